@@ -1,0 +1,80 @@
+//! The one place that reads the process's environment, working directory and clock.
+#![allow(clippy::disallowed_methods)]
+
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use directories::ProjectDirs;
+
+use crate::time::Time;
+
+/// The surroundings of one call.
+#[derive(Clone, Debug)]
+pub struct Env {
+    /// `None` when the directory has been deleted.
+    pub cwd: Option<PathBuf>,
+    pub home: Option<PathBuf>,
+    /// `CLAUDE_PROJECT_DIR`, which Claude Code gives to hooks only.
+    pub project_dir: Option<PathBuf>,
+    /// The time at which the call began.
+    pub now: Time,
+}
+
+impl Env {
+    pub fn read() -> Self {
+        Self {
+            cwd: std::env::current_dir().ok(),
+            home: path("HOME"),
+            project_dir: path("CLAUDE_PROJECT_DIR"),
+            now: now(),
+        }
+    }
+
+    /// Where the ledgers and logs of all projects live.
+    pub fn state_dir(&self) -> Option<PathBuf> {
+        self.dirs().map(|dirs| dirs.state_dir().unwrap_or(dirs.data_local_dir()).to_owned())
+    }
+
+    /// The user's own `config.toml`.
+    pub fn user_config(&self) -> Option<PathBuf> {
+        self.dirs().map(|dirs| dirs.config_dir().join("config.toml"))
+    }
+
+    /// Claude Code's folder of user settings, plans and memory.
+    pub fn claude_dir(&self) -> Option<PathBuf> {
+        path("CLAUDE_CONFIG_DIR").or_else(|| Some(self.home.as_ref()?.join(".claude")))
+    }
+
+    /// The folders meant for scratch files, as they are spelled.
+    pub fn temp_dirs(&self) -> Vec<PathBuf> {
+        let usual = ["/tmp", "/var/tmp", "/var/folders"].map(PathBuf::from);
+        ["TMPDIR", "CLAUDE_CODE_TMPDIR"].into_iter().filter_map(path).chain(usual).collect()
+    }
+
+    /// The Claude Code session whose Bash tool or `!` prompt started this process.
+    pub fn session(&self) -> Option<String> {
+        self.var("CLAUDE_CODE_SESSION_ID").filter(|id| !id.is_empty())
+    }
+
+    /// A variable as the agent's shell would most likely inherit it.
+    pub fn var(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
+    }
+
+    // Without HOME, `directories` asks the user database, which can crash a static binary.
+    fn dirs(&self) -> Option<ProjectDirs> {
+        self.home.as_ref().and_then(|_| ProjectDirs::from("", "", "hookgate"))
+    }
+}
+
+/// The time, or `HOOKGATE_NOW` (RFC 3339), by which tests and replays set the clock.
+pub fn now() -> Time {
+    std::env::var("HOOKGATE_NOW").ok().and_then(|text| Time::parse(&text)).unwrap_or_else(|| {
+        let elapsed = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Time(elapsed.as_millis().try_into().unwrap_or(i64::MAX))
+    })
+}
+
+fn path(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}

@@ -1,0 +1,89 @@
+//! Reading and replacing files without hanging on a FIFO, filling memory or losing content.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::fs::{Mode, OFlags};
+
+/// The largest state, config, script or artifact that is read.
+pub const MAX_FILE_BYTES: u64 = 8 << 20;
+
+const LOCK_PATIENCE: Duration = Duration::from_secs(3);
+
+/// Opens a regular file, and refuses anything else at once. A new file is private to the user.
+pub fn open(path: &Path, flags: OFlags) -> io::Result<(File, fs::Metadata)> {
+    let flags = flags | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(path, flags, Mode::RUSR | Mode::WUSR)?);
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("not a regular file")) }
+}
+
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, metadata) = open(path, OFlags::RDONLY)?;
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("larger than the limit of {} MB", MAX_FILE_BYTES >> 20)));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A UTF-8 file's text, less its byte order mark.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let mut text = String::from_utf8(read(path)?).map_err(|_| io::Error::other("not UTF-8 text"))?;
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(text)
+}
+
+/// Like [`read_text`], with `None` for a file that is not there. A dangling link is an error.
+pub fn read_text_if_present(path: &Path) -> io::Result<Option<String>> {
+    match read_text(path) {
+        Ok(text) => Ok(Some(text)),
+        Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Err(error),
+        Err(_) if path.is_symlink() => Err(io::Error::other("a link to a file that does not exist")),
+        Err(_) => Ok(None),
+    }
+}
+
+/// Replaces a file so that a reader, or a crash, finds the old content or the new.
+/// The file keeps its permissions, and a link to it stays a link.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(".hookgate-")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
+    if let Ok(old) = fs::metadata(&path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(content)?;
+    draft.persist(&path)?;
+    Ok(())
+}
+
+/// Takes the exclusive lock on `file`, until it is closed. A stuck holder costs a bounded wait.
+pub fn lock(file: &File) -> io::Result<()> {
+    lock_within(file, LOCK_PATIENCE)
+}
+
+pub fn lock_within(file: &File, patience: Duration) -> io::Result<()> {
+    let began = Instant::now();
+    loop {
+        match fs2::FileExt::try_lock_exclusive(file) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            result => return result,
+        }
+        let waited = began.elapsed();
+        if waited >= patience {
+            return Err(io::Error::new(ErrorKind::TimedOut, "another process holds its lock"));
+        }
+        std::thread::sleep((waited / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)));
+    }
+}

@@ -1,0 +1,65 @@
+//! What a command will do, and where. Rules see only these types, never the command's text.
+
+use std::path::PathBuf;
+
+/// Stands for the part of a file name or an argument that cannot be known, as in `report-….md`.
+pub const UNKNOWN_PART: char = '…';
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Write(Write),
+    /// A new commit becomes HEAD. `verb` is the git subcommand that makes it.
+    Commit {
+        repo: Repo,
+        verb: String,
+    },
+    /// HEAD moves onto `branch`, or is detached at its tip. A remote's name is taken off, and `-` or
+    /// `@{-1}` is looked up.
+    Switch {
+        repo: Repo,
+        branch: String,
+    },
+    /// A program starts. Wrappers are reported, and so is the program that they wrap.
+    Run(Invocation),
+    /// Something may happen that the text does not show. The reason names a program or a construct,
+    /// never an argument, since it may be logged.
+    Unknown(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Write {
+    /// Absolute, with `..` and links resolved as the operation would: `rm link` is the link itself.
+    pub path: PathBuf,
+    pub kind: WriteKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WriteKind {
+    /// The file is created, or its content or metadata changes.
+    File,
+    /// The folder is created.
+    Folder,
+    /// The path is deleted or moved away, with everything below it.
+    Remove,
+    /// Some files below this folder change, but which is not known: `git merge`, `tar x`, `cargo fmt`.
+    Within,
+}
+
+/// The repository that a git command acts on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Repo {
+    /// The root of the work tree whose HEAD is meant. It exists, or the command makes it first.
+    WorkTree(PathBuf),
+    /// Git runs in this folder, and no repository holds it.
+    NoneAt(PathBuf),
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invocation {
+    /// The program's file name, without its folder.
+    pub program: String,
+    /// Expanded and unquoted, with [`UNKNOWN_PART`] for what cannot be known.
+    pub args: Vec<String>,
+    pub cwd: Option<PathBuf>,
+}
