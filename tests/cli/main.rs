@@ -1,0 +1,7 @@
+//! Tests through the real binary, a module per topic.
+#![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself may")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod binary;

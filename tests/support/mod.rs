@@ -1,0 +1,16 @@
+//! The harness for tests through the real binary: a scratch project, payloads to send, and the reply.
+#![allow(dead_code, unused_imports, reason = "each test target uses its own part of the harness")]
+#![allow(clippy::disallowed_methods, reason = "the harness builds the environment that the binary reads")]
+
+mod payloads;
+mod project;
+mod reply;
+
+pub use payloads::{bash, event, post, pre, spawn, write};
+pub use project::{BINARY, BRANCH, Project};
+pub use reply::Reply;
+
+/// A path in this crate's own source tree.
+pub fn source_path(relative: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
+}
