@@ -1,5 +1,7 @@
 //! Git repositories. What every hook call needs is read straight from `.git`; for the rest git is asked.
 
+pub mod final_commit;
+
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,99 @@
+//! What the final commit did, in words for the user and the model.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Error, Result};
+
+/// Git passes on all that the user's hooks print.
+const MAX_CAUSE_CHARS: usize = 600;
+
+/// An error means that nothing was committed or pushed.
+#[derive(Debug)]
+pub struct Outcome(pub(super) Result<Report>);
+
+#[derive(Debug)]
+pub(super) struct Report {
+    pub branch: String,
+    pub changed: Vec<PathBuf>,
+    pub ignored: Vec<PathBuf>,
+    pub commit: Commit,
+    pub push: Push,
+    pub dry_run: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Commit {
+    Amend,
+    /// The last commit may not be rewritten, since this protected branch contains it.
+    New {
+        shared_with: String,
+    },
+    UpToDate,
+}
+
+#[derive(Debug)]
+pub(super) enum Push {
+    Off,
+    NoRemote,
+    Sent { remote: String },
+    UpToDate { remote: String },
+    Failed { remote: String, cause: Error },
+}
+
+impl Outcome {
+    /// Whether a step was refused or failed, which leaves something for a person to do.
+    pub fn is_trouble(&self) -> bool {
+        matches!(self.0, Err(_) | Ok(Report { push: Push::Failed { .. }, .. }))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Ok(report) => write!(out, "Final commit: {}. {}.", report.commit_text(), report.push_text()),
+            Err(cause) => write!(out, "No final commit: {}.", brief(cause)),
+        }
+    }
+}
+
+impl Report {
+    fn commit_text(&self) -> String {
+        let Self { branch, dry_run, .. } = self;
+        let files = names(&self.changed);
+        let (amended, put) = if *dry_run { ("would amend", "would put") } else { ("amended", "put") };
+        let done = match &self.commit {
+            Commit::Amend => format!("{amended} {files} into the last commit on {branch}"),
+            Commit::New { shared_with } => {
+                format!(
+                    "{put} {files} in a new commit on {branch}, since {shared_with} contains the last one"
+                )
+            }
+            Commit::UpToDate => format!("nothing new to commit on {branch}"),
+        };
+        if self.ignored.is_empty() { done } else { format!("{done} (git ignores {})", names(&self.ignored)) }
+    }
+
+    fn push_text(&self) -> String {
+        match &self.push {
+            Push::Off => "No push, since the run opens no pull request".to_owned(),
+            Push::NoRemote => "No push, since the branch has no remote".to_owned(),
+            Push::Sent { remote } if self.dry_run => format!("Would push to {remote}"),
+            Push::Sent { remote } => format!("Pushed to {remote}"),
+            Push::UpToDate { remote } => format!("The branch is up to date on {remote}"),
+            Push::Failed { remote, cause } => format!("The push to {remote} failed: {}", brief(cause)),
+        }
+    }
+}
+
+fn names(files: &[PathBuf]) -> String {
+    let names: Vec<_> = files.iter().filter_map(|file| file.file_name()?.to_str()).collect();
+    names.join(" and ")
+}
+
+/// The cause on one line, without a full stop.
+fn brief(cause: &Error) -> String {
+    let line = format!("{cause:#}").split_whitespace().collect::<Vec<_>>().join(" ");
+    let line: String = line.chars().take(MAX_CAUSE_CHARS).collect();
+    crate::terminal::one_line(line.trim_end_matches(['.', ':'])).into_owned()
+}
