@@ -7,6 +7,7 @@ pub mod files;
 pub mod git;
 pub mod paths;
 pub mod process;
+pub mod settings;
 pub mod shell;
 pub mod terminal;
 pub mod time;

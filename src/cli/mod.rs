@@ -1,5 +1,9 @@
 //! The command line. Each command has a file that parses, calls and prints.
 
+mod completions;
+mod init;
+mod uninstall;
+
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -24,11 +28,32 @@ impl From<Exit> for ExitCode {
 
 #[derive(Parser)]
 #[command(version, about)]
-struct Cli {}
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub fn run(_env: &Env, args: Vec<OsString>) -> Exit {
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Add hookgate's hooks to Claude Code's settings
+    Init(init::Args),
+    /// Remove hookgate's hooks from Claude Code's settings
+    Uninstall(uninstall::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+pub fn run(env: &Env, args: Vec<OsString>) -> Exit {
     match Cli::try_parse_from(args) {
-        Ok(Cli {}) => Exit::Done,
+        Ok(Cli { command }) => match command {
+            Command::Init(args) => init::run(args, env),
+            Command::Uninstall(args) => uninstall::run(args, env),
+            Command::Completions(args) => completions::run(args),
+        }
+        .unwrap_or_else(|error| {
+            crate::terminal::complain(&format!("hookgate: {error:#}"));
+            Exit::Failed
+        }),
         Err(error) => {
             error.print().ok();
             if error.use_stderr() { Exit::Usage } else { Exit::Done }

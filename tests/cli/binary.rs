@@ -25,3 +25,12 @@ fn it_is_linked_statically() {
         "hookgate is linked dynamically; is the C library's libc.a installed?"
     );
 }
+
+#[test]
+fn completions_name_the_commands() {
+    let project = Project::without_git();
+    for shell in ["bash", "zsh", "fish"] {
+        project.hookgate(&["completions", shell]).assert_status(0).assert_stdout("uninstall");
+    }
+    project.hookgate(&["completions", "csh"]).assert_status(64);
+}

@@ -1,0 +1,77 @@
+//! `hookgate init`: wires the hooks into Claude Code's settings.
+
+use std::os::unix::fs::PermissionsExt;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Exit;
+use crate::env::Env;
+use crate::settings::wiring::PROGRAM;
+use crate::settings::{self, Scope, merge};
+use crate::terminal::{complain, say};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+}
+
+/// The choice of settings file, which `uninstall` shares.
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct Target {
+    /// Use your own settings for every project (~/.claude/settings.json)
+    #[arg(long)]
+    user: bool,
+    /// Use your own settings for this project (.claude/settings.local.json)
+    #[arg(long)]
+    local: bool,
+}
+
+impl Target {
+    pub fn scope(&self) -> Scope {
+        match (self.user, self.local) {
+            (true, _) => Scope::User,
+            (_, true) => Scope::Local,
+            _ => Scope::Project,
+        }
+    }
+}
+
+pub fn run(args: Args, env: &Env) -> Result<Exit> {
+    let scope = args.target.scope();
+    let file = scope.file(env)?;
+    let on_path = is_on_path(env);
+    // A path on this machine would break the hooks for everyone else who shares the project's file.
+    let program = if on_path || scope == Scope::Project { PROGRAM.to_owned() } else { own_path()? };
+
+    match settings::edit(&file, |text| merge::install(text, &program))? {
+        Some(_) => say(&format!("Added hookgate's hooks to {}.", file.display())),
+        None => say(&format!("hookgate's hooks in {} are up to date.", file.display())),
+    }
+    match (on_path, scope) {
+        (true, _) => {}
+        (false, Scope::Project) => complain(&format!(
+            "warning: hookgate is not on PATH, so Claude Code cannot run these hooks and nothing is guarded.\n\
+             Put {} on PATH, or use `init --local`, which writes the full path.",
+            own_path()?
+        )),
+        (false, _) => say(&format!("hookgate is not on PATH, so the hooks name it as {program}.")),
+    }
+    Ok(Exit::Done)
+}
+
+/// Relative folders don't count, since hooks run wherever the agent has gone.
+fn is_on_path(env: &Env) -> bool {
+    std::env::split_paths(&env.var("PATH").unwrap_or_default())
+        .filter(|folder| folder.is_absolute())
+        .filter_map(|folder| folder.join(PROGRAM).metadata().ok())
+        .any(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+fn own_path() -> Result<String> {
+    let path = std::env::current_exe().context("cannot find hookgate's own path")?;
+    // Under another name, its entries could not be told from other hooks later.
+    ensure!(path.ends_with(PROGRAM), "{} must be named {PROGRAM} to run as a hook", path.display());
+    path.to_str().map(str::to_owned).context("hookgate's own path is not UTF-8")
+}

@@ -1,0 +1,102 @@
+//! Finding hookgate's own handlers in a settings file, however they were written.
+
+use jsonc_parser::ast::Value as Node;
+
+use super::document::{elements, get, get_text, properties, text_of};
+use super::wiring::{PROGRAM, WIRING, Wire};
+
+/// Fields that make a handler miss calls or lose its power to block.
+const WEAKENING_FIELDS: [&str; 3] = ["if", "async", "asyncRewake"];
+
+/// An object or array, and the index of an item in it.
+type Place<'n, 'a> = (&'n Node<'a>, usize);
+
+/// A handler that does nothing but call one of hookgate's hooks.
+pub struct Entry<'n, 'a> {
+    event: &'n str,
+    group: &'n Node<'a>,
+    handler: &'n Node<'a>,
+    /// The largest item that holds this handler and nothing else.
+    pub extent: Place<'n, 'a>,
+}
+
+impl Entry<'_, '_> {
+    /// Whether this does the work of `wire`. A longer timeout or a status message is the user's affair.
+    pub fn serves(&self, wire: &Wire, program: &str) -> bool {
+        let timeout = get(self.handler, "timeout").and_then(|node| node.as_number_lit()?.value.parse().ok());
+        self.event == wire.event
+            && get(self.group, "matcher").map(text_of) == wire.matcher.map(Some)
+            && get_text(self.handler, "type") == Some("command")
+            && get_text(self.handler, "command") == Some(program)
+            && arguments(self.handler) == [Some(wire.subcommand)]
+            && timeout >= wire.timeout
+            && WEAKENING_FIELDS.iter().all(|field| get(self.handler, field).is_none())
+    }
+}
+
+/// hookgate's handlers, in the file's order. Those under a key that a duplicate overrides are dead text.
+pub fn find<'n, 'a>(root: &'n Node<'a>) -> Vec<Entry<'n, 'a>> {
+    let mut entries = Vec::new();
+    let Some(hooks) = get(root, "hooks") else { return entries };
+    for property in properties(hooks) {
+        let (event, groups) = (property.name.as_str(), &property.value);
+        if get(hooks, event) != Some(groups) {
+            continue;
+        }
+        for (group_index, group) in elements(groups).iter().enumerate() {
+            let Some(handlers) = get(group, "hooks") else { continue };
+            for (index, handler) in elements(handlers).iter().enumerate().filter(|(_, node)| is_ours(node)) {
+                let outwards = [
+                    Some((groups, group_index)),
+                    sole_index(hooks, event).map(|index| (hooks, index)),
+                    sole_index(root, "hooks").map(|index| (root, index)),
+                ];
+                entries.push(Entry { event, group, handler, extent: widen((handlers, index), outwards) });
+            }
+        }
+    }
+    entries
+}
+
+/// Steps outwards for as long as the container holds nothing else.
+fn widen<'n, 'a>(mut place: Place<'n, 'a>, outwards: [Option<Place<'n, 'a>>; 3]) -> Place<'n, 'a> {
+    for outer in outwards.into_iter().map_while(|outer| outer) {
+        if elements(place.0).len() + properties(place.0).len() > 1 {
+            break;
+        }
+        place = outer;
+    }
+    place
+}
+
+/// `None` for a duplicate key, whose removal would bring the overridden one to life.
+fn sole_index(object: &Node, key: &str) -> Option<usize> {
+    let mut named = properties(object).iter().enumerate().filter(|(_, item)| item.name.as_str() == key);
+    let (index, _) = named.next()?;
+    named.next().is_none().then_some(index)
+}
+
+fn is_ours(handler: &Node) -> bool {
+    let Some(command) = get_text(handler, "command") else { return false };
+    let call = match arguments(handler)[..] {
+        [] => shell_call(command),
+        [Some(subcommand)] => Some((command.to_owned(), subcommand)),
+        _ => None,
+    };
+    call.is_some_and(|(program, subcommand)| {
+        program.rsplit('/').next() == Some(PROGRAM) && WIRING.iter().any(|wire| wire.subcommand == subcommand)
+    })
+}
+
+fn arguments<'n>(handler: &'n Node) -> Vec<Option<&'n str>> {
+    get(handler, "args").map(elements).unwrap_or_default().iter().map(text_of).collect()
+}
+
+/// The program and argument of a two-word command line. A longer line holds work of the user's own.
+fn shell_call(command: &str) -> Option<(String, &str)> {
+    let (program, argument) = command.trim().rsplit_once([' ', '\t'])?;
+    let pieces: Vec<_> = program.trim_end().split(['"', '\'']).collect();
+    let mut unquoted = pieces.iter().step_by(2);
+    let is_one_word = !unquoted.any(|piece| piece.contains([' ', '\t', '\n', ';', '&', '|']));
+    is_one_word.then(|| (pieces.concat(), argument))
+}

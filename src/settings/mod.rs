@@ -1,0 +1,64 @@
+//! Claude Code's settings files, and hookgate's entries in them.
+
+mod document;
+mod entries;
+pub mod merge;
+pub mod wiring;
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::env::Env;
+use crate::files;
+use crate::git::Repository;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Shared with everyone who checks the project out.
+    Project,
+    /// This user's, for this project.
+    Local,
+    /// This user's, for every project.
+    User,
+}
+
+impl Scope {
+    pub fn file(self, env: &Env) -> Result<PathBuf> {
+        Ok(match self {
+            Self::Project => project_root(env)?.join(".claude/settings.json"),
+            Self::Local => project_root(env)?.join(".claude/settings.local.json"),
+            Self::User => env.claude_dir().context("HOME is not set")?.join("settings.json"),
+        })
+    }
+}
+
+fn project_root(env: &Env) -> Result<PathBuf> {
+    if let Some(project) = &env.project_dir {
+        return Ok(project.clone());
+    }
+    let cwd = env.cwd.as_ref().context("the current directory no longer exists")?;
+    Ok(Repository::discover(cwd).map_or_else(|| cwd.clone(), |repo| repo.work_tree))
+}
+
+/// A settings file's text, byte order mark and all. A missing file reads as an empty one.
+pub fn read(path: &Path) -> Result<String> {
+    let text = match files::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => Ok(String::new()),
+        bytes => bytes.and_then(|bytes| String::from_utf8(bytes).map_err(io::Error::other)),
+    };
+    text.with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Passes a settings file through `change`, and gives the new text if there is any difference.
+pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Option<String>> {
+    let old = read(path)?;
+    let new =
+        change(&old).with_context(|| format!("{} is not valid, and was left as it is", path.display()))?;
+    if new == old {
+        return Ok(None);
+    }
+    files::replace(path, new.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(Some(new))
+}

@@ -1,0 +1,178 @@
+//! `init` and `uninstall`.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use crate::support::{BINARY, Project, Reply, source_path};
+
+const SETTINGS: &str = ".claude/settings.json";
+
+fn example() -> String {
+    fs::read_to_string(source_path("hooks.json.example")).unwrap()
+}
+
+fn parsed(text: &str) -> Value {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap()
+}
+
+fn project_with(settings: impl AsRef<[u8]>) -> Project {
+    let project = Project::without_git();
+    project.write(SETTINGS, settings);
+    project
+}
+
+#[track_caller]
+fn after(project: &Project, command: &str) -> String {
+    project.hookgate(&[command]).assert_status(0);
+    project.read(SETTINGS)
+}
+
+fn stop_hooks(handlers: Value) -> String {
+    format!("{:#}", json!({"model": "opus", "hooks": {"Stop": [{"hooks": handlers}]}}))
+}
+
+#[test]
+fn an_empty_project_gets_the_example_and_uninstall_leaves_no_trace() {
+    let project = Project::without_git();
+    assert_eq!(after(&project, "init"), example());
+    project.hookgate(&["init"]).assert_status(0).assert_stdout("up to date");
+
+    project.hookgate(&["uninstall"]).assert_status(0).assert_stdout("Removed");
+    assert!(!project.path(".claude").exists());
+    project.hookgate(&["uninstall"]).assert_status(0).assert_stdout("no hooks");
+}
+
+#[test]
+fn a_blank_file_counts_as_no_settings() {
+    assert_eq!(after(&project_with("\u{feff} \n"), "init"), example());
+}
+
+#[test]
+fn init_only_inserts_and_uninstall_gives_every_byte_back() {
+    let theirs = r#"[{"hooks": [{"type": "command", "command": "say done"}]}]"#;
+    for original in [
+        "{}".to_owned(),
+        r#"{"model":"opus","env":{"A":"1"}}"#.to_owned(),
+        "{ \"z\" : 1.50, \"a\" : 1E3, \"é\" : \"\\u00e9\\/\" }\n\n".to_owned(),
+        "\u{feff}{\r\n\t\"model\": \"opus\"\r\n}\r\n".to_owned(),
+        format!("{{\n    \"hooks\": {{\n        \"Stop\": {theirs}\n    }},\n\n    \"z\": []\n}}"),
+        format!(r#"{{"hooks": {{"Stop": {theirs}}}, "hooks": {{}}}}"#),
+        format!(r#"{{"hooks": {{"Stop": {theirs}, "Stop": []}}}}"#),
+    ] {
+        let project = project_with(&original);
+        let installed = after(&project, "init");
+
+        let mut rest = installed.chars();
+        assert!(original.chars().all(|old| rest.any(|new| new == old)), "{original} became {installed}");
+        for (event, groups) in parsed(&example())["hooks"].as_object().unwrap() {
+            let found = parsed(&installed)["hooks"][event].as_array().unwrap().clone();
+            assert!(found.ends_with(groups.as_array().unwrap()), "{event} in {installed}");
+        }
+        assert_eq!(after(&project, "init"), installed);
+        assert_eq!(after(&project, "uninstall"), original);
+    }
+}
+
+#[test]
+fn new_lines_follow_the_files_style() {
+    let restyled = |text: String| text.replace("  ", "\t").replace('\n', "\r\n");
+    let project = project_with(restyled("{\n  \"a\": 1\n}\n".to_owned()));
+    assert_eq!(after(&project, "init"), restyled(example().replacen('{', "{\n  \"a\": 1,", 1)));
+}
+
+#[test]
+fn older_and_hand_written_entries_are_brought_up_to_date() {
+    for old in [
+        json!({"type": "command", "command": "hookgate stop"}),
+        json!({"type": "command", "command": " /opt/bin/hookgate  hook ", "timeout": 5}),
+        json!({"type": "command", "command": "\"$HOME/my tools\"/hookgate stop"}),
+        json!({"type": "command", "command": "/my tools/hookgate", "args": ["stop"], "timeout": 30}),
+        json!({"type": "command", "command": "hookgate", "args": ["stop"], "timeout": 5}),
+        json!({"type": "command", "command": "hookgate", "args": ["stop"], "timeout": 30, "async": true}),
+    ] {
+        let project = project_with(stop_hooks(json!([old, old])));
+        assert_eq!(parsed(&after(&project, "init"))["hooks"], parsed(&example())["hooks"], "{old}");
+    }
+}
+
+#[test]
+fn a_longer_timeout_is_kept() {
+    let patient = example().replace("\"timeout\": 30", "\"timeout\": 900");
+    assert_eq!(after(&project_with(&patient), "init"), patient);
+}
+
+#[test]
+fn other_handlers_in_the_same_group_stay() {
+    let ours = json!({"type": "command", "command": "hookgate stop"});
+    let [a, b, c, d] =
+        ["hookgate status", "make && hookgate stop", "echo hookgate stop", "not-hookgate stop"]
+            .map(|command| json!({"type": "command", "command": command}));
+    let project = project_with(stop_hooks(json!([ours, a, b, ours, c, d, ours])));
+    assert_eq!(after(&project, "uninstall"), stop_hooks(json!([a, b, c, d])));
+}
+
+#[test]
+fn a_file_that_cannot_be_used_is_refused_and_left_alone() {
+    for (text, place) in [
+        ("{\n  \"a\": 1,\n}", "line 2 column 9"),
+        ("{\n  // note\n}", "line 2 column 3"),
+        ("{'a': 1}", "line 1 column 2"),
+        ("{\"a\":\u{a0}1}", "line 1 column 6"),
+        ("{\"a\": ", "line 1"),
+        ("[]", "line 1 column 1"),
+        ("{\n \"hooks\": null}", "line 2 column 11"),
+        ("{\"hooks\": {\"PreToolUse\": [],\n\"Stop\": {}}}", "line 2 column 9"),
+        (&"[".repeat(100_000), "line 1"),
+    ] {
+        let project = project_with(text);
+        project.hookgate(&["init"]).assert_status(1).assert_stderr(SETTINGS).assert_stderr(place);
+        assert_eq!(project.read(SETTINGS), text);
+    }
+    project_with("{,}").hookgate(&["uninstall"]).assert_status(1).assert_stderr("line 1 column 2");
+    project_with(b"\xff\xfe{\0}\0").hookgate(&["init"]).assert_status(1).assert_stderr("cannot read");
+}
+
+#[test]
+fn a_linked_file_stays_linked_and_keeps_its_permissions() {
+    let project = Project::without_git();
+    project.sh(
+        "mkdir .claude; echo {} >mine.json; chmod 640 mine.json; ln -s ../mine.json .claude/settings.json",
+    );
+    for (command, expected) in [("init", example()), ("uninstall", "{}\n".to_owned())] {
+        assert_eq!(after(&project, command), expected);
+        assert!(project.path(SETTINGS).is_symlink());
+        assert_eq!(project.path("mine.json").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}
+
+#[test]
+fn each_scope_finds_its_file_from_a_subfolder() {
+    let project = Project::new();
+    project.write("src/lib.rs", "");
+    for (args, file) in [
+        (&["init"][..], project.path(SETTINGS)),
+        (&["init", "--local"], project.path(".claude/settings.local.json")),
+        (&["init", "--user"], project.home.join(SETTINGS)),
+    ] {
+        let mut command = project.command(args);
+        command.env_remove("CLAUDE_PROJECT_DIR").current_dir(project.path("src"));
+        Reply::from(command.output().unwrap()).assert_status(0);
+        assert_eq!(project.read(file), example());
+    }
+    project.hookgate(&["init", "--user", "--local"]).assert_status(64);
+}
+
+#[test]
+fn off_path_only_private_settings_get_the_full_path() {
+    let project = Project::without_git();
+    let off_path = |args| Reply::from(project.command(args).env("PATH", "/nowhere").output().unwrap());
+
+    off_path(&["init"]).assert_status(0).assert_stderr("not on PATH");
+    assert_eq!(project.read(SETTINGS), example());
+
+    off_path(&["init", "--local"]).assert_status(0).assert_stdout("not on PATH");
+    let local = parsed(&project.read(".claude/settings.local.json"));
+    assert_eq!(local["hooks"]["Stop"][0]["hooks"][0]["command"], json!(fs::canonicalize(BINARY).unwrap()));
+}
