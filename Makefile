@@ -1,0 +1,32 @@
+# `make install` and `make test` need only Rust, git and make.
+# `make e2e` also needs Linux, npm and Python 3.10 or later.
+
+CLIENT_VERSION := 2.1.358
+CLIENT_DIR := target/client/$(CLIENT_VERSION)
+CLIENT := $(CLIENT_DIR)/claude
+
+.PHONY: build install test lint e2e
+
+build:
+	cargo build --release --locked
+
+install:
+	cargo install --path . --locked
+
+test:
+	cargo test --locked
+
+lint:
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --test e2e -- -D warnings
+
+# Runs the real Claude Code against a scripted model, with no network.
+e2e: $(CLIENT)
+	HOOKGATE_E2E_CLIENT="$(CURDIR)/$(CLIENT)" cargo test --locked --test e2e
+
+# The executable comes in a package for this platform, so no install script has to run.
+$(CLIENT):
+	npm install --prefix $(CLIENT_DIR) --ignore-scripts --no-audit --no-fund \
+		@anthropic-ai/claude-code@$(CLIENT_VERSION)
+	cd $(CLIENT_DIR) && ln -f node_modules/@anthropic-ai/claude-code-linux-*/claude claude

@@ -1,0 +1,119 @@
+//! Drives Claude Code through `tools/drive_client.py`, whose `--help` describes scenarios and reports.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::support::{Project, Reply, source_path};
+
+/// The name under which a report lists the orchestrator.
+const MAIN: &str = "main";
+const TIMEOUT_SECONDS: u64 = 180;
+
+/// A project in which `hookgate init` has run and been committed.
+pub fn guarded_project() -> Project {
+    let project = Project::new();
+    project.hookgate(&["init"]).assert_status(0);
+    project.sh("git config user.name Test; git config user.email test@example.com
+                git add .claude; git commit --quiet --message='Add hookgate'");
+    project
+}
+
+/// A turn in which the model calls one tool.
+pub fn call(tool: &str, input: Value) -> Value {
+    json!({"tools": [{"name": tool, "input": input}]})
+}
+
+pub fn bash(command: &str) -> Value {
+    call("Bash", json!({"command": command}))
+}
+
+pub fn write(relative: &str, content: &str) -> Value {
+    call("Write", json!({"file_path": format!("${{PROJECT}}/{relative}"), "content": content}))
+}
+
+pub fn foreground_agent(prompt: &str) -> Value {
+    call("Agent", json!({"description": "Do the work", "prompt": prompt, "run_in_background": false}))
+}
+
+pub fn background_agent(prompt: &str) -> Value {
+    call("Agent", json!({"description": "Do the work", "prompt": prompt, "run_in_background": true}))
+}
+
+/// Plays `scenario` to its end.
+#[track_caller]
+pub fn drive(project: &Project, mut scenario: Value) -> Report {
+    #[allow(clippy::disallowed_methods, reason = "this is the test's own environment")]
+    let client = std::env::var_os("HOOKGATE_E2E_CLIENT").expect("run these tests with `make e2e`");
+    scenario["env"]["PATH"] = project.search_path().to_str().into();
+    scenario["timeout"] = TIMEOUT_SECONDS.into();
+    let file = project.root.join("scenario.json");
+    project.write(&file, scenario.to_string());
+
+    let mut driver = project.program("python3");
+    driver.arg(source_path("tools/drive_client.py")).arg(client).arg(&project.dir).arg(file);
+    let reply = Reply::from(driver.arg("--home").arg(&project.home).output().unwrap());
+    let json = reply.assert_status(0).json();
+    let finished = json["exit_code"] == 0 && json["unplayed"] == json!({});
+    assert!(finished, "the scenario did not reach its end: {json:#}");
+    serde_json::from_value(json).unwrap()
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Report {
+    /// In the order in which the models made them.
+    pub tool_calls: Vec<ToolCall>,
+    model_texts: Vec<ModelText>,
+    user_messages: Vec<Value>,
+    requests: Value,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ToolCall {
+    input: Value,
+    result: Option<String>,
+    is_error: Option<bool>,
+}
+
+#[derive(Debug, Deserialize)]
+struct ModelText {
+    agent: String,
+    text: String,
+}
+
+impl Report {
+    /// How often `needle` reached the orchestrator, in a tool's result or beside one.
+    #[track_caller]
+    pub fn assert_model_told(&self, needle: &str, times: usize) -> &Self {
+        let texts = self.model_texts.iter().filter(|text| text.agent == MAIN).map(|text| &text.text);
+        let results = self.tool_calls.iter().filter_map(|call| call.result.as_ref());
+        let found = texts.chain(results).filter(|text| text.contains(needle)).count();
+        assert_eq!(found, times, "times that the model was told {needle:?}: {self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn assert_user_told(&self, needle: &str) -> &Self {
+        let found = self.user_messages.iter().any(|message| message.to_string().contains(needle));
+        assert!(found, "expected the user to be told {needle:?}: {:#?}", self.user_messages);
+        self
+    }
+
+    /// How many turns the model was asked for.
+    pub fn turns(&self) -> u64 {
+        self.requests[MAIN].as_u64().unwrap_or(0)
+    }
+}
+
+impl ToolCall {
+    #[track_caller]
+    pub fn assert_blocked(&self, needle: &str) {
+        let result = self.result.as_deref().unwrap_or_default();
+        let blocked = self.is_error == Some(true) && result.contains("[Guard] 🛑") && result.contains(needle);
+        assert!(blocked, "expected {} to be blocked with {needle:?}, but got: {result}", self.input);
+    }
+
+    #[track_caller]
+    pub fn assert_ran(&self) {
+        assert_eq!(self.is_error, Some(false), "{self:#?}");
+    }
+}

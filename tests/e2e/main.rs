@@ -1,0 +1,10 @@
+//! Scenarios in the real Claude Code, against a scripted model. `make e2e` runs them.
+#![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself may")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod agents;
+mod client;
+mod stop;
+mod work_tree;
