@@ -2,10 +2,11 @@
 #![allow(clippy::disallowed_methods)]
 
 use std::path::PathBuf;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use directories::ProjectDirs;
 
+use crate::ledger::SessionId;
 use crate::time::Time;
 
 /// The surroundings of one call.
@@ -52,8 +53,8 @@ impl Env {
     }
 
     /// The Claude Code session whose Bash tool or `!` prompt started this process.
-    pub fn session(&self) -> Option<String> {
-        self.var("CLAUDE_CODE_SESSION_ID").filter(|id| !id.is_empty())
+    pub fn session(&self) -> Option<SessionId> {
+        self.var("CLAUDE_CODE_SESSION_ID").filter(|id| !id.is_empty()).map(SessionId)
     }
 
     /// A variable as the agent's shell would most likely inherit it.
@@ -69,10 +70,10 @@ impl Env {
 
 /// The time, or `HOOKGATE_NOW` (RFC 3339), by which tests and replays set the clock.
 pub fn now() -> Time {
-    std::env::var("HOOKGATE_NOW").ok().and_then(|text| Time::parse(&text)).unwrap_or_else(|| {
-        let elapsed = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        Time(elapsed.as_millis().try_into().unwrap_or(i64::MAX))
-    })
+    std::env::var("HOOKGATE_NOW")
+        .ok()
+        .and_then(|text| Time::parse(&text))
+        .unwrap_or_else(|| SystemTime::now().into())
 }
 
 fn path(name: &str) -> Option<PathBuf> {

@@ -87,3 +87,20 @@ pub fn lock_within(file: &File, patience: Duration) -> io::Result<()> {
         std::thread::sleep((waited / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)));
     }
 }
+
+/// Creates the folders above `path`, for the user's eyes only.
+pub fn create_private_parent(path: &Path) -> io::Result<()> {
+    use std::os::unix::fs::DirBuilderExt;
+    path.parent().map_or(Ok(()), |folder| fs::DirBuilder::new().recursive(true).mode(0o700).create(folder))
+}
+
+/// Opens one of hookgate's own records for appending, and creates it if need be.
+pub fn open_record(path: &Path, access: OFlags) -> io::Result<(File, fs::Metadata)> {
+    let flags = access | OFlags::APPEND | OFlags::CREATE;
+    match open(path, flags) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            create_private_parent(path).and_then(|()| open(path, flags))
+        }
+        opened => opened,
+    }
+}

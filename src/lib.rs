@@ -2,12 +2,21 @@
 //! `docs/architecture.md` says how its parts fit together.
 
 pub mod cli;
+pub mod config;
+pub mod digest;
 pub mod env;
 pub mod files;
 pub mod git;
+pub mod hook;
+pub mod ledger;
+pub mod markdown;
 pub mod paths;
+pub mod pipeline;
 pub mod process;
+pub mod project;
+pub mod rules;
 pub mod settings;
 pub mod shell;
 pub mod terminal;
 pub mod time;
+pub mod words;

@@ -38,3 +38,10 @@ impl fmt::Display for Time {
         jiff::Timestamp::from_millisecond(self.0).unwrap_or_default().fmt(out)
     }
 }
+
+impl From<std::time::SystemTime> for Time {
+    fn from(time: std::time::SystemTime) -> Self {
+        let elapsed = time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
+        Self(elapsed.as_millis().try_into().unwrap_or(i64::MAX))
+    }
+}

@@ -1,7 +1,14 @@
 //! The command line. Each command has a file that parses, calls and prints.
 
+mod abandon;
+mod allow;
 mod completions;
+mod explain;
 mod init;
+mod pause;
+mod resume;
+mod status;
+mod target;
 mod uninstall;
 
 use std::ffi::OsString;
@@ -9,7 +16,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use self::target::Workspace;
 use crate::env::Env;
+use crate::hook::Hook;
+use crate::terminal::complain;
 
 /// How the process ends. Claude Code blocks on any status 2, so only a guard may give it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,22 +51,69 @@ enum Command {
     Uninstall(uninstall::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+
+    /// Show the runs, and which guards are on
+    Status(status::Args),
+    /// Show a rule's documentation, or how a command or payload would be judged
+    Explain(explain::Args),
+
+    /// For people: let one call through that a rule would block
+    Allow(allow::Args),
+    /// For people: turn a run's guards off until `resume`
+    Pause(Workspace),
+    /// For people: turn a run's guards on again, with a fresh budget
+    Resume(Workspace),
+    /// For people: end a run
+    Abandon(Workspace),
+
+    /// Hook for PreToolUse: judge the call in the payload on stdin
+    PreTool(HookArgs),
+    /// Hook for SubagentStop and a finished Agent call: check the agent's report
+    PostAgent(HookArgs),
+    /// Hook for a finished Bash call: make a run's final commit
+    PostBash(HookArgs),
+    /// Hook for Stop: keep a run from ending half-way
+    Stop(HookArgs),
+    /// Hook for any event, told by the payload's hook_event_name
+    Hook(HookArgs),
+}
+
+#[derive(clap::Args)]
+struct HookArgs {
+    /// Judge in full, but record, commit and push nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub fn run(env: &Env, args: Vec<OsString>) -> Exit {
     match Cli::try_parse_from(args) {
-        Ok(Cli { command }) => match command {
-            Command::Init(args) => init::run(args, env),
-            Command::Uninstall(args) => uninstall::run(args, env),
-            Command::Completions(args) => completions::run(args),
-        }
-        .unwrap_or_else(|error| {
-            crate::terminal::complain(&format!("hookgate: {error:#}"));
+        Ok(cli) => dispatch(cli.command, env).unwrap_or_else(|error| {
+            complain(&format!("hookgate: {error:#}"));
             Exit::Failed
         }),
         Err(error) => {
             error.print().ok();
             if error.use_stderr() { Exit::Usage } else { Exit::Done }
         }
+    }
+}
+
+fn dispatch(command: Command, env: &Env) -> anyhow::Result<Exit> {
+    let hook = |hook, args: HookArgs| Ok(crate::hook::run(hook, args.dry_run, env));
+    match command {
+        Command::Init(args) => init::run(args, env),
+        Command::Uninstall(args) => uninstall::run(args, env),
+        Command::Completions(args) => completions::run(args),
+        Command::Status(args) => status::run(&args, env),
+        Command::Explain(args) => explain::run(&args, env),
+        Command::Allow(args) => allow::run(&args, env),
+        Command::Pause(args) => pause::run(&args, env),
+        Command::Resume(args) => resume::run(&args, env),
+        Command::Abandon(args) => abandon::run(&args, env),
+        Command::PreTool(args) => hook(Hook::PreTool, args),
+        Command::PostAgent(args) => hook(Hook::PostAgent, args),
+        Command::PostBash(args) => hook(Hook::PostBash, args),
+        Command::Stop(args) => hook(Hook::Stop, args),
+        Command::Hook(args) => hook(Hook::Any, args),
     }
 }

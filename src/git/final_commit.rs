@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub use self::outcome::Outcome;
 use self::outcome::{Commit, Push, Report};
 use super::{Repository, split_paths, stdout_of};
+use crate::config::Config;
 use crate::paths;
 use crate::process::Process;
 
@@ -27,7 +28,8 @@ pub struct FinalCommit<'a> {
     pub workspace: &'a Path,
     /// The run's own branch; `None` matches any that is not protected.
     pub branch: Option<&'a str>,
-    pub protected: &'a [String],
+    /// Says which branches are protected.
+    pub config: &'a Config,
     pub push: bool,
     /// Change nothing, and contact no remote.
     pub dry_run: bool,
@@ -90,7 +92,7 @@ impl FinalCommit<'_> {
     }
 
     fn is_protected(&self, branch: &str) -> bool {
-        self.protected.iter().any(|protected| protected == branch)
+        self.config.protects(branch)
     }
 }
 

@@ -1,0 +1,30 @@
+//! `hookgate allow RULE`: lets one call through that the rule would block.
+
+use anyhow::Result;
+
+use super::{Exit, target};
+use crate::env::Env;
+use crate::ledger::{Entry, Journal};
+use crate::rules::{self, RuleId};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The rule that the block named, such as file-count or R1
+    #[arg(value_parser = allowable)]
+    rule: RuleId,
+}
+
+fn allowable(name: &str) -> Result<RuleId, String> {
+    RuleId::named(name).filter(|id| id.rule().allowable).ok_or_else(|| {
+        let names: Vec<_> = rules::all().filter(|rule| rule.allowable).map(|rule| rule.name).collect();
+        format!("the rules that can be lifted for one call are {}", names.join(", "))
+    })
+}
+
+pub fn run(args: &Args, env: &Env) -> Result<Exit> {
+    let project = target::project(env)?;
+    Journal::record(&project, env.now, vec![Entry::Granted(args.rule)])?;
+    let message = format!("The next call that {} would block is allowed, once.", args.rule);
+    target::announce_override(&project, env, args.rule.name(), None, message);
+    Ok(Exit::Done)
+}

@@ -1,0 +1,127 @@
+//! `hookgate status`: the project's runs, and which guards each has on.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Exit;
+use super::target::{self, Workspace};
+use crate::config::Mode;
+use crate::env::Env;
+use crate::ledger::{Journal, Ledger, SessionId};
+use crate::pipeline::discovery::{self, Cache, Runs};
+use crate::pipeline::run::{Owner, Run};
+use crate::pipeline::state::Status;
+use crate::project::Project;
+use crate::rules::RuleId;
+use crate::terminal::{complain, one_line, say, say_json};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    only: Workspace,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Overview<'a> {
+    runs: Vec<RunStatus<'a>>,
+    unreadable: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct RunStatus<'a> {
+    workspace: String,
+    pipeline: &'a str,
+    owner: Owner,
+    phase: &'a str,
+    status: Status,
+    branch: Option<&'a str>,
+    paused: bool,
+    /// Why the run applies to no session.
+    stale: Option<String>,
+    sessions: Vec<&'a SessionId>,
+    guards: Vec<RuleId>,
+}
+
+pub fn run(args: &Args, env: &Env) -> Result<Exit> {
+    let project = target::project(env)?;
+    let runs = match &args.only.workspace {
+        Some(given) => {
+            Runs { unfinished: vec![discovery::named(&project, &project.cwd, given)?], ..Runs::default() }
+        }
+        None => Runs::find(&project, env.now, Cache::Update),
+    };
+    let journal =
+        Journal::read(&project, env.now).inspect_err(|error| complain(&format!("[Guard] ⚠ {error:#}")));
+    let ledger = journal.map(|journal| journal.ledger).unwrap_or_default();
+    let overview = Overview {
+        runs: runs.unfinished.iter().map(|run| RunStatus::of(run, &project, &ledger, env)).collect(),
+        unreadable: runs.unreadable.iter().map(|run| run.error.as_str()).collect(),
+    };
+    if args.json {
+        say_json(&overview)?;
+        return Ok(Exit::Done);
+    }
+    if overview.runs.is_empty() {
+        say(&format!("No unfinished run in {}.", project.config.specs_dir.display()));
+    }
+    overview.runs.iter().for_each(RunStatus::print);
+    overview.unreadable.iter().for_each(|error| say(&format!("Not guarded: {}", one_line(error))));
+    Ok(Exit::Done)
+}
+
+impl<'a> RunStatus<'a> {
+    fn of(run: &'a Run, project: &Project, ledger: &'a Ledger, env: &Env) -> Self {
+        let sessions: Vec<_> = ledger.attached_to(&run.id).collect();
+        let paused = ledger.is_paused(&run.id);
+        let stale = run.why_not_live(env.now).filter(|_| sessions.is_empty());
+        let applies = !paused && stale.is_none() && !run.state.is_finished();
+        let guards = guards(run).filter(|rule| applies && project.config.mode(*rule) != Mode::Off).collect();
+        Self {
+            workspace: run.name(),
+            pipeline: &run.pipeline.name,
+            owner: run.owner,
+            phase: &run.state.current_phase,
+            status: run.state.status,
+            branch: run.branch(),
+            paused,
+            stale,
+            sessions,
+            guards,
+        }
+    }
+
+    fn print(&self) {
+        let branch = self.branch.map(|branch| format!(" on {branch}")).unwrap_or_default();
+        say(&one_line(&format!(
+            "{} ({}{branch}): {}, {}",
+            self.workspace, self.pipeline, self.phase, self.status
+        )));
+        let guards: Vec<_> = self.guards.iter().map(|rule| rule.name()).collect();
+        say(&match &self.stale {
+            _ if self.paused => "  guards: off, paused until `hookgate resume`".to_owned(),
+            Some(why) => format!("  guards: off, stale: {}", one_line(why)),
+            None if guards.is_empty() => "  guards: off".to_owned(),
+            None => format!("  guards: {}", guards.join(", ")),
+        });
+        for session in &self.sessions {
+            say(&format!("  session: {}", one_line(&session.0)));
+        }
+    }
+}
+
+/// The rules that can block something where the run now stands.
+fn guards(run: &Run) -> impl Iterator<Item = RuleId> {
+    let table = [
+        (RuleId::ReadOnly, run.is_read_only()),
+        (RuleId::ParallelCommit, !run.parallel_tasks().is_empty()),
+        (RuleId::ProtectedBranch, true),
+        (RuleId::Iterations, run.phase().is_some_and(|phase| phase.counter.is_some())),
+        (RuleId::FileCount, true),
+        (RuleId::Worktree, run.pipeline.shared_tree),
+        (RuleId::Stop, run.state.status != Status::AwaitingHuman),
+    ];
+    table.into_iter().filter(|(_, is_on)| *is_on).map(|(rule, _)| rule)
+}

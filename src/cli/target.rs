@@ -1,0 +1,46 @@
+//! What the commands that act on a run have in common.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::env::Env;
+use crate::ledger::log::{self, Outcome, Record};
+use crate::pipeline::discovery;
+use crate::pipeline::run::Run;
+use crate::project::Project;
+use crate::terminal::{complain, say};
+
+#[derive(clap::Args)]
+pub struct Workspace {
+    /// The run's workspace [default: the only unfinished one]
+    #[arg(long, value_name = "PATH")]
+    pub workspace: Option<PathBuf>,
+}
+
+impl Workspace {
+    pub fn unfinished_run(&self, project: &Project, env: &Env) -> Result<Run> {
+        let run = discovery::chosen(project, self.workspace.as_deref(), env.now)?;
+        ensure!(!run.state.is_finished(), "{} is already {}", run.name(), run.state.status);
+        Ok(run)
+    }
+}
+
+/// The project around the working directory. Faults in its config are reported, and the rest applies.
+pub fn project(env: &Env) -> Result<Project> {
+    let project = Project::current(env)?;
+    for trouble in &project.troubles {
+        complain(&format!("[Guard] ⚠ {trouble}"));
+    }
+    Ok(project)
+}
+
+/// Tells a person what their command has changed, and logs it.
+pub fn announce_override(project: &Project, env: &Env, command: &str, run: Option<&Run>, message: String) {
+    say(&message);
+    let record = Record::new(env.now, command, Outcome::Override, message);
+    let record = Record { run: run.map(|run| run.id.clone()), session: env.session(), ..record };
+    if let Err(error) = log::append(project, &[record]) {
+        complain(&format!("[Guard] ⚠ {error:#}"));
+    }
+}

@@ -1,0 +1,89 @@
+//! The settings: the project's `.claude/hookgate.toml`, over the user's `config.toml`, over the defaults.
+
+mod limits;
+mod parse;
+
+use std::path::{Path, PathBuf};
+
+pub use limits::{Limit, Limits, Source};
+pub use parse::{Problem, ProblemKind};
+use serde::{Deserialize, Serialize};
+
+use crate::env::Env;
+use crate::rules::RuleId;
+use crate::{files, words};
+
+/// Relative to the project's root.
+pub const PROJECT_FILE: &str = ".claude/hookgate.toml";
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub specs_dir: PathBuf,
+    /// Names, or patterns such as `release/*`.
+    pub protected_branches: Vec<String>,
+    /// Whether the limits block outside runs too.
+    pub enforce_always: bool,
+    modes: Vec<(RuleId, Mode)>,
+    pub limits: Limits,
+    pub quality_gate: QualityGate,
+}
+
+/// What a rule does about a violation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Block,
+    Warn,
+    Off,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum QualityGate {
+    #[default]
+    AllPass,
+    MajorityPass,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            specs_dir: ".specs".into(),
+            protected_branches: vec!["main".into(), "master".into()],
+            enforce_always: false,
+            modes: Vec::new(),
+            limits: Limits::default(),
+            quality_gate: QualityGate::default(),
+        }
+    }
+}
+
+impl Config {
+    /// Whatever cannot be used keeps its default, and is described in `troubles`.
+    pub fn load(env: &Env, root: &Path, troubles: &mut Vec<String>) -> Self {
+        let mut config = Self::default();
+        let user = env.user_config().map(|path| (path, Source::User));
+        for (path, source) in user.into_iter().chain([(root.join(PROJECT_FILE), Source::Project)]) {
+            match files::read_text_if_present(&path) {
+                Ok(None) => {}
+                Ok(Some(text)) => {
+                    troubles.extend(config.apply(&text, source).iter().take(10).map(|problem| {
+                        let (line, _) = words::line_and_column(&text, problem.span.start);
+                        format!("{}:{line}: {}", path.display(), problem.message)
+                    }))
+                }
+                Err(error) => {
+                    troubles.push(format!("cannot read {} ({error}), so the defaults apply", path.display()));
+                }
+            }
+        }
+        config
+    }
+
+    pub fn mode(&self, rule: RuleId) -> Mode {
+        self.modes.iter().rfind(|(id, _)| *id == rule).map_or(Mode::Block, |(_, mode)| *mode)
+    }
+
+    pub fn protects(&self, branch: &str) -> bool {
+        self.protected_branches.iter().any(|pattern| fast_glob::glob_match(pattern, branch))
+    }
+}

@@ -1,0 +1,168 @@
+//! Reading a config file key by key, so that one bad value costs only itself.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::{Config, Limit, Mode, QualityGate, Source};
+use crate::rules::{self, RuleId};
+use crate::words;
+
+const TOP_KEYS: [&str; 5] = ["specs_dir", "protected_branches", "enforce", "rules", "guards"];
+
+/// Something in a config file that does not take effect as written.
+#[derive(Debug)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    pub span: Range<usize>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProblemKind {
+    Syntax,
+    UnknownKey,
+    BadValue,
+    Clamped,
+}
+
+impl Config {
+    /// Lays one file's settings over these.
+    pub fn apply(&mut self, text: &str, source: Source) -> Vec<Problem> {
+        let document = match DeTable::parse(text) {
+            Ok(document) => document,
+            Err(error) => {
+                let message =
+                    format!("not valid TOML ({}), so this config is ignored", error.message().trim());
+                return vec![Problem {
+                    kind: ProblemKind::Syntax,
+                    span: error.span().unwrap_or(0..0),
+                    message,
+                }];
+            }
+        };
+        let mut reader = Reader { config: self, source, problems: Vec::new() };
+        reader.table(document.get_ref(), Reader::top_level);
+        reader.problems.sort_by_key(|problem| problem.span.start);
+        reader.problems
+    }
+}
+
+struct Reader<'a> {
+    config: &'a mut Config,
+    source: Source,
+    problems: Vec<Problem>,
+}
+
+type Read = Result<(), Problem>;
+
+impl Reader<'_> {
+    fn table(&mut self, table: &DeTable, read: fn(&mut Self, &Entry) -> Read) {
+        for (key, value) in table {
+            let name = key.get_ref().to_lowercase();
+            let problem = read(self, &Entry { name, key_span: key.span(), value }).err();
+            self.problems.extend(problem);
+        }
+    }
+
+    fn top_level(&mut self, entry: &Entry) -> Read {
+        match entry.name.as_str() {
+            "specs_dir" => self.config.specs_dir = entry.folder()?.into(),
+            "protected_branches" => self.config.protected_branches = entry.texts()?,
+            "enforce" => self.config.enforce_always = entry.choice(&[("runs", false), ("always", true)])?,
+            "rules" => self.table(entry.table()?, Self::rule),
+            "guards" => self.table(entry.table()?, Self::guard),
+            name if Limit::named(name).is_some() => return Err(entry.misplaced("guards")),
+            _ => return Err(entry.unknown(TOP_KEYS)),
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self, entry: &Entry) -> Read {
+        let switchable = || rules::all().filter(|rule| rule.switchable).map(|rule| rule.id);
+        let Some(rule) = RuleId::named(&entry.name) else {
+            return Err(entry.unknown(switchable().map(RuleId::name)));
+        };
+        if !switchable().any(|id| id == rule) {
+            let message = format!("`{rule}` cannot be switched; limits are set under [guards]");
+            return Err(Problem { kind: ProblemKind::UnknownKey, span: entry.key_span.clone(), message });
+        }
+        let mode = entry.choice(&[("block", Mode::Block), ("warn", Mode::Warn), ("off", Mode::Off)])?;
+        self.config.modes.push((rule, mode));
+        Ok(())
+    }
+
+    fn guard(&mut self, entry: &Entry) -> Read {
+        if entry.name == "quality_gate" {
+            let gates = [("all_pass", QualityGate::AllPass), ("majority_pass", QualityGate::MajorityPass)];
+            self.config.quality_gate = entry.choice(&gates)?;
+            return Ok(());
+        }
+        let limit = Limit::named(&entry.name)
+            .ok_or_else(|| entry.unknown(Limit::ALL.map(Limit::key).into_iter().chain(["quality_gate"])))?;
+        match self.config.limits.set(limit, entry.number()?, self.source) {
+            Some(message) => Err(Problem { kind: ProblemKind::Clamped, span: entry.value.span(), message }),
+            None => Ok(()),
+        }
+    }
+}
+
+struct Entry<'a> {
+    name: String,
+    key_span: Range<usize>,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl Entry<'_> {
+    fn table(&self) -> Result<&DeTable<'_>, Problem> {
+        self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))
+    }
+
+    fn folder(&self) -> Result<&str, Problem> {
+        text(self.value).ok_or_else(|| self.expected("the name of a folder"))
+    }
+
+    /// One string, or a list of them.
+    fn texts(&self) -> Result<Vec<String>, Problem> {
+        let values =
+            self.value.get_ref().as_array().map_or(std::slice::from_ref(self.value), |array| &array[..]);
+        let texts: Option<Vec<_>> = values.iter().map(|value| text(value).map(str::to_owned)).collect();
+        texts.ok_or_else(|| self.expected("a string or a list of strings, none of them blank"))
+    }
+
+    fn number(&self) -> Result<u64, Problem> {
+        let integer = self.value.get_ref().as_integer();
+        let number = integer.and_then(|integer| u64::from_str_radix(integer.as_str(), integer.radix()).ok());
+        number.ok_or_else(|| self.expected("a whole number, not negative"))
+    }
+
+    fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Problem> {
+        let given = text(self.value).unwrap_or_default();
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given));
+        chosen.map(|(_, value)| *value).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
+            self.expected(&names.join(" or "))
+        })
+    }
+
+    fn expected(&self, what: &str) -> Problem {
+        let message = format!("`{}` must be {what}, so this value is ignored", self.name);
+        Problem { kind: ProblemKind::BadValue, span: self.value.span(), message }
+    }
+
+    fn unknown<'k>(&self, known: impl IntoIterator<Item = &'k str>) -> Problem {
+        let hint = words::nearest(&self.name, known).map(|key| format!("; did you mean `{key}`?"));
+        let message = format!("unknown key `{}`{}", words::clipped(&self.name, 80), hint.unwrap_or_default());
+        Problem { kind: ProblemKind::UnknownKey, span: self.key_span.clone(), message }
+    }
+
+    fn misplaced(&self, table: &str) -> Problem {
+        let message = format!("unknown key `{}` here; it belongs under [{table}]", self.name);
+        Problem { kind: ProblemKind::UnknownKey, span: self.key_span.clone(), message }
+    }
+}
+
+fn text<'a>(value: &'a Spanned<DeValue>) -> Option<&'a str> {
+    value.get_ref().as_str().map(str::trim).filter(|text| !text.is_empty())
+}

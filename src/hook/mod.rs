@@ -1,0 +1,90 @@
+//! The hook path: payload, facts, rules, reply. Only its two ends do I/O.
+
+mod actions;
+mod gather;
+mod payload;
+mod reply;
+mod scratch;
+mod settle;
+
+use std::io::Read;
+use std::panic::{self, AssertUnwindSafe};
+
+use anyhow::{Context, Result, ensure};
+
+pub use self::gather::Inquiry;
+use self::reply::Reply;
+use crate::cli::Exit;
+use crate::env::Env;
+
+/// The largest payload that is judged.
+const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
+/// Untouched pages cost nothing, and most payloads then arrive in one read.
+const READ_BUFFER_BYTES: usize = 120 << 10;
+
+/// The subcommand. It names the event only for payloads that do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hook {
+    PreTool,
+    PostAgent,
+    PostBash,
+    Stop,
+    Any,
+}
+
+impl Hook {
+    pub fn named(subcommand: &str) -> Option<Self> {
+        Some(match subcommand {
+            "pre-tool" => Self::PreTool,
+            "post-agent" => Self::PostAgent,
+            "post-bash" => Self::PostBash,
+            "stop" => Self::Stop,
+            "hook" => Self::Any,
+            _ => return None,
+        })
+    }
+}
+
+/// Answers the payload on stdin. Whatever goes wrong, the call is allowed and the user is told.
+pub fn run(hook: Hook, dry_run: bool, env: &Env) -> Exit {
+    fail_open(|| answer(hook, dry_run, env)).send()
+}
+
+fn fail_open(answer: impl FnOnce() -> Result<Reply>) -> Reply {
+    match panic::catch_unwind(AssertUnwindSafe(answer)) {
+        Ok(Ok(reply)) => reply,
+        Ok(Err(error)) => Reply::unchecked(&format!("{error:#}")),
+        Err(_) => Reply::unchecked("it hit an internal error, which is a bug in hookgate"),
+    }
+}
+
+fn answer(hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> {
+    let mut inquiry = Inquiry::of_payload(&read_payload()?, hook, dry_run, env)?;
+    let mut decision = settle::decide_and_record(&mut inquiry, env);
+    actions::perform(&inquiry.facts, &mut decision);
+    settle::log(&inquiry.facts, &decision);
+    let reply = Reply::to(&inquiry, &decision);
+    // The process is about to end, and freeing would only touch more memory.
+    std::mem::forget((inquiry, decision));
+    Ok(reply)
+}
+
+pub fn read_payload() -> Result<String> {
+    let mut bytes = Vec::with_capacity(READ_BUFFER_BYTES);
+    std::io::stdin().take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut bytes).context("cannot read stdin")?;
+    let limit = MAX_PAYLOAD_BYTES >> 20;
+    ensure!(bytes.len() as u64 <= MAX_PAYLOAD_BYTES, "the payload is larger than the limit of {limit} MB");
+    String::from_utf8(bytes).ok().context("the payload is not UTF-8 text")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_allows_the_call_and_tells_the_user() {
+        let reply = fail_open(|| panic!("a bug"));
+        assert_eq!(reply.exit, Exit::Done);
+        assert!(reply.stdout.contains("systemMessage") && reply.stdout.contains("internal error"));
+    }
+}

@@ -1,0 +1,127 @@
+//! The one place that prints a hook's reply.
+
+use std::io::Write;
+
+use serde::Serialize;
+
+use super::Inquiry;
+use crate::cli::Exit;
+use crate::pipeline::run::Run;
+use crate::rules::event::Event;
+use crate::rules::{Decision, Level};
+use crate::{terminal, words};
+
+/// Past 10,000 characters, Claude Code puts context in a file and shows only a preview.
+const MOST_CONTEXT: usize = 9_500;
+
+pub struct Reply {
+    pub exit: Exit,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    system_message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook_specific_output: Option<ForModel<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ForModel<'a> {
+    hook_event_name: &'a str,
+    additional_context: String,
+}
+
+impl Reply {
+    pub fn to(inquiry: &Inquiry, decision: &Decision) -> Self {
+        let facts = &inquiry.facts;
+        let said = |wanted: &dyn Fn(Level) -> bool| {
+            let texts = decision
+                .verdicts
+                .iter()
+                .filter(|verdict| wanted(verdict.level))
+                .map(|verdict| verdict.text());
+            terminal::printable(&texts.collect::<Vec<_>>().join("\n")).into_owned()
+        };
+        // Context given at the end of a turn would make the turn go on.
+        let is_ending = matches!(facts.event, Event::Stop { .. } | Event::AgentStop(_));
+        let context = said(&|level| match level {
+            Level::Warn | Level::Inform => !is_ending,
+            _ => level == Level::Relay,
+        });
+        let output = Output {
+            system_message: said(&|level| {
+                level != Level::Block && (facts.event.has_audience() || facts.manual)
+            }),
+            hook_specific_output: (!context.is_empty()).then(|| ForModel {
+                hook_event_name: &inquiry.event_name,
+                additional_context: words::clipped(&context, MOST_CONTEXT),
+            }),
+        };
+        if decision.blocks() {
+            // With a blank stdout, Claude Code drops a Stop block whose text says "No such file".
+            let stdout = if is_ending || !output.is_empty() { output.json() } else { String::new() };
+            return Self { exit: Exit::Refused, stdout, stderr: said(&|level| level == Level::Block) };
+        }
+        let stderr =
+            [said(&|_| true), if facts.manual { why_allowed(inquiry) } else { String::new() }].join("\n");
+        Self {
+            exit: Exit::Done,
+            stdout: if output.is_empty() { String::new() } else { output.json() },
+            stderr,
+        }
+    }
+
+    /// Allows a call that could not be judged.
+    pub fn unchecked(why: &str) -> Self {
+        let text = format!(
+            "[Guard] ⚠ hookgate allowed this call unchecked: {}",
+            terminal::one_line(&words::clipped(why, 500))
+        );
+        Self {
+            exit: Exit::Done,
+            stdout: Output { system_message: text.clone(), ..Output::default() }.json(),
+            stderr: text,
+        }
+    }
+
+    /// A closed stream changes nothing: the exit status carries the verdict.
+    pub fn send(self) -> Exit {
+        if !self.stdout.is_empty() {
+            std::io::stdout().write_all((self.stdout + "\n").as_bytes()).ok();
+        }
+        if !self.stderr.trim().is_empty() {
+            std::io::stderr().write_all(format!("{}\n", self.stderr.trim()).as_bytes()).ok();
+        }
+        self.exit
+    }
+}
+
+impl Output<'_> {
+    fn is_empty(&self) -> bool {
+        self.system_message.is_empty() && self.hook_specific_output.is_none()
+    }
+
+    fn json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+fn why_allowed(inquiry: &Inquiry) -> String {
+    let describe = |run: &Run| format!("{} ({}, {})", run.name(), run.state.current_phase, run.state.status);
+    let runs = words::some_of(inquiry.case().all_runs().map(describe), 5);
+    let project = &inquiry.facts.project;
+    let why = match inquiry.facts.runs.unfinished.len() {
+        _ if !runs.is_empty() => format!("no rule of {runs} forbids it"),
+        0 => format!(
+            "there is no unfinished run in {}",
+            project.root.path.join(&project.config.specs_dir).display()
+        ),
+        _ => "every unfinished run is stale or paused (see `hookgate status`)".to_owned(),
+    };
+    terminal::one_line(&format!("hookgate: allowed: {why}. A manual check records nothing.")).into_owned()
+}

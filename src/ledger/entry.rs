@@ -1,0 +1,71 @@
+//! The things that can be written in the ledger.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Stops;
+use crate::digest::Digest;
+use crate::pipeline::run::RunId;
+use crate::rules::RuleId;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SessionId(pub String);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct AgentId(pub String);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    Session(SessionId, SessionChange),
+    Run(RunId, RunChange),
+    /// A person lets one call through that this rule would block.
+    Granted(RuleId),
+    GrantUsed(RuleId),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SessionChange {
+    /// The session is not idle.
+    Seen,
+    /// `client` is the process id of Claude Code, which outlives `/clear`.
+    Attached {
+        run: RunId,
+        client: Option<String>,
+    },
+    /// The session's own call left the run's branch, which does not free it from the run.
+    Held(RunId),
+    Stops(RunId, Stops),
+    /// Something that is said once per session has been said.
+    Told(Digest),
+    Queued(Notice),
+    /// The notice about this agent has been delivered, or no longer holds.
+    Dequeued(AgentId, RuleId),
+    Cleared,
+    /// The session takes over from the one that `/clear` ended.
+    Succeeded(SessionId),
+    Ended,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunChange {
+    Paused,
+    /// A fresh budget: retry counters now count from these values.
+    Resumed {
+        baselines: BTreeMap<String, u32>,
+    },
+    Ended,
+}
+
+/// A warning that waits for the parent's next event, since nobody reads SubagentStop's output.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Notice {
+    pub about: AgentId,
+    pub rule: RuleId,
+    pub text: String,
+}

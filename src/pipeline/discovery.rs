@@ -1,0 +1,139 @@
+//! Finding a project's unfinished runs. Any finished run can be revived by a rewrite that nobody
+//! announces, so each workspace costs one `stat`, and no more.
+
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use rustix::fs::{AtFlags, Dir, Mode, OFlags};
+use rustix::io::Errno;
+
+use super::finished_cache::FinishedCache;
+use super::run::{self, Run, STATE_FILE};
+use crate::project::{Project, Root};
+use crate::time::Time;
+use crate::{paths, words};
+
+/// With fewer workspaces, reading them all is quicker than reading the cache.
+const CACHE_FROM: usize = 3;
+
+#[derive(Debug, Default)]
+pub struct Runs {
+    pub unfinished: Vec<Run>,
+    pub unreadable: Vec<Unreadable>,
+}
+
+#[derive(Debug)]
+pub struct Unreadable {
+    pub workspace: PathBuf,
+    pub error: String,
+}
+
+/// Whether a search may leave anything on disk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cache {
+    Update,
+    ReadOnly,
+}
+
+impl Runs {
+    pub fn find(project: &Project, now: Time, cache: Cache) -> Self {
+        let mut runs = Self::default();
+        for root in project.roots() {
+            let specs = root.path.join(&project.config.specs_dir);
+            if let Err(error) = runs.scan(project, root, &specs, now, cache) {
+                let error = format!("cannot list {}: {error}", specs.display());
+                runs.unreadable.push(Unreadable { workspace: specs, error });
+            }
+        }
+        runs.unfinished.sort_by(|a, b| a.id.cmp(&b.id));
+        runs.unfinished.dedup_by(|a, b| a.id == b.id);
+        runs
+    }
+
+    fn scan(
+        &mut self,
+        project: &Project,
+        root: &Root,
+        specs: &Path,
+        now: Time,
+        mode: Cache,
+    ) -> io::Result<()> {
+        let folder = match rustix::fs::open(specs, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()) {
+            Err(Errno::NOENT | Errno::NOTDIR) => return Ok(()),
+            folder => folder?,
+        };
+        let mut listing = Dir::new(folder)?;
+        let entries = listing.by_ref().filter_map(Result::ok);
+        let entries: Vec<_> =
+            entries.filter(|entry| !matches!(entry.file_name().to_bytes(), b"." | b"..")).collect();
+        let records = project.records.as_deref().filter(|_| entries.len() >= CACHE_FROM);
+        let mut cache = FinishedCache::open(records, specs);
+        let mut state_path = Vec::new();
+        for entry in &entries {
+            let name = entry.file_name().to_bytes();
+            state_path.clear();
+            state_path.extend([name, b"/", STATE_FILE.as_bytes()].into_iter().flatten());
+            let stat = rustix::fs::statat(listing.fd()?, state_path.as_slice(), AtFlags::SYMLINK_NOFOLLOW);
+            match &stat {
+                Err(Errno::NOENT | Errno::NOTDIR) => continue,
+                Ok(stat) if cache.knows(stat) => continue,
+                _ => {}
+            }
+            let workspace = specs.join(OsStr::from_bytes(name));
+            match load_unfinished(root, &workspace) {
+                Ok(Some(run)) => self.unfinished.push(run),
+                Ok(None) => stat.iter().for_each(|stat| cache.learn(stat, now)),
+                Err(error) => self.unreadable.push(Unreadable { workspace, error: format!("{error:#}") }),
+            }
+        }
+        if mode == Cache::Update {
+            cache.save();
+        }
+        Ok(())
+    }
+}
+
+fn load_unfinished(root: &Root, workspace: &Path) -> Result<Option<Run>> {
+    let state = run::read_state(workspace)?;
+    if state.is_finished() {
+        return Ok(None);
+    }
+    Run::with_state(root, paths::resolve(&root.path, workspace), state).map(Some)
+}
+
+/// The run in the workspace that `given` names: a path from `cwd` or from a root, or a folder's name.
+pub fn named(project: &Project, cwd: &Path, given: &Path) -> Result<Run> {
+    let specs = |root: &Root| root.path.join(&project.config.specs_dir);
+    let bases =
+        [cwd.to_owned()].into_iter().chain(project.roots().flat_map(|root| [root.path.clone(), specs(root)]));
+    let workspace = bases
+        .map(|base| paths::resolve(&base, given))
+        .find(|workspace| workspace.join(STATE_FILE).symlink_metadata().is_ok())
+        .ok_or_else(|| anyhow!("{} is not a workspace: it has no {STATE_FILE}", given.display()))?;
+    let holds = |root: &&Root| workspace.parent() == Some(&paths::resolve(&root.path, &specs(root)));
+    let root = project.roots().find(holds).cloned().unwrap_or_else(|| {
+        let depth = project.config.specs_dir.components().count() + 1;
+        Root::at(workspace.ancestors().nth(depth).unwrap_or(&workspace).to_owned())
+    });
+    Run::load(&root, workspace)
+}
+
+/// The run that a command acts on: the one named, or else the only unfinished one.
+pub fn chosen(project: &Project, given: Option<&Path>, now: Time) -> Result<Run> {
+    if let Some(given) = given {
+        return named(project, &project.cwd, given);
+    }
+    let mut runs = Runs::find(project, now, Cache::ReadOnly);
+    match (runs.unfinished.len(), runs.unreadable.first()) {
+        (1, _) => Ok(runs.unfinished.remove(0)),
+        (0, Some(unreadable)) => bail!("{}", unreadable.error),
+        (0, None) => bail!("there is no unfinished run under {}", project.config.specs_dir.display()),
+        _ => {
+            let names = words::some_of(runs.unfinished.iter().map(Run::name), 10);
+            bail!("several runs are unfinished; choose one with --workspace: {names}")
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Remembers which `state.json` files, exactly as they are now, belong to finished runs.
+//! The cache is only ever a short cut: losing it changes no verdict.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{FileType, Stat};
+
+use crate::digest::Digest;
+use crate::files;
+use crate::time::Time;
+
+/// File times are coarse, so a file this young could change again without its times showing it.
+const SETTLED_SECONDS: u64 = 2;
+
+pub struct FinishedCache {
+    path: Option<PathBuf>,
+    /// Sorted.
+    stored: Vec<u8>,
+    current: Vec<[u8; 8]>,
+    learned: bool,
+}
+
+impl FinishedCache {
+    pub fn open(records: Option<&Path>, specs: &Path) -> Self {
+        let name = || format!("finished-v1-{}", Digest::of_bytes(specs.as_os_str().as_bytes()));
+        let path = records.map(|records| records.join(name()));
+        let stored = path.as_deref().and_then(|path| files::read(path).ok()).unwrap_or_default();
+        Self { path, current: Vec::with_capacity(stored.len() / 8), stored, learned: false }
+    }
+
+    pub fn knows(&mut self, stat: &Stat) -> bool {
+        let key = key(stat);
+        let known = self.stored.as_chunks().0.binary_search(&key).is_ok();
+        if known {
+            self.current.push(key);
+        }
+        known
+    }
+
+    pub fn learn(&mut self, stat: &Stat, now: Time) {
+        let settled = now.seconds_since(Time::from_seconds(stat.st_ctime)) >= SETTLED_SECONDS;
+        // A link's own times say nothing about the file behind it.
+        if settled && FileType::from_raw_mode(stat.st_mode).is_file() {
+            self.current.push(key(stat));
+            self.learned = true;
+        }
+    }
+
+    pub fn save(mut self) {
+        if let Some(path) = self.path.filter(|_| self.learned) {
+            self.current.sort_unstable();
+            files::create_private_parent(&path)
+                .and_then(|()| files::replace(&path, self.current.as_flattened()))
+                .ok();
+        }
+    }
+}
+
+fn key(stat: &Stat) -> [u8; 8] {
+    let times = (stat.st_mtime, stat.st_mtime_nsec, stat.st_ctime, stat.st_ctime_nsec);
+    Digest::of(&(stat.st_ino, stat.st_size, times)).0.to_be_bytes()
+}

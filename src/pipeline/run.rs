@@ -1,0 +1,166 @@
+//! A run: a workspace, its state and the pipeline it follows.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::definition::{Counter, Phase, Pipeline, TaskWork};
+use super::state::{State, Status};
+use super::tasks::{ImplStatus, TaskId};
+use crate::config::{Config, Limits, Source};
+use crate::project::Root;
+use crate::time::{DAY, Time};
+use crate::{files, paths, terminal};
+
+pub const STATE_FILE: &str = "state.json";
+pub const PIPELINE_FILE: &str = "pipeline.json";
+
+/// A run is known by its workspace's resolved path.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RunId(pub String);
+
+impl RunId {
+    pub fn of(workspace: &Path) -> Self {
+        Self(workspace.to_string_lossy().into_owned())
+    }
+}
+
+/// Who writes the run's `state.json`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Owner {
+    Hookgate,
+    ClaudeForge,
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub id: RunId,
+    pub workspace: PathBuf,
+    pub root: Root,
+    pub state: State,
+    pub pipeline: Pipeline,
+    pub owner: Owner,
+    /// When `state.json` was last written.
+    pub modified: Time,
+    /// The branch that its work tree is on now.
+    pub checked_out: Option<String>,
+}
+
+/// One retry counter and its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Retries {
+    pub name: String,
+    pub count: u32,
+}
+
+impl Run {
+    /// Reads the run in `workspace`, a resolved path, finished or not.
+    pub fn load(root: &Root, workspace: PathBuf) -> Result<Self> {
+        let state = read_state(&workspace)?;
+        Self::with_state(root, workspace, state)
+    }
+
+    pub fn with_state(root: &Root, workspace: PathBuf, state: State) -> Result<Self> {
+        let path = workspace.join(PIPELINE_FILE);
+        let frozen = files::read_text_if_present(&path)
+            .map_err(anyhow::Error::from)
+            .and_then(|text| text.as_deref().map(Pipeline::parse).transpose())
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        let (pipeline, owner) = match frozen {
+            Some(pipeline) => (pipeline, Owner::Hookgate),
+            None => (Pipeline::forge()?, Owner::ClaudeForge),
+        };
+        let modified = Time::from(workspace.join(STATE_FILE).metadata()?.modified()?);
+        let checked_out = root.repo.as_ref().and_then(|repo| repo.branch());
+        let id = RunId::of(&workspace);
+        Ok(Self { id, workspace, root: root.clone(), state, pipeline, owner, modified, checked_out })
+    }
+
+    /// The workspace as messages show it.
+    pub fn name(&self) -> String {
+        terminal::one_line(&paths::shown(&self.workspace, &self.root.path)).into_owned()
+    }
+
+    pub fn phase(&self) -> Option<&Phase> {
+        self.pipeline.phase(&self.state.current_phase)
+    }
+
+    pub fn phase_in_progress(&self) -> Option<&Phase> {
+        self.phase().filter(|_| self.state.status == Status::InProgress)
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.phase_in_progress().is_some_and(|phase| phase.read_only)
+    }
+
+    /// Its own branch, if it has one.
+    pub fn branch(&self) -> Option<&str> {
+        self.state.branch.as_deref().filter(|branch| !branch.is_empty())
+    }
+
+    pub fn is_on_another_branch(&self) -> bool {
+        self.branch().zip(self.checked_out.as_deref()).is_some_and(|(own, current)| own != current)
+    }
+
+    pub fn is_idle(&self, now: Time) -> bool {
+        now.seconds_since(self.modified) > DAY
+    }
+
+    /// A run that is not live applies only to the sessions that are attached to it.
+    pub fn why_not_live(&self, now: Time) -> Option<String> {
+        match &self.checked_out {
+            Some(current) if self.is_on_another_branch() => Some(format!("{current} is checked out")),
+            _ => self.is_idle(now).then(|| "its state has not changed for over 24 hours".to_owned()),
+        }
+    }
+
+    /// The config's limits, overridden by the spec's.
+    pub fn limits(&self, config: &Config) -> Limits {
+        let mut limits = config.limits;
+        for (&limit, &value) in &self.pipeline.limits {
+            limits.set(limit, value, Source::Spec);
+        }
+        limits
+    }
+
+    /// The parallel tasks that are under way. claude-forge leaves a running task `pending`, so those
+    /// that are due count too.
+    pub fn parallel_tasks(&self) -> Vec<TaskId> {
+        let Some(work) = self.phase().and_then(|phase| phase.tasks) else { return Vec::new() };
+        let tasks = &self.state.tasks;
+        let started =
+            tasks.iter().filter(|(_, task)| task.is_parallel() && task.impl_status == ImplStatus::InProgress);
+        let started: Vec<_> = started.map(|(id, _)| id).collect();
+        let dispatching = work == TaskWork::Implement
+            && self.state.status == Status::InProgress
+            && !self.state.needs_batch_commit;
+        if started.is_empty() && dispatching { tasks.ready_in_parallel().collect() } else { started }
+    }
+
+    /// The counters of one kind of loop. A task that has passed review has left its loop.
+    pub fn retries(&self, counter: Counter) -> Vec<Retries> {
+        let one = |name: &str, count| vec![Retries { name: name.to_owned(), count }];
+        match counter {
+            Counter::Design => one("design", self.state.revisions.design_revisions),
+            Counter::Tasks => one("tasks", self.state.revisions.task_revisions),
+            Counter::PerTask => (self.state.tasks.iter().filter(|(_, task)| !task.has_passed()))
+                .map(|(id, task)| Retries { name: format!("task {id}"), count: task.impl_retries })
+                .collect(),
+        }
+    }
+
+    pub fn all_retries(&self) -> impl Iterator<Item = Retries> {
+        [Counter::Design, Counter::Tasks, Counter::PerTask]
+            .into_iter()
+            .flat_map(|counter| self.retries(counter))
+    }
+}
+
+pub fn read_state(workspace: &Path) -> Result<State> {
+    let path = workspace.join(STATE_FILE);
+    let read = || State::parse(&files::read_text(&path)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}

@@ -1,0 +1,234 @@
+//! The one reader of review verdicts, for artifacts and for agents' reports alike.
+
+use serde::{Deserialize, Serialize};
+
+use crate::markdown;
+
+/// The set of verdicts that a review chooses from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scale {
+    Approval,
+    PassFail,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grade {
+    Good,
+    GoodWithNotes,
+    Bad,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Found(Grade),
+    Missing,
+    /// This line gives a verdict that is not on the scale.
+    Unknown(usize),
+    /// These lines give different verdicts.
+    Conflict(Vec<usize>),
+}
+
+impl Scale {
+    pub fn word(self, grade: Grade) -> &'static str {
+        match (self, grade) {
+            (Self::Approval, Grade::Good) => "APPROVE",
+            (Self::Approval, Grade::GoodWithNotes) => "APPROVE_WITH_NOTES",
+            (Self::Approval, Grade::Bad) => "REVISE",
+            (Self::PassFail, Grade::Good) => "PASS",
+            (Self::PassFail, Grade::GoodWithNotes) => "PASS_WITH_NOTES",
+            (Self::PassFail, Grade::Bad) => "FAIL",
+        }
+    }
+
+    /// The scale as messages list it.
+    pub fn choices(self) -> &'static str {
+        match self {
+            Self::Approval => "APPROVE, APPROVE_WITH_NOTES, or REVISE",
+            Self::PassFail => "PASS or FAIL (or PASS_WITH_NOTES)",
+        }
+    }
+
+    /// The verdict that `text` begins with, in any letter case, and the text after it.
+    fn leading(self, text: &str) -> Option<(Grade, &str)> {
+        [Grade::GoodWithNotes, Grade::Good, Grade::Bad].into_iter().find_map(|grade| {
+            let word = self.word(grade);
+            let (head, rest) = text.split_at_checked(word.len())?;
+            let same = |(given, wanted): (u8, u8)| {
+                given.to_ascii_uppercase() == wanted || (wanted == b'_' && matches!(given, b' ' | b'-'))
+            };
+            let ends_here = !rest.trim_start_matches(['_', '-']).starts_with(char::is_alphanumeric);
+            (head.bytes().zip(word.bytes()).all(same) && ends_here).then_some((grade, rest))
+        })
+    }
+}
+
+/// A labelled verdict counts anywhere; a bare upper-case one counts if nothing else is said.
+pub fn read(text: &str, scale: Scale) -> Reading {
+    let mut mentions = Mentions { scale, labelled: Vec::new(), bare: Vec::new(), unknown: None };
+    let mut after_label = false;
+    for (number, line) in markdown::own_lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric)) {
+        let line = without_quotations(&line.replace("\\_", "_"));
+        if after_label {
+            mentions.labelled_value(number, &line);
+        }
+        after_label = mentions.line(number, &line);
+    }
+    match (mentions.labelled.is_empty(), mentions.unknown) {
+        (false, None) => agreed(&mentions.labelled),
+        (_, Some(line)) => Reading::Unknown(line),
+        (true, None) => agreed(&mentions.bare),
+    }
+}
+
+struct Mentions {
+    scale: Scale,
+    labelled: Vec<(usize, Grade)>,
+    bare: Vec<(usize, Grade)>,
+    unknown: Option<usize>,
+}
+
+impl Mentions {
+    /// Returns whether the line is a label whose value must be on the next one.
+    fn line(&mut self, number: usize, line: &str) -> bool {
+        let mut previous = "";
+        for (start, word) in words(line) {
+            let rest = &line[start + word.len()..];
+            let is_verdict = word.eq_ignore_ascii_case("verdict");
+            // "Test status: PASS" is not the review's status.
+            let is_status = word.eq_ignore_ascii_case("status")
+                && ["", "review", "overall", "final"].iter().any(|lead| previous.eq_ignore_ascii_case(lead));
+            if is_verdict || is_status {
+                if !rest.contains(char::is_alphanumeric) {
+                    return rest.contains(':') || words(line).nth(3).is_none();
+                }
+                let gap = &rest[..rest.len() - undecorated(rest).len()];
+                let is_label = gap.contains([':', '=', '|', '—', '–', '-']);
+                let value = undecorated(rest).strip_prefix("is ").unwrap_or(rest);
+                let known = (is_label || is_shouted(value)) && self.labelled_value(number, value);
+                if is_verdict && is_label && !known && (previous.is_empty() || is_shouted(value)) {
+                    self.unknown.get_or_insert(number);
+                }
+            } else if is_shouted(word) && !is_negation(previous) {
+                self.bare.extend(self.scale.leading(&line[start..]).map(|(grade, _)| (number, grade)));
+            }
+            previous = word;
+        }
+        false
+    }
+
+    /// Returns whether `text` begins with a verdict.
+    fn labelled_value(&mut self, number: usize, text: &str) -> bool {
+        let Some((grade, rest)) = self.scale.leading(undecorated(text)) else { return false };
+        // "Verdict: pass the tests first" is prose.
+        if !is_shouted(text) && rest.trim_start().starts_with(char::is_alphanumeric) {
+            return false;
+        }
+        self.labelled.push((number, grade));
+        // "APPROVE or REVISE" repeats the question.
+        let offers_more = rest.trim_start_matches([' ', '*', '`']).starts_with(['/', '|', ',']);
+        let other = undecorated(rest).strip_prefix("or ").or(offers_more.then_some(rest));
+        let other =
+            other.filter(|other| is_shouted(other)).and_then(|other| self.scale.leading(undecorated(other)));
+        self.labelled.extend(other.map(|(grade, _)| (number, grade)));
+        true
+    }
+}
+
+fn agreed(mentions: &[(usize, Grade)]) -> Reading {
+    match mentions {
+        [] => Reading::Missing,
+        [(_, first), rest @ ..] if rest.iter().all(|(_, grade)| grade == first) => Reading::Found(*first),
+        _ => {
+            let mut lines: Vec<_> = mentions.iter().map(|(line, _)| *line).collect();
+            lines.dedup();
+            Reading::Conflict(lines)
+        }
+    }
+}
+
+/// Each word with its offset. An underscore joins words, but around one it is emphasis.
+fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = line.split(|c: char| !c.is_alphanumeric() && c != '_').map(|word| word.trim_matches('_'));
+    words.filter(|word| !word.is_empty()).map(move |word| (word.as_ptr().addr() - line.as_ptr().addr(), word))
+}
+
+fn undecorated(text: &str) -> &str {
+    text.trim_start_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// Whether the first word is in capitals.
+fn is_shouted(text: &str) -> bool {
+    words(text).next().is_some_and(|(_, word)| word.len() > 1 && !word.contains(char::is_lowercase))
+}
+
+fn is_negation(word: &str) -> bool {
+    // The `t` is what is left of "can't" or "don't".
+    ["not", "cannot", "never", "no", "t"].iter().any(|negation| word.eq_ignore_ascii_case(negation))
+}
+
+/// Drops what a sentence quotes. Marks around a whole line, or around a label's value, are decoration.
+fn without_quotations(line: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = line;
+    while let Some((before, mark)) = rest.char_indices().find(|(_, c)| "\"`“".contains(*c)) {
+        let inside = &rest[before + mark.len_utf8()..];
+        let Some((quoted, after)) = inside.split_once(if mark == '“' { '”' } else { mark }) else {
+            break;
+        };
+        let last_word = words(&rest[..before]).last().map(|(_, word)| word.to_ascii_lowercase());
+        let is_value = matches!(last_word.as_deref(), Some("verdict" | "status"));
+        let opens_line = last_word.is_none() && rest.len() == line.len();
+        kept.push_str(&rest[..before]);
+        kept.push_str(if is_value || (opens_line && !after.contains(char::is_alphanumeric)) {
+            quoted
+        } else {
+            " "
+        });
+        rest = after;
+    }
+    kept + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use Grade::{Bad, Good, GoodWithNotes};
+    use Reading::{Conflict, Found, Missing, Unknown};
+    use Scale::{Approval, PassFail};
+
+    use super::*;
+
+    #[test]
+    fn verdicts_are_read_as_models_write_them() {
+        for (scale, text, expected) in [
+            (Approval, "Verdict: APPROVE", Found(Good)),
+            (Approval, "**Verdict: REVISE**", Found(Bad)),
+            (Approval, "## Verdict: APPROVE_WITH_NOTES\r\n", Found(GoodWithNotes)),
+            (Approval, "- **Verdict**: ✅ `APPROVE`", Found(Good)),
+            (Approval, "__Verdict:__ APPROVE\\_WITH\\_NOTES", Found(GoodWithNotes)),
+            (Approval, "## Final Verdict\n\n**REVISE**\n\nI would APPROVE after that.", Found(Bad)),
+            (Approval, "Looks sound. My verdict: Approve with notes.", Found(GoodWithNotes)),
+            (Approval, "The verdict is REVISE, though I nearly wrote APPROVE.", Found(Bad)),
+            (Approval, "| Verdict | APPROVE |", Found(Good)),
+            (Approval, "All good, so APPROVE.", Found(Good)),
+            (Approval, "I approve of this, and would revise nothing.", Missing),
+            (Approval, "I cannot APPROVE this.", Missing),
+            (Approval, "Verdict: MAYBE\nAPPROVE is not yet possible", Unknown(1)),
+            (Approval, "Verdict: NOT APPROVE", Unknown(1)),
+            (Approval, "Verdict: PASS", Unknown(1)),
+            (Approval, "Verdict: APPROVE or REVISE", Conflict(vec![1])),
+            (Approval, "Verdict: APPROVE\n\nVerdict: REVISE", Conflict(vec![1, 3])),
+            (Approval, "> Verdict: REVISE\n```\nVerdict: REVISE\n```\nVerdict: APPROVE", Found(Good)),
+            (Approval, "Last time I wrote \"Verdict: REVISE\".\nVerdict: APPROVE", Found(Good)),
+            (Approval, "`Verdict: APPROVE`", Found(Good)),
+            (PassFail, "Verdict: FAIL\nOnly 3 tests PASS.", Found(Bad)),
+            (PassFail, "Verdict: FAIL\nTest status: PASS", Found(Bad)),
+            (PassFail, "[Review Verdict]\n├── Status: PASS\n└── Issues Found: 0", Found(Good)),
+            (PassFail, "The PASSWORD and the password BYPASS are fine; no FAILURE.", Missing),
+            (PassFail, "Verdict: pass the tests first", Unknown(1)),
+            (PassFail, "a: PASS\nb: FAIL", Conflict(vec![1, 2])),
+        ] {
+            assert_eq!(read(text, scale), expected, "{text:?}");
+        }
+    }
+}

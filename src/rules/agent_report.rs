@@ -1,0 +1,67 @@
+use super::event::{Event, Report};
+use super::{Case, Decision, Rule, RuleId};
+use crate::ledger::SessionChange;
+use crate::pipeline::definition::Phase;
+use crate::pipeline::run::Run;
+use crate::pipeline::verdict::{self, Reading};
+
+pub const RULE: Rule = Rule {
+    id: RuleId::AgentReport,
+    name: "agent-report",
+    doc: "\
+Warns the orchestrator, once, when an agent's report is too short or lacks its verdict.
+
+While a phase is in progress, a report needs 50 characters, and a reviewer's needs a verdict. A labelled
+verdict (`Verdict: APPROVE`) counts anywhere in a line, a bare upper-case one counts if it is the only
+one, and lower-case prose never does.
+
+For a background agent the warning arrives with the orchestrator's next event.",
+    switchable: true,
+    allowable: false,
+    check,
+};
+
+const LEAST_CHARACTERS: usize = 50;
+
+fn check(case: &Case, out: &mut Decision) {
+    let Some(report) = case.facts.event.report() else { return };
+    let faulty = |run| Some((run, faults(report, run, Run::phase_in_progress(run)?)?));
+    if let Some((run, faults)) = case.own_runs().find_map(faulty) {
+        let agent = if report.agent_type.is_empty() { "the" } else { &format!("the {}", report.agent_type) };
+        let warning =
+            out.warn(format!("WARNING: in {}, {agent} agent's report {faults}", run.state.current_phase));
+        warning
+            .about(run)
+            .advise("Check the agent's artifact before you go on, and run it again if that is incomplete.");
+        if let Some(agent) = &report.agent {
+            warning.once_per(agent);
+        }
+    } else if let (Event::AgentStop(_), Some(agent), Some(session)) =
+        (&case.facts.event, &report.agent, case.session)
+        && session.notices.iter().any(|notice| notice.about == *agent && notice.rule == RULE.id)
+    {
+        // The agent was sent back, and has now done better.
+        out.record(SessionChange::Dequeued(agent.clone(), RULE.id));
+    }
+}
+
+fn faults(report: &Report, run: &Run, phase: &Phase) -> Option<String> {
+    let length = report.text.trim().chars().take(LEAST_CHARACTERS).count();
+    let short = (length < LEAST_CHARACTERS).then(|| format!("is empty or too short ({length} characters)"));
+    let undecided = phase.verdict.filter(|_| !is_from_author(report, run, phase)).and_then(|scale| {
+        match verdict::read(&report.text, scale) {
+            Reading::Found(_) => None,
+            Reading::Conflict(_) => {
+                Some(format!("has conflicting verdicts; expected one of {}", scale.choices()))
+            }
+            _ => Some(format!("has no verdict; expected {}", scale.choices())),
+        }
+    });
+    short.into_iter().chain(undecided).reduce(|first, second| format!("{first} and {second}"))
+}
+
+/// claude-forge has the author redo the work while the review phase is still the current one.
+fn is_from_author(report: &Report, run: &Run, review: &Phase) -> bool {
+    let author = review.back_to.as_deref().and_then(|id| run.pipeline.phase(id)?.agent.as_ref());
+    author.is_some_and(|author| Some(author) != review.agent.as_ref() && report.agent_type.ends_with(author))
+}

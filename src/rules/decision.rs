@@ -1,0 +1,130 @@
+//! What rules say, and what they ask to have recorded or done.
+
+use std::hash::Hash;
+
+use serde::Serialize;
+
+use super::RuleId;
+use crate::digest::Digest;
+use crate::ledger::{Entry, SessionChange, SessionId};
+use crate::pipeline::run::{Run, RunId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Block,
+    /// For the model and the user. At Stop, for the user alone: telling the model would prolong the turn.
+    Warn,
+    /// News for the model and the user, which is not a warning.
+    Inform,
+    /// For the user alone.
+    Tell,
+    /// A warning that was queued for this event. It reaches the model even at Stop.
+    Relay,
+    /// A block that a person has lifted.
+    Override,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Verdict {
+    pub rule: RuleId,
+    pub level: Level,
+    /// One line that names the rule and the cause. It is all that the user sees of a block, and it is logged.
+    pub headline: String,
+    /// The way forward.
+    pub advice: String,
+    pub run: Option<RunId>,
+    /// Set if this is to be said only once in a session.
+    #[serde(skip)]
+    pub once: Option<Digest>,
+}
+
+impl Verdict {
+    pub fn advise(&mut self, advice: impl Into<String>) -> &mut Self {
+        self.advice = advice.into();
+        self
+    }
+
+    pub fn about<'a>(&mut self, run: impl Into<Option<&'a Run>>) -> &mut Self {
+        self.run = run.into().map(|run| run.id.clone());
+        self
+    }
+
+    pub fn once_per(&mut self, cause: impl Hash) -> &mut Self {
+        self.once = Some(Digest::of(&(self.rule.name(), cause)));
+        self
+    }
+
+    /// The whole message.
+    pub fn text(&self) -> String {
+        let mark = match self.level {
+            Level::Block => "[Guard] 🛑 ",
+            Level::Warn | Level::Tell | Level::Override => "[Guard] ⚠ ",
+            Level::Inform => "[Guard] ",
+            Level::Relay => "",
+        };
+        format!("{mark}{}\n{}", self.headline, self.advice).trim_end().to_owned()
+    }
+}
+
+/// Work that needs I/O, which the hook does after deciding.
+#[derive(Debug)]
+pub enum Action {
+    FinalCommit(Box<Run>),
+}
+
+#[derive(Debug)]
+pub struct Decision {
+    pub verdicts: Vec<Verdict>,
+    pub entries: Vec<Entry>,
+    pub actions: Vec<Action>,
+    /// Entries that hold only if the call goes ahead.
+    pub(super) admissions: Vec<Entry>,
+    /// The rule that is speaking.
+    pub(super) rule: RuleId,
+    session: Option<SessionId>,
+}
+
+impl Decision {
+    pub fn new(session: Option<SessionId>) -> Self {
+        let (verdicts, entries, actions, admissions) = Default::default();
+        Self { verdicts, entries, actions, admissions, rule: RuleId::FailOpen, session }
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.verdicts.iter().any(|verdict| verdict.level == Level::Block)
+    }
+
+    pub fn block(&mut self, headline: impl Into<String>) -> &mut Verdict {
+        self.say(Level::Block, headline)
+    }
+
+    pub fn warn(&mut self, headline: impl Into<String>) -> &mut Verdict {
+        self.say(Level::Warn, headline)
+    }
+
+    pub fn say(&mut self, level: Level, headline: impl Into<String>) -> &mut Verdict {
+        self.say_as(self.rule, level, headline)
+    }
+
+    pub fn say_as(&mut self, rule: RuleId, level: Level, headline: impl Into<String>) -> &mut Verdict {
+        let headline = crate::terminal::one_line(&headline.into()).into_owned();
+        self.verdicts.push_mut(Verdict {
+            rule,
+            level,
+            headline,
+            advice: String::new(),
+            run: None,
+            once: None,
+        })
+    }
+
+    pub fn record(&mut self, change: SessionChange) {
+        self.entries.extend(self.session.clone().map(|id| Entry::Session(id, change)));
+    }
+
+    /// Records `change` unless some rule blocks the call.
+    pub fn admit(&mut self, change: SessionChange) {
+        self.admissions.extend(self.session.clone().map(|id| Entry::Session(id, change)));
+    }
+}

@@ -1,0 +1,114 @@
+//! Everything that rules may know. It is gathered before they run, so that they need no I/O.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::event::Event;
+use super::scope::{self, Scope};
+use crate::config::{Config, Limits};
+use crate::ledger::{AgentId, Ledger, Session, SessionId};
+use crate::pipeline::discovery::Runs;
+use crate::pipeline::run::Run;
+use crate::project::Project;
+use crate::shell::{Effect, Invocation, Write};
+use crate::time::Time;
+
+#[derive(Debug)]
+pub struct Facts {
+    pub now: Time,
+    pub event: Event,
+    pub session: Option<SessionId>,
+    /// The subagent in which the event happens.
+    pub agent: Option<AgentId>,
+    /// The process id of Claude Code.
+    pub client: Option<String>,
+    /// A manual check sees every live run as its own.
+    pub manual: bool,
+    /// Whether ledger entries will be kept. If not, nothing can be counted.
+    pub recording: bool,
+    pub project: Project,
+    pub runs: Runs,
+    /// What the call does. Left empty where no rule could care.
+    pub effects: Vec<Effect>,
+    /// The steps by which the call drives a run.
+    pub steps: Vec<Step>,
+    /// Of the paths that the call writes, those that are not the project's content.
+    pub scratch: HashSet<PathBuf>,
+    /// What could not be read, and what is off because of it.
+    pub troubles: Vec<String>,
+}
+
+/// One step of a run, made through hookgate, claude-forge's tools or its script.
+#[derive(Debug)]
+pub struct Step {
+    pub run: Run,
+    /// In snake case: `phase_start`.
+    pub verb: String,
+    pub phase: Option<String>,
+}
+
+impl Facts {
+    pub fn config(&self) -> &Config {
+        &self.project.config
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = &Write> {
+        self.effects
+            .iter()
+            .filter_map(|effect| if let Effect::Write(write) = effect { Some(write) } else { None })
+    }
+
+    pub fn invocations(&self) -> impl Iterator<Item = &Invocation> {
+        self.effects.iter().filter_map(|effect| if let Effect::Run(run) = effect { Some(run) } else { None })
+    }
+
+    pub fn shown(&self, path: &Path) -> String {
+        self.project.shown(path)
+    }
+}
+
+/// The facts and the ledger, with what follows from the two.
+pub struct Case<'a> {
+    pub facts: &'a Facts,
+    pub ledger: &'a Ledger,
+    /// What the ledger knows of the calling session.
+    pub session: Option<&'a Session>,
+    applying: Vec<(&'a Run, Scope)>,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(facts: &'a Facts, ledger: &'a Ledger) -> Self {
+        let session = facts.session.as_ref().and_then(|id| ledger.sessions.get(id));
+        let scoped = |run| Some((run, scope::of(run, facts, ledger, session)?));
+        Self { facts, ledger, session, applying: facts.runs.unfinished.iter().filter_map(scoped).collect() }
+    }
+
+    /// The runs whose every rule applies to this session.
+    pub fn own_runs(&self) -> impl Iterator<Item = &'a Run> {
+        self.applying.iter().filter(|(_, scope)| *scope == Scope::Everything).map(|(run, _)| *run)
+    }
+
+    /// For the limits, which hold outside runs too: each of those runs, or else `None` once.
+    pub fn own_runs_or_none(&self) -> impl Iterator<Item = Option<&'a Run>> {
+        self.own_runs().map(Some).chain(self.own_runs().next().is_none().then_some(None))
+    }
+
+    /// Outside a run the limits only warn, unless the config says otherwise.
+    pub fn enforces_limits(&self, run: Option<&Run>) -> bool {
+        run.is_some() || self.facts.config().enforce_always
+    }
+
+    /// The session's own runs, and the runs of other sessions whose work tree must be protected.
+    pub fn all_runs(&self) -> impl Iterator<Item = &'a Run> {
+        self.applying.iter().map(|(run, _)| *run)
+    }
+
+    pub fn scope(&self, run: &Run) -> Option<Scope> {
+        self.applying.iter().find(|(applying, _)| applying.id == run.id).map(|(_, scope)| *scope)
+    }
+
+    /// The limits in `run`, or outside any.
+    pub fn limits(&self, run: Option<&Run>) -> Limits {
+        run.map_or(self.facts.config().limits, |run| run.limits(self.facts.config()))
+    }
+}

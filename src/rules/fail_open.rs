@@ -1,0 +1,21 @@
+use super::{Case, Decision, Level, Rule, RuleId};
+
+pub const RULE: Rule = Rule {
+    id: RuleId::FailOpen,
+    name: "fail-open",
+    doc: "\
+What hookgate cannot read never blocks a call, and the user is told.
+
+One bad file turns off only what depends on it. With a broken config the defaults apply. With a broken
+`state.json` that run is not guarded. With a broken ledger nothing is counted, but R1, R2 and R5 stay on.
+A bad payload or a fault in hookgate itself allows the call. Each cause is reported once in a session.",
+    switchable: false,
+    allowable: false,
+    check,
+};
+
+fn check(case: &Case, out: &mut Decision) {
+    for trouble in &case.facts.troubles {
+        out.say(Level::Tell, format!("hookgate: {trouble}")).once_per(trouble);
+    }
+}

@@ -1,0 +1,61 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::event::Spawn;
+use super::{Case, Decision, Facts, Rule, RuleId, assigned_files};
+use crate::config::Limit;
+use crate::pipeline::run::Run;
+use crate::words::some_of;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::FileCount,
+    name: "file-count",
+    doc: "\
+An agent should get at most `max_files_per_agent` files, and may get at most 15.
+
+Counted are the distinct paths in the agent's prompt and its task's `files`. URLs, version numbers and
+the run's own artifacts are not files. Over the limit, hookgate warns and suggests a split by folder.
+Over 15 it blocks, until a person runs `hookgate allow file-count`, which is good for one agent.
+
+Explore and Plan agents, agents of a read-only or review phase, and agents outside a run only get the
+warning.",
+    switchable: false,
+    allowable: true,
+    check,
+};
+
+const CAP: u64 = Limit::MaxFilesPerAgent.cap();
+
+fn check(case: &Case, out: &mut Decision) {
+    let Some(spawn) = case.facts.event.upcoming_spawn() else { return };
+    for run in case.own_runs_or_none() {
+        let files = assigned_files::of(spawn, run, case.facts);
+        let (count, limit) = (files.len() as u64, case.limits(run).get(Limit::MaxFilesPerAgent));
+        if count > CAP && case.enforces_limits(run) && !only_reads(spawn, run) {
+            out.block(format!("Agent assigned {count} files (> {CAP}) — requires explicit override"))
+                .about(run)
+                .advise(format!(
+                    "{} If one agent must have them all, ask the user to type: ! hookgate allow file-count",
+                    split_by_folder(&files, limit, case.facts)
+                ));
+        } else if count > limit {
+            out.warn(format!("Agent assigned {count} files (> {limit}) — consider splitting by layer"))
+                .about(run)
+                .advise(split_by_folder(&files, limit, case.facts));
+        }
+    }
+}
+
+fn only_reads(spawn: &Spawn, run: Option<&Run>) -> bool {
+    ["Explore", "Plan"].iter().any(|reader| reader.eq_ignore_ascii_case(&spawn.agent_type))
+        || run.and_then(Run::phase).is_some_and(|phase| phase.read_only || phase.reviews)
+}
+
+fn split_by_folder(files: &BTreeSet<PathBuf>, limit: u64, facts: &Facts) -> String {
+    let mut folders = BTreeMap::<&Path, usize>::new();
+    for folder in files.iter().filter_map(|file| file.parent()) {
+        *folders.entry(folder).or_default() += 1;
+    }
+    let folders = folders.iter().map(|(folder, count)| format!("{}/ ({count})", facts.shown(folder)));
+    format!("Split the work into agents of at most {limit} files, by folder: {}.", some_of(folders, 8))
+}

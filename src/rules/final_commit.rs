@@ -1,0 +1,42 @@
+use super::event::Event;
+use super::{Action, Case, Decision, Level, Rule, RuleId};
+use crate::pipeline::state::Status;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::FinalCommit,
+    name: "final-commit",
+    doc: "\
+Folds a run's summary and state into its last commit, and pushes it.
+
+It acts after a command that gave a program the arguments `phase-complete WORKSPACE post-to-source`, if
+`state.json` confirms that. `summary.md` and `state.json`, and nothing else, are amended into the last
+commit, which is pushed with a lease.
+
+It acts only on the run's own branch and never on a protected one. If a protected branch contains the
+last commit, it makes a new commit instead. It does not push under `skipPr`, and does nothing for a
+version 1 `investigation`. Running it twice is harmless.",
+    switchable: true,
+    allowable: false,
+    check,
+};
+
+fn check(case: &Case, out: &mut Decision) {
+    let facts = case.facts;
+    let completes_last_phase = |step: &&super::Step| {
+        let phase = step.phase.as_deref().and_then(|id| step.run.pipeline.phase(id));
+        step.verb == "phase_complete" && phase.is_some_and(|phase| phase.ends_work)
+    };
+    let Some(step) = facts.steps.iter().find(completes_last_phase) else { return };
+    let (run, phase) = (&step.run, step.phase.as_deref().unwrap_or_default());
+    let has_no_code = run.state.task_type.as_deref() == Some("investigation");
+    if !matches!(facts.event, Event::AfterTool(..)) || has_no_code || case.ledger.is_paused(&run.id) {
+        return;
+    }
+    if run.state.has_completed(phase) && run.state.status != Status::Abandoned {
+        out.actions.push(Action::FinalCommit(Box::new(run.clone())));
+    } else {
+        let headline =
+            format!("No final commit: {}/state.json does not show {phase} as completed", run.name());
+        out.say(Level::Inform, headline).about(run);
+    }
+}

@@ -1,0 +1,45 @@
+use super::{Case, Decision, Rule, RuleId};
+use crate::config::Limit;
+use crate::pipeline::run::Run;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::Iterations,
+    name: "iterations",
+    doc: "\
+A retry loop gets at most `max_iterations` rounds.
+
+When an agent is started, the iteration is the current loop's counter in `state.json` plus one:
+`designRevisions`, `taskRevisions`, or the `implRetries` of a task that has not passed. The last
+iteration is announced, and the one after it is blocked.
+
+`hookgate resume` grants a fresh budget. It moves a baseline in the ledger, and leaves the counter alone.",
+    switchable: false,
+    allowable: false,
+    check,
+};
+
+fn check(case: &Case, out: &mut Decision) {
+    for run in case.own_runs().filter(|_| case.facts.event.upcoming_spawn().is_some()) {
+        let Some((iteration, name)) = current_iteration(case, run) else { continue };
+        let most = case.limits(Some(run)).get(Limit::MaxIterations);
+        if iteration > most {
+            out.block("Max iterations reached — pipeline stopped").about(run).advise(format!(
+                "The {name} loop of {} has used its {most} iterations, and another round is unlikely to end \
+                 differently. Stop here and tell the user what keeps failing, what was tried, and what might \
+                 get it unstuck: a smaller task, another approach or a stronger model. Only they can grant a \
+                 fresh budget, by typing: ! hookgate resume",
+                run.name()
+            ));
+        } else if iteration == most {
+            out.warn(format!("Iteration {iteration}/{most} — final attempt"))
+                .about(run)
+                .advise(format!("If this round of the {name} loop fails too, the pipeline stops."));
+        }
+    }
+}
+
+/// The furthest that any loop of the current phase has come, and that loop's name.
+fn current_iteration(case: &Case, run: &Run) -> Option<(u64, String)> {
+    let counters = run.retries(run.phase()?.counter?).into_iter();
+    counters.map(|retries| (u64::from(case.ledger.retries_spent(&run.id, &retries)) + 1, retries.name)).max()
+}

@@ -1,0 +1,165 @@
+//! The guards. Each has a file with its documentation; facts go in, verdicts come out, and none does I/O.
+
+mod agent_report;
+mod assigned_files;
+mod decision;
+mod delivery;
+mod effort;
+pub mod event;
+mod facts;
+mod fail_open;
+mod file_count;
+mod final_commit;
+mod iterations;
+mod parallel_commit;
+mod protected_branch;
+pub mod read_only;
+mod scope;
+pub mod steps;
+mod stop;
+mod worktree;
+
+use std::fmt;
+
+pub use decision::{Action, Decision, Level, Verdict};
+pub use facts::{Case, Facts, Step};
+pub use scope::Scope;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Mode;
+use crate::ledger::{Entry, Ledger};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "&str", try_from = "String")]
+pub enum RuleId {
+    ReadOnly,
+    ParallelCommit,
+    ProtectedBranch,
+    Iterations,
+    FileCount,
+    Worktree,
+    Effort,
+    AgentReport,
+    FinalCommit,
+    Stop,
+    FailOpen,
+}
+
+pub struct Rule {
+    pub id: RuleId,
+    /// What users call it in the config, in `allow` and in `explain`.
+    pub name: &'static str,
+    /// Markdown, for `explain` and the reference. The first line is a summary.
+    pub doc: &'static str,
+    /// Whether `[rules]` may set it to warn or off. Limits have no such switch.
+    pub switchable: bool,
+    /// Whether `hookgate allow` can let one call through.
+    pub allowable: bool,
+    check: fn(&Case, &mut Decision),
+}
+
+/// In the order of [`RuleId`], which is also the order in which they speak.
+static RULES: [Rule; 11] = [
+    read_only::RULE,
+    parallel_commit::RULE,
+    protected_branch::RULE,
+    iterations::RULE,
+    file_count::RULE,
+    worktree::RULE,
+    effort::RULE,
+    agent_report::RULE,
+    final_commit::RULE,
+    stop::RULE,
+    fail_open::RULE,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    RULES.iter()
+}
+
+/// Judges one event. The hooks, `explain` and the tests all come through here.
+pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
+    let case = Case::new(facts, ledger);
+    let mut out = Decision::new(facts.session.clone());
+    scope::track(&case, &mut out);
+    for rule in all() {
+        let (mode, said) = (facts.config().mode(rule.id), out.verdicts.len());
+        if mode != Mode::Off {
+            out.rule = rule.id;
+            (rule.check)(&case, &mut out);
+        }
+        for verdict in out.verdicts[said..].iter_mut().filter(|verdict| verdict.level == Level::Block) {
+            verdict.level = if mode == Mode::Warn { Level::Warn } else { Level::Block };
+        }
+    }
+    use_grants(&case, &mut out);
+    if !out.blocks() {
+        out.entries.append(&mut out.admissions);
+    }
+    delivery::arrange(&case, &mut out);
+    out
+}
+
+/// A grant is spent only if it really gets the call through.
+fn use_grants(case: &Case, out: &mut Decision) {
+    let is_block = |verdict: &&mut Verdict| verdict.level == Level::Block;
+    let is_granted = |verdict: &mut Verdict| case.ledger.has_grant(verdict.rule);
+    if case.facts.event.upcoming().is_none() || !out.verdicts.iter_mut().filter(is_block).all(is_granted) {
+        return;
+    }
+    let mut spent = None;
+    for verdict in out.verdicts.iter_mut().filter(is_block) {
+        verdict.level = Level::Override;
+        verdict.headline = format!("Allowed once by `hookgate allow {}`: {}", verdict.rule, verdict.headline);
+        verdict.advice.clear();
+        if spent.replace(verdict.rule) != Some(verdict.rule) {
+            out.entries.push(Entry::GrantUsed(verdict.rule));
+        }
+    }
+}
+
+impl RuleId {
+    pub fn rule(self) -> &'static Rule {
+        &RULES[self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        self.rule().name
+    }
+
+    /// In any letter case, and with `_` for `-`.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.replace('_', "-");
+        all().find(|rule| rule.name.eq_ignore_ascii_case(&name)).map(|rule| rule.id)
+    }
+}
+
+impl fmt::Display for RuleId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.name())
+    }
+}
+
+impl From<RuleId> for &str {
+    fn from(id: RuleId) -> Self {
+        id.name()
+    }
+}
+
+impl TryFrom<String> for RuleId {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        Self::named(&name).ok_or("unknown rule")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_id_finds_its_own_rule() {
+        for rule in super::all() {
+            assert_eq!(rule.id.name(), rule.name);
+        }
+    }
+}

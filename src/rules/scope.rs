@@ -1,0 +1,84 @@
+//! Which runs apply to a session, and keeping track of which session works on which run.
+
+use serde::Serialize;
+
+use super::event::Event;
+use super::{Case, Decision, Facts};
+use crate::ledger::{Ledger, Session, SessionChange};
+use crate::pipeline::run::Run;
+use crate::shell::{Effect, Repo};
+
+/// An attachment lasts a day, so it need not be renewed on every call.
+const RENEW_AFTER_SECONDS: u64 = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Everything,
+    /// Another session works on the run, so only the rules that protect the work tree apply.
+    SharedTree,
+}
+
+pub fn of(run: &Run, facts: &Facts, ledger: &Ledger, session: Option<&Session>) -> Option<Scope> {
+    if ledger.is_paused(&run.id) {
+        return None;
+    }
+    if session.is_some_and(|session| session.attached.contains(&run.id)) || is_worked_on(run, facts) {
+        return Some(Scope::Everything);
+    }
+    let is_held = session.is_some_and(|session| session.held.contains(&run.id));
+    if run.is_idle(facts.now) || (run.is_on_another_branch() && !is_held) {
+        return None;
+    }
+    let is_claimed = !facts.manual && ledger.attached_to(&run.id).next().is_some();
+    Some(if is_claimed { Scope::SharedTree } else { Scope::Everything })
+}
+
+/// Whether this call advances the run or writes in its workspace.
+fn is_worked_on(run: &Run, facts: &Facts) -> bool {
+    facts.steps.iter().any(|step| step.run.id == run.id)
+        || facts.writes().any(|write| write.path.starts_with(&run.workspace))
+}
+
+pub fn track(case: &Case, out: &mut Decision) {
+    let facts = case.facts;
+    match facts.event {
+        Event::SessionEnd { by_clear } if case.session.is_some() => {
+            return out.record(if by_clear { SessionChange::Cleared } else { SessionChange::Ended });
+        }
+        Event::SessionStart { after_clear: true } => return take_over(case, out),
+        _ => {}
+    }
+    let is_attached = |run: &Run| case.session.is_some_and(|session| session.attached.contains(&run.id));
+    for run in facts.runs.unfinished.iter().filter(|run| !is_attached(run)) {
+        if is_worked_on(run, facts) {
+            out.admit(SessionChange::Attached { run: run.id.clone(), client: facts.client.clone() });
+        } else if case.scope(run).is_some() && leaves_branch(run, facts) {
+            out.admit(SessionChange::Held(run.id.clone()));
+        }
+    }
+    if case.session.is_some_and(|session| facts.now.seconds_since(session.seen) >= RENEW_AFTER_SECONDS) {
+        out.record(SessionChange::Seen);
+    }
+}
+
+fn leaves_branch(run: &Run, facts: &Facts) -> bool {
+    let moves_head = |effect: &Effect| match effect {
+        Effect::Switch { repo: Repo::WorkTree(tree), .. } => tree == run.root.tree(),
+        Effect::Switch { .. } => true,
+        _ => false,
+    };
+    facts.effects.iter().any(moves_head)
+}
+
+/// The session before `/clear` ran in the same process. Its SessionEnd may have been lost.
+fn take_over(case: &Case, out: &mut Decision) {
+    let is_predecessor = |session: &Session| match (&session.client, &case.facts.client) {
+        (Some(theirs), Some(ours)) => theirs == ours,
+        _ => session.cleared,
+    };
+    let others = case.ledger.sessions.iter().filter(|(id, _)| Some(*id) != case.facts.session.as_ref());
+    if let Some((id, _)) = others.filter(|(_, session)| is_predecessor(session)).max_by_key(|(_, s)| s.seen) {
+        out.record(SessionChange::Succeeded(id.clone()));
+    }
+}

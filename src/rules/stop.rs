@@ -1,0 +1,80 @@
+use super::event::Event;
+use super::{Case, Decision, Level, Rule, RuleId};
+use crate::ledger::{SessionChange, Stops};
+use crate::pipeline::run::{Owner, Run};
+use crate::pipeline::state::Status;
+use crate::words::shell_word;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::Stop,
+    name: "stop",
+    doc: "\
+No stopping half-way through a run.
+
+Stop is blocked until the run is completed, abandoned or waiting for a person. It is allowed while
+subagents still run.
+
+After three blocks without the run advancing, hookgate lets go and tells the user. From then on, and
+after an interrupt, Stop stays allowed until the run advances, so a question in mid-run is simply
+answered. Where nothing can be counted, the second Stop of a turn (`stop_hook_active`) is allowed.",
+    switchable: true,
+    allowable: false,
+    check,
+};
+
+const MOST_BLOCKS: u32 = 3;
+
+fn check(case: &Case, out: &mut Decision) {
+    for run in case.own_runs().filter(|run| run.state.status != Status::AwaitingHuman) {
+        let stops = stops_so_far(case, run);
+        let counted = match case.facts.event {
+            _ if stops.released => continue,
+            Event::Interrupt => Stops { released: true, ..stops },
+            Event::Stop { agents_running: false, was_blocked } => {
+                let is_spent = if case.facts.recording { stops.blocks >= MOST_BLOCKS } else { was_blocked };
+                if is_spent {
+                    let_go(run, out)
+                } else {
+                    hold(run, out)
+                }
+                Stops { blocks: stops.blocks + 1, released: is_spent, ..stops }
+            }
+            _ => continue,
+        };
+        out.record(SessionChange::Stops(run.id.clone(), counted));
+    }
+}
+
+/// The count since the run last advanced.
+fn stops_so_far(case: &Case, run: &Run) -> Stops {
+    let progress = run.state.progress();
+    let mut counts = case.session.iter().flat_map(|session| &session.stops);
+    let current = counts.find(|(id, stops)| *id == run.id && stops.progress == progress);
+    current.map_or(Stops { progress, ..Stops::default() }, |(_, stops)| *stops)
+}
+
+fn hold(run: &Run, out: &mut Decision) {
+    let advice = match run.owner {
+        Owner::ClaudeForge => {
+            "Go on with the pipeline: mcp__forge-state__pipeline_next_action gives the next step. \
+                               If the user wants it ended, call mcp__forge-state__abandon."
+                .to_owned()
+        }
+        Owner::Hookgate => format!(
+            "Run `hookgate next --json --workspace {}` and do what it says. If the run cannot go on, tell the \
+             user why; they can pause or abandon it.",
+            shell_word(&run.name())
+        ),
+    };
+    out.block(format!("stop: the run {}", position(run))).about(run).advise(advice);
+}
+
+fn let_go(run: &Run, out: &mut Decision) {
+    out.say(Level::Tell, format!("Stop allowed, because the run is not advancing: {}", position(run)))
+        .about(run)
+        .advise("Ask Claude to continue it, or end it with: ! hookgate abandon");
+}
+
+fn position(run: &Run) -> String {
+    format!("{} is still active ({}, {})", run.name(), run.state.current_phase, run.state.status)
+}
