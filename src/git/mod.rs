@@ -1,6 +1,7 @@
 //! Git repositories. What every hook call needs is read straight from `.git`; for the rest git is asked.
 
 pub mod final_commit;
+mod names;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+pub use self::names::alias;
 use crate::process::{Ending, Process};
 use crate::{files, paths};
 

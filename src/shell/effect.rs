@@ -5,7 +5,7 @@ use std::path::PathBuf;
 /// Stands for the part of a file name or an argument that cannot be known, as in `report-….md`.
 pub const UNKNOWN_PART: char = '…';
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
     Write(Write),
     /// A new commit becomes HEAD. `verb` is the git subcommand that makes it.
@@ -26,14 +26,14 @@ pub enum Effect {
     Unknown(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Write {
     /// Absolute, with `..` and links resolved as the operation would: `rm link` is the link itself.
     pub path: PathBuf,
     pub kind: WriteKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WriteKind {
     /// The file is created, or its content or metadata changes.
     File,
@@ -46,7 +46,7 @@ pub enum WriteKind {
 }
 
 /// The repository that a git command acts on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Repo {
     /// The root of the work tree whose HEAD is meant. It exists, or the command makes it first.
     WorkTree(PathBuf),
@@ -55,7 +55,7 @@ pub enum Repo {
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Invocation {
     /// The program's file name, without its folder.
     pub program: String,

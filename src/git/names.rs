@@ -1,0 +1,62 @@
+//! What the names in a git command stand for: aliases, refs, earlier branches and pathspecs.
+
+use std::path::{Path, PathBuf};
+
+use super::{Repository, split_paths, stdout_of};
+use crate::files;
+use crate::process::Process;
+
+/// The definition of an alias, as git would find it in `folder`.
+pub fn alias(folder: &Path, name: &str) -> Option<String> {
+    let answer = stdout_of(Process::new("git", folder).args(["config", "--get", &format!("alias.{name}")]));
+    Some(String::from_utf8_lossy(&answer.ok()?).trim_end().to_owned())
+}
+
+impl Repository {
+    /// Whether a ref with this full name exists.
+    pub fn has_ref(&self, name: &str) -> bool {
+        if self.common_dir.join("reftable").is_dir() {
+            return self.ask(["show-ref", "--verify", "--", name]).is_ok();
+        }
+        let is_packed = |refs: String| refs.lines().any(|line| line.split(' ').nth(1) == Some(name));
+        self.common_dir.join(name).is_file()
+            || files::read_text(&self.common_dir.join("packed-refs")).is_ok_and(is_packed)
+    }
+
+    /// The full name of the ref that a symbolic one, such as `refs/remotes/origin/HEAD`, points to.
+    pub fn symbolic_ref(&self, name: &str) -> Option<String> {
+        let content = files::read_text(&self.common_dir.join(name)).ok()?;
+        Some(content.strip_prefix("ref: ")?.trim().to_owned())
+    }
+
+    pub fn has_remote(&self, name: &str) -> bool {
+        let header = format!("[remote \"{name}\"]");
+        files::read_text(&self.common_dir.join("config")).is_ok_and(|config| config.contains(&header))
+    }
+
+    /// What `@{-back}` names: the branch or commit that was checked out `back` switches ago.
+    pub fn earlier_checkout(&self, back: usize) -> Option<String> {
+        let log = match files::read(&self.git_dir.join("logs/HEAD")) {
+            Ok(log) => String::from_utf8_lossy(&log).into_owned(),
+            Err(_) => return self.ask(["rev-parse", "--abbrev-ref", &format!("@{{-{back}}}")]).ok(),
+        };
+        let mut moves = log.lines().rev().filter_map(|line| line.split_once("\tcheckout: moving from "));
+        Some(moves.nth(back.checked_sub(1)?)?.1.split(' ').next()?.to_owned())
+    }
+
+    /// What `git clean` would delete in `folder`. The flags are those that select files, such as `-d`.
+    pub fn cleaned(&self, folder: &Path, flags: &[String], pathspecs: &[&str]) -> Option<Vec<PathBuf>> {
+        let git = self.git(["-c", "core.quotePath=false", "-C"]).args([folder]).env("LC_ALL", "C");
+        let answer = stdout_of(git.args(["clean"]).args(flags).args(["--dry-run", "--"]).args(pathspecs));
+        let answer = String::from_utf8_lossy(&answer.ok()?).into_owned();
+        let names = answer.lines().filter_map(|line| line.strip_prefix("Would remove "));
+        Some(names.map(|name| folder.join(name.trim_matches('"')).components().collect()).collect())
+    }
+
+    /// What `git ls-files` prints in `folder`. The flags are those that select files, such as `--others`.
+    pub fn listed(&self, folder: &Path, flags: &[String], pathspecs: &[&str]) -> Option<Vec<String>> {
+        let git = self.git(["-C"]).args([folder]).args(["ls-files", "-z"]).args(flags);
+        let answer = stdout_of(git.args(["--"]).args(pathspecs)).ok()?;
+        Some(split_paths(&answer).map(|path| path.display().to_string()).collect())
+    }
+}

@@ -1,0 +1,50 @@
+//! The bound on work. Straight-line text is always read to its end; whatever multiplies it (loops, calls,
+//! globs, walks) asks here first.
+
+use std::cell::Cell;
+
+/// A step is about a microsecond.
+const STEPS: usize = 400_000;
+const BYTES_PER_STEP: usize = 16;
+
+pub const COMMAND: usize = 4;
+pub const LOOK_UP: usize = 3;
+pub const PROCESS: usize = STEPS / 16;
+
+pub struct Budget {
+    left: Cell<usize>,
+    refused: Cell<bool>,
+}
+
+impl Budget {
+    pub fn new() -> Self {
+        Self { left: Cell::new(STEPS), refused: Cell::new(false) }
+    }
+
+    /// Accounts for work that is done in any case.
+    pub fn spend(&self, steps: usize) {
+        self.left.set(self.left.get().saturating_sub(steps));
+    }
+
+    /// Accounts for work that can be left undone, and says whether to do it.
+    pub fn affords(&self, steps: usize) -> bool {
+        let enough = self.left.get() > steps;
+        self.spend(steps);
+        self.within(enough)
+    }
+
+    pub fn affords_bytes(&self, bytes: usize) -> bool {
+        self.affords(bytes / BYTES_PER_STEP)
+    }
+
+    /// Passes on whether some other limit holds, and remembers if it does not.
+    pub fn within(&self, limit_holds: bool) -> bool {
+        self.refused.set(self.refused.get() || !limit_holds);
+        limit_holds
+    }
+
+    /// Whether anything was left undone.
+    pub fn refused(&self) -> bool {
+        self.refused.get()
+    }
+}

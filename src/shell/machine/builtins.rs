@@ -1,0 +1,221 @@
+//! The commands that change the shell itself.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Machine;
+use super::shell::{Jump, Shell, Status};
+use crate::paths;
+use crate::shell::disk::Kind;
+use crate::shell::options::{Options, borrowed};
+use crate::shell::programs;
+use crate::shell::text::{self, ANYTHING};
+
+const MAX_SAVED_FOLDERS: usize = 64;
+
+impl Machine<'_> {
+    pub(super) fn builtin_or_program(&mut self, mut words: &[&str], mut shell: Shell) -> Vec<Shell> {
+        while let ["command" | "builtin", next, ..] = words
+            && !next.starts_with('-')
+        {
+            words = &words[1..];
+        }
+        let (name, args) = (words[0], &words[1..]);
+        let status = match name {
+            "eval" => return self.eval(&args.join(" "), shell),
+            "source" | "." => return self.source(words, shell),
+            "exit" | "return" | "break" | "continue" => jump(name, args, &mut shell),
+            "exec" => self.exec(args, &mut shell),
+            "cd" => self.cd(args, &mut shell),
+            "pushd" => self.pushd(args, &mut shell),
+            "popd" => match Rc::make_mut(&mut shell.scope.folders).pop() {
+                Some(folder) => self.cd(&[&folder], &mut shell),
+                None => Status::Failure,
+            },
+            "set" => set(args, &mut shell),
+            "shift" => shift(args, &mut shell),
+            "read" => self.read(args, &mut shell),
+            "trap" => self.trap(args),
+            "mapfile" | "readarray" => {
+                let lines = self.read_input(None).split_terminator(['\n', '\0']).map(str::to_owned).collect();
+                self.assign_all(
+                    Options::parse(args, "d n O s u C c").first().unwrap_or("MAPFILE"),
+                    lines,
+                    &mut shell,
+                );
+                Status::Success
+            }
+            "unset" => self.unset(args, &mut shell),
+            "let" | "getopts" => {
+                self.forget(&format!("{} OPTARG OPTIND", args.join(" ")), &mut shell);
+                Status::Either
+            }
+            "printf" if args.len() > 2 && args[0] == "-v" => {
+                let print = |machine: &mut Self| {
+                    programs::run(machine, &shell.scope, &[&[name], &args[2..]].concat())
+                };
+                let (status, value) = self.capture(false, print);
+                self.assign_text(args[1], &value, &mut shell);
+                status
+            }
+            _ => programs::run(self, &shell.scope, words),
+        };
+        vec![shell.with(status)]
+    }
+
+    fn eval(&mut self, code: &str, shell: Shell) -> Vec<Shell> {
+        if !text::is_known(code) {
+            self.opaque("shell code that is not known");
+        }
+        let script = self.parse_nested(code);
+        self.run(&script, shell)
+    }
+
+    fn source(&mut self, words: &[&str], mut shell: Shell) -> Vec<Shell> {
+        let [_, file, args @ ..] = words else { return vec![shell.with(Status::Failure)] };
+        programs::announce(self, &shell.scope, &words[1..]);
+        let code = programs::read_file(self, &shell.scope, file);
+        let outer = (shell.scope.arguments.clone(), shell.scope.variables.get("BASH_SOURCE").cloned());
+        if !args.is_empty() {
+            shell.scope.set_positional(args);
+        }
+        shell.scope.set("BASH_SOURCE", file);
+        let mut ends = self.eval(&code, shell);
+        for end in &mut ends {
+            end.jump = end.jump.filter(|&jump| jump != Jump::Return);
+            end.scope.arguments = outer.0.clone();
+            end.scope.restore("BASH_SOURCE", outer.1.clone());
+        }
+        ends
+    }
+
+    fn exec(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+        let command = Options::leading(args, "a").operands;
+        if command.is_empty() {
+            return Status::Success;
+        }
+        shell.jump = Some(Jump::Exit);
+        programs::run(self, &shell.scope, &command)
+    }
+
+    fn cd(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+        let options = Options::parse(args, "");
+        let here = self.value("PWD", &shell.scope);
+        let target = match options.first() {
+            None => self.value("HOME", &shell.scope),
+            Some("-") => self.value("OLDPWD", &shell.scope),
+            Some(folder) => folder.to_owned(),
+        };
+        // The shell takes `..` off the path as it was spelled, before it follows any link.
+        let mut spelled = if target.starts_with(ANYTHING) { target } else { text::joined(&here, &target) };
+        if spelled.starts_with('/') && !options.has("P") {
+            spelled =
+                paths::resolve_with(Path::new("/"), Path::new(&spelled), &|_| None).display().to_string();
+        }
+        let folder = self.disk.resolve(shell.scope.cwd.as_deref(), &spelled);
+        let status = match folder.as_ref().map(|folder| self.disk.kind(folder)) {
+            Some(Kind::Folder) => Status::Success,
+            Some(Kind::Unsure) | None => Status::Likely,
+            Some(_) => return Status::Failure,
+        };
+        shell.scope = shell.scope.at(folder);
+        shell.scope.set("OLDPWD", &here);
+        if shell.scope.cwd.is_some() && !options.has("P") {
+            shell.scope.set("PWD", &spelled);
+        }
+        status
+    }
+
+    fn pushd(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+        let here = self.value("PWD", &shell.scope);
+        let status = match args {
+            [] => match Rc::make_mut(&mut shell.scope.folders).pop() {
+                Some(folder) => self.cd(&[&folder], shell),
+                None => Status::Failure,
+            },
+            _ => self.cd(args, shell),
+        };
+        if status != Status::Failure && self.budget.within(shell.scope.folders.len() < MAX_SAVED_FOLDERS) {
+            Rc::make_mut(&mut shell.scope.folders).push(here);
+        }
+        status
+    }
+
+    fn read(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+        let options = Options::parse(args, "a d n N p t u i");
+        let end = options.value("d").map_or('\n', |end| end.chars().next().unwrap_or('\0'));
+        let line = if options.has("u n N") { ANYTHING.to_owned() } else { self.read_input(Some(end)) };
+        let separators = shell.scope.get("IFS").unwrap_or(" \t\n").to_owned();
+        let separates = |letter| separators.contains(letter);
+        let pads = |letter: char| letter.is_whitespace() && separates(letter);
+        let mut rest = line.trim_end_matches(end).trim_matches(pads);
+        if let Some(array) = options.value("a") {
+            self.assign_all(array, rest.split(separates).map(str::to_owned).collect(), shell);
+        }
+        let names = if options.operands.is_empty() { &["REPLY"][..] } else { &options.operands };
+        for (index, name) in names.iter().enumerate() {
+            let beyond = if text::is_known(rest) { "" } else { ANYTHING };
+            let split = rest.split_once(separates).filter(|_| index + 1 < names.len());
+            let (value, after) = split.unwrap_or((rest, beyond));
+            self.assign_text(name, value, shell);
+            rest = after.trim_start_matches(pads);
+        }
+        Status::of(text::is_known(&line).then(|| line.ends_with(end)))
+    }
+
+    fn unset(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+        let options = Options::parse(args, "");
+        for &name in &options.operands {
+            if options.has("f") {
+                Rc::make_mut(&mut shell.scope.functions).remove(name);
+            } else {
+                self.assign_all(name, Vec::new(), shell);
+            }
+        }
+        Status::Success
+    }
+
+    fn trap(&mut self, args: &[&str]) -> Status {
+        if let [code, _, ..] = Options::leading(args, "").operands[..]
+            && code != "-"
+        {
+            self.traps.push(code.to_owned());
+        }
+        Status::Success
+    }
+}
+
+fn jump(name: &str, args: &[&str], shell: &mut Shell) -> Status {
+    let number = args.first().map(|number| number.parse::<usize>().ok());
+    let loops = number.flatten().unwrap_or(1);
+    let code = number.map_or(shell.status, |code| Status::of(code.map(|code| code == 0)));
+    let (jump, status) = match name {
+        "break" => (Jump::Break(loops), Status::Success),
+        "continue" => (Jump::Continue(loops), Status::Success),
+        "return" => (Jump::Return, code),
+        _ => (Jump::Exit, code),
+    };
+    shell.jump = Some(jump);
+    status
+}
+
+fn set(args: &[&str], shell: &mut Shell) -> Status {
+    let options = Options::leading(args, "o");
+    if args.iter().any(|arg| arg.starts_with('+')) {
+        shell.scope.exits_on_error = false;
+    } else {
+        shell.scope.exits_on_error |= options.has("e") || options.values("o").contains(&"errexit");
+        if options.dashes.is_some() || !options.operands.is_empty() {
+            shell.scope.set_positional(&options.operands);
+        }
+    }
+    Status::Success
+}
+
+fn shift(args: &[&str], shell: &mut Shell) -> Status {
+    let count = args.first().and_then(|count| count.parse().ok()).unwrap_or(1);
+    let scope = shell.scope.clone();
+    let Some(rest) = scope.positional().get(count..) else { return Status::Failure };
+    shell.scope.set_positional(&borrowed(rest));
+    Status::Success
+}

@@ -1,0 +1,151 @@
+//! An abstract shell. It follows every path through a command that can be taken, and notes the effects.
+
+mod braces;
+mod builtins;
+mod command;
+mod condition;
+mod expand;
+mod flow;
+mod parameter;
+mod shell;
+mod streams;
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::rc::Rc;
+
+pub use self::condition::test;
+use self::shell::Shell;
+pub use self::shell::{Scope, Status};
+use self::streams::Streams;
+use super::budget::Budget;
+use super::disk::{Disk, Entry, Kind};
+use super::syntax::{self, Node};
+use super::text::ANYTHING;
+use super::{Effect, Write, WriteKind};
+use crate::env::Env;
+
+/// How deep blocks, calls, scripts and wrappers may nest, all counted together.
+const MAX_DEPTH: usize = 120;
+
+pub struct Machine<'a> {
+    pub env: &'a Env,
+    pub budget: &'a Budget,
+    pub disk: Disk<'a>,
+    pub streams: Streams,
+    effects: Vec<Effect>,
+    functions: Vec<Rc<Node>>,
+    /// What `trap` has left for the end of the running shell.
+    traps: Vec<String>,
+    depth: usize,
+    /// Whether a failure is being asked about, so that `set -e` ignores it.
+    in_condition: bool,
+    serial: usize,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(env: &'a Env, budget: &'a Budget) -> Self {
+        let (streams, effects, functions, traps) = Default::default();
+        let disk = Disk::new(budget);
+        Self {
+            env,
+            budget,
+            disk,
+            streams,
+            effects,
+            functions,
+            traps,
+            depth: 0,
+            in_condition: false,
+            serial: 0,
+        }
+    }
+
+    pub fn analyse(mut self, command: &str, cwd: &Path) -> Vec<Effect> {
+        let script = self.parse(command);
+        let scope = Scope { cwd: Some(cwd.into()), ..Scope::default() }.child(&["bash"]);
+        self.subshell(&script, Shell::new(scope));
+        if self.budget.refused() {
+            self.unknown("a command too large to follow");
+        }
+        let mut seen = HashSet::new();
+        // Each run counts, but any other effect is the same however often it happens.
+        self.effects.retain(|effect| matches!(effect, Effect::Run(_)) || seen.insert(effect.clone()));
+        self.effects
+    }
+
+    pub fn note(&mut self, effect: Effect) {
+        if self.effects.last() != Some(&effect) {
+            self.effects.push(effect);
+        }
+    }
+
+    pub fn unknown(&mut self, reason: &str) {
+        self.note(Effect::Unknown(reason.to_owned()));
+    }
+
+    /// Something runs that may have made any file.
+    pub fn opaque(&mut self, reason: &str) {
+        self.unknown(reason);
+        self.disk.stir(Path::new("/"));
+        self.streams.print(ANYTHING);
+    }
+
+    /// Notes a write, which later parts of the command then see.
+    pub fn write(&mut self, path: Option<&Path>, kind: WriteKind) {
+        let Some(path) = path else { return self.unknown("a write to a path that is not known") };
+        match kind {
+            _ if crate::paths::is_device(path) => return,
+            WriteKind::File => self.disk.put(path, Entry::File(ANYTHING.to_owned())),
+            WriteKind::Folder => self.disk.put(path, Entry::Folder),
+            WriteKind::Remove => self.disk.put(path, Entry::Gone),
+            WriteKind::Within => {
+                if self.disk.kind(path) == Kind::Missing {
+                    self.disk.put(path, Entry::Folder);
+                }
+                self.disk.stir(path);
+            }
+        }
+        self.report(path, kind);
+    }
+
+    /// Notes a write that leaves the content as it is.
+    pub fn report(&mut self, path: &Path, kind: WriteKind) {
+        self.note(Effect::Write(Write { path: path.to_owned(), kind }));
+    }
+
+    /// A number for a name that must differ from all earlier ones.
+    pub fn serial(&mut self) -> usize {
+        self.serial += 1;
+        self.serial
+    }
+
+    /// Runs text in a shell of its own.
+    pub fn run_script(&mut self, text: &str, scope: Scope) -> Status {
+        let script = self.parse_nested(text);
+        self.subshell(&script, Shell::new(scope))
+    }
+
+    fn parse(&mut self, text: &str) -> Node {
+        let script = syntax::parse(text);
+        if !script.parsed {
+            self.unknown("a command that does not parse");
+        }
+        script.body
+    }
+
+    fn parse_nested(&mut self, text: &str) -> Node {
+        if self.budget.affords(20 + text.len() / 8) { self.parse(text) } else { Node::Unsupported }
+    }
+
+    /// Goes one level deeper, unless that is too deep.
+    pub fn descend(&mut self) -> bool {
+        let allowed = self.budget.within(self.depth < MAX_DEPTH);
+        self.depth += usize::from(allowed);
+        allowed
+    }
+
+    pub fn ascend(&mut self) {
+        self.depth -= 1;
+    }
+}

@@ -1,0 +1,162 @@
+//! `$name` and `${name…}`.
+
+use super::Machine;
+use super::shell::{Scope, Shell, Status};
+use crate::shell::pattern;
+use crate::shell::syntax::Parameter;
+use crate::shell::text::{self, ANYTHING, SOME_NAME};
+
+/// Trimming and replacing try every substring, so longer values become unknown.
+const MAX_EDITED_BYTES: usize = 512;
+
+impl Machine<'_> {
+    /// A variable's value. One that is set nowhere in sight may still be set in the agent's shell.
+    pub fn value(&self, name: &str, scope: &Scope) -> String {
+        self.values(name, scope)
+            .map_or_else(|| ANYTHING.to_owned(), |values| values.into_iter().next().unwrap_or_default())
+    }
+
+    pub(super) fn values(&self, name: &str, scope: &Scope) -> Option<Vec<String>> {
+        let copied = |values: &[String]| {
+            let affordable = self.affords_copy(values.iter().map(|value| value.len() + 32).sum());
+            Some(if affordable { values.to_vec() } else { vec![ANYTHING.to_owned()] })
+        };
+        if let Some(variable) = scope.variables.get(name) {
+            return copied(&variable.values);
+        }
+        if let Ok(position) = name.parse::<usize>() {
+            return copied(scope.arguments.get(position..=position).unwrap_or_default());
+        }
+        let value = match name {
+            "@" | "*" => return copied(scope.positional()),
+            "#" => count(scope.positional()),
+            "$" | "!" | "RANDOM" | "SECONDS" | "BASHPID" | "PPID" | "UID" | "EPOCHSECONDS" => {
+                SOME_NAME.to_owned()
+            }
+            "PWD" => scope.cwd.as_ref()?.display().to_string(),
+            "HOME" => self.env.home.as_ref()?.display().to_string(),
+            "BASH_SOURCE" => scope.arguments.first()?.clone(),
+            "" | "OLDPWD" | "_" | "-" => return None,
+            _ => self.env.var(name)?,
+        };
+        Some(vec![value])
+    }
+
+    pub(super) fn parameter(&mut self, parameter: &Parameter, shell: &mut Shell) -> Vec<String> {
+        let values = self.selected(parameter, shell);
+        let operator = parameter.operator.as_str();
+        let is_set = values
+            .as_ref()
+            .is_some_and(|values| values.iter().any(|value| !value.is_empty() || !operator.starts_with(':')));
+        let mut values = match operator.trim_start_matches(':') {
+            "-" | "=" if !is_set => {
+                let default = self.expand_text(&parameter.operand, shell);
+                if operator.ends_with('=') {
+                    self.assign_text(&parameter.name, &default, shell);
+                }
+                vec![default]
+            }
+            "+" if is_set => vec![self.expand_text(&parameter.operand, shell)],
+            "+" => Vec::new(),
+            _ => values.unwrap_or_else(|| vec![ANYTHING.to_owned()]),
+        };
+        if !operator.is_empty() && !operator.ends_with(['-', '=', '+', '?']) {
+            values = self.edited(parameter, &values, shell);
+        }
+        let is_list = parameter.name == "@" || is_whole_array(parameter);
+        match parameter.prefix {
+            Some('#') if is_list => vec![count(&values)],
+            Some('#') => vec![SOME_NAME.to_owned()],
+            Some(_) => vec![ANYTHING.to_owned()],
+            None if is_list => values,
+            None => vec![values.join(" ")],
+        }
+    }
+
+    /// The elements that a parameter's name and index select.
+    fn selected(&mut self, parameter: &Parameter, shell: &mut Shell) -> Option<Vec<String>> {
+        if parameter.name == "?" {
+            return Some(vec![if shell.status == Status::Success { "0" } else { SOME_NAME }.to_owned()]);
+        }
+        let index = parameter.index.as_ref().map(|index| self.expand_text(index, shell));
+        let values = self.values(&parameter.name, &shell.scope)?;
+        if matches!(parameter.name.as_str(), "@" | "*") || matches!(index.as_deref(), Some("@" | "*")) {
+            return Some(values);
+        }
+        Some(match index.map_or(Ok(0), |index| index.parse()) {
+            Ok(index) if index == 0 || values.iter().all(|value| text::is_known(value)) => {
+                values.into_iter().skip(index).take(1).collect()
+            }
+            _ => vec![ANYTHING.to_owned()],
+        })
+    }
+
+    fn edited(&mut self, parameter: &Parameter, values: &[String], shell: &mut Shell) -> Vec<String> {
+        let glob = self.expand_pattern(&parameter.operand, shell);
+        let replacement = self.expand_text(&parameter.replacement, shell);
+        let operator = parameter.operator.as_str();
+        if operator == ":" && (parameter.name == "@" || parameter.index.is_some()) {
+            let skipped = glob
+                .parse::<usize>()
+                .ok()
+                .map(|from| from.saturating_sub(usize::from(parameter.name == "@")));
+            return skipped.map_or_else(
+                || vec![ANYTHING.to_owned()],
+                |count| values.iter().skip(count).cloned().collect(),
+            );
+        }
+        let edit = |value: &String| {
+            let tries = if operator.starts_with('/') { value.len() * value.len() } else { value.len() };
+            let is_small = value.len().max(glob.len()).max(replacement.len()) <= MAX_EDITED_BYTES;
+            let feasible = is_small && text::is_known(&glob) && self.budget.affords_bytes(tries);
+            feasible
+                .then(|| edit(value, operator, &glob, &replacement))
+                .flatten()
+                .unwrap_or_else(|| ANYTHING.to_owned())
+        };
+        values.iter().map(edit).collect()
+    }
+}
+
+fn is_whole_array(parameter: &Parameter) -> bool {
+    parameter
+        .index
+        .as_ref()
+        .and_then(|index| crate::shell::syntax::literal(index))
+        .is_some_and(|index| index == "@")
+}
+
+fn count(values: &[String]) -> String {
+    if values.iter().all(|value| text::is_known(value)) {
+        values.len().to_string()
+    } else {
+        SOME_NAME.to_owned()
+    }
+}
+
+fn edit(value: &str, operator: &str, glob: &str, replacement: &str) -> Option<String> {
+    let cuts = || (0..=value.len()).filter(|&at| value.is_char_boundary(at));
+    let mut prefixes = cuts().filter(|&at| pattern::matches(glob, &value[..at]));
+    let mut suffixes = cuts().filter(|&at| pattern::matches(glob, &value[at..]));
+    let span = match operator {
+        "#" => prefixes.next().map(|end| 0..end),
+        "##" | "/#" => prefixes.next_back().map(|end| 0..end),
+        "%" => suffixes.next_back().map(|start| start..value.len()),
+        "%%" | "/%" => suffixes.next().map(|start| start..value.len()),
+        "/" | "//" => cuts().find_map(|start| {
+            let mut ends = cuts().rev().take_while(|&end| end > start);
+            ends.find(|&end| pattern::matches(glob, &value[start..end])).map(|end| start..end)
+        }),
+        "^^" => return Some(value.to_uppercase()),
+        ",," => return Some(value.to_lowercase()),
+        ":" if text::is_known(value) => {
+            let (from, length) = glob.split_once(':').unwrap_or((glob, "65536"));
+            return Some(value.chars().skip(from.parse().ok()?).take(length.parse().ok()?).collect());
+        }
+        _ => return None,
+    };
+    let Some(span) = span else { return Some(value.to_owned()) };
+    let rest = &value[span.end..];
+    let rest = if operator == "//" { &edit(rest, operator, glob, replacement)? } else { rest };
+    Some([&value[..span.start], replacement, rest].concat())
+}

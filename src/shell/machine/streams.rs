@@ -1,0 +1,154 @@
+//! What flows through pipes and redirections, as far as it is known.
+
+use std::mem;
+use std::path::PathBuf;
+
+use super::Machine;
+use super::shell::{Shell, Status};
+use crate::shell::disk::{Entry, Kind};
+use crate::shell::syntax::{self, Node, Redirect};
+use crate::shell::text::{self, ANYTHING};
+use crate::shell::{WriteKind, programs};
+
+const MAX_OUTPUT_BYTES: usize = 2 << 20;
+
+#[derive(Default)]
+pub enum Input {
+    #[default]
+    Unknown,
+    /// Not read until something asks for it.
+    File(PathBuf),
+    /// With how much of it has been consumed.
+    Text(String, usize),
+}
+
+#[derive(Default)]
+pub struct Streams {
+    input: Input,
+    output: String,
+    /// Whether the output can decide an effect, so that it is worth a look at the disk.
+    pub wanted: bool,
+}
+
+impl Streams {
+    pub fn print(&mut self, text: &str) {
+        let fits = self.output.len() + text.len() <= MAX_OUTPUT_BYTES;
+        let text = if fits { text } else { ANYTHING };
+        if text != ANYTHING || !self.output.ends_with(ANYTHING) {
+            self.output.push_str(text);
+        }
+    }
+
+    pub(super) fn position(&self) -> usize {
+        if let Input::Text(_, consumed) = self.input { consumed } else { 0 }
+    }
+}
+
+impl Machine<'_> {
+    /// Consumes standard input through the next `end`, or all of it. Unknown input never runs out.
+    pub fn read_input(&mut self, end: Option<char>) -> String {
+        if let Input::File(path) = &self.streams.input {
+            self.streams.input = self.disk.read(path).map_or(Input::Unknown, |text| Input::Text(text, 0));
+        }
+        let Input::Text(text, consumed) = &mut self.streams.input else { return ANYTHING.to_owned() };
+        let rest = &text[*consumed..];
+        let taken = end.and_then(|end| rest.split_inclusive(end).next()).unwrap_or(rest);
+        *consumed += taken.len();
+        if self.budget.affords_bytes(taken.len() / 8) { taken } else { ANYTHING }.to_owned()
+    }
+
+    /// Does `work`, and returns what it prints.
+    pub(super) fn capture<T>(&mut self, wanted: bool, work: impl FnOnce(&mut Self) -> T) -> (T, String) {
+        let outer = (mem::take(&mut self.streams.output), mem::replace(&mut self.streams.wanted, wanted));
+        let result = work(self);
+        self.streams.wanted = outer.1;
+        (result, mem::replace(&mut self.streams.output, outer.0))
+    }
+
+    /// Does `work` with another standard input, if one is given.
+    pub(super) fn feed<T>(&mut self, input: Option<Input>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = input.map(|input| mem::replace(&mut self.streams.input, input));
+        let result = work(self);
+        if let Some(outer) = outer {
+            self.streams.input = outer;
+        }
+        result
+    }
+
+    pub(super) fn pipeline(&mut self, stages: &[Node], shell: &Shell) -> Status {
+        let mut wanted = vec![self.streams.wanted; stages.len()];
+        for (index, stage) in stages.iter().enumerate().skip(1).rev() {
+            wanted[index - 1] = uses_input(stage, wanted[index], shell);
+        }
+        let (mut status, mut piped) = (Status::Likely, None);
+        for (stage, wanted) in stages.iter().zip(wanted) {
+            let input = piped.take().map(|text| Input::Text(text, 0));
+            let run =
+                |machine: &mut Self| machine.feed(input, |machine| machine.subshell(stage, shell.clone()));
+            let (last, output) = self.capture(wanted, run);
+            (status, piped) = (last, Some(output));
+        }
+        self.streams.print(&piped.unwrap_or_default());
+        // Under `pipefail` any stage can fail the whole.
+        if status == Status::Success { Status::Likely } else { status }
+    }
+
+    pub(super) fn redirected(&mut self, node: &Node, redirects: &[Redirect], mut shell: Shell) -> Vec<Shell> {
+        let (mut input, mut diverted, mut file) = (None, false, None);
+        for redirect in redirects {
+            match redirect {
+                Redirect::Text(word) => input = Some(Input::Text(self.expand_text(word, &mut shell), 0)),
+                Redirect::Read(word) => {
+                    input = Some(self.target(word, &mut shell).map_or(Input::Unknown, Input::File))
+                }
+                Redirect::Divert => diverted = true,
+                Redirect::Write { target, stdout, append } => {
+                    let path = self.target(target, &mut shell);
+                    let kept = path.as_ref().map(|path| self.content_kept(path, *append));
+                    self.write(path.as_deref(), WriteKind::File);
+                    if *stdout {
+                        (diverted, file) = (true, path.zip(kept));
+                    }
+                }
+            }
+        }
+        let run = |machine: &mut Self| machine.feed(input, |machine| machine.run(node, shell));
+        if !diverted {
+            return run(self);
+        }
+        let (ends, output) = self.capture(false, run);
+        if let Some((path, kept)) = file.filter(|(path, _)| !crate::paths::is_device(path)) {
+            self.disk.put(&path, Entry::File(kept + &output));
+        }
+        ends
+    }
+
+    fn target(&mut self, word: &syntax::Word, shell: &mut Shell) -> Option<PathBuf> {
+        let names = self.expand_words(std::slice::from_ref(word), shell);
+        self.disk.resolve(shell.scope.cwd.as_deref(), names.first()?)
+    }
+
+    /// What a file still holds once it is opened for writing.
+    fn content_kept(&self, path: &std::path::Path, append: bool) -> String {
+        if !append || self.disk.kind(path) == Kind::Missing {
+            return String::new();
+        }
+        let written_here = !self.disk.is_untouched(path);
+        written_here.then(|| self.disk.read(path)).flatten().unwrap_or_else(|| format!("{ANYTHING}\n"))
+    }
+}
+
+/// Whether what is piped into `stage` can decide an effect.
+fn uses_input(stage: &Node, output_wanted: bool, shell: &Shell) -> bool {
+    match stage {
+        Node::Redirected(node, _) => uses_input(node, output_wanted, shell),
+        Node::Simple { words, .. } => {
+            words.first().and_then(|word| syntax::literal(word)).is_none_or(|name| {
+                shell.scope.functions.contains_key(&name)
+                    || text::listed("read mapfile readarray source .", &name)
+                    || programs::uses_input(text::base_name(&name), output_wanted)
+            })
+        }
+        _ => true,
+    }
+}

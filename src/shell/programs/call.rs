@@ -1,0 +1,131 @@
+//! One start of a program, and the things that it can do.
+
+use std::path::PathBuf;
+
+use crate::shell::disk::Kind;
+use crate::shell::machine::{Machine, Scope, Status};
+use crate::shell::options::Options;
+use crate::shell::text::{self, ANYTHING};
+use crate::shell::{WriteKind, pattern};
+
+pub struct Call<'c, 'm> {
+    pub machine: &'c mut Machine<'m>,
+    pub scope: Scope,
+    pub name: &'c str,
+    pub args: &'c [&'c str],
+    pub status: Status,
+}
+
+impl<'c> Call<'c, '_> {
+    pub fn options(&self, valued: &str) -> Options<'c> {
+        Options::parse(self.args, valued)
+    }
+
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        self.machine.disk.resolve(self.scope.cwd.as_deref(), name)
+    }
+
+    /// Like [`Self::path`], but a link at the end stays the link.
+    pub fn entry(&self, name: &str) -> Option<PathBuf> {
+        self.machine.disk.resolve_entry(self.scope.cwd.as_deref(), name)
+    }
+
+    pub fn kind(&self, name: &str) -> Kind {
+        self.path(name).map_or(Kind::Unsure, |path| self.machine.disk.kind(&path))
+    }
+
+    /// Whether `name` is a glob that matched nothing.
+    pub fn is_unmatched(&self, name: &str) -> bool {
+        pattern::has_wildcard(name) && !self.kind(name).exists()
+    }
+
+    pub fn enter(&mut self, folder: &str) {
+        self.scope = self.scope.at(self.path(folder));
+    }
+
+    pub fn write(&mut self, name: &str, kind: WriteKind) {
+        let path = if kind == WriteKind::Remove { self.entry(name) } else { self.path(name) };
+        if !name.is_empty() {
+            self.machine.write(path.as_deref(), kind);
+        }
+    }
+
+    /// Writes a file, where `-` stands for standard output.
+    pub fn output(&mut self, name: &str) {
+        if name != "-" {
+            self.write(name, WriteKind::File);
+        }
+    }
+
+    /// Changes a file that is there, or what is in a folder. A glob left for the program stands for its folder.
+    pub fn change(&mut self, name: &str) {
+        if !self.is_unmatched(name) {
+            self.write(
+                name,
+                if self.kind(name) == Kind::Folder { WriteKind::Within } else { WriteKind::File },
+            );
+        }
+    }
+
+    /// Like [`Self::change`], for programs that expand globs themselves.
+    pub fn change_matching(&mut self, name: &str) {
+        match name.find(['*', '?', '{']) {
+            Some(at) => {
+                self.write(name[..at].rfind('/').map_or(".", |slash| &name[..=slash]), WriteKind::Within)
+            }
+            None => self.change(name),
+        }
+    }
+
+    /// Makes a folder and those above it, as far as they are missing.
+    pub fn make_folders(&mut self, name: &str) {
+        let Some(path) = self.path(name) else { return self.machine.write(None, WriteKind::Folder) };
+        let missing: Vec<_> =
+            path.ancestors().take_while(|folder| !self.machine.disk.kind(folder).exists()).collect();
+        missing.into_iter().rev().for_each(|folder| self.machine.write(Some(folder), WriteKind::Folder));
+    }
+
+    pub fn print(&mut self, text: &str) {
+        self.machine.streams.print(text);
+    }
+
+    pub fn print_line(&mut self, line: &str) {
+        self.print(line);
+        self.print("\n");
+    }
+
+    /// Whether the output can decide an effect. If it cannot, it is left unknown.
+    pub fn output_matters(&mut self) -> bool {
+        if !self.machine.streams.wanted {
+            self.print(ANYTHING);
+        }
+        self.machine.streams.wanted
+    }
+
+    /// The content of some files, or of standard input if there are none.
+    pub fn read(&mut self, names: &[&str]) -> String {
+        let names = if names.is_empty() { &["-"] } else { names };
+        names.iter().map(|name| super::read_file(self.machine, &self.scope, name)).collect()
+    }
+
+    /// The program may do more than has been noted.
+    pub fn opaque(&mut self) {
+        self.machine.opaque(if text::is_known(self.name) {
+            self.name
+        } else {
+            "a program that is not known"
+        });
+    }
+
+    pub fn start(&mut self, command: &[&str]) {
+        self.status = super::run(self.machine, &self.scope, command);
+    }
+
+    /// Has a new shell run `code`, with `$0` and the positional parameters in `arguments`.
+    pub fn shell(&mut self, code: &str, arguments: &[&str]) {
+        if !text::is_known(code) {
+            self.opaque();
+        }
+        self.status = self.machine.run_script(code, self.scope.child(arguments));
+    }
+}

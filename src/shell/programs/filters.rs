@@ -1,0 +1,156 @@
+//! Programs that pass lines on. They are followed because the lines may be paths or commands.
+
+use super::call::Call;
+use crate::shell::disk::{Entry, Kind};
+use crate::shell::machine::Status;
+use crate::shell::options::Options;
+use crate::shell::text::{self, ANYTHING, SOME_NAME};
+use crate::shell::{WriteKind, pattern};
+
+pub fn cat(call: &mut Call) {
+    let options = call.options("");
+    if options.has("n b A e t v") {
+        call.print(ANYTHING);
+    } else if options.operands.is_empty() || call.output_matters() {
+        let content = call.read(&options.operands);
+        call.print(&content);
+    }
+}
+
+pub fn tee(call: &mut Call) {
+    let options = call.options("");
+    let content = call.read(&[]);
+    for name in &options.operands {
+        call.write(name, WriteKind::File);
+        if let Some(path) = call.path(name).filter(|_| call.machine.budget.affords_bytes(content.len())) {
+            let earlier = if options.has("a append") { "…\n" } else { "" };
+            call.machine.disk.put(&path, Entry::File(format!("{earlier}{content}")));
+        }
+    }
+    call.print(&content);
+}
+
+/// Prints what `edit` makes of the lines of `files`. It gives `None` if it cannot tell.
+pub fn rewrite(call: &mut Call, files: &[&str], edit: impl FnOnce(Vec<&str>) -> Option<Vec<String>>) {
+    if call.output_matters() {
+        let content = call.read(files);
+        match edit(content.lines().collect()) {
+            Some(lines) => lines.iter().for_each(|line| call.print_line(line)),
+            None => call.print(ANYTHING),
+        }
+    }
+}
+
+fn owned(lines: &[&str]) -> Vec<String> {
+    lines.iter().map(|&line| line.to_owned()).collect()
+}
+
+/// `head` and `tail`.
+pub fn ends(call: &mut Call) {
+    let options = call.options("n lines c bytes");
+    let count = options.value("n lines").or_else(|| call.args.first()?.strip_prefix('-')).unwrap_or("10");
+    let is_head = call.name == "head";
+    rewrite(call, &options.operands, |lines| {
+        let number = count.parse::<usize>().ok().filter(|_| !options.has("c bytes"))?;
+        let range = match (is_head, count.starts_with('+')) {
+            (true, _) => 0..number.min(lines.len()),
+            (false, true) => number.saturating_sub(1).min(lines.len())..lines.len(),
+            (false, false) => lines.len().saturating_sub(number)..lines.len(),
+        };
+        Some(owned(&lines[range]))
+    });
+}
+
+/// `sort` and `uniq`.
+pub fn sort(call: &mut Call) {
+    let is_sort = call.name == "sort";
+    let options = call.options(if is_sort { "o output k key t field-separator S T" } else { "f s w" });
+    let target = if is_sort { options.value("o output") } else { options.operands.get(1).copied() };
+    if let Some(target) = target {
+        return call.output(target);
+    }
+    rewrite(call, &options.operands, |mut lines| {
+        if is_sort {
+            lines.sort_unstable();
+        }
+        if options.has("r reverse") {
+            lines.reverse();
+        }
+        (!options.has("c count")).then(|| owned(&lines))
+    });
+}
+
+pub fn cut(call: &mut Call) {
+    let options = call.options("d delimiter f fields c b");
+    rewrite(call, &options.operands, |lines| {
+        let (separator, fields) = (options.value("d delimiter").unwrap_or("\t"), options.value("f fields")?);
+        let first = fields.trim_end_matches('-').parse::<usize>().ok()?.checked_sub(1)?;
+        let count = if fields.ends_with('-') { usize::MAX } else { 1 };
+        let select = |line: &&str| match line.contains(separator) {
+            true => line.split(separator).skip(first).take(count).collect::<Vec<_>>().join(separator),
+            false => (*line).to_owned(),
+        };
+        Some(lines.iter().map(select).collect())
+    });
+}
+
+pub fn tr(call: &mut Call) {
+    let options = call.options("");
+    let sets: Vec<_> = options.operands.iter().map(|set| text::unescaped(set)).collect();
+    let content = call.read(&[]);
+    call.print(&match &sets[..] {
+        _ if options.has("c C s") || sets.iter().any(|set| set.len() != 1) => ANYTHING.to_owned(),
+        [from, to] => content.replace(from, to),
+        [deleted] => content.replace(deleted, ""),
+        _ => ANYTHING.to_owned(),
+    });
+}
+
+pub fn grep(call: &mut Call) {
+    let is_grep = call.name.ends_with("grep");
+    let options = call.options(if is_grep {
+        "e regexp f file m max-count A B C d D include exclude exclude-dir"
+    } else {
+        "e regexp f file m max-count A B C g glob iglob t type T type-not r replace j M E max-depth pre sort"
+    });
+    call.status = Status::Either;
+    if options.has("pre") {
+        return call.opaque();
+    }
+    let has_pattern_operand = !options.has("e regexp f file files");
+    let files = options.after(usize::from(has_pattern_operand));
+    if !options.has("l L files-with-matches files-without-match files") {
+        let patterns =
+            if has_pattern_operand { Vec::from_iter(options.first()) } else { options.values("e regexp") };
+        return rewrite(call, files, |lines| matching_lines(&lines, &patterns, &options));
+    }
+    if call.output_matters() {
+        for &name in if files.is_empty() { &["."] } else { files } {
+            match call.kind(name) {
+                Kind::Folder => call.print_line(&text::joined(name, SOME_NAME)),
+                Kind::Missing => {}
+                _ => call.print_line(name),
+            }
+        }
+    }
+}
+
+/// The lines that `grep` may let through: those that it cannot be shown to drop.
+fn matching_lines(lines: &[&str], patterns: &[&str], options: &Options) -> Option<Vec<String>> {
+    if options.has("o c n b A B C H only-matching count") || patterns.is_empty() || patterns.len() > 16 {
+        return None;
+    }
+    let glob = |regex: &str| {
+        let regex = regex.trim_end_matches('\\');
+        pattern::from_regex(&if options.has("x") { format!("^{regex}$") } else { regex.to_owned() })
+    };
+    let globs: Option<Vec<_>> = patterns.iter().flat_map(|regex| regex.splitn(16, '|')).map(glob).collect();
+    let globs = globs.filter(|globs| !options.has("i w F") && globs.iter().all(|glob| text::is_known(glob)));
+    let passes = |line: &&str| match &globs {
+        Some(globs) if text::is_known(line) => {
+            globs.iter().any(|glob| pattern::matches(glob, line)) != options.has("v invert-match")
+        }
+        _ => true,
+    };
+    Some(lines.iter().copied().filter(passes).map(str::to_owned).collect())
+}

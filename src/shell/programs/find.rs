@@ -1,0 +1,264 @@
+//! `find` and `fd`. The tree is really walked, so that what is done to the matches has exact paths.
+
+use std::path::Path;
+
+use super::call::Call;
+use crate::shell::disk::Kind;
+use crate::shell::options::borrowed;
+use crate::shell::text::{self, ANYTHING, SOME_NAME};
+use crate::shell::{WriteKind, pattern};
+
+const MAX_VISITS: usize = 20_000;
+const MAX_ARGUMENTS: usize = 200;
+const ACTIONS: &str =
+    "-delete -exec -execdir -ok -okdir -print -print0 -printf -ls -fprint -fprint0 -fprintf -fls";
+const PLAIN_TESTS: &str = "-empty -readable -writable -executable -nouser -nogroup";
+const SETTINGS: &str = "-depth -xdev -mount -follow -daystart -noleaf -true -quit -a -and";
+
+enum Expression<'a> {
+    All(Vec<Self>),
+    Any(Vec<Self>),
+    Not(Box<Self>),
+    Test(&'a str, &'a str),
+    /// By its place in the list of actions.
+    Action(usize),
+}
+
+#[derive(Default)]
+struct Search<'a> {
+    rest: &'a [&'a str],
+    /// Each action's words, with the files that it may be applied to.
+    actions: Vec<(&'a [&'a str], Vec<String>)>,
+    min_depth: usize,
+    max_depth: Option<usize>,
+    visits: usize,
+}
+
+struct Visit<'a> {
+    name: &'a str,
+    path: &'a Path,
+    kind: Kind,
+    pruned: bool,
+}
+
+pub fn find(call: &mut Call) {
+    let args =
+        &call.args[call.args.iter().take_while(|arg| text::listed("-H -L -P -E -x -s", arg)).count()..];
+    let (starts, rest) =
+        args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count());
+    if !call.machine.budget.within(rest.len() <= MAX_ARGUMENTS) {
+        return call.opaque();
+    }
+    let mut search = Search { rest, ..Search::default() };
+    let mut expression = search.any();
+    if search.actions.is_empty() {
+        search.actions.push((&["-print"], Vec::new()));
+        expression = Expression::All(vec![expression, Expression::Action(0)]);
+    }
+    let only_prints =
+        search.actions.iter().all(|(words, _)| words[0].starts_with("-print") || words[0] == "-ls");
+    if only_prints && !call.output_matters() {
+        return;
+    }
+    let needs_matches =
+        call.machine.streams.wanted || search.actions.iter().any(|(words, _)| can_change(words));
+    for &start in if starts.is_empty() { &["."] } else { starts } {
+        let path = call.entry(start).filter(|_| needs_matches && text::is_known(start));
+        let root = path.as_ref().map(|path| Visit {
+            name: start,
+            path,
+            kind: call.machine.disk.kind(path),
+            pruned: false,
+        });
+        let is_exact = root.is_some_and(|root| {
+            root.kind != Kind::Unsure && search.walk(call, &expression, root, 0).is_some()
+        });
+        for (words, matches) in &mut search.actions {
+            let matches = std::mem::take(matches);
+            act(call, words, &if is_exact { matches } else { vec![text::joined(start, SOME_NAME)] });
+        }
+    }
+}
+
+fn can_change(action: &[&str]) -> bool {
+    match action {
+        [_, program, ..] if action[0].starts_with("-exec") => !super::only_reads(program),
+        _ => !action[0].starts_with("-print"),
+    }
+}
+
+impl<'a> Search<'a> {
+    fn take(&mut self, count: usize) -> &'a [&'a str] {
+        let (taken, rest) = self.rest.split_at(count.min(self.rest.len()));
+        self.rest = rest;
+        taken
+    }
+
+    fn any(&mut self) -> Expression<'a> {
+        let mut choices = Vec::new();
+        loop {
+            let mut terms = Vec::new();
+            while self.rest.first().is_some_and(|word| !text::listed("-o -or , )", word)) {
+                terms.push(self.term());
+            }
+            choices.push(Expression::All(terms));
+            if matches!(self.take(1), [] | [")"]) {
+                return Expression::Any(choices);
+            }
+        }
+    }
+
+    fn term(&mut self) -> Expression<'a> {
+        let word = self.rest.first().copied().unwrap_or("-true");
+        if text::listed(ACTIONS, word) {
+            let ends = |pair: &[&str]| pair[1] == ";" || pair == ["{}", "+"];
+            let length = match word {
+                "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                    self.rest.windows(2).take_while(|pair| !ends(pair)).count() + 2
+                }
+                "-fprintf" => 3,
+                _ => 1 + usize::from(word == "-printf" || word.starts_with("-f")),
+            };
+            let words = self.take(length);
+            self.actions.push((words, Vec::new()));
+            return Expression::Action(self.actions.len() - 1);
+        }
+        self.take(1);
+        match word {
+            "(" => self.any(),
+            "!" | "-not" => Expression::Not(Box::new(self.term())),
+            _ if text::listed(SETTINGS, word) => Expression::All(Vec::new()),
+            _ if word == "-prune" || text::listed(PLAIN_TESTS, word) => Expression::Test(word, ""),
+            _ => {
+                let value = self.take(1).first().copied().unwrap_or_default();
+                match word {
+                    "-maxdepth" => self.max_depth = value.parse().ok(),
+                    "-mindepth" => self.min_depth = value.parse().unwrap_or(0),
+                    _ => return Expression::Test(word, value),
+                }
+                Expression::All(Vec::new())
+            }
+        }
+    }
+
+    /// `None` when the tree is too large.
+    fn walk(&mut self, call: &Call, expression: &Expression, mut visit: Visit, depth: usize) -> Option<()> {
+        self.visits += 1;
+        (self.visits <= MAX_VISITS && depth < 64 && call.machine.budget.affords(2)).then_some(())?;
+        if depth >= self.min_depth && visit.kind.exists() {
+            self.holds(call, expression, &mut visit);
+        }
+        if visit.kind == Kind::Folder && !visit.pruned && self.max_depth != Some(depth) {
+            for (entry, kind) in call.machine.disk.list(visit.path)? {
+                let (name, path) = (&text::joined(visit.name, &entry), &visit.path.join(&entry));
+                self.walk(call, expression, Visit { name, path, kind, pruned: false }, depth + 1)?;
+            }
+        }
+        Some(())
+    }
+
+    /// Whether the file satisfies `expression`, if that can be told. An action is noted if it may be reached.
+    fn holds(&mut self, call: &Call, expression: &Expression, visit: &mut Visit) -> Option<bool> {
+        match expression {
+            Expression::All(terms) | Expression::Any(terms) => {
+                let decisive = matches!(expression, Expression::Any(_));
+                let mut answer = Some(!decisive);
+                for term in terms {
+                    match self.holds(call, term, visit) {
+                        Some(value) if value == decisive => return Some(decisive),
+                        Some(_) => {}
+                        None => answer = None,
+                    }
+                }
+                answer
+            }
+            Expression::Not(term) => self.holds(call, term, visit).map(|value| !value),
+            Expression::Test(test, value) => visit.test(call, test, value),
+            Expression::Action(index) => {
+                let (words, matches) = &mut self.actions[*index];
+                matches.push(visit.name.to_owned());
+                (!words[0].starts_with("-exec")).then_some(true)
+            }
+        }
+    }
+}
+
+impl Visit<'_> {
+    fn test(&mut self, call: &Call, test: &str, value: &str) -> Option<bool> {
+        let base = text::base_name(self.name);
+        match test {
+            _ if !text::is_known(value) || value.len() > pattern::MAX_BYTES => None,
+            "-name" => Some(pattern::matches(value, base)),
+            "-iname" => Some(pattern::matches(&value.to_lowercase(), &base.to_lowercase())),
+            "-path" | "-wholename" => Some(pattern::matches(value, self.name)),
+            "-ipath" => Some(pattern::matches(&value.to_lowercase(), &self.name.to_lowercase())),
+            "-regex" => Some(pattern::matches(
+                &pattern::from_regex(&format!("^{}$", value.trim_matches(['^', '$'])))?,
+                self.name,
+            )),
+            "-type" => Some(value.contains(match self.kind {
+                Kind::Folder => 'd',
+                Kind::Link => 'l',
+                _ => 'f',
+            })),
+            "-empty" if self.kind == Kind::Folder => Some(call.machine.disk.list(self.path)?.is_empty()),
+            "-empty" => Some(call.machine.disk.size(self.path)? == 0),
+            "-prune" => {
+                self.pruned = true;
+                Some(true)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn act(call: &mut Call, action: &[&str], matches: &[String]) {
+    match action {
+        ["-delete"] => matches.iter().rev().for_each(|name| call.write(name, WriteKind::Remove)),
+        ["-print"] => matches.iter().for_each(|name| call.print_line(name)),
+        ["-print0"] => matches.iter().for_each(|name| call.print(&format!("{name}\0"))),
+        ["-fprint" | "-fprint0" | "-fprintf" | "-fls", file, ..] => call.write(file, WriteKind::File),
+        ["-exec", command @ .., "{}", "+"] if !matches.is_empty() => {
+            call.start(&[command, &borrowed(matches)].concat())
+        }
+        [kind, command @ .., ";" | "+"] => {
+            let outer = call.scope.clone();
+            for name in matches {
+                if kind.ends_with("dir") {
+                    call.enter(text::dir_name(name));
+                }
+                let local = format!("./{}", text::base_name(name));
+                start_with(call, command, "{}", if kind.ends_with("dir") { &local } else { name });
+                call.scope = outer.clone();
+            }
+        }
+        _ => call.print(ANYTHING),
+    }
+}
+
+/// Starts `command` with `value` in the place of each `mark`.
+pub fn start_with(call: &mut Call, command: &[&str], mark: &str, value: &str) {
+    let bytes: usize =
+        command.iter().map(|word| 128 + word.len() + word.matches(mark).count() * value.len()).sum();
+    if call.machine.budget.affords_bytes(bytes) {
+        let words: Vec<_> = command.iter().map(|word| word.replace(mark, value)).collect();
+        call.start(&borrowed(&words));
+    }
+}
+
+pub fn fd(call: &mut Call) {
+    let cut = call.args.iter().position(|arg| text::listed("-x -X --exec --exec-batch", arg));
+    let (own, command) = call.args.split_at(cut.unwrap_or(call.args.len()));
+    let options =
+        crate::shell::options::Options::parse(own, "e extension t type E exclude d max-depth S size c j");
+    for folder in options.paths_after(1) {
+        let found = text::joined(folder, SOME_NAME);
+        match command {
+            [] => call.print_line(&found),
+            [_, command @ ..] if command.iter().any(|word| word.contains("{}")) => {
+                start_with(call, command, "{}", &found)
+            }
+            [_, command @ ..] => call.start(&[command, &[&found]].concat()),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The subcommands that move HEAD, and what the names given to them stand for.
+
+use super::Git;
+use crate::shell::Effect;
+use crate::shell::options::Options;
+use crate::shell::text::{self, ANYTHING};
+
+const CREATING: &str = "b B c C create force-create orphan";
+
+pub fn checkout(git: &mut Git) {
+    let options = git.options("b B orphan conflict pathspec-from-file");
+    let revisions = options.dashes.unwrap_or_else(|| match options.operands[..] {
+        [] => 0,
+        [first, ..] => usize::from(options.has(CREATING) || !git.is_path(first)),
+    });
+    let paths = options.after(revisions);
+    if !paths.is_empty() {
+        git.change_paths(paths);
+    } else if options.has("p patch pathspec-from-file") {
+        git.change_tree();
+    } else {
+        move_head(git, &options);
+    }
+}
+
+pub fn switch(git: &mut Git) {
+    let options = git.options("c C create force-create orphan conflict");
+    if options.has("orphan") {
+        git.change_tree();
+    }
+    move_head(git, &options);
+}
+
+fn move_head(git: &mut Git, options: &Options) {
+    let start = options.first().map(|name| git.branch_named(name));
+    let stays = options
+        .first()
+        .is_none_or(|name| matches!(name, "HEAD" | "@") || Some(name) == git.current_branch().as_deref());
+    if !stays || options.has("f force discard-changes") {
+        git.change_tree();
+    }
+    if let Some(branch) = options.value(CREATING).or(start.as_deref()) {
+        git.switch_to(branch);
+    }
+}
+
+pub fn branch(git: &mut Git) {
+    let options = git.options("u set-upstream-to format sort contains merged no-merged points-at");
+    match options.operands[..] {
+        [new] if options.has("m M move") => git.switch_to(new),
+        [old, new] if options.has("m M move") && git.current_branch().as_deref() == Some(old) => {
+            git.switch_to(new)
+        }
+        _ if options.has("show-current") => git.print_found(Git::current_branch),
+        _ => git.call.print(ANYTHING),
+    }
+}
+
+pub fn symbolic_ref(git: &mut Git) {
+    let options = git.options("m");
+    match options.operands[..] {
+        ["HEAD", target] => git.switch_to(target.trim_start_matches("refs/heads/")),
+        [name] => git.print_found(|git| git.ref_behind(name, options.has("short"))),
+        _ => {}
+    }
+}
+
+impl Git<'_, '_, '_> {
+    pub(super) fn switch_to(&mut self, branch: &str) {
+        if let Some(root) = self.root() {
+            self.call.machine.disk.switches.entry(root).or_default().push(branch.to_owned());
+        }
+        if !text::is_known(branch) {
+            self.call.machine.unknown("a switch to a branch that is not known");
+        } else if !matches!(branch, "HEAD" | "@") {
+            let repo = self.repo();
+            self.call.machine.note(Effect::Switch { repo, branch: branch.to_owned() });
+        }
+    }
+
+    pub(super) fn current_branch(&self) -> Option<String> {
+        self.checked_out(0)
+    }
+
+    /// What was checked out `back` switches ago, counting those earlier in the command.
+    fn checked_out(&self, back: usize) -> Option<String> {
+        let switches = self.call.machine.disk.switches.get(&self.root()?).map_or(&[][..], Vec::as_slice);
+        match back.checked_sub(switches.len()) {
+            None => switches.iter().nth_back(back).cloned(),
+            Some(0) => self.repository()?.branch(),
+            Some(back) => self.repository()?.earlier_checkout(back),
+        }
+    }
+
+    /// The ref that a symbolic one points to.
+    pub(super) fn ref_behind(&self, name: &str, short: bool) -> Option<String> {
+        let full = match name {
+            "HEAD" => format!("refs/heads/{}", self.current_branch()?),
+            _ => self
+                .repository()?
+                .symbolic_ref(&format!("refs/remotes/{}", name.trim_start_matches("refs/remotes/")))?,
+        };
+        if short { full.splitn(3, '/').last().map(str::to_owned) } else { Some(full) }
+    }
+
+    /// The branch at whose tip `revision` lies, as far as its spelling shows.
+    pub(super) fn branch_named(&self, revision: &str) -> String {
+        let name = ["^0", "~0", "^{commit}", "^{}", "@{0}", "@{u}", "@{upstream}"]
+            .iter()
+            .fold(revision, |name, same| name.strip_suffix(same).unwrap_or(name));
+        let back = name.strip_prefix("@{-").and_then(|rest| rest.strip_suffix('}')?.parse().ok());
+        if let Some(back) = back.or((name == "-").then_some(1)) {
+            return self.checked_out(back).unwrap_or_else(|| ANYTHING.to_owned());
+        }
+        let name = name.strip_prefix("refs/").unwrap_or(name);
+        let name = name.strip_prefix("remotes/").unwrap_or(name);
+        let is_remote = |remote| {
+            matches!(remote, "origin" | "upstream")
+                || self.repository().is_some_and(|repository| repository.has_remote(remote))
+        };
+        match name.split_once('/').unwrap_or(("", name)) {
+            ("", remote @ "origin") | (remote @ ("origin" | "upstream"), "HEAD") => {
+                let target = self.ref_behind(&format!("{remote}/HEAD"), true);
+                target
+                    .and_then(|target| Some(target.split_once('/')?.1.to_owned()))
+                    .unwrap_or_else(|| ANYTHING.to_owned())
+            }
+            ("", "") => ANYTHING.to_owned(),
+            ("heads" | "", branch) => branch.to_owned(),
+            (remote, branch) if is_remote(remote) => branch.to_owned(),
+            _ => name.to_owned(),
+        }
+    }
+
+    /// Whether `git checkout NAME` takes the name for a path. A ref comes first.
+    fn is_path(&self, name: &str) -> bool {
+        let is_ref = |repository: crate::git::Repository| {
+            ["heads", "tags", "remotes", "remotes/origin"]
+                .iter()
+                .any(|kind| repository.has_ref(&format!("refs/{kind}/{name}")))
+        };
+        let cannot_be_ref = name.starts_with(['.', '/', ':']) || name.contains(['*', '?']);
+        cannot_be_ref || (self.call.kind(name).exists() && !self.repository().is_some_and(is_ref))
+    }
+}

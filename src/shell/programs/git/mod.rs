@@ -1,0 +1,177 @@
+//! Git: its global options, its aliases and a table of its subcommands.
+
+mod head;
+mod history;
+mod queries;
+mod repositories;
+mod tree;
+
+use std::path::{Path, PathBuf};
+
+use super::call::Call;
+use crate::git::Repository;
+use crate::shell::options::{Options, borrowed};
+use crate::shell::text::{self, ANYTHING};
+use crate::shell::{Effect, Repo, WriteKind, syntax};
+
+const GLOBAL_VALUED: &str = "C c git-dir work-tree namespace config-env";
+const MAX_ALIAS_DEPTH: usize = 8;
+
+/// These change at most the index, the refs or the configuration.
+const QUIET: &str = "status add stage blame annotate grep tag fetch push remote reflog describe shortlog ls-tree \
+    ls-remote cat-file rev-list show-ref show-branch for-each-ref merge-base merge-tree name-rev cherry \
+    count-objects check-ignore check-attr check-ref-format diff-tree diff-index diff-files range-diff fsck gc \
+    prune repack pack-refs maintenance help version var hash-object write-tree commit-tree mktree mktag \
+    update-index update-ref notes replace rerere verify-commit verify-tag verify-pack whatchanged patch-id \
+    stripspace interpret-trailers request-pull fast-export commit-graph";
+
+struct Git<'g, 'c, 'm> {
+    call: &'g mut Call<'c, 'm>,
+    verb: &'g str,
+    args: &'g [&'g str],
+    git_dir: Option<&'g str>,
+    work_tree: Option<&'g str>,
+}
+
+fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
+    Some(match verb {
+        "checkout" => head::checkout,
+        "switch" => head::switch,
+        "branch" => head::branch,
+        "symbolic-ref" => head::symbolic_ref,
+        "commit" => history::commit,
+        "merge" | "pull" | "cherry-pick" | "revert" | "am" => history::integrate,
+        "rebase" => history::rebase,
+        "restore" => tree::restore,
+        "reset" | "read-tree" | "checkout-index" => tree::reset,
+        "stash" => tree::stash,
+        "clean" => tree::clean,
+        "apply" => tree::apply,
+        "rm" | "mv" => tree::remove_or_move,
+        "merge-file" => tree::merge_file,
+        "submodule" | "sparse-checkout" | "bisect" => tree::rearrange,
+        "init" | "clone" => repositories::create,
+        "worktree" => repositories::worktree,
+        "config" => repositories::config,
+        "diff" | "log" | "show" | "archive" | "format-patch" | "bundle" => queries::export,
+        "rev-parse" => queries::rev_parse,
+        "ls-files" => queries::ls_files,
+        _ if text::listed(QUIET, verb) => |git| git.call.print(ANYTHING),
+        _ => return None,
+    })
+}
+
+pub fn git(call: &mut Call) {
+    let scope = call.scope.clone();
+    let mut words: Vec<String> = call.args.iter().map(|&arg| arg.to_owned()).collect();
+    for _ in 0..MAX_ALIAS_DEPTH {
+        let global = Options::leading(&borrowed(&words), GLOBAL_VALUED);
+        call.scope = scope.clone();
+        global.values("C").iter().filter(|folder| !folder.is_empty()).for_each(|folder| call.enter(folder));
+        let [verb, args @ ..] = &global.operands[..] else { return };
+        if global.has("h help version") || matches!(args, ["-h" | "--help", ..]) {
+            return;
+        }
+        if let Some(model) = subcommand(verb) {
+            let git_dir = global.value("git-dir").or(scope.exported("GIT_DIR"));
+            let work_tree = global.value("work-tree").or(scope.exported("GIT_WORK_TREE"));
+            return model(&mut Git { call, verb, args, git_dir, work_tree });
+        }
+        let Some(alias) = alias(call, &global, verb) else { break };
+        if let Some(code) = alias.strip_prefix('!') {
+            if let Some(Repo::WorkTree(root)) =
+                call.scope.cwd.as_ref().map(|cwd| call.machine.disk.repo_holding(cwd))
+            {
+                call.scope = call.scope.at(Some(root));
+            }
+            let code = if args.is_empty() { code.to_owned() } else { format!("{code} \"$@\"") };
+            return call.shell(&code, &global.operands);
+        }
+        let at = words.len() - global.operands.len();
+        words.splice(at..=at, syntax::split(&alias));
+    }
+    call.opaque();
+}
+
+fn alias(call: &Call, global: &Options, name: &str) -> Option<String> {
+    let prefix = format!("alias.{name}=");
+    match global.values("c").iter().rev().find_map(|setting| setting.strip_prefix(&prefix)) {
+        Some(alias) => Some(alias.to_owned()),
+        None if text::is_known(name) => call.machine.disk.git_alias(call.scope.cwd.as_deref()?, name),
+        None => None,
+    }
+}
+
+/// GitHub's client, which runs git for a few of its subcommands.
+pub fn gh(call: &mut Call) {
+    match &call.options("R repo b branch").operands[..] {
+        ["pr", "checkout", target, ..] => {
+            let is_branch = target.parse::<u32>().is_err() && !target.contains("://");
+            call.start(&["git", "switch", if is_branch { target } else { ANYTHING }]);
+        }
+        ["repo", "clone", rest @ ..] => call.start(&[&["git", "clone"], rest].concat()),
+        [_, "view" | "list" | "status" | "diff" | "checks" | "watch" | "comment", ..]
+        | ["api" | "search", ..] => call.print(ANYTHING),
+        _ => call.opaque(),
+    }
+}
+
+impl<'g> Git<'g, '_, '_> {
+    fn options(&self, valued: &str) -> Options<'g> {
+        Options::parse(self.args, valued)
+    }
+
+    fn repo(&self) -> Repo {
+        let disk = &self.call.machine.disk;
+        let repo = match self.git_dir {
+            Some(git_dir) => self.call.path(git_dir).map(|git_dir| disk.repo_of_git_dir(&git_dir)),
+            None => self.call.scope.cwd.as_ref().map(|cwd| disk.repo_holding(cwd)),
+        };
+        repo.unwrap_or(Repo::Unknown)
+    }
+
+    /// The folder that stands for the repository whose HEAD is meant.
+    fn root(&self) -> Option<PathBuf> {
+        match self.repo() {
+            Repo::WorkTree(root) | Repo::NoneAt(root) => Some(root),
+            Repo::Unknown => None,
+        }
+    }
+
+    fn repository(&self) -> Option<Repository> {
+        self.call.machine.disk.repository(&self.root()?)
+    }
+
+    /// The folder whose files are the work tree.
+    fn tree(&self) -> Option<PathBuf> {
+        match self.work_tree.or(self.git_dir.map(|_| ".")) {
+            Some(folder) => self.call.path(folder),
+            None => self.root(),
+        }
+    }
+
+    fn change_tree(&mut self) {
+        let tree = self.tree();
+        self.call.machine.write(tree.as_deref(), WriteKind::Within);
+    }
+
+    fn change_paths(&mut self, pathspecs: &[&str]) {
+        let is_inside = |cwd: &Path| self.tree().is_some_and(|tree| cwd.starts_with(tree));
+        if let Some(folder) =
+            self.work_tree.filter(|_| !self.call.scope.cwd.as_deref().is_some_and(is_inside))
+        {
+            self.call.enter(folder);
+        }
+        for pathspec in pathspecs {
+            if pathspec.starts_with(':') { self.change_tree() } else { self.call.change_matching(pathspec) }
+        }
+    }
+
+    fn commit(&mut self) {
+        let repo = self.repo();
+        if repo == Repo::Unknown {
+            self.call.machine.unknown("a commit in a repository that is not known");
+        }
+        self.call.machine.note(Effect::Commit { repo, verb: self.verb.to_owned() });
+    }
+}

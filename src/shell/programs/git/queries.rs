@@ -1,0 +1,59 @@
+//! The subcommands that report. Their output may name a branch or files, or go into a file.
+
+use super::{Git, tree};
+use crate::shell::WriteKind;
+use crate::shell::machine::Status;
+use crate::shell::text::{self, ANYTHING, SOME_NAME};
+
+/// `diff`, `log`, `show`, `archive`, `format-patch` and `bundle`.
+pub fn export(git: &mut Git) {
+    let options = git.options("o output output-directory S G n grep author");
+    match (git.verb, &options.operands[..]) {
+        ("bundle", ["create", file, ..]) => git.call.output(file),
+        ("format-patch", _) if !options.has("stdout output") => {
+            let folder = options.value("o output-directory").unwrap_or(".");
+            git.call.write(&text::joined(folder, &format!("{SOME_NAME}.patch")), WriteKind::File);
+        }
+        _ => options.values("o output").iter().for_each(|file| git.call.output(file)),
+    }
+    if options.has("quiet exit-code") {
+        git.call.status = Status::Either;
+    }
+    git.call.print(if options.has("name-only") { SOME_NAME } else { ANYTHING });
+}
+
+pub fn rev_parse(git: &mut Git) {
+    match git.args {
+        ["--show-toplevel"] => git.print_found(|git| Some(git.tree()?.display().to_string())),
+        ["--git-dir" | "--absolute-git-dir"] => {
+            git.print_found(|git| Some(git.repository()?.git_dir.display().to_string()))
+        }
+        ["--abbrev-ref", name] => git.print_found(|git| git.ref_behind(name, true)),
+        ["--short", _] | ["HEAD"] => git.call.print_line(SOME_NAME),
+        _ => git.call.print(ANYTHING),
+    }
+}
+
+pub fn ls_files(git: &mut Git) {
+    let options = git.options("x exclude X exclude-from");
+    let mut flags = tree::short_flags(&options, "c o m d i");
+    let long = "cached others modified deleted ignored exclude-standard".split(' ');
+    flags.extend(long.filter(|name| options.has(name)).map(|name| format!("--{name}")));
+    git.print_found(|git| {
+        let repository = git.call.machine.disk.repository_to_ask(&git.root()?);
+        let cwd = git.call.scope.cwd.as_deref()?;
+        let names = repository.and_then(|repository| repository.listed(cwd, &flags, &options.operands));
+        let names = names.unwrap_or_else(|| vec![SOME_NAME.to_owned()]);
+        (!options.has("s stage t v")).then(|| names.join(if options.has("z") { "\0" } else { "\n" }))
+    });
+}
+
+impl Git<'_, '_, '_> {
+    /// Prints what `look_up` finds, which is only tried if the output matters.
+    pub(super) fn print_found(&mut self, look_up: impl FnOnce(&Self) -> Option<String>) {
+        if self.call.output_matters() {
+            let found = look_up(self);
+            self.call.print_line(found.as_deref().unwrap_or(ANYTHING));
+        }
+    }
+}

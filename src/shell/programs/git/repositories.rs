@@ -1,0 +1,62 @@
+//! The subcommands that make or configure repositories.
+
+use super::Git;
+use crate::shell::WriteKind;
+use crate::shell::disk::Entry;
+use crate::shell::text::{self, ANYTHING};
+
+/// `init` and `clone`.
+pub fn create(git: &mut Git) {
+    let options =
+        git.options("b branch initial-branch o origin c config depth reference template filter j jobs u");
+    match (git.verb, &options.operands[..]) {
+        ("init", _) => {
+            let folder = options.first().unwrap_or(".");
+            git.call.make_folders(folder);
+            mark_repository(git, folder);
+        }
+        (_, [_, folder]) => populate(git, folder),
+        (_, [source]) => {
+            let name = text::base_name(source.trim_end_matches('/').trim_end_matches(".git"));
+            populate(git, name.rsplit(':').next().unwrap_or(name));
+        }
+        _ => {}
+    }
+}
+
+pub fn worktree(git: &mut Git) {
+    match git.options("b B reason").operands[..] {
+        ["add", folder, ..] => populate(git, folder),
+        ["remove", folder] if git.call.kind(folder).exists() => git.call.write(folder, WriteKind::Remove),
+        ["move", from, to] => git.call.start(&["mv", from, to]),
+        _ => git.call.print(ANYTHING),
+    }
+}
+
+fn populate(git: &mut Git, folder: &str) {
+    git.call.write(folder, WriteKind::Within);
+    mark_repository(git, folder);
+}
+
+fn mark_repository(git: &mut Git, folder: &str) {
+    let dot_git = text::joined(folder, ".git");
+    if let Some(path) = git.call.path(&dot_git).filter(|_| !git.call.kind(&dot_git).exists()) {
+        git.call.machine.disk.put(&path, Entry::Folder);
+        git.call.machine.disk.stir(&path);
+    }
+}
+
+pub fn config(git: &mut Git) {
+    let options = git.options("f file type default");
+    let operands = options.operands.strip_prefix(&["set"]).unwrap_or(&options.operands);
+    match (operands, options.value("f file")) {
+        _ if options.has("get get-all get-regexp l list") || options.first() == Some("get") => {}
+        ([_, _], Some(file)) => git.call.write(file, WriteKind::File),
+        ([key, value], None) => {
+            let alias = key.strip_prefix("alias.").map(|name| (name.to_owned(), (*value).to_owned()));
+            git.call.machine.disk.aliases.extend(alias);
+        }
+        _ => {}
+    }
+    git.call.print(ANYTHING);
+}

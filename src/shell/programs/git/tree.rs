@@ -1,0 +1,108 @@
+//! The subcommands that change the files of a work tree.
+
+use super::Git;
+use crate::shell::WriteKind;
+use crate::shell::options::Options;
+use crate::shell::programs::editors;
+use crate::shell::text::{self, ANYTHING};
+
+pub fn restore(git: &mut Git) {
+    let options = git.options("s source conflict pathspec-from-file");
+    if options.has("W worktree") || !options.has("S staged") {
+        git.change_paths(options.paths_after(0));
+    }
+}
+
+/// `reset`, `read-tree` and `checkout-index`.
+pub fn reset(git: &mut Git) {
+    let options = git.options("prefix");
+    match (git.verb, options.value("prefix")) {
+        ("checkout-index", Some(prefix)) => git.call.write(prefix, WriteKind::Within),
+        (verb, _) if verb == "checkout-index" || options.has("hard merge keep u") => git.change_tree(),
+        _ => {}
+    }
+}
+
+pub fn stash(git: &mut Git) {
+    let options = git.options("m message");
+    match (options.dashes, &options.operands[..]) {
+        (Some(0), paths @ [_, ..]) | (_, ["push", paths @ ..]) if !paths.is_empty() => {
+            git.change_paths(paths)
+        }
+        (_, ["list" | "show" | "drop" | "clear" | "create" | "store", ..]) => git.call.print(ANYTHING),
+        (_, ["branch", name, ..]) => {
+            git.change_tree();
+            git.switch_to(name);
+        }
+        _ => git.change_tree(),
+    }
+}
+
+pub fn clean(git: &mut Git) {
+    let options = git.options("e exclude");
+    if options.has("n dry-run") {
+        return git.call.print(ANYTHING);
+    }
+    let mut flags = short_flags(&options, "d x X");
+    flags.extend(options.values("e exclude").iter().map(|pattern| format!("--exclude={pattern}")));
+    let ask = || {
+        let repository = git.call.machine.disk.repository_to_ask(&git.root()?)?;
+        repository.cleaned(git.call.scope.cwd.as_deref()?, &flags, &options.operands)
+    };
+    match git.args.iter().all(|arg| text::is_known(arg)).then(ask).flatten() {
+        Some(paths) => paths.iter().for_each(|path| git.call.machine.write(Some(path), WriteKind::Remove)),
+        None => git.change_paths(options.paths_after(0)),
+    }
+}
+
+/// Those of `letters` that were given, to be passed on to git. Nothing else that a command says is.
+pub fn short_flags(options: &Options, letters: &str) -> Vec<String> {
+    letters.split(' ').filter(|letter| options.has(letter)).map(|letter| format!("-{letter}")).collect()
+}
+
+pub fn apply(git: &mut Git) {
+    let options = git.options("p C directory exclude include whitespace");
+    if options.has("cached") || (options.has("check stat numstat summary") && !options.has("apply")) {
+        return git.call.print(ANYTHING);
+    }
+    let diff = git.call.read(&options.operands);
+    git.call.scope = git.call.scope.at(git.tree());
+    options.value("directory").into_iter().for_each(|folder| git.call.enter(folder));
+    editors::apply_diff(git.call, &diff, options.value("p").unwrap_or("1").parse().ok());
+}
+
+pub fn remove_or_move(git: &mut Git) {
+    let options = git.options("");
+    if options.has("n dry-run cached") {
+        return;
+    }
+    if git.verb == "mv" {
+        return git.call.start(&[&["mv", "--"], &options.operands[..]].concat());
+    }
+    for name in &options.operands {
+        if git.call.kind(name).exists() {
+            git.call.write(name, WriteKind::Remove)
+        } else {
+            git.change_paths(&[name])
+        }
+    }
+}
+
+pub fn merge_file(git: &mut Git) {
+    let options = git.options("L");
+    if let Some(name) = options.first().filter(|_| !options.has("p stdout")) {
+        git.call.write(name, WriteKind::File);
+    }
+}
+
+/// `submodule`, `sparse-checkout` and `bisect`.
+pub fn rearrange(git: &mut Git) {
+    match git.options("").first() {
+        None | Some("status" | "summary" | "list" | "log" | "sync") => git.call.print(ANYTHING),
+        Some("foreach") => git.call.opaque(),
+        Some(_) => {
+            git.change_tree();
+            git.call.opaque();
+        }
+    }
+}

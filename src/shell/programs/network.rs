@@ -1,0 +1,70 @@
+//! Programs that fetch or send files.
+
+use super::call::Call;
+use crate::shell::WriteKind;
+use crate::shell::disk::Kind;
+use crate::shell::text::{self, ANYTHING};
+
+pub fn curl(call: &mut Call) {
+    let options = call.options(
+        "o output output-dir D dump-header c cookie-jar trace stderr H header d data data-raw data-binary \
+         data-urlencode json X request u user A user-agent e b F form T m max-time w write-out x K C r retry \
+         connect-timeout",
+    );
+    call.print(ANYTHING);
+    options.values("D dump-header c cookie-jar trace stderr").iter().for_each(|name| call.output(name));
+    let mut names = options.values("o output");
+    if options.has("O remote-name remote-name-all") {
+        names.extend(options.operands.iter().map(|url| file_of(url)));
+    }
+    let folder = options.value("output-dir").unwrap_or_default();
+    names.iter().for_each(|name| call.output(&text::joined(folder, name)));
+}
+
+pub fn wget(call: &mut Call) {
+    let options =
+        call.options("O output-document P directory-prefix o output-file a append-output T t U e i header");
+    call.print(ANYTHING);
+    options
+        .values("O output-document o output-file a append-output")
+        .iter()
+        .for_each(|name| call.output(name));
+    let folder = options.value("P directory-prefix").unwrap_or(".");
+    if options.has("r recursive m mirror i") {
+        call.write(folder, WriteKind::Within);
+    } else if !options.has("O output-document spider") {
+        options.operands.iter().for_each(|url| call.output(&text::joined(folder, file_of(url))));
+    }
+}
+
+fn file_of(url: &str) -> &str {
+    text::base_name(url.split(['?', '#']).next().unwrap_or(url))
+}
+
+/// `rsync` and `scp`.
+pub fn rsync(call: &mut Call) {
+    let valued = if call.name == "scp" {
+        "P i o F J"
+    } else {
+        "e rsh f filter exclude include exclude-from files-from"
+    };
+    let options = call.options(valued);
+    let [sources @ .., target] = &options.operands[..] else { return };
+    if options.has("n dry-run list-only") {
+        return;
+    }
+    let is_remote = |name: &str| name.split('/').next().is_some_and(|host| host.contains(':'));
+    for source in sources {
+        let is_folder = source.ends_with('/') || call.kind(source) == Kind::Folder;
+        let is_inside = !source.ends_with('/')
+            && (is_folder || target.ends_with('/') || call.kind(target) == Kind::Folder);
+        let name =
+            if is_inside { text::joined(target, text::base_name(source)) } else { (*target).to_owned() };
+        if !is_remote(target) {
+            call.write(&name, if is_folder { WriteKind::Within } else { WriteKind::File });
+        }
+        if options.has("remove-source-files") && !is_remote(source) {
+            call.write(source, WriteKind::Remove);
+        }
+    }
+}

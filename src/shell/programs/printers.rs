@@ -1,0 +1,107 @@
+//! Programs whose output or status follows from their arguments.
+
+use super::call::Call;
+use crate::shell::disk::Kind;
+use crate::shell::machine::{self, Status};
+use crate::shell::text::{self, ANYTHING, SOME_NAME};
+
+pub fn test(call: &mut Call) {
+    let args = call.args.strip_suffix(&["]"]).unwrap_or(call.args);
+    call.status = match call.name {
+        "true" | ":" => Status::Success,
+        "false" => Status::Failure,
+        _ => Status::of(machine::test(&call.machine.disk, &call.scope, args)),
+    };
+}
+
+pub fn echo(call: &mut Call) {
+    let is_flag = |arg: &str| {
+        arg.len() > 1 && arg.starts_with('-') && arg[1..].chars().all(|flag| "neE".contains(flag))
+    };
+    let (flags, words) = call.args.split_at(call.args.iter().take_while(|arg| is_flag(arg)).count());
+    let (flags, line) = (flags.concat(), words.join(" "));
+    call.print(&if flags.contains('e') { text::unescaped(&line) } else { line });
+    call.print(if flags.contains('n') { "" } else { "\n" });
+    call.status = Status::Success;
+}
+
+pub fn printf(call: &mut Call) {
+    let [format, values @ ..] = call.args.strip_prefix(&["--"]).unwrap_or(call.args) else { return };
+    let (format, mut values) = (text::unescaped(format), values.iter());
+    loop {
+        let (mut rest, unused) = (format.as_str(), values.len());
+        while let Some((plain, directive)) = rest.split_once('%') {
+            call.print(plain);
+            let length =
+                directive.find(|end: char| end.is_ascii_alphabetic() || end == '%').map_or(0, |at| at + 1);
+            let mut value = || values.next().copied().unwrap_or_default();
+            call.print(&match &directive[..length] {
+                "%" => "%".to_owned(),
+                "s" | "d" => value().to_owned(),
+                "b" => text::unescaped(value()),
+                "q" => text::quoted(value()),
+                _ if value().starts_with(['/', '…']) => ANYTHING.to_owned(),
+                _ => SOME_NAME.to_owned(),
+            });
+            rest = &directive[length..];
+        }
+        call.print(rest);
+        if values.len() == 0
+            || values.len() == unused
+            || !call.machine.budget.affords_bytes(format.len() + 16)
+        {
+            return;
+        }
+    }
+}
+
+/// `pwd`, `basename`, `dirname`, `realpath` and `readlink`.
+pub fn path(call: &mut Call) {
+    let options = call.options("s suffix relative-to");
+    let name = options.first().unwrap_or(".");
+    let answer = match call.name {
+        "pwd" if !options.has("P") => Some(call.machine.value("PWD", &call.scope)),
+        "dirname" => Some(text::dir_name(name).to_owned()),
+        "basename" => {
+            let suffix = options.value("s suffix").or(options.operands.get(1).copied()).unwrap_or_default();
+            let base = text::base_name(name);
+            Some(base.strip_suffix(suffix).unwrap_or(base).replace(ANYTHING, SOME_NAME))
+        }
+        "readlink" if !options.has("f e m canonicalize") => None,
+        _ if options.has("relative-to") => None,
+        _ => call.path(name).map(|path| path.display().to_string()),
+    };
+    call.print_line(answer.as_deref().unwrap_or(ANYTHING));
+}
+
+/// Programs that print a date, a number or a name.
+pub fn name(call: &mut Call) {
+    call.print_line(SOME_NAME);
+}
+
+pub fn ls(call: &mut Call) {
+    let options = call.options("I ignore w");
+    call.status = Status::Either;
+    if !call.output_matters() {
+        return;
+    }
+    if options.has("l g o s i R F I ignore") {
+        return call.print(ANYTHING);
+    }
+    for name in options.paths_after(0) {
+        match call.kind(name) {
+            Kind::Missing => {}
+            Kind::Folder if !options.has("d") => {
+                match call.path(name).and_then(|path| call.machine.disk.list(&path)) {
+                    Some(entries) => {
+                        let shown =
+                            entries.keys().filter(|entry| options.has("a A") || !entry.starts_with('.'));
+                        shown.for_each(|entry| call.print_line(entry));
+                    }
+                    None => call.print_line(SOME_NAME),
+                }
+            }
+            _ => call.print_line(name),
+        }
+    }
+}

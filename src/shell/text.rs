@@ -1,0 +1,82 @@
+//! Partly known text. Words, values and streams are plain strings in which two characters mark the gaps.
+
+use super::UNKNOWN_PART;
+
+/// Any text at all, an absolute path included.
+pub const ANYTHING: &str = "…";
+
+/// Unknown text that does not leave the folder it is used in: a date, a number, a file's name.
+pub const SOME_NAME: &str = "\u{e000}";
+
+pub fn is_known(text: &str) -> bool {
+    text.is_ascii() || !(text.contains(UNKNOWN_PART) || text.contains(SOME_NAME))
+}
+
+/// `text` as effects spell it, with one mark for both kinds of gap.
+pub fn published(text: &str) -> String {
+    text.replace(SOME_NAME, ANYTHING)
+}
+
+/// Whether `name` is among the space-separated `names`.
+pub fn listed(names: &str, name: &str) -> bool {
+    names.split_ascii_whitespace().any(|listed| listed == name)
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_identifier_char)
+}
+
+pub fn is_identifier_char(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+pub fn base_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+pub fn dir_name(path: &str) -> &str {
+    match path.trim_end_matches('/').rsplit_once('/') {
+        Some(("", _)) => "/",
+        Some((folder, _)) => folder,
+        None if path.starts_with(ANYTHING) => ANYTHING,
+        None => ".",
+    }
+}
+
+/// `name` inside `folder`, unless it is absolute.
+pub fn joined(folder: &str, name: &str) -> String {
+    if folder.is_empty() || name.starts_with('/') {
+        name.to_owned()
+    } else {
+        format!("{}/{name}", folder.trim_end_matches('/'))
+    }
+}
+
+/// A word that a shell reads back as `text`.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// Interprets the backslash escapes of `$'…'`, `printf` and `echo -e`.
+pub fn unescaped(text: &str) -> String {
+    let mut plain = String::new();
+    let mut letters = text.chars();
+    while let Some(letter) = letters.next() {
+        if letter != '\\' {
+            plain.push(letter);
+            continue;
+        }
+        match letters.next() {
+            Some('n') => plain.push('\n'),
+            Some('t') => plain.push('\t'),
+            Some('r') => plain.push('\r'),
+            Some('0') if !letters.as_str().starts_with(|next: char| next.is_ascii_digit()) => {
+                plain.push('\0')
+            }
+            Some('0'..='7' | 'x' | 'u' | 'U') => plain.push_str(ANYTHING),
+            Some(same @ ('\\' | '\'' | '"')) => plain.push(same),
+            other => plain.extend(['\\'].into_iter().chain(other)),
+        }
+    }
+    plain
+}
