@@ -5,4 +5,5 @@
 mod support;
 
 mod binary;
+mod final_commit;
 mod init;
