@@ -15,6 +15,7 @@ use crate::{files, paths};
 /// The largest script or list that is read.
 const MAX_TEXT_BYTES: u64 = 256 << 10;
 const MAX_PATH_BYTES: usize = 4096;
+const MAX_PATH_PARTS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -127,7 +128,7 @@ impl<'a> Disk<'a> {
 
     /// Where `name` leads from `cwd`, which is resolved already. `None` when that cannot be known.
     pub fn resolve(&self, cwd: Option<&Path>, name: &str) -> Option<PathBuf> {
-        if name.is_empty() || name.starts_with(ANYTHING) || name.len() > MAX_PATH_BYTES {
+        if name.is_empty() || name.starts_with(ANYTHING) || !is_short(Path::new(name)) {
             return None;
         }
         let base = cwd.or(name.starts_with('/').then_some(Path::new("/")))?;
@@ -137,7 +138,7 @@ impl<'a> Disk<'a> {
             _ => fs::read_link(self.origin(path)?).ok(),
         };
         let path = paths::resolve_with(base, Path::new(&text::published(name)), &read_link);
-        Some(path).filter(|path| path.as_os_str().len() <= MAX_PATH_BYTES)
+        Some(path).filter(|path| is_short(path))
     }
 
     /// Like [`Self::resolve`], but a link at the end stays the link.
@@ -245,6 +246,10 @@ impl<'a> Disk<'a> {
         };
         self.aliases.get(name).cloned().or_else(configured)
     }
+}
+
+fn is_short(path: &Path) -> bool {
+    path.as_os_str().len() <= MAX_PATH_BYTES && path.components().count() <= MAX_PATH_PARTS
 }
 
 fn kind_of(file_type: fs::FileType) -> Kind {

@@ -3,22 +3,12 @@
 use super::call::Call;
 use super::filters;
 use crate::shell::WriteKind;
-use crate::shell::options::Options;
+use crate::shell::options::{Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 
 pub fn sed(call: &mut Call) {
-    // BSD's `-i` takes its suffix as an argument of its own.
-    let is_suffix = |arg: &str| {
-        arg.is_empty()
-            || (arg.starts_with('.') && !arg.contains('/') && arg.len() <= 7 && !call.kind(arg).exists())
-    };
-    let follows_i =
-        |at: usize| at > 0 && call.args[at - 1].starts_with('-') && call.args[at - 1].ends_with('i');
-    let args: Vec<_> = (0..call.args.len())
-        .filter(|&at| !(follows_i(at) && is_suffix(call.args[at])))
-        .map(|at| call.args[at])
-        .collect();
-    let options = Options::parse(&args, "e expression f file l i?");
+    let args = with_suffix_attached(call);
+    let options = Options::parse(&borrowed(&args), "e expression f file l i?");
     let has_script_operand = !options.has("e expression f file");
     let scripts =
         if has_script_operand { Vec::from_iter(options.first()) } else { options.values("e expression") };
@@ -33,6 +23,9 @@ pub fn sed(call: &mut Call) {
         });
     }
     for name in files {
+        if let Some(suffix) = options.value("i in-place").filter(|_| !call.is_unmatched(name)) {
+            call.write(&format!("{name}{suffix}"), WriteKind::File);
+        }
         // The edited copy replaces a link, and not what it points to.
         match call
             .entry(name)
@@ -42,6 +35,21 @@ pub fn sed(call: &mut Call) {
             None => call.change(name),
         }
     }
+}
+
+/// BSD's `-i` takes the backup's suffix as an argument of its own, and GNU's as part of the option.
+fn with_suffix_attached(call: &Call) -> Vec<String> {
+    let is_suffix = |arg: &&&str| {
+        arg.is_empty() || (arg.starts_with('.') && !arg.contains('/') && !call.kind(arg).exists())
+    };
+    let (mut args, mut attached) = (call.args.iter().peekable(), Vec::new());
+    while let Some(arg) = args.next() {
+        // A suffix is followed by at least the script and a file.
+        let may_have_suffix = arg.starts_with('-') && arg.ends_with('i') && args.len() > 2;
+        let suffix = args.next_if(|next| may_have_suffix && is_suffix(next));
+        attached.push([arg, suffix.copied().unwrap_or_default()].concat());
+    }
+    attached
 }
 
 /// What a lone substitution of plain text, such as `s|^origin/||`, makes of a line.

@@ -37,7 +37,9 @@ pub fn touch(call: &mut Call) {
     for name in &options.operands {
         match call.kind(name) {
             Kind::Missing if options.has("c no-create") => {}
-            Kind::Folder => call.write(name, WriteKind::Folder),
+            Kind::Folder => {
+                call.path(name).iter().for_each(|path| call.machine.report(path, WriteKind::Folder))
+            }
             _ => call.write(name, WriteKind::File),
         }
     }

@@ -7,6 +7,8 @@ use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 use crate::shell::{WriteKind, pattern};
 
+const MAX_SEARCHED_FILES: usize = 100;
+
 pub fn cat(call: &mut Call) {
     let options = call.options("");
     if options.has("n b A e t v") {
@@ -119,20 +121,42 @@ pub fn grep(call: &mut Call) {
     }
     let has_pattern_operand = !options.has("e regexp f file files");
     let files = options.after(usize::from(has_pattern_operand));
+    let patterns =
+        if has_pattern_operand { Vec::from_iter(options.first()) } else { options.values("e regexp") };
     if !options.has("l L files-with-matches files-without-match files") {
-        let patterns =
-            if has_pattern_operand { Vec::from_iter(options.first()) } else { options.values("e regexp") };
         return rewrite(call, files, |lines| matching_lines(&lines, &patterns, &options));
     }
     if call.output_matters() {
-        for &name in if files.is_empty() { &["."] } else { files } {
-            match call.kind(name) {
-                Kind::Folder => call.print_line(&text::joined(name, SOME_NAME)),
-                Kind::Missing => {}
-                _ => call.print_line(name),
-            }
+        let may_match = |content: &str| {
+            let lines = matching_lines(&content.lines().collect::<Vec<_>>(), &patterns, &options);
+            options.has("L files-without-match") || lines.is_none_or(|lines| !lines.is_empty())
+        };
+        for &start in if files.is_empty() { &["."] } else { files } {
+            let names = matching_files(call, start, may_match);
+            names
+                .unwrap_or_else(|| vec![text::joined(start, SOME_NAME)])
+                .iter()
+                .for_each(|name| call.print_line(name));
         }
     }
+}
+
+/// The files at or below `start` whose content may match; `None` when there are too many to read.
+fn matching_files(call: &mut Call, start: &str, may_match: impl Fn(&str) -> bool) -> Option<Vec<String>> {
+    let (mut open, mut found) = (vec![start.to_owned()], Vec::new());
+    for _ in 0..MAX_SEARCHED_FILES {
+        let Some(name) = open.pop() else { return Some(found) };
+        match call.kind(&name) {
+            Kind::Missing => {}
+            Kind::Folder => {
+                let entries = call.machine.disk.list(&call.path(&name)?)?.into_iter();
+                let searched = entries.filter(|(entry, kind)| entry != ".git" && *kind != Kind::Link);
+                open.extend(searched.map(|(entry, _)| text::joined(&name, &entry)));
+            }
+            _ => found.extend(may_match(&call.read(&[&name])).then_some(name)),
+        }
+    }
+    None
 }
 
 /// The lines that `grep` may let through: those that it cannot be shown to drop.

@@ -14,6 +14,8 @@ pub struct Lexer<'a> {
     pub(super) depth: usize,
     /// Set once a double quote was found never to close, so that the search is not repeated.
     pub(super) stray_quotes: bool,
+    /// Set once nesting went too deep, which skips the rest of the text.
+    pub(super) gave_up: bool,
 }
 
 /// A here-document whose body starts on the next line.
@@ -26,7 +28,7 @@ struct Pending {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text, depth: 0, stray_quotes: false }
+        Self { rest: text, depth: 0, stray_quotes: false, gave_up: false }
     }
 
     pub(super) fn eat(&mut self, prefix: &str) -> bool {

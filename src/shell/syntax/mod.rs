@@ -121,7 +121,7 @@ pub struct Script {
 }
 
 pub fn parse(text: &str) -> Script {
-    match is_shallow(text).then(|| lower::parse(text)).flatten() {
+    match (is_shallow(text) && has_few_prefixes(text)).then(|| lower::parse(text)).flatten() {
         Some(body) => Script { body, parsed: true },
         None => Script { body: salvage::commands(text), parsed: false },
     }
@@ -148,6 +148,15 @@ pub fn literal(word: &[Part]) -> Option<String> {
         }
     }
     Some(text)
+}
+
+/// The parser recurses for each keyword that stands before a command.
+fn has_few_prefixes(text: &str) -> bool {
+    let mut in_a_row = 0;
+    text.split_ascii_whitespace().all(|word| {
+        in_a_row = if matches!(word, "time" | "-p" | "!" | "coproc" | "\\") { in_a_row + 1 } else { 0 };
+        in_a_row <= MAX_NESTING
+    })
 }
 
 fn is_shallow(text: &str) -> bool {

@@ -13,7 +13,7 @@ struct Command {
 
 pub fn commands(text: &str) -> Node {
     let (mut commands, mut stages, mut command) = (Vec::new(), Vec::new(), Command::default());
-    for token in Lexer::new(text).tokens(false).into_iter().chain([Token::Operator(";")]) {
+    for token in tokens(text) {
         match token {
             Token::Word(word) => command.push(word),
             Token::Redirect(redirect) => command.redirects.push(redirect),
@@ -28,6 +28,18 @@ pub fn commands(text: &str) -> Node {
         }
     }
     Node::Sequence(commands)
+}
+
+fn tokens(text: &str) -> Vec<Token> {
+    let ended = |lexer: &mut Lexer| lexer.tokens(false).into_iter().chain([Token::Operator(";")]);
+    let mut lexer = Lexer::new(text);
+    let whole = ended(&mut lexer);
+    // One line that nests too deep should not hide the others.
+    if lexer.gave_up {
+        text.lines().flat_map(|line| ended(&mut Lexer::new(line))).collect()
+    } else {
+        whole.collect()
+    }
 }
 
 impl Command {

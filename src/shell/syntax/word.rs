@@ -40,7 +40,7 @@ impl Lexer<'_> {
     fn parts(&mut self, quoting: Quoting, ends: &str) -> Word {
         let mut word = Word::new();
         if self.depth > MAX_NESTING {
-            self.rest = "";
+            (self.rest, self.gave_up) = ("", true);
             return vec![Part::Command { text: ANYTHING.to_owned(), quoted: true }];
         }
         self.depth += 1;

@@ -1,0 +1,59 @@
+//! The hook's verdicts, against what each command was seen to do when it was executed.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{fixture, support};
+
+const CASES: [&str; 2] =
+    [include_str!("../../testdata/commands.jsonl"), include_str!("../../testdata/commands-more.jsonl")];
+
+/// These ask git to rewrite files, and happened to find nothing to change.
+const IDLE_WRITERS: [&str; 2] = ["git checkout README.md", "git pull --ff-only"];
+
+#[derive(Deserialize)]
+struct Case {
+    command: String,
+    tier: String,
+    writes: bool,
+    commits: bool,
+    switches: bool,
+    index_or_refs: bool,
+}
+
+/// A command whose effects its text does not show may be missed, but is never falsely blocked.
+fn check(state: Value, must_block: fn(&Case) -> Option<bool>) {
+    let project = fixture::project();
+    project.run_state("20270102-demo", state);
+    let cases = CASES.iter().flat_map(|file| file.lines()).map(|line| serde_json::from_str(line).unwrap());
+    let is_misjudged = |case: &Case| {
+        must_block(case).filter(|&block| !block || case.tier == "plain").is_some_and(|block| {
+            let reply = project.hook("pre-tool", support::bash(&fixture::fill_in(&case.command, &project)));
+            reply.status != if block { 2 } else { 0 }
+        })
+    };
+    let misjudged: Vec<_> = cases.filter(is_misjudged).map(|case| case.command).collect();
+    assert!(misjudged.is_empty(), "{misjudged:#?}");
+}
+
+#[test]
+fn in_a_read_only_phase() {
+    check(json!({"currentPhase": "phase-1", "currentPhaseStatus": "in_progress"}), |case| {
+        let is_open = case.commits || case.index_or_refs || IDLE_WRITERS.contains(&case.command.as_str());
+        if case.writes || case.switches { Some(true) } else { (!is_open).then_some(false) }
+    });
+}
+
+#[test]
+fn while_parallel_tasks_run() {
+    let tasks = json!({"1": {"executionMode": "parallel", "implStatus": "in_progress"}});
+    let state = json!({"currentPhase": "phase-5", "currentPhaseStatus": "in_progress", "tasks": tasks});
+    check(state, |case| Some(case.commits || case.switches));
+}
+
+#[test]
+fn in_any_other_phase() {
+    check(json!({"currentPhase": "phase-3", "currentPhaseStatus": "in_progress"}), |case| {
+        Some(case.switches)
+    });
+}
