@@ -8,8 +8,13 @@ use crate::{fixture, support};
 const CASES: [&str; 2] =
     [include_str!("../../testdata/commands.jsonl"), include_str!("../../testdata/commands-more.jsonl")];
 
-/// These ask git to rewrite files, and happened to find nothing to change.
-const IDLE_WRITERS: [&str; 2] = ["git checkout README.md", "git pull --ff-only"];
+/// These ask for a write or a commit, and happened to change nothing. They are blocked for what they ask.
+const IDLE: [&str; 4] = [
+    "git checkout README.md",
+    "git pull --ff-only",
+    "git rebase --root",
+    r"find src -name '*.py' -ok rm {} \; < /dev/null",
+];
 
 #[derive(Deserialize)]
 struct Case {
@@ -26,6 +31,7 @@ fn check(state: Value, must_block: fn(&Case) -> Option<bool>) {
     let project = fixture::project();
     project.run_state("20270102-demo", state);
     let cases = CASES.iter().flat_map(|file| file.lines()).map(|line| serde_json::from_str(line).unwrap());
+    let cases = cases.filter(|case: &Case| !IDLE.contains(&case.command.as_str()));
     let is_misjudged = |case: &Case| {
         must_block(case).filter(|&block| !block || case.tier == "plain").is_some_and(|block| {
             let reply = project.hook("pre-tool", support::bash(&fixture::fill_in(&case.command, &project)));
@@ -39,7 +45,7 @@ fn check(state: Value, must_block: fn(&Case) -> Option<bool>) {
 #[test]
 fn in_a_read_only_phase() {
     check(json!({"currentPhase": "phase-1", "currentPhaseStatus": "in_progress"}), |case| {
-        let is_open = case.commits || case.index_or_refs || IDLE_WRITERS.contains(&case.command.as_str());
+        let is_open = case.commits || case.index_or_refs;
         if case.writes || case.switches { Some(true) } else { (!is_open).then_some(false) }
     });
 }

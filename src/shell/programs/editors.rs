@@ -23,9 +23,7 @@ pub fn sed(call: &mut Call) {
         });
     }
     for name in files {
-        if let Some(suffix) = options.value("i in-place").filter(|_| !call.is_unmatched(name)) {
-            call.write(&format!("{name}{suffix}"), WriteKind::File);
-        }
+        back_up(call, &options, name);
         // The edited copy replaces a link, and not what it points to.
         match call
             .entry(name)
@@ -34,6 +32,12 @@ pub fn sed(call: &mut Call) {
             Some(link) => call.machine.write(Some(&link), WriteKind::File),
             None => call.change(name),
         }
+    }
+}
+
+fn back_up(call: &mut Call, options: &Options, name: &str) {
+    if let Some(suffix) = options.value("i in-place").filter(|_| !call.is_unmatched(name)) {
+        call.write(&format!("{name}{suffix}"), WriteKind::File);
     }
 }
 
@@ -156,7 +160,10 @@ fn awk_program(call: &mut Call, mut program: &str) {
 pub fn perl(call: &mut Call) {
     let options = call.options(if call.name == "perl" { "e E I i? M? m? F? C? x?" } else { "e I r i? F?" });
     if options.has("i") {
-        options.after(usize::from(!options.has("e E"))).iter().for_each(|name| call.change(name));
+        for name in options.after(usize::from(!options.has("e E"))) {
+            back_up(call, &options, name);
+            call.change(name);
+        }
     }
     call.opaque();
 }

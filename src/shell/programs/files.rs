@@ -97,6 +97,9 @@ fn place(call: &mut Call, options: &Options, source: &str, target: &str) {
     if existing.exists() && (options.has("no-clobber") || (options.has("n") && call.name != "ln")) {
         return;
     }
+    if existing.exists() && options.has("b backup") {
+        call.write(&format!("{target}{}", options.value("S suffix").unwrap_or("~")), WriteKind::File);
+    }
     let is_folder =
         !is_symbolic && from.as_ref().is_some_and(|from| call.machine.disk.kind(from) == Kind::Folder);
     let kind = match (is_folder, existing) {

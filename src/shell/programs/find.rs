@@ -31,6 +31,7 @@ struct Search<'a> {
     actions: Vec<(&'a [&'a str], Vec<String>)>,
     min_depth: usize,
     max_depth: Option<usize>,
+    follows_links: bool,
     visits: usize,
 }
 
@@ -49,7 +50,11 @@ pub fn find(call: &mut Call) {
     if !call.machine.budget.within(rest.len() <= MAX_ARGUMENTS) {
         return call.opaque();
     }
-    let mut search = Search { rest, ..Search::default() };
+    let mut search = Search {
+        rest,
+        follows_links: call.args.first() == Some(&"-L") || rest.contains(&"-follow"),
+        ..Search::default()
+    };
     let mut expression = search.any();
     if search.actions.is_empty() {
         search.actions.push((&["-print"], Vec::new()));
@@ -145,6 +150,10 @@ impl<'a> Search<'a> {
     fn walk(&mut self, call: &Call, expression: &Expression, mut visit: Visit, depth: usize) -> Option<()> {
         self.visits += 1;
         (self.visits <= MAX_VISITS && depth < 64 && call.machine.budget.affords(2)).then_some(())?;
+        if self.follows_links && visit.kind == Kind::Link {
+            let path = &call.path(visit.name).filter(|_| call.kind(visit.name) != Kind::Link)?;
+            return self.walk(call, expression, Visit { path, kind: call.kind(visit.name), ..visit }, depth);
+        }
         if depth >= self.min_depth && visit.kind.exists() {
             self.holds(call, expression, &mut visit);
         }

@@ -1,12 +1,14 @@
 //! The subcommands that make commits.
 
 use super::Git;
+use crate::shell::disk::Kind;
 
 pub fn commit(git: &mut Git) {
     let options = git.options(
         "m message F file C reuse-message c reedit-message t template author date fixup squash cleanup trailer S? u?",
     );
-    if !options.has("dry-run short porcelain long z h help") {
+    let is_dry_run = options.last_of("dry-run no-dry-run") == Some("dry-run");
+    if !is_dry_run && !options.has("short porcelain long z h help") {
         git.commit();
     }
 }
@@ -19,7 +21,7 @@ pub fn integrate(git: &mut Git) {
     } else {
         "m message F file s strategy X strategy-option S?"
     });
-    if options.has("dry-run quit show-current-patch") {
+    if options.has("dry-run quit show-current-patch") || (options.has("abort") && is_idle(git)) {
         return;
     }
     let keeps_tree =
@@ -38,7 +40,7 @@ pub fn integrate(git: &mut Git) {
 
 pub fn rebase(git: &mut Git) {
     let options = git.options("onto s strategy X strategy-option x exec C S? r?");
-    if options.has("quit show-current-patch edit-todo") {
+    if options.has("quit show-current-patch edit-todo") || (options.has("abort") && is_idle(git)) {
         return;
     }
     if let [branch, ..] = options.after(usize::from(!options.has("root"))) {
@@ -49,4 +51,13 @@ pub fn rebase(git: &mut Git) {
         git.commit();
     }
     options.values("x exec").iter().for_each(|code| git.call.shell(code, &["sh"]));
+}
+
+/// Whether there is surely no merge, rebase or the like to abort.
+fn is_idle(git: &Git) -> bool {
+    let marks = "MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD sequencer rebase-merge rebase-apply reftable";
+    let is_missing =
+        |git_dir: &std::path::Path, mark| git.call.machine.disk.kind(&git_dir.join(mark)) == Kind::Missing;
+    git.repository()
+        .is_some_and(|repository| marks.split(' ').all(|mark| is_missing(&repository.git_dir, mark)))
 }

@@ -18,7 +18,7 @@ const GLOBAL_VALUED: &str = "C c git-dir work-tree namespace config-env";
 const MAX_ALIAS_DEPTH: usize = 8;
 
 /// These change at most the index, the refs or the configuration.
-const QUIET: &str = "status add stage blame annotate grep tag fetch push remote reflog describe shortlog ls-tree \
+const QUIET: &str = "status add stage blame annotate tag fetch push remote reflog describe shortlog ls-tree \
     ls-remote cat-file rev-list show-ref show-branch for-each-ref merge-base merge-tree name-rev cherry \
     count-objects check-ignore check-attr check-ref-format diff-tree diff-index diff-files range-diff fsck gc \
     prune repack pack-refs maintenance help version var hash-object write-tree commit-tree mktree mktag \
@@ -55,6 +55,7 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "config" => repositories::config,
         "diff" | "log" | "show" | "archive" | "format-patch" | "bundle" => queries::export,
         "rev-parse" => queries::rev_parse,
+        "grep" => queries::grep,
         "ls-files" => queries::ls_files,
         _ if text::listed(QUIET, verb) => |git| git.call.print(ANYTHING),
         _ => return None,

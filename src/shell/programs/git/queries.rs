@@ -2,6 +2,7 @@
 
 use super::{Git, tree};
 use crate::shell::WriteKind;
+use crate::shell::disk::Kind;
 use crate::shell::machine::Status;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
@@ -31,6 +32,21 @@ pub fn rev_parse(git: &mut Git) {
         ["--abbrev-ref", name] => git.print_found(|git| git.ref_behind(name, true)),
         ["--short", _] | ["HEAD"] => git.call.print_line(SOME_NAME),
         _ => git.call.print(ANYTHING),
+    }
+}
+
+pub fn grep(git: &mut Git) {
+    let options = git.options("e f A B C m max-depth");
+    git.call.status = Status::Either;
+    if !options.has("l L name-only files-with-matches files-without-match") {
+        return git.call.print(ANYTHING);
+    }
+    for path in options.paths_after(usize::from(!options.has("e f"))) {
+        match git.call.kind(path) {
+            Kind::File => git.call.print_line(path),
+            Kind::Folder => git.call.print_line(&text::joined(path, SOME_NAME)),
+            _ => git.call.print_line(SOME_NAME),
+        }
     }
 }
 
