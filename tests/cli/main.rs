@@ -4,6 +4,15 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod agent_report;
 mod binary;
 mod final_commit;
 mod init;
+mod protocol;
+mod read_only;
+mod reference;
+mod scope;
+mod spawns;
+mod states;
+mod stop;
+mod work_tree;

@@ -1,0 +1,37 @@
+//! Patches that put a run where a rule applies.
+
+use serde_json::{Value, json};
+
+use crate::support::Project;
+
+/// A project with one run, `.specs/demo`.
+pub fn project_with(patch: Value) -> Project {
+    let project = Project::new();
+    project.write("src/x.rs", "fn a() {}\n");
+    project.run_state("demo", patch);
+    project
+}
+
+pub fn phase(id: &str) -> Value {
+    json!({"currentPhase": id})
+}
+
+pub fn parallel_tasks() -> Value {
+    let task = json!({"executionMode": "parallel", "implStatus": "pending"});
+    json!({"currentPhase": "phase-5", "tasks": {"1": task, "2": task}})
+}
+
+/// `payload`, sent by another session.
+pub fn from(session: &str, mut payload: Value) -> Value {
+    payload["session_id"] = session.into();
+    payload
+}
+
+pub fn stop() -> Value {
+    json!({"hook_event_name": "Stop", "stop_hook_active": false})
+}
+
+/// A prompt that names this many files.
+pub fn files(count: usize) -> String {
+    (0..count).map(|n| format!("src/{}/m{n}.rs ", ["api", "db"][n % 2])).collect()
+}
