@@ -4,7 +4,10 @@ mod abandon;
 mod allow;
 mod completions;
 mod explain;
+mod halt;
 mod init;
+mod limits;
+mod log;
 mod pause;
 mod resume;
 mod status;
@@ -56,12 +59,19 @@ enum Command {
     Status(status::Args),
     /// Show a rule's documentation, or how a command or payload would be judged
     Explain(explain::Args),
+    /// Show decisions, overrides and guard results
+    Log(log::Args),
+    /// Show the limits, or check values against their hard caps
+    Limits(limits::Args),
+
+    /// Halt a run until a person resumes it
+    Halt(halt::Args),
 
     /// For people: let one call through that a rule would block
     Allow(allow::Args),
     /// For people: turn a run's guards off until `resume`
     Pause(Workspace),
-    /// For people: turn a run's guards on again, with a fresh budget
+    /// For people: lift a pause or a halt, with a fresh budget
     Resume(Workspace),
     /// For people: end a run
     Abandon(Workspace),
@@ -70,7 +80,7 @@ enum Command {
     PreTool(HookArgs),
     /// Hook for SubagentStop and a finished Agent call: check the agent's report
     PostAgent(HookArgs),
-    /// Hook for a finished Bash call: make a run's final commit
+    /// Hook for a finished Bash call: check what it did, and make a run's final commit
     PostBash(HookArgs),
     /// Hook for Stop: keep a run from ending half-way
     Stop(HookArgs),
@@ -106,6 +116,9 @@ fn dispatch(command: Command, env: &Env) -> anyhow::Result<Exit> {
         Command::Completions(args) => completions::run(args),
         Command::Status(args) => status::run(&args, env),
         Command::Explain(args) => explain::run(&args, env),
+        Command::Log(args) => log::run(&args, env),
+        Command::Limits(args) => limits::run(&args, env),
+        Command::Halt(args) => halt::run(args, env),
         Command::Allow(args) => allow::run(&args, env),
         Command::Pause(args) => pause::run(&args, env),
         Command::Resume(args) => resume::run(&args, env),

@@ -39,6 +39,8 @@ struct RunStatus<'a> {
     status: Status,
     branch: Option<&'a str>,
     paused: bool,
+    /// Why it was halted.
+    halted: Option<&'a str>,
     /// Why the run applies to no session.
     stale: Option<String>,
     sessions: Vec<&'a SessionId>,
@@ -87,6 +89,7 @@ impl<'a> RunStatus<'a> {
             status: run.state.status,
             branch: run.branch(),
             paused,
+            halted: run.halt.as_ref().map(|halt| halt.reason.as_str()),
             stale,
             sessions,
             guards,
@@ -106,6 +109,9 @@ impl<'a> RunStatus<'a> {
             None if guards.is_empty() => "  guards: off".to_owned(),
             None => format!("  guards: {}", guards.join(", ")),
         });
+        if let Some(reason) = self.halted {
+            say(&format!("  halted until `hookgate resume`: {}", one_line(reason)));
+        }
         for session in &self.sessions {
             say(&format!("  session: {}", one_line(&session.0)));
         }
@@ -120,8 +126,12 @@ fn guards(run: &Run) -> impl Iterator<Item = RuleId> {
         (RuleId::ProtectedBranch, true),
         (RuleId::Iterations, run.phase().is_some_and(|phase| phase.counter.is_some())),
         (RuleId::FileCount, true),
+        (RuleId::ParallelAgents, true),
+        (RuleId::LoopBreaker, true),
+        (RuleId::SelfProtection, true),
+        (RuleId::KillSwitch, run.halt.is_some()),
         (RuleId::Worktree, run.pipeline.shared_tree),
-        (RuleId::Stop, run.state.status != Status::AwaitingHuman),
+        (RuleId::Stop, run.state.status != Status::AwaitingHuman && run.halt.is_none()),
     ];
     table.into_iter().filter(|(_, is_on)| *is_on).map(|(rule, _)| rule)
 }

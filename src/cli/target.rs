@@ -38,7 +38,11 @@ pub fn project(env: &Env) -> Result<Project> {
 /// Tells a person what their command has changed, and logs it.
 pub fn announce_override(project: &Project, env: &Env, command: &str, run: Option<&Run>, message: String) {
     say(&message);
-    let record = Record::new(env.now, command, Outcome::Override, message);
+    log(project, env, command, Outcome::Override, run, message);
+}
+
+pub fn log(project: &Project, env: &Env, rule: &str, outcome: Outcome, run: Option<&Run>, message: String) {
+    let record = Record::new(env.now, rule, outcome, message);
     let record = Record { run: run.map(|run| run.id.clone()), session: env.session(), ..record };
     if let Err(error) = log::append(project, &[record]) {
         complain(&format!("[Guard] ⚠ {error:#}"));

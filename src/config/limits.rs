@@ -80,6 +80,12 @@ pub enum Source {
     Argument,
 }
 
+impl std::fmt::Display for Source {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(out)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits([(u64, Source); Limit::ALL.len()]);
 
@@ -96,6 +102,11 @@ impl Limits {
 
     pub fn source(&self, limit: Limit) -> Source {
         self.0[limit as usize].1
+    }
+
+    /// How many agents may run at once, where `also` bounds them too.
+    pub fn parallel(&self, also: Option<Limit>) -> u64 {
+        self.get(Limit::MaxParallelAgents).min(also.map_or(u64::MAX, |limit| self.get(limit)))
     }
 
     /// Sets a limit as near to `wanted` as is allowed, and returns a warning if that is not `wanted`.

@@ -2,6 +2,7 @@
 
 pub mod final_commit;
 mod names;
+mod status;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;

@@ -1,15 +1,45 @@
 //! The work that rules ask for but cannot do themselves.
 
+use super::{Inquiry, watch};
 use crate::git::final_commit::FinalCommit;
+use crate::pipeline::halt::{Halt, Reason};
 use crate::pipeline::run::Run;
+use crate::rules::event::Event;
 use crate::rules::{Action, Decision, Facts, Level, RuleId};
 
-pub fn perform(facts: &Facts, decision: &mut Decision) {
+pub fn perform(inquiry: &Inquiry, decision: &mut Decision) {
+    let facts = &inquiry.facts;
     for action in std::mem::take(&mut decision.actions) {
         match action {
             Action::FinalCommit(run) => final_commit(&run, facts, decision),
+            _ if facts.manual => {}
+            Action::Halt(run, reason) => halt(&run, &reason, inquiry, decision),
+            Action::Watch(_) if decision.blocks() => {}
+            Action::Watch(mut watched) => {
+                for lifted in decision.verdicts.iter().filter(|verdict| verdict.level == Level::Override) {
+                    watched.iter_mut().for_each(|(_, rules)| rules.retain(|rule| *rule != lifted.rule));
+                }
+                // The state folder's faults are reported with the ledger's.
+                watch::begin(watched, facts).ok();
+            }
         }
     }
+    if matches!(facts.event, Event::SessionStart(_)) && !facts.manual {
+        watch::sweep(facts);
+    }
+}
+
+fn halt(run: &Run, reason: &Reason, inquiry: &Inquiry, decision: &mut Decision) {
+    let halt = Halt::describe(run, reason, inquiry.ledger().last_output(&run.id), inquiry.facts.now);
+    let verdict = match halt.write(&run.workspace) {
+        Ok(()) => decision.say_as(RuleId::KillSwitch, Level::Banner, Halt::BANNER).advise(halt.summary(run)),
+        Err(error) => decision.say_as(
+            RuleId::FailOpen,
+            Level::Tell,
+            format!("hookgate: the run is not halted: {error:#}"),
+        ),
+    };
+    verdict.about(run);
 }
 
 fn final_commit(run: &Run, facts: &Facts, decision: &mut Decision) {

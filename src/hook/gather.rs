@@ -1,19 +1,20 @@
 //! Turning a payload into facts. Each fact is fetched only if a rule could turn on it.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::payload::Payload;
-use super::{Hook, scratch};
+use super::tool_input::WholeInput;
+use super::{Hook, own_files, scratch, watch};
 use crate::env::Env;
 use crate::ledger::{Journal, Ledger};
 use crate::paths;
 use crate::pipeline::discovery::{self, Cache, Runs};
 use crate::project::Project;
 use crate::rules::event::{Event, Tool};
-use crate::rules::{Case, Facts, Step, read_only, steps};
+use crate::rules::{Case, Facts, Step, edited_files, read_only, self_protection, steps};
 use crate::shell::{self, Effect, Write, WriteKind};
 
 /// One hook call, with all that is needed to judge it.
@@ -60,10 +61,13 @@ impl Inquiry {
             effects: Vec::new(),
             steps: Vec::new(),
             scratch: HashSet::new(),
+            call_digest: None,
+            own_files_hit: Vec::new(),
+            observed: Vec::new(),
             troubles,
         };
         let mut inquiry = Self { facts, event_name, journal, blank_ledger: Ledger::default() };
-        inquiry.examine_call(env);
+        inquiry.examine_call(text, env);
         Ok(inquiry)
     }
 
@@ -75,23 +79,44 @@ impl Inquiry {
         Case::new(&self.facts, self.ledger())
     }
 
-    fn examine_call(&mut self, env: &Env) {
-        let facts = &mut self.facts;
-        let tool = match &facts.event {
-            Event::BeforeTool(call) if facts.manual || !facts.runs.unfinished.is_empty() => &call.tool,
-            Event::AfterTool(call, _) if may_call_for_final_commit(&call.tool) => &call.tool,
-            _ => return,
+    fn examine_call(&mut self, payload: &str, env: &Env) {
+        let Some(call) = self.facts.event.call() else { return };
+        let facts = &self.facts;
+        let is_upcoming = facts.event.upcoming().is_some();
+        let follows_failures = matches!(facts.event, Event::ToolFailed(..))
+            || self.case().session.is_some_and(|session| !session.repeats.is_empty());
+        let needs_effects = match is_upcoming {
+            true => facts.manual || facts.agent.is_some() || !facts.runs.unfinished.is_empty(),
+            false => {
+                follows_failures
+                    || matches!(call.tool, Tool::Edit(_))
+                    || may_call_for_final_commit(&call.tool)
+            }
         };
-        facts.effects = effects_of(tool, &facts.project.cwd, env);
-        facts.steps =
-            steps::requested(tool, &facts.effects).iter().filter_map(|step| look_up(step, facts)).collect();
-        if facts.event.upcoming().is_none() {
-            return;
+        if needs_effects {
+            self.facts.effects = effects_of(&call.tool, &facts.project.cwd, env);
+            let requests = steps::requested(&call.tool, &self.facts.effects);
+            self.facts.steps = requests.iter().filter_map(|request| look_up(request, &self.facts)).collect();
         }
-        let case = self.case();
-        if let Some(run) = read_only::read_only_run(&case) {
-            self.facts.scratch = scratch::among(read_only::suspects(&case), run, &self.facts.project, env);
+        if follows_failures {
+            self.facts.call_digest = WholeInput::of(payload).map(WholeInput::digest);
         }
+        if is_upcoming && self_protection::is_on(&self.case()) {
+            self.facts.own_files_hit = own_files::hit(&self.facts, env, payload);
+        }
+        self.facts.scratch = self.scratch_files(env);
+        self.facts.observed = watch::finish(&self.facts);
+    }
+
+    /// Git is asked only about the paths that would otherwise draw a block or a warning.
+    fn scratch_files(&self, env: &Env) -> HashSet<PathBuf> {
+        let (case, project) = (self.case(), &self.facts.project);
+        if let Some(run) = read_only::read_only_run(&case).filter(|_| self.facts.event.upcoming().is_some()) {
+            return scratch::among(read_only::suspects(&case), &run.root, project, env);
+        }
+        let edited = edited_files::over_the_limit(&case).into_iter();
+        let edited: Vec<_> = edited.map(|path| Write { path, kind: WriteKind::File }).collect();
+        scratch::among(edited.iter(), &project.root, project, env)
     }
 }
 

@@ -2,10 +2,14 @@
 
 mod actions;
 mod gather;
+mod own_files;
 mod payload;
 mod reply;
+mod response;
 mod scratch;
 mod settle;
+mod tool_input;
+mod watch;
 
 use std::io::Read;
 use std::panic::{self, AssertUnwindSafe};
@@ -61,7 +65,7 @@ fn fail_open(answer: impl FnOnce() -> Result<Reply>) -> Reply {
 fn answer(hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> {
     let mut inquiry = Inquiry::of_payload(&read_payload()?, hook, dry_run, env)?;
     let mut decision = settle::decide_and_record(&mut inquiry, env);
-    actions::perform(&inquiry.facts, &mut decision);
+    actions::perform(&inquiry, &mut decision);
     settle::log(&inquiry.facts, &decision);
     let reply = Reply::to(&inquiry, &decision);
     // The process is about to end, and freeing would only touch more memory.

@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Hook;
-use crate::ledger::{AgentId, SessionId};
+use super::tool_input::{ToolInput, text};
+use super::{Hook, response};
+use crate::ledger::{AgentId, CallId, SessionId};
 use crate::pipeline::state::or_default;
-use crate::rules::event::{Call, Event, Report, Spawn, Tool};
-
-const FORGE_PREFIXES: [&str; 2] = ["mcp__forge-state__", "mcp__plugin_claude-forge_forge-state__"];
+use crate::rules::event::{Background, Beginning, Call, Event, Failure, Launch, Report, Tool};
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "a JSON object")]
@@ -23,6 +22,17 @@ pub struct Payload<'a> {
     pub agent_id: Option<AgentId>,
     agent_type: Option<String>,
     tool_name: Option<String>,
+    tool_use_id: Option<CallId>,
+    #[serde(borrow)]
+    tool_calls: Option<Vec<BatchCall<'a>>>,
+    #[serde(deserialize_with = "text")]
+    error: Option<String>,
+    is_interrupt: Option<bool>,
+    duration_ms: Option<f64>,
+    #[serde(deserialize_with = "text")]
+    prompt: Option<String>,
+    #[serde(deserialize_with = "text")]
+    via: Option<String>,
     #[serde(deserialize_with = "or_default")]
     tool_input: ToolInput,
     #[serde(borrow)]
@@ -36,33 +46,19 @@ pub struct Payload<'a> {
     reason: Option<String>,
 }
 
-/// Any MCP tool may use these names for values of another type.
 #[derive(Default, Deserialize)]
-#[serde(default, expecting = "an object in tool_input")]
-struct ToolInput {
-    #[serde(deserialize_with = "text")]
-    command: Option<String>,
-    #[serde(deserialize_with = "text")]
-    file_path: Option<String>,
-    #[serde(deserialize_with = "text")]
-    notebook_path: Option<String>,
-    #[serde(deserialize_with = "text")]
-    prompt: Option<String>,
-    #[serde(deserialize_with = "text")]
-    description: Option<String>,
-    #[serde(deserialize_with = "text")]
-    subagent_type: Option<String>,
-    #[serde(deserialize_with = "text")]
-    isolation: Option<String>,
-    #[serde(deserialize_with = "text")]
-    workspace: Option<String>,
-    #[serde(deserialize_with = "text")]
-    phase: Option<String>,
+#[serde(default)]
+struct BatchCall<'a> {
+    tool_name: String,
+    tool_use_id: Option<CallId>,
+    #[serde(borrow)]
+    tool_response: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct BackgroundTask {
+    id: String,
     r#type: String,
     status: String,
 }
@@ -101,25 +97,51 @@ impl<'a> Payload<'a> {
             "PreToolUse" => Event::BeforeTool(self.call(hook)?),
             "PostToolUse" => {
                 let call = self.call(hook)?;
-                let report =
-                    if let Tool::Spawn(spawn) = &call.tool { self.agent_report(spawn) } else { None };
-                Event::AfterTool(call, report)
+                let outcome = match &call.tool {
+                    Tool::Spawn(spawn) => {
+                        Some(response::agent_outcome(&value_of(self.tool_response), &spawn.agent_type))
+                    }
+                    _ => None,
+                };
+                Event::AfterTool(call, outcome)
             }
+            "PostToolUseFailure" => {
+                let (is_interrupt, duration_ms) =
+                    (self.is_interrupt == Some(true), self.duration_ms.unwrap_or(0.0) as u64);
+                Event::ToolFailed(
+                    self.call(hook)?,
+                    Failure { error: self.error.unwrap_or_default(), is_interrupt, duration_ms },
+                )
+            }
+            "PostToolBatch" => Event::CallsOver(
+                self.tool_calls.into_iter().flatten().filter_map(BatchCall::ending).collect(),
+            ),
+            "PermissionRequest" => Event::PermissionAsked,
+            "SubagentStart" => Event::AgentStart { agent_type: self.agent_type.unwrap_or_default() },
             // Compaction ends with one of these, of no type and for no agent that anyone started.
             "SubagentStop" if self.agent_type.as_deref() == Some("") => Event::Other,
-            "SubagentStop" => Event::AgentStop(Report {
-                agent: self.agent_id,
-                agent_type: self.agent_type.unwrap_or_default(),
-                text: self.last_assistant_message.unwrap_or_default(),
-            }),
+            "SubagentStop" => {
+                let background = self.background();
+                let (agent_type, text) =
+                    (self.agent_type.unwrap_or_default(), self.last_assistant_message.unwrap_or_default());
+                Event::AgentStop(
+                    Report { agent: self.agent_id, agent_type, text, ran_out_of_turns: false },
+                    background,
+                )
+            }
+            "StopFailure" => Event::ApiError,
             "Stop" => Event::Stop {
                 was_blocked: self.stop_hook_active == Some(true),
-                agents_running: self.background_tasks.iter().flatten().any(BackgroundTask::is_running_agent),
+                background: self.background(),
             },
-            "SessionStart" => Event::SessionStart { after_clear: self.source.as_deref() == Some("clear") },
+            "SessionStart" => Event::SessionStart(match self.source.as_deref() {
+                Some("clear") => Beginning::Clear,
+                Some("compact") => Beginning::Compaction,
+                _ => Beginning::Start,
+            }),
             "SessionEnd" => Event::SessionEnd { by_clear: self.reason.as_deref() == Some("clear") },
-            "UserPromptSubmit" => Event::Prompt,
-            "Interrupt" => Event::Interrupt,
+            "UserPromptSubmit" => response::prompt_event(&self.prompt.unwrap_or_default()),
+            "Interrupt" => Event::Interrupt { spares_background: self.via.as_deref() == Some("terminal") },
             _ => Event::Other,
         })
     }
@@ -132,66 +154,31 @@ impl<'a> Payload<'a> {
             (None, _) if input.command.is_some() => "Bash".to_owned(),
             (None, _) => bail!("it has no tool_name"),
         };
-        let needed = |value: Option<String>, field: &str| {
-            value.ok_or_else(|| anyhow::anyhow!("{name}'s tool_input has no text in {field}"))
+        Ok(Call { id: self.tool_use_id.take(), tool: input.into_tool(&name)?, name })
+    }
+
+    fn background(&self) -> Background {
+        let running = |kind: &'static str| {
+            let tasks = self.background_tasks.iter().flatten();
+            tasks.filter(move |task| {
+                task.r#type == kind && matches!(task.status.as_str(), "running" | "pending")
+            })
         };
-        let tool = match name.as_str() {
-            "Edit" | "Write" | "MultiEdit" => Tool::Edit(needed(input.file_path, "file_path")?.into()),
-            "NotebookEdit" => {
-                Tool::Edit(needed(input.notebook_path.or(input.file_path), "notebook_path")?.into())
-            }
-            "Bash" => Tool::Shell(needed(input.command, "command")?),
-            "Monitor" => input.command.map_or(Tool::Other, Tool::Shell),
-            "Agent" | "Task" => Tool::Spawn(Spawn {
-                agent_type: input.subagent_type.unwrap_or_default(),
-                description: input.description.unwrap_or_default(),
-                prompt: input.prompt.unwrap_or_default(),
-                in_worktree: input.isolation.as_deref() == Some("worktree"),
-            }),
-            _ => match FORGE_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)) {
-                Some(verb) => {
-                    Tool::Forge { verb: verb.to_owned(), workspace: input.workspace, phase: input.phase }
-                }
-                None => Tool::Other,
-            },
-        };
-        Ok(Call { tool })
-    }
-
-    /// `None` for an agent that was only launched.
-    fn agent_report(&self, spawn: &Spawn) -> Option<Report> {
-        let response =
-            self.tool_response.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or(Value::Null);
-        let text = text_of(&response);
-        let launched = response["isAsync"] == true
-            || response["status"].as_str().is_some_and(|status| status.ends_with("launched"))
-            || text.starts_with("Async agent launched");
-        let agent = response["agentId"].as_str().map(|id| AgentId(id.to_owned()));
-        (!launched).then(|| Report { agent, agent_type: spawn.agent_type.clone(), text })
+        let agents = running("subagent").map(|task| AgentId(task.id.clone())).collect();
+        Background {
+            agents: self.background_tasks.is_some().then_some(agents),
+            workflow: running("workflow").next().is_some(),
+        }
     }
 }
 
-impl BackgroundTask {
-    fn is_running_agent(&self) -> bool {
-        matches!(self.r#type.as_str(), "subagent" | "workflow")
-            && matches!(self.status.as_str(), "running" | "pending")
+impl BatchCall<'_> {
+    fn ending(self) -> Option<(CallId, Option<Launch>)> {
+        let is_spawn = matches!(self.tool_name.as_str(), "Agent" | "Task");
+        Some((self.tool_use_id?, is_spawn.then(|| response::launch(&value_of(self.tool_response))).flatten()))
     }
 }
 
-/// The words in a response, which is a string, a list of content blocks, or an object around either.
-fn text_of(response: &Value) -> String {
-    match response {
-        Value::String(text) => text.clone(),
-        Value::Array(blocks) => blocks.iter().map(text_of).collect::<Vec<_>>().join("\n"),
-        Value::Object(fields) => ["content", "text", "result", "output"]
-            .iter()
-            .find_map(|key| fields.get(*key))
-            .map(text_of)
-            .unwrap_or_default(),
-        _ => String::new(),
-    }
-}
-
-fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
-    Value::deserialize(from).map(|value| if let Value::String(text) = value { Some(text) } else { None })
+fn value_of(raw: Option<&RawValue>) -> Value {
+    raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
 }

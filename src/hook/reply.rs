@@ -23,6 +23,10 @@ pub struct Reply {
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Output<'a> {
+    #[serde(rename = "continue", skip_serializing_if = "Option::is_none")]
+    goes_on: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stop_reason: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     system_message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,14 +52,18 @@ impl Reply {
             terminal::printable(&texts.collect::<Vec<_>>().join("\n")).into_owned()
         };
         // Context given at the end of a turn would make the turn go on.
-        let is_ending = matches!(facts.event, Event::Stop { .. } | Event::AgentStop(_));
+        let is_ending = matches!(facts.event, Event::Stop { .. } | Event::AgentStop(..));
         let context = said(&|level| match level {
-            Level::Warn | Level::Inform => !is_ending,
+            Level::Warn | Level::Inform | Level::Brief | Level::Banner => !is_ending,
             _ => level == Level::Relay,
         });
+        let ending =
+            decision.verdicts.iter().find(|verdict| verdict.ends_turn && verdict.level == Level::Block);
         let output = Output {
+            goes_on: ending.map(|_| false),
+            stop_reason: ending.map(|verdict| verdict.text()),
             system_message: said(&|level| {
-                level != Level::Block && (facts.event.has_audience() || facts.manual)
+                !matches!(level, Level::Block | Level::Brief) && (facts.event.has_audience() || facts.manual)
             }),
             hook_specific_output: (!context.is_empty()).then(|| ForModel {
                 hook_event_name: &inquiry.event_name,
@@ -103,7 +111,7 @@ impl Reply {
 
 impl Output<'_> {
     fn is_empty(&self) -> bool {
-        self.system_message.is_empty() && self.hook_specific_output.is_none()
+        self.goes_on.is_none() && self.system_message.is_empty() && self.hook_specific_output.is_none()
     }
 
     fn json(&self) -> String {

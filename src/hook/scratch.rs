@@ -6,20 +6,20 @@ use std::path::{Path, PathBuf};
 use crate::env::Env;
 use crate::git::Repository;
 use crate::paths;
-use crate::pipeline::run::Run;
+
 use crate::project::{Project, Root};
 use crate::shell::{Write, WriteKind};
 
 pub fn among<'a>(
     writes: impl Iterator<Item = &'a Write>,
-    run: &Run,
+    root: &Root,
     project: &Project,
     env: &Env,
 ) -> HashSet<PathBuf> {
-    let trees = [run.root.tree(), project.root.tree()];
+    let trees = [root.tree(), project.root.tree()];
     let (inside, outside): (Vec<_>, Vec<_>) =
         writes.partition(|write| trees.iter().any(|tree| write.path.starts_with(tree)));
-    let mut scratch = ignored(&inside, &run.root);
+    let mut scratch = ignored(&inside, root);
     if !outside.is_empty() {
         let free = FreeFolders::of(env);
         let takes_project = |write: &Write| {

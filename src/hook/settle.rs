@@ -56,10 +56,16 @@ pub fn log(facts: &Facts, decision: &Decision) {
             Level::Warn | Level::Tell => Outcome::Warned,
             Level::Inform => Outcome::Noted,
             Level::Override => Outcome::Override,
-            Level::Relay => return None,
+            Level::Banner if verdict.once.is_none() => Outcome::Halted,
+            Level::Relay | Level::Brief | Level::Banner => return None,
         };
         let record = Record::new(facts.now, verdict.rule.name(), outcome, verdict.headline.clone());
-        Some(Record { session: facts.session.clone(), run: verdict.run.clone(), ..record })
+        Some(Record {
+            session: facts.session.clone(),
+            run: verdict.run.clone(),
+            metrics: verdict.metrics.clone(),
+            ..record
+        })
     };
     if !facts.manual {
         // No verdict depends on the log, and `doctor` reports a state folder that cannot be written.

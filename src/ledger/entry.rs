@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Stops;
+use super::agents::AgentChange;
+use super::{Repeat, Stops, Stopwatch, Streak};
 use crate::digest::Digest;
 use crate::pipeline::run::RunId;
 use crate::rules::RuleId;
@@ -16,6 +17,11 @@ pub struct SessionId(pub String);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct AgentId(pub String);
+
+/// A tool call's `tool_use_id`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct CallId(pub String);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -40,6 +46,11 @@ pub enum SessionChange {
     /// The session's own call left the run's branch, which does not free it from the run.
     Held(RunId),
     Stops(RunId, Stops),
+    Agents(AgentChange),
+    Repeated(Repeat),
+    /// Something has changed, so calls that failed may now succeed.
+    Changed,
+    Streak(Streak),
     /// Something that is said once per session has been said.
     Told(Digest),
     Queued(Notice),
@@ -54,6 +65,9 @@ pub enum SessionChange {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RunChange {
+    Clock(Stopwatch),
+    /// The start of the last worker's report.
+    Output(String),
     Paused,
     /// A fresh budget: retry counters now count from these values.
     Resumed {

@@ -1,7 +1,9 @@
 //! The decision log: history for people, which no verdict depends on.
 //! Commands can hold secrets, so a record names the rule and the effect, never a command line.
 
-use std::io::Write;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
 use rustix::fs::OFlags;
@@ -13,6 +15,8 @@ use crate::pipeline::run::RunId;
 use crate::project::Project;
 use crate::time::Time;
 
+/// The metrics whose sum over a run means something.
+pub const ADDITIVE_METRICS: [&str; 2] = ["duration_ms", "tokens"];
 const VERSION: u32 = 1;
 const FILE: &str = "log.jsonl";
 const OLDER_FILE: &str = "log.1.jsonl";
@@ -29,21 +33,43 @@ pub struct Record {
     pub rule: String,
     pub outcome: Outcome,
     pub message: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Blocked,
     Warned,
     Noted,
     Override,
+    Halted,
+    /// The results of a gate or of a phase's checks.
+    Running,
+    Passed,
+    Failed,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
 }
 
 impl Record {
     pub fn new(now: Time, rule: &str, outcome: Outcome, message: String) -> Self {
         let (time, rule) = (now.to_string(), rule.to_owned());
-        Self { version: VERSION, time, session: None, run: None, rule, outcome, message }
+        Self {
+            version: VERSION,
+            time,
+            session: None,
+            run: None,
+            rule,
+            outcome,
+            message,
+            metrics: BTreeMap::new(),
+        }
     }
 }
 
@@ -68,4 +94,20 @@ pub fn append(project: &Project, records: &[Record]) -> Result<()> {
         std::io::Result::Ok(())
     };
     write().with_context(|| format!("cannot write the decision log {}", path.display()))
+}
+
+/// Oldest first. A line that a crash cut short is passed over.
+pub fn read(project: &Project) -> Result<Vec<Record>> {
+    let folder = project.records.as_ref().context("there is no decision log: HOME is not set")?;
+    let mut records = Vec::new();
+    for path in [OLDER_FILE, FILE].map(|name| folder.join(name)) {
+        let bytes = match files::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        records.extend(
+            bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Record>(line).ok()),
+        );
+    }
+    Ok(records)
 }

@@ -1,10 +1,13 @@
 //! What hooks learn between calls. Entries are appended to a journal, and folded into a [`Ledger`].
 
+pub mod agents;
 mod entry;
 mod journal;
 pub mod log;
+mod stopwatch;
 mod view;
 
-pub use entry::{AgentId, Entry, Notice, RunChange, SessionChange, SessionId};
+pub use entry::{AgentId, CallId, Entry, Notice, RunChange, SessionChange, SessionId};
 pub use journal::Journal;
-pub use view::{Ledger, RunRecord, Session, Stops};
+pub use stopwatch::Stopwatch;
+pub use view::{Ledger, Repeat, RunRecord, Session, Stops, Streak};

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Notice, RunChange, SessionChange, SessionId};
+use super::agents::Agents;
+use super::{Entry, Notice, RunChange, SessionChange, SessionId, Stopwatch};
 use crate::digest::Digest;
 use crate::pipeline::run::{Retries, RunId};
 use crate::rules::RuleId;
@@ -12,6 +13,8 @@ use crate::time::{DAY, Time};
 
 /// How many things said once a session remembers; the oldest are forgotten first.
 const MOST_TOLD: usize = 128;
+/// How many failing calls a session follows at once.
+const MOST_REPEATS: usize = 16;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -33,6 +36,28 @@ pub struct Session {
     pub stops: Vec<(RunId, Stops)>,
     pub told: Vec<Digest>,
     pub notices: Vec<Notice>,
+    pub agents: Agents,
+    pub repeats: Vec<Repeat>,
+    pub streaks: Vec<Streak>,
+}
+
+/// A call that has failed in one way since anything last changed.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Repeat {
+    pub call: Digest,
+    pub error: Digest,
+    /// When it last failed.
+    pub at: Time,
+    pub failures: u64,
+    pub refusals: u32,
+}
+
+/// How many agents of one type have failed in a row, and on which model the last did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Streak {
+    pub agent_type: String,
+    pub model: Option<String>,
+    pub failures: u32,
 }
 
 /// How often Stop was blocked while a run stood at one point.
@@ -47,6 +72,9 @@ pub struct Stops {
 #[serde(default)]
 pub struct RunRecord {
     pub paused: bool,
+    pub clock: Option<Stopwatch>,
+    resumptions: u32,
+    last_output: Option<String>,
     baselines: BTreeMap<String, u32>,
 }
 
@@ -55,7 +83,7 @@ impl Session {
         now.seconds_since(self.seen) > DAY
     }
 
-    fn apply(&mut self, change: SessionChange) {
+    fn apply(&mut self, at: Time, change: SessionChange) {
         match change {
             SessionChange::Attached { run, client } => {
                 add_once(&mut self.attached, run);
@@ -72,11 +100,22 @@ impl Session {
                 add_once(&mut self.told, what);
             }
             SessionChange::Queued(notice) => {
-                self.apply(SessionChange::Dequeued(notice.about.clone(), notice.rule));
+                self.apply(at, SessionChange::Dequeued(notice.about.clone(), notice.rule));
                 self.notices.push(notice);
             }
             SessionChange::Dequeued(about, rule) => {
                 self.notices.retain(|notice| (&notice.about, notice.rule) != (&about, rule));
+            }
+            SessionChange::Agents(change) => self.agents.apply(at, change),
+            SessionChange::Repeated(repeat) => {
+                self.repeats.retain(|other| other.call != repeat.call);
+                self.repeats.drain(..self.repeats.len().saturating_sub(MOST_REPEATS));
+                self.repeats.push(repeat);
+            }
+            SessionChange::Changed => self.repeats.clear(),
+            SessionChange::Streak(streak) => {
+                self.streaks.retain(|other| other.agent_type != streak.agent_type);
+                self.streaks.extend((streak.failures > 0).then_some(streak));
             }
             SessionChange::Cleared => self.cleared = true,
             SessionChange::Seen | SessionChange::Succeeded(_) | SessionChange::Ended => {}
@@ -98,9 +137,9 @@ impl Ledger {
                     *session = Session::default();
                 }
                 session.seen = at;
-                session.apply(change);
+                session.apply(at, change);
             }
-            Entry::Run(id, change) => self.apply_to_run(id, change),
+            Entry::Run(id, change) => self.apply_to_run(at, id, change),
             Entry::Granted(rule) => self.grants.push((rule, at)),
             Entry::GrantUsed(rule) => {
                 if let Some(index) = self.grants.iter().rposition(|(granted, _)| *granted == rule) {
@@ -110,20 +149,28 @@ impl Ledger {
         }
     }
 
-    fn apply_to_run(&mut self, id: RunId, change: RunChange) {
-        for session in self.sessions.values_mut() {
-            session.stops.retain(|(run, _)| *run != id);
-        }
+    fn apply_to_run(&mut self, at: Time, id: RunId, change: RunChange) {
+        let record = self.runs.entry(id.clone()).or_default();
         match change {
-            RunChange::Paused => self.runs.entry(id).or_default().paused = true,
+            RunChange::Clock(clock) => record.clock = Some(clock),
+            RunChange::Output(output) => record.last_output = Some(output),
+            RunChange::Paused => record.paused = true,
             RunChange::Resumed { baselines } => {
-                drop(self.runs.insert(id, RunRecord { paused: false, baselines }))
+                (record.paused, record.clock, record.baselines) =
+                    (false, Some(Stopwatch::default()), baselines);
+                record.resumptions += 1;
+                for session in self.sessions.values_mut() {
+                    session.stops.retain(|(run, _)| *run != id);
+                    session.repeats.clear();
+                    session.agents.restart_clocks(at, &id);
+                }
             }
             RunChange::Ended => {
                 self.runs.remove(&id);
                 for session in self.sessions.values_mut() {
                     session.attached.retain(|run| *run != id);
                     session.held.retain(|run| *run != id);
+                    session.stops.retain(|(run, _)| *run != id);
                 }
             }
         }
@@ -142,6 +189,15 @@ impl Ledger {
 
     pub fn is_paused(&self, run: &RunId) -> bool {
         self.runs.get(run).is_some_and(|record| record.paused)
+    }
+
+    /// How many fresh budgets the run has had.
+    pub fn resumptions(&self, run: &RunId) -> u32 {
+        self.runs.get(run).map_or(0, |record| record.resumptions)
+    }
+
+    pub fn last_output(&self, run: &RunId) -> Option<&str> {
+        self.runs.get(run)?.last_output.as_deref()
     }
 
     pub fn has_grant(&self, rule: RuleId) -> bool {

@@ -24,6 +24,9 @@ pub struct Pipeline {
     /// The spec's limits, which override the config's.
     #[serde(default)]
     pub limits: BTreeMap<Limit, u64>,
+    /// The timeouts that apply even when neither the config nor the spec sets them.
+    #[serde(default)]
+    pub timeouts: Vec<Limit>,
     pub phases: Vec<Phase>,
 }
 
@@ -47,6 +50,8 @@ pub struct Phase {
     /// The counter of the retry loop that this phase is part of.
     pub counter: Option<Counter>,
     pub tasks: Option<TaskWork>,
+    /// A limit on its agents besides `max_parallel_agents`.
+    pub parallel_limit: Option<Limit>,
     /// Completing this phase calls for the final commit.
     pub ends_work: bool,
 }

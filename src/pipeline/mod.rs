@@ -2,7 +2,9 @@
 
 pub mod definition;
 pub mod discovery;
+pub mod findings;
 mod finished_cache;
+pub mod halt;
 pub mod run;
 pub mod state;
 pub mod store;

@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::definition::{Counter, Phase, Pipeline, TaskWork};
+use super::halt::{HALT_FILE, Halt};
 use super::state::{State, Status};
-use super::tasks::{ImplStatus, TaskId};
+use super::tasks::{ExecutionMode, ImplStatus, TaskId};
 use crate::config::{Config, Limits, Source};
 use crate::project::Root;
 use crate::time::{DAY, Time};
@@ -15,6 +16,8 @@ use crate::{files, paths, terminal};
 
 pub const STATE_FILE: &str = "state.json";
 pub const PIPELINE_FILE: &str = "pipeline.json";
+/// The files in a workspace that no agent may write.
+pub const OWN_FILES: [&str; 3] = [STATE_FILE, PIPELINE_FILE, HALT_FILE];
 
 /// A run is known by its workspace's resolved path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -43,6 +46,7 @@ pub struct Run {
     pub state: State,
     pub pipeline: Pipeline,
     pub owner: Owner,
+    pub halt: Option<Halt>,
     /// When `state.json` was last written.
     pub modified: Time,
     /// The branch that its work tree is on now.
@@ -75,8 +79,8 @@ impl Run {
         };
         let modified = Time::from(workspace.join(STATE_FILE).metadata()?.modified()?);
         let checked_out = root.repo.as_ref().and_then(|repo| repo.branch());
-        let id = RunId::of(&workspace);
-        Ok(Self { id, workspace, root: root.clone(), state, pipeline, owner, modified, checked_out })
+        let (id, halt) = (RunId::of(&workspace), Halt::read(&workspace));
+        Ok(Self { id, workspace, root: root.clone(), state, pipeline, owner, halt, modified, checked_out })
     }
 
     /// The workspace as messages show it.
@@ -138,6 +142,19 @@ impl Run {
             && self.state.status == Status::InProgress
             && !self.state.needs_batch_commit;
         if started.is_empty() && dispatching { tasks.ready_in_parallel().collect() } else { started }
+    }
+
+    /// The files that `phase` must produce: one, or one for each task that an agent does.
+    pub fn artifacts_of(&self, phase: &Phase) -> Vec<PathBuf> {
+        let Some(pattern) = &phase.artifact else { return Vec::new() };
+        let by_agents =
+            self.state.tasks.iter().filter(|(_, task)| task.execution_mode != ExecutionMode::HumanGate);
+        match phase.tasks {
+            Some(_) => by_agents
+                .map(|(id, _)| self.workspace.join(pattern.replace("{task}", &id.to_string())))
+                .collect(),
+            None => vec![self.workspace.join(pattern)],
+        }
     }
 
     /// The counters of one kind of loop. A task that has passed review has left its loop.

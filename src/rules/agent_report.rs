@@ -36,7 +36,7 @@ fn check(case: &Case, out: &mut Decision) {
         if let Some(agent) = &report.agent {
             warning.once_per(agent);
         }
-    } else if let (Event::AgentStop(_), Some(agent), Some(session)) =
+    } else if let (Event::AgentStop(..), Some(agent), Some(session)) =
         (&case.facts.event, &report.agent, case.session)
         && session.notices.iter().any(|notice| notice.about == *agent && notice.rule == RULE.id)
     {

@@ -1,5 +1,6 @@
 //! What rules say, and what they ask to have recorded or done.
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use serde::Serialize;
@@ -7,6 +8,7 @@ use serde::Serialize;
 use super::RuleId;
 use crate::digest::Digest;
 use crate::ledger::{Entry, SessionChange, SessionId};
+use crate::pipeline::halt::Reason;
 use crate::pipeline::run::{Run, RunId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -19,6 +21,10 @@ pub enum Level {
     Inform,
     /// For the user alone.
     Tell,
+    /// For the model alone.
+    Brief,
+    /// A summary with a heading of its own, for the model and the user.
+    Banner,
     /// A warning that was queued for this event. It reaches the model even at Stop.
     Relay,
     /// A block that a person has lifted.
@@ -34,6 +40,10 @@ pub struct Verdict {
     /// The way forward.
     pub advice: String,
     pub run: Option<RunId>,
+    /// Figures for the log.
+    pub metrics: BTreeMap<String, u64>,
+    /// The block also ends the turn, for an agent that must not go on trying.
+    pub ends_turn: bool,
     /// Set if this is to be said only once in a session.
     #[serde(skip)]
     pub once: Option<Digest>,
@@ -50,6 +60,11 @@ impl Verdict {
         self
     }
 
+    pub fn measure(&mut self, name: &str, value: u64) -> &mut Self {
+        self.metrics.insert(name.to_owned(), value);
+        self
+    }
+
     pub fn once_per(&mut self, cause: impl Hash) -> &mut Self {
         self.once = Some(Digest::of(&(self.rule.name(), cause)));
         self
@@ -60,8 +75,8 @@ impl Verdict {
         let mark = match self.level {
             Level::Block => "[Guard] 🛑 ",
             Level::Warn | Level::Tell | Level::Override => "[Guard] ⚠ ",
-            Level::Inform => "[Guard] ",
-            Level::Relay => "",
+            Level::Inform | Level::Brief => "[Guard] ",
+            Level::Relay | Level::Banner => "",
         };
         format!("{mark}{}\n{}", self.headline, self.advice).trim_end().to_owned()
     }
@@ -71,6 +86,9 @@ impl Verdict {
 #[derive(Debug)]
 pub enum Action {
     FinalCommit(Box<Run>),
+    Halt(Box<Run>, Reason),
+    /// Note how these runs' trees stand, so that the listed rules can be checked after the call.
+    Watch(Vec<(Run, Vec<RuleId>)>),
 }
 
 #[derive(Debug)]
@@ -115,6 +133,8 @@ impl Decision {
             headline,
             advice: String::new(),
             run: None,
+            metrics: BTreeMap::new(),
+            ends_turn: false,
             once: None,
         })
     }

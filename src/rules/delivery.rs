@@ -7,7 +7,7 @@ use crate::ledger::{Notice, SessionChange};
 
 pub fn arrange(case: &Case, out: &mut Decision) {
     let event = &case.facts.event;
-    let stopping = if let Event::AgentStop(report) = event { report.agent.as_ref() } else { None };
+    let stopping = if let Event::AgentStop(report, _) = event { report.agent.as_ref() } else { None };
     for verdict in std::mem::take(&mut out.verdicts) {
         let is_old = verdict.once.zip(case.session).is_some_and(|(key, session)| session.told.contains(&key));
         let is_repeat = out.verdicts.iter().any(|earlier| earlier.headline == verdict.headline);

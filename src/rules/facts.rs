@@ -3,9 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::event::Event;
+use super::Observation;
+use super::event::{Event, Tool};
 use super::scope::{self, Scope};
 use crate::config::{Config, Limits};
+use crate::digest::Digest;
+use crate::ledger::agents::{Agent, Agents};
 use crate::ledger::{AgentId, Ledger, Session, SessionId};
 use crate::pipeline::discovery::Runs;
 use crate::pipeline::run::Run;
@@ -34,6 +37,12 @@ pub struct Facts {
     pub steps: Vec<Step>,
     /// Of the paths that the call writes, those that are not the project's content.
     pub scratch: HashSet<PathBuf>,
+    /// The call without its wording. It is worked out only around failures.
+    pub call_digest: Option<Digest>,
+    /// The config, ledger and settings files in which the call would weaken hookgate.
+    pub own_files_hit: Vec<PathBuf>,
+    /// What was seen to change during a call whose effects were unknown.
+    pub observed: Vec<Observation>,
     /// What could not be read, and what is off because of it.
     pub troubles: Vec<String>,
 }
@@ -60,6 +69,10 @@ impl Facts {
 
     pub fn invocations(&self) -> impl Iterator<Item = &Invocation> {
         self.effects.iter().filter_map(|effect| if let Effect::Run(run) = effect { Some(run) } else { None })
+    }
+
+    pub fn has_unknown_effects(&self) -> bool {
+        self.effects.iter().any(|effect| matches!(effect, Effect::Unknown(_)))
     }
 
     pub fn shown(&self, path: &Path) -> String {
@@ -105,6 +118,24 @@ impl<'a> Case<'a> {
 
     pub fn scope(&self, run: &Run) -> Option<Scope> {
         self.applying.iter().find(|(applying, _)| applying.id == run.id).map(|(_, scope)| *scope)
+    }
+
+    pub fn agents(&self) -> &'a Agents {
+        static NONE: Agents = Agents { spawns: Vec::new(), known: Vec::new() };
+        self.session.map_or(&NONE, |session| &session.agents)
+    }
+
+    /// The subagent in which the event happens, if the ledger knows it.
+    pub fn agent(&self) -> Option<&'a Agent> {
+        self.agents().get(self.facts.agent.as_ref()?)
+    }
+
+    /// Whether the upcoming call sets an agent to work.
+    pub fn starts_agent(&self) -> bool {
+        match self.facts.event.upcoming() {
+            Some(Tool::Message(to)) => self.agents().get(to).is_some_and(|agent| agent.ended.is_some()),
+            tool => matches!(tool, Some(Tool::Spawn(_) | Tool::Workflow)),
+        }
     }
 
     /// The limits in `run`, or outside any.

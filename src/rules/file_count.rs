@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::event::Spawn;
-use super::{Case, Decision, Facts, Rule, RuleId, assigned_files};
+use super::{Case, Decision, Facts, Rule, RuleId, assigned_files, edited_files};
 use crate::config::Limit;
 use crate::pipeline::run::Run;
 use crate::words::some_of;
@@ -18,7 +18,10 @@ the run's own artifacts are not files. Over the limit, hookgate warns and sugges
 Over 15 it blocks, until a person runs `hookgate allow file-count`, which is good for one agent.
 
 Explore and Plan agents, agents of a read-only or review phase, and agents outside a run only get the
-warning.",
+warning.
+
+The distinct files that each subagent really edits are counted too, by the same two limits. Files that git
+ignores, and those in `specs_dir` or outside the project, do not count.",
     switchable: false,
     allowable: true,
     check,
@@ -27,6 +30,7 @@ warning.",
 const CAP: u64 = Limit::MaxFilesPerAgent.cap();
 
 fn check(case: &Case, out: &mut Decision) {
+    edited_files::check(case, out);
     let Some(spawn) = case.facts.event.upcoming_spawn() else { return };
     for run in case.own_runs_or_none() {
         let files = assigned_files::of(spawn, run, case.facts);
@@ -34,6 +38,7 @@ fn check(case: &Case, out: &mut Decision) {
         if count > CAP && case.enforces_limits(run) && !only_reads(spawn, run) {
             out.block(format!("Agent assigned {count} files (> {CAP}) — requires explicit override"))
                 .about(run)
+                .measure("files", count)
                 .advise(format!(
                     "{} If one agent must have them all, ask the user to type: ! hookgate allow file-count",
                     split_by_folder(&files, limit, case.facts)
@@ -41,6 +46,7 @@ fn check(case: &Case, out: &mut Decision) {
         } else if count > limit {
             out.warn(format!("Agent assigned {count} files (> {limit}) — consider splitting by layer"))
                 .about(run)
+                .measure("files", count)
                 .advise(split_by_folder(&files, limit, case.facts));
         }
     }

@@ -1,26 +1,38 @@
 //! The guards. Each has a file with its documentation; facts go in, verdicts come out, and none does I/O.
 
+mod afterwards;
 mod agent_report;
 mod assigned_files;
+mod briefing;
 mod decision;
 mod delivery;
+pub mod edited_files;
 mod effort;
+mod escalation;
 pub mod event;
 mod facts;
 mod fail_open;
 mod file_count;
 mod final_commit;
 mod iterations;
+mod kill_switch;
+mod life_cycle;
+mod loop_breaker;
+mod parallel_agents;
 mod parallel_commit;
 mod protected_branch;
 pub mod read_only;
 mod scope;
+pub mod self_protection;
 pub mod steps;
 mod stop;
+mod straggler;
+mod timeout;
 mod worktree;
 
 use std::fmt;
 
+pub use afterwards::Observation;
 pub use decision::{Action, Decision, Level, Verdict};
 pub use facts::{Case, Facts, Step};
 pub use scope::Scope;
@@ -35,8 +47,17 @@ pub enum RuleId {
     ReadOnly,
     ParallelCommit,
     ProtectedBranch,
+    Afterwards,
+    SelfProtection,
     Iterations,
+    Timeout,
+    KillSwitch,
+    ParallelAgents,
     FileCount,
+    LoopBreaker,
+    Escalation,
+    Straggler,
+    Briefing,
     Worktree,
     Effort,
     AgentReport,
@@ -59,12 +80,21 @@ pub struct Rule {
 }
 
 /// In the order of [`RuleId`], which is also the order in which they speak.
-static RULES: [Rule; 11] = [
+static RULES: [Rule; 20] = [
     read_only::RULE,
     parallel_commit::RULE,
     protected_branch::RULE,
+    afterwards::RULE,
+    self_protection::RULE,
     iterations::RULE,
+    timeout::RULE,
+    kill_switch::RULE,
+    parallel_agents::RULE,
     file_count::RULE,
+    loop_breaker::RULE,
+    escalation::RULE,
+    straggler::RULE,
+    briefing::RULE,
     worktree::RULE,
     effort::RULE,
     agent_report::RULE,
@@ -82,6 +112,7 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
     let case = Case::new(facts, ledger);
     let mut out = Decision::new(facts.session.clone());
     scope::track(&case, &mut out);
+    life_cycle::track(&case, &mut out);
     for rule in all() {
         let (mode, said) = (facts.config().mode(rule.id), out.verdicts.len());
         if mode != Mode::Off {
@@ -89,7 +120,9 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
             (rule.check)(&case, &mut out);
         }
         for verdict in out.verdicts[said..].iter_mut().filter(|verdict| verdict.level == Level::Block) {
-            verdict.level = if mode == Mode::Warn { Level::Warn } else { Level::Block };
+            if [mode, facts.config().mode(verdict.rule)].contains(&Mode::Warn) {
+                verdict.level = Level::Warn;
+            }
         }
     }
     use_grants(&case, &mut out);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::event::Event;
+use super::event::{Beginning, Event};
 use super::{Case, Decision, Facts};
 use crate::ledger::{Ledger, Session, SessionChange};
 use crate::pipeline::run::Run;
@@ -46,7 +46,7 @@ pub fn track(case: &Case, out: &mut Decision) {
         Event::SessionEnd { by_clear } if case.session.is_some() => {
             return out.record(if by_clear { SessionChange::Cleared } else { SessionChange::Ended });
         }
-        Event::SessionStart { after_clear: true } => return take_over(case, out),
+        Event::SessionStart(Beginning::Clear) => return take_over(case, out),
         _ => {}
     }
     let is_attached = |run: &Run| case.session.is_some_and(|session| session.attached.contains(&run.id));

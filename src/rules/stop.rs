@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 No stopping half-way through a run.
 
-Stop is blocked until the run is completed, abandoned or waiting for a person. It is allowed while
+Stop is blocked until the run is completed, abandoned, halted or waiting for a person. It is allowed while
 subagents still run.
 
 After three blocks without the run advancing, hookgate lets go and tells the user. From then on, and
@@ -25,13 +25,13 @@ answered. Where nothing can be counted, the second Stop of a turn (`stop_hook_ac
 const MOST_BLOCKS: u32 = 3;
 
 fn check(case: &Case, out: &mut Decision) {
-    for run in case.own_runs().filter(|run| run.state.status != Status::AwaitingHuman) {
+    for run in case.own_runs().filter(|run| run.state.status != Status::AwaitingHuman && run.halt.is_none()) {
         let stops = stops_so_far(case, run);
-        let counted = match case.facts.event {
+        let counted = match &case.facts.event {
             _ if stops.released => continue,
-            Event::Interrupt => Stops { released: true, ..stops },
-            Event::Stop { agents_running: false, was_blocked } => {
-                let is_spent = if case.facts.recording { stops.blocks >= MOST_BLOCKS } else { was_blocked };
+            Event::Interrupt { .. } => Stops { released: true, ..stops },
+            Event::Stop { background, was_blocked } if !background.is_busy() => {
+                let is_spent = if case.facts.recording { stops.blocks >= MOST_BLOCKS } else { *was_blocked };
                 if is_spent {
                     let_go(run, out)
                 } else {

@@ -21,6 +21,15 @@ pub struct Entry<'n, 'a> {
 }
 
 impl Entry<'_, '_> {
+    /// All that decides when and how it runs, whatever the layout of the file.
+    pub fn essence(&self) -> (String, Option<serde_json::Value>, serde_json::Value) {
+        (
+            self.event.to_owned(),
+            get(self.group, "matcher").cloned().map(Into::into),
+            self.handler.clone().into(),
+        )
+    }
+
     /// Whether this does the work of `wire`. A longer timeout or a status message is the user's affair.
     pub fn serves(&self, wire: &Wire, program: &str) -> bool {
         let timeout = get(self.handler, "timeout").and_then(|node| node.as_number_lit()?.value.parse().ok());

@@ -62,3 +62,15 @@ pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<
     files::replace(path, new.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(Some(new))
 }
+
+/// Whether going from one text to the other takes away any of hookgate's hooks, or turns all hooks off.
+pub fn weakens(old: &str, new: &str) -> bool {
+    let read = |text| {
+        let Ok(document) = document::Document::parse(text) else { return (Vec::new(), false) };
+        let switch = document::get(&document.root, "disableAllHooks").and_then(|node| node.as_boolean_lit());
+        let entries = entries::find(&document.root).iter().map(entries::Entry::essence).collect();
+        (entries, switch.is_some_and(|switch| switch.value))
+    };
+    let ((old, was_off), (new, is_off)) = (read(old), read(new));
+    (is_off && !was_off) || old.iter().any(|entry| !new.contains(entry))
+}

@@ -8,17 +8,24 @@ pub const PROGRAM: &str = "hookgate";
 const TIMEOUT: Option<u64> = Some(30);
 /// post-bash may commit and push.
 const PUSH_TIMEOUT: Option<u64> = Some(120);
-/// Calls that attach a session to a run, or end an agent.
-const TRACKED_TOOLS: &str =
-    "^(Edit|Write|NotebookEdit|TaskStop|mcp__(plugin_claude-forge_)?forge-state__.*)$";
+/// Calls that may change something, or end an agent.
+const TRACKED_TOOLS: &str = "^(Edit|Write|NotebookEdit|TaskStop|mcp__.*)$";
+/// post-bash takes the other two.
+const ALL_BUT_SHELLS: &str = "^(?!(Bash|Monitor)$)";
 
-pub const WIRING: [Wire; 10] = [
+pub const WIRING: [Wire; 16] = [
     Wire::new("PreToolUse", Some("*"), "pre-tool", TIMEOUT),
-    Wire::new("PostToolUse", Some("Bash"), "post-bash", PUSH_TIMEOUT),
+    Wire::new("PostToolUse", Some("Bash|Monitor"), "post-bash", PUSH_TIMEOUT),
     Wire::new("PostToolUse", Some("Agent|Task"), "post-agent", TIMEOUT),
     Wire::new("PostToolUse", Some(TRACKED_TOOLS), "hook", TIMEOUT),
+    Wire::new("PostToolUseFailure", Some("Bash|Monitor"), "post-bash", TIMEOUT),
+    Wire::new("PostToolUseFailure", Some(ALL_BUT_SHELLS), "hook", TIMEOUT),
+    Wire::new("PostToolBatch", None, "hook", TIMEOUT),
+    Wire::new("PermissionRequest", None, "hook", TIMEOUT),
+    Wire::new("SubagentStart", None, "hook", TIMEOUT),
     Wire::new("SubagentStop", None, "post-agent", TIMEOUT),
     Wire::new("Stop", None, "stop", TIMEOUT),
+    Wire::new("StopFailure", None, "hook", TIMEOUT),
     Wire::new("SessionStart", None, "hook", TIMEOUT),
     // The client's own limit here is under two seconds; a longer one could only delay its exit.
     Wire::new("SessionEnd", None, "hook", None),

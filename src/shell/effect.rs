@@ -63,3 +63,10 @@ pub struct Invocation {
     pub args: Vec<String>,
     pub cwd: Option<PathBuf>,
 }
+
+impl Write {
+    /// Whether this changes `file`, or removes a folder that holds it.
+    pub fn hits(&self, file: &std::path::Path) -> bool {
+        self.path == file || (self.kind == WriteKind::Remove && file.starts_with(&self.path))
+    }
+}

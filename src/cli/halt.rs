@@ -1,0 +1,38 @@
+//! `hookgate halt`: the kill switch.
+
+use anyhow::Result;
+
+use super::Exit;
+use super::target::{self, Workspace};
+use crate::env::Env;
+use crate::ledger::Journal;
+use crate::ledger::log::Outcome;
+use crate::pipeline::halt::{Halt, Reason};
+use crate::rules::RuleId;
+use crate::terminal::say;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    run: Workspace,
+    /// Why, for the record
+    #[arg(long, default_value = "user_cancel", allow_hyphen_values = true)]
+    reason: String,
+}
+
+pub fn run(args: Args, env: &Env) -> Result<Exit> {
+    let project = target::project(env)?;
+    let run = args.run.unfinished_run(&project, env)?;
+    // The first reason is the one worth keeping.
+    let halt = run.halt.clone().unwrap_or_else(|| {
+        let ledger = Journal::read(&project, env.now).map(|journal| journal.ledger).unwrap_or_default();
+        Halt::describe(&run, &Reason::Requested(args.reason), ledger.last_output(&run.id), env.now)
+    });
+    if run.halt.is_none() {
+        halt.write(&run.workspace)?;
+        let message = format!("Halted {}: {}", run.name(), halt.reason);
+        target::log(&project, env, RuleId::KillSwitch.name(), Outcome::Halted, Some(&run), message);
+    }
+    say(&format!("{}\n{}", Halt::BANNER, halt.summary(&run)));
+    Ok(Exit::Done)
+}

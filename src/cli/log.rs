@@ -1,0 +1,114 @@
+//! `hookgate log`: decisions, overrides and guard results, oldest first.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Exit, target};
+use crate::env::Env;
+use crate::ledger::log::{self, Outcome, Record};
+use crate::pipeline::discovery;
+use crate::project::Project;
+use crate::terminal::{one_line, say, say_json};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this run's records
+    #[arg(long, visible_alias = "run", value_name = "PATH")]
+    workspace: Option<PathBuf>,
+    /// Only this rule's records
+    #[arg(long)]
+    rule: Option<String>,
+    /// Only the records of the session whose id starts like this
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Print totals per run
+    #[arg(long)]
+    stats: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Totals {
+    outcomes: BTreeMap<Outcome, u64>,
+    rules: BTreeMap<String, u64>,
+    metrics: BTreeMap<String, u64>,
+}
+
+pub fn run(args: &Args, env: &Env) -> Result<Exit> {
+    let project = target::project(env)?;
+    // A run that has been deleted can still be named by its folder.
+    let workspace = args.workspace.as_ref().map(|given| {
+        discovery::named(&project, &project.cwd, given).map_or_else(|_| given.clone(), |run| run.workspace)
+    });
+    let mut records = log::read(&project)?;
+    records.retain(|record| {
+        let run = record.run.as_ref().map(|run| Path::new(&run.0));
+        workspace.as_ref().is_none_or(|wanted| run.is_some_and(|run| run.ends_with(wanted)))
+            && args.rule.as_ref().is_none_or(|rule| record.rule.eq_ignore_ascii_case(rule))
+            && args
+                .session
+                .as_ref()
+                .is_none_or(|id| record.session.as_ref().is_some_and(|own| own.0.starts_with(id)))
+    });
+    match (args.stats, args.json) {
+        (true, true) => say_json(&totals(&records, &project))?,
+        (false, true) => say_json(&records)?,
+        _ if records.is_empty() => say("Nothing has been logged that matches."),
+        (true, false) => totals(&records, &project).iter().for_each(print_totals),
+        (false, false) => {
+            say(&records.iter().map(|record| line(record, &project)).collect::<Vec<_>>().join("\n"))
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn run_name(record: &Record, project: &Project) -> String {
+    record.run.as_ref().map_or("(no run)".to_owned(), |run| project.shown(Path::new(&run.0)))
+}
+
+fn line(record: &Record, project: &Project) -> String {
+    let Record { time, outcome, rule, message, .. } = record;
+    let time = time.split(['.', 'Z']).next().unwrap_or(time);
+    let line = format!(
+        "{time}Z {outcome:<8} {rule:<15} {}  {message}  {}",
+        run_name(record, project),
+        pairs(&record.metrics)
+    );
+    one_line(line.trim_end()).into_owned()
+}
+
+fn totals(records: &[Record], project: &Project) -> BTreeMap<String, Totals> {
+    let mut runs = BTreeMap::<String, Totals>::new();
+    for record in records {
+        let totals = runs.entry(run_name(record, project)).or_default();
+        *totals.outcomes.entry(record.outcome).or_default() += 1;
+        *totals.rules.entry(record.rule.clone()).or_default() += 1;
+        for (name, value) in
+            record.metrics.iter().filter(|(name, _)| log::ADDITIVE_METRICS.contains(&name.as_str()))
+        {
+            let total = totals.metrics.entry(name.clone()).or_default();
+            *total = total.saturating_add(*value);
+        }
+    }
+    runs
+}
+
+fn print_totals((run, totals): (&String, &Totals)) {
+    say(&format!(
+        "{run}\n  outcomes: {}\n  rules: {}",
+        pairs(&totals.outcomes),
+        one_line(&pairs(&totals.rules))
+    ));
+    if !totals.metrics.is_empty() {
+        say(&format!("  totals: {}", pairs(&totals.metrics)));
+    }
+}
+
+fn pairs(counts: &BTreeMap<impl std::fmt::Display, u64>) -> String {
+    counts.iter().map(|(name, count)| format!("{name}={count}")).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,70 @@
+//! What tool responses and the client's own prompts say about agents.
+
+use serde_json::Value;
+
+use crate::ledger::{AgentId, CallId};
+use crate::rules::event::{AgentOutcome, Event, Launch, Notification, Report};
+
+pub fn agent_outcome(response: &Value, agent_type: &str) -> AgentOutcome {
+    launch(response).map_or_else(
+        || {
+            AgentOutcome::Finished(Report {
+                agent: agent_id(response),
+                agent_type: agent_type.to_owned(),
+                text: text_of(response),
+                ran_out_of_turns: response["turnLimit"].is_object(),
+            })
+        },
+        AgentOutcome::Launched,
+    )
+}
+
+/// PostToolUse describes a launch in fields, PostToolBatch in the words that the model gets.
+pub fn launch(response: &Value) -> Option<Launch> {
+    if response["isAsync"] == true
+        || response["status"].as_str().is_some_and(|status| status.ends_with("launched"))
+    {
+        return Some(Launch(agent_id(response)));
+    }
+    let text = text_of(response);
+    let rest = text.strip_prefix("Async agent launched")?;
+    let id = rest.split_once("agentId:").and_then(|(_, rest)| rest.split_whitespace().next());
+    Some(Launch(id.map(|id| AgentId(id.to_owned()))))
+}
+
+fn agent_id(response: &Value) -> Option<AgentId> {
+    response["agentId"].as_str().map(|id| AgentId(id.to_owned()))
+}
+
+/// The words in a response, which is a string, a list of content blocks, or an object around either.
+fn text_of(response: &Value) -> String {
+    match response {
+        Value::String(text) => text.clone(),
+        Value::Array(blocks) => blocks.iter().map(text_of).collect::<Vec<_>>().join("\n"),
+        Value::Object(fields) => ["content", "text", "result", "output"]
+            .iter()
+            .find_map(|key| fields.get(*key))
+            .map(text_of)
+            .unwrap_or_default(),
+        _ => String::new(),
+    }
+}
+
+pub fn prompt_event(prompt: &str) -> Event {
+    if !["<task-notification", "<agent-message"].iter().any(|frame| prompt.trim_start().starts_with(frame)) {
+        return Event::Typed;
+    }
+    let notification = |text: &str| {
+        Some(Notification {
+            agent: AgentId(element(text, "task-id")?.to_owned()),
+            call: element(text, "tool-use-id").map(|id| CallId(id.to_owned())),
+            failed: element(text, "status").filter(|status| *status != "running")? == "failed",
+        })
+    };
+    Event::Notified(prompt.split("<task-notification>").skip(1).filter_map(notification).collect())
+}
+
+fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{name}>"))?;
+    rest.split('<').next().map(str::trim)
+}

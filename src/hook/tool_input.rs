@@ -1,0 +1,114 @@
+//! A tool call's arguments.
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use crate::digest::Digest;
+use crate::ledger::AgentId;
+use crate::rules::event::{Spawn, Tool};
+
+const FORGE_PREFIXES: [&str; 2] = ["mcp__forge-state__", "mcp__plugin_claude-forge_forge-state__"];
+
+/// The small fields, which every call needs. Any MCP tool may use these names for values of another type.
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "an object in tool_input")]
+pub struct ToolInput {
+    #[serde(deserialize_with = "text")]
+    pub command: Option<String>,
+    #[serde(deserialize_with = "text")]
+    file_path: Option<String>,
+    #[serde(deserialize_with = "text")]
+    notebook_path: Option<String>,
+    #[serde(deserialize_with = "text")]
+    prompt: Option<String>,
+    #[serde(deserialize_with = "text")]
+    description: Option<String>,
+    #[serde(deserialize_with = "text")]
+    subagent_type: Option<String>,
+    #[serde(deserialize_with = "text")]
+    model: Option<String>,
+    #[serde(deserialize_with = "text")]
+    isolation: Option<String>,
+    #[serde(deserialize_with = "text")]
+    to: Option<String>,
+    #[serde(deserialize_with = "text")]
+    task_id: Option<String>,
+    #[serde(deserialize_with = "text")]
+    workspace: Option<String>,
+    #[serde(deserialize_with = "text")]
+    phase: Option<String>,
+}
+
+impl ToolInput {
+    pub fn into_tool(self, name: &str) -> Result<Tool> {
+        let needed = |value: Option<String>, field: &str| {
+            value.ok_or_else(|| anyhow!("{name}'s tool_input has no text in {field}"))
+        };
+        Ok(match name {
+            "Edit" | "Write" | "MultiEdit" => Tool::Edit(needed(self.file_path, "file_path")?.into()),
+            "NotebookEdit" => {
+                Tool::Edit(needed(self.notebook_path.or(self.file_path), "notebook_path")?.into())
+            }
+            "Bash" => Tool::Shell(needed(self.command, "command")?),
+            "Monitor" => self.command.map_or(Tool::Other, Tool::Shell),
+            "Agent" | "Task" => Tool::Spawn(Spawn {
+                agent_type: self.subagent_type.unwrap_or_default(),
+                model: self.model,
+                description: self.description.unwrap_or_default(),
+                prompt: self.prompt.unwrap_or_default(),
+                in_worktree: self.isolation.as_deref() == Some("worktree"),
+            }),
+            "Workflow" => Tool::Workflow,
+            "SendMessage" => self.to.map(AgentId).map_or(Tool::Other, Tool::Message),
+            "TaskStop" => self.task_id.map(AgentId).map_or(Tool::Other, Tool::StopAgent),
+            "SubagentHandback" => Tool::Handback,
+            "AskUserQuestion" | "ExitPlanMode" => Tool::Question,
+            _ => match FORGE_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)) {
+                Some(verb) => {
+                    Tool::Forge { verb: verb.to_owned(), workspace: self.workspace, phase: self.phase }
+                }
+                None => Tool::Other,
+            },
+        })
+    }
+}
+
+/// The arguments in full, which can be megabytes. They are read again from the payload when needed.
+#[derive(Deserialize)]
+pub struct WholeInput {
+    #[serde(default)]
+    tool_name: Value,
+    tool_input: serde_json::Map<String, Value>,
+}
+
+impl WholeInput {
+    pub fn of(payload: &str) -> Option<Self> {
+        serde_json::from_str(payload.trim_start_matches('\u{feff}')).ok()
+    }
+
+    /// The same for two calls that differ only in how the model describes them.
+    pub fn digest(mut self) -> Digest {
+        self.tool_input.retain(|key, _| key != "description" && key != "timeout");
+        Digest::of(&(self.tool_name, self.tool_input))
+    }
+
+    /// What a Write, Edit or MultiEdit would make of a file's text.
+    pub fn applied_to(&self, old: &str) -> Option<String> {
+        if let Some(content) = self.tool_input.get("content") {
+            return content.as_str().map(str::to_owned);
+        }
+        let single = [Value::Object(self.tool_input.clone())];
+        let edits = self.tool_input.get("edits").and_then(Value::as_array).map_or(&single[..], Vec::as_slice);
+        // The client matches across line endings.
+        edits.iter().try_fold(old.replace("\r\n", "\n"), |text, edit| {
+            let times = if edit["replace_all"] == true { usize::MAX } else { 1 };
+            Some(text.replacen(edit["old_string"].as_str()?, edit["new_string"].as_str()?, times))
+        })
+    }
+}
+
+/// Reads a string, and anything else as absent.
+pub fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    Value::deserialize(from).map(|value| if let Value::String(text) = value { Some(text) } else { None })
+}

@@ -1,0 +1,131 @@
+//! `halt.json`: while it is in a workspace, that run is halted.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::definition::Phase;
+use super::findings::{self, Finding};
+use super::run::Run;
+use super::verdict::{self, Reading};
+use crate::terminal::one_line;
+use crate::time::Time;
+use crate::{files, words};
+
+pub const HALT_FILE: &str = "halt.json";
+const VERSION: u32 = 1;
+const OUTPUT_KEPT_CHARACTERS: usize = 4000;
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    MaxIterations,
+    Timeout,
+    StuckDetected,
+    /// `hookgate halt`, with its `--reason`.
+    Requested(String),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Halt {
+    pub version: u32,
+    pub pipeline: String,
+    pub terminated_at: String,
+    pub reason: String,
+    pub completed_iterations: u32,
+    pub last_verdict: Option<String>,
+    pub remaining_issues: Vec<Finding>,
+    pub worker_last_output: Option<String>,
+    pub resumable: bool,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::MaxIterations => "max_iterations",
+            Self::Timeout => "timeout",
+            Self::StuckDetected => "stuck_detected",
+            Self::Requested(reason) => reason,
+        })
+    }
+}
+
+impl Halt {
+    pub const BANNER: &str = "[Kill Switch] Activated";
+
+    /// A record that cannot be read still halts its run.
+    pub fn read(workspace: &Path) -> Option<Self> {
+        let text = files::read_text_if_present(&workspace.join(HALT_FILE)).transpose()?;
+        let halt = text.ok().and_then(|text| serde_json::from_str(&text).ok());
+        Some(
+            halt.unwrap_or_else(|| Self { reason: format!("{HALT_FILE} cannot be read"), ..Self::default() }),
+        )
+    }
+
+    /// Where the run stands, from its state and its latest review. `last_report` is the last worker's.
+    pub fn describe(run: &Run, reason: &Reason, last_report: Option<&str>, now: Time) -> Self {
+        let review = latest(run, |phase| phase.verdict.is_some());
+        let last_verdict =
+            review.as_ref().and_then(|(phase, text)| match verdict::read(text, phase.verdict?) {
+                Reading::Found(grade) => Some(phase.verdict?.word(grade).to_owned()),
+                _ => None,
+            });
+        let last_artifact =
+            || latest(run, |phase| phase.agent.is_some() && !phase.reviews).map(|(_, text)| text);
+        let output = last_report.map(str::to_owned).or_else(last_artifact);
+        let counters = run.phase().and_then(|phase| phase.counter).map(|counter| run.retries(counter));
+        Self {
+            version: VERSION,
+            pipeline: run.pipeline.name.clone(),
+            terminated_at: now.to_string(),
+            reason: reason.to_string(),
+            completed_iterations: counters.iter().flatten().map(|retries| retries.count).max().unwrap_or(0),
+            last_verdict,
+            remaining_issues: review.map(|(_, text)| findings::read(&text)).unwrap_or_default(),
+            worker_last_output: output.map(|text| words::clipped(&text, OUTPUT_KEPT_CHARACTERS)),
+            resumable: true,
+        }
+    }
+
+    pub fn write(&self, workspace: &Path) -> Result<()> {
+        let path = workspace.join(HALT_FILE);
+        files::replace(&path, &serde_json::to_vec_pretty(self)?)
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub fn lift(workspace: &Path) -> Result<()> {
+        let path = workspace.join(HALT_FILE);
+        match std::fs::remove_file(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed.with_context(|| format!("cannot remove {}", path.display())),
+        }
+    }
+
+    /// The lines under [`Halt::BANNER`].
+    pub fn summary(&self, run: &Run) -> String {
+        let phases = &run.pipeline.phases;
+        let done = phases.iter().filter(|phase| run.state.has_completed(&phase.id)).count();
+        let (phase, iterations) = (&run.state.current_phase, self.completed_iterations);
+        let lines = [
+            format!("├── Reason: {}", words::clipped(&self.reason, 500)),
+            format!("├── Pipeline: {}", run.pipeline.name),
+            format!("├── Progress: {done}/{} phases, at {phase} after {iterations} iterations", phases.len()),
+            format!("├── State kept in: {}/{HALT_FILE}", run.name()),
+            "└── To go on, a person runs: hookgate resume".to_owned(),
+        ];
+        lines.map(|line| one_line(&line).into_owned()).join("\n")
+    }
+}
+
+/// The most recently written artifact of the phases that are `wanted`.
+fn latest(run: &Run, wanted: impl Fn(&Phase) -> bool) -> Option<(&Phase, String)> {
+    let phases = run.pipeline.phases.iter().filter(|phase| wanted(phase));
+    let written = phases.flat_map(|phase| run.artifacts_of(phase).into_iter().map(move |path| (phase, path)));
+    let written =
+        written.filter_map(|(phase, path)| Some((path.metadata().ok()?.modified().ok()?, phase, path)));
+    let (_, phase, path) = written.max_by_key(|(modified, ..)| *modified)?;
+    Some((phase, files::read_text(&path).ok()?))
+}

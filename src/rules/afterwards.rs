@@ -1,0 +1,101 @@
+use std::path::PathBuf;
+
+use super::{Action, Case, Decision, Level, Rule, RuleId, Scope};
+use crate::config::Mode;
+use crate::ledger::SessionChange;
+use crate::pipeline::run::{Run, RunId};
+use crate::words::{shell_word, some_of};
+
+pub const RULE: Rule = Rule {
+    id: RuleId::Afterwards,
+    name: "afterwards",
+    doc: "\
+Finds the breaches of R1, R2 and R5 that a command's text cannot show.
+
+When a command has unknown effects, as `python3 -c …` or `make gen` has, hookgate compares the branch,
+HEAD and, in a read-only phase, the work tree before and after the call, whether it succeeds or fails.
+A breach gives exit 2 and names what changed. Nothing is reverted, and a person's editor or another
+agent may have made the change. What a background command does after its call returns is not seen.
+
+Calls whose effects are known pay nothing for this.",
+    switchable: true,
+    allowable: false,
+    check,
+};
+
+/// What happened in one run's work tree during a call. Only what a rule forbade at its start is filled in.
+#[derive(Debug)]
+pub struct Observation {
+    pub run: RunId,
+    /// The branch before the call.
+    pub branch: Option<String>,
+    pub left_branch: bool,
+    pub wrote: Vec<PathBuf>,
+    pub committed: bool,
+    pub visited_protected: Option<String>,
+}
+
+const CAVEAT: &str =
+    "Nothing was reverted, and the user or another agent may have done this rather than your command.";
+
+fn check(case: &Case, out: &mut Decision) {
+    if case.facts.event.upcoming().is_some() && case.facts.has_unknown_effects() {
+        let watched: Vec<_> = case.all_runs().map(|run| (run.clone(), rules_in_force(run, case))).collect();
+        out.actions.extend((!watched.is_empty()).then_some(Action::Watch(watched)));
+    }
+    for seen in &case.facts.observed {
+        report(seen, case, out);
+        if seen.left_branch {
+            out.record(SessionChange::Held(seen.run.clone()));
+        }
+    }
+}
+
+fn rules_in_force(run: &Run, case: &Case) -> Vec<RuleId> {
+    let table = [
+        (RuleId::ReadOnly, run.is_read_only() && case.scope(run) == Some(Scope::Everything)),
+        (RuleId::ParallelCommit, !run.parallel_tasks().is_empty()),
+        (RuleId::ProtectedBranch, true),
+    ];
+    table
+        .into_iter()
+        .filter(|(rule, is_on)| *is_on && case.facts.config().mode(*rule) != Mode::Off)
+        .map(|(rule, _)| rule)
+        .collect()
+}
+
+fn report(seen: &Observation, case: &Case, out: &mut Decision) {
+    let mut breach = |rule, headline: String, advice: &str| {
+        out.say_as(rule, Level::Block, headline).advise(format!("{CAVEAT} {advice}")).run =
+            Some(seen.run.clone());
+    };
+    if let Some(branch) = &seen.visited_protected {
+        let protected = case.facts.config().protected_branches.join(" or ");
+        let way_back = match seen.branch.as_ref().filter(|_| seen.left_branch) {
+            Some(own) => format!("Go back with `git switch {}`, and tell the user.", shell_word(own)),
+            None => "Tell the user, and do not run this command again during the run.".to_owned(),
+        };
+        breach(
+            RuleId::ProtectedBranch,
+            format!("R5: HEAD moved to {branch} during this call, but {protected} is off limits in a run"),
+            &way_back,
+        );
+    }
+    if seen.committed {
+        let advice = "Leave the commit as it is and mention it in your report. Make no others before the batch-commit.";
+        breach(
+            RuleId::ParallelCommit,
+            "R2: a commit was made during this call, while parallel tasks run".to_owned(),
+            advice,
+        );
+    }
+    if !seen.wrote.is_empty() {
+        let paths = some_of(seen.wrote.iter().map(|path| case.facts.shown(path)), 10);
+        let advice = "Tell the user which files changed, and keep further writes inside the run's workspace.";
+        breach(
+            RuleId::ReadOnly,
+            format!("R1: the phase is read-only, but during this call these changed: {paths}"),
+            advice,
+        );
+    }
+}

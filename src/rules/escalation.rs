@@ -1,0 +1,83 @@
+use super::event::{AgentOutcome, Event, Tool};
+use super::{Case, Decision, Rule, RuleId, life_cycle};
+use crate::ledger::agents::Brief;
+use crate::ledger::{SessionChange, Streak};
+
+pub const RULE: Rule = Rule {
+    id: RuleId::Escalation,
+    name: "escalation",
+    doc: "\
+Suggests a stronger model when agents of one type keep failing.
+
+After two failures in a row, and again when that type is next started without a stronger model, the
+orchestrator is pointed up the ladder: haiku, sonnet, opus. It is only ever advice.",
+    switchable: true,
+    allowable: false,
+    check,
+};
+
+const LADDER: [&str; 3] = ["haiku", "sonnet", "opus"];
+const FAILURES_BEFORE_ADVICE: u32 = 2;
+
+fn check(case: &Case, out: &mut Decision) {
+    match &case.facts.event {
+        Event::Notified(notifications) => {
+            let mut known: Vec<_> = notifications
+                .iter()
+                .filter_map(|news| Some((&case.agents().get(&news.agent)?.brief, news.failed)))
+                .collect();
+            known.dedup();
+            known.into_iter().for_each(|(brief, failed)| note(brief, failed, case, out));
+        }
+        event => {
+            let Some(Tool::Spawn(spawn)) = event.call().map(|call| &call.tool) else { return };
+            let brief = life_cycle::brief_of(spawn, case);
+            match event {
+                Event::ToolFailed(_, failure) if !failure.is_interrupt => note(&brief, true, case, out),
+                Event::AfterTool(_, Some(AgentOutcome::Finished(report))) => {
+                    note(&brief, report.ran_out_of_turns, case, out)
+                }
+                Event::BeforeTool(_) => {
+                    let is_no_stronger =
+                        |streak: &&Streak| rung(brief.model.as_deref()) <= rung(streak.model.as_deref());
+                    streak_of(&brief, case).filter(is_no_stronger).inspect(|streak| advise(streak, out));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn streak_of<'a>(brief: &Brief, case: &Case<'a>) -> Option<&'a Streak> {
+    case.session?.streaks.iter().find(|streak| streak.agent_type == brief.agent_type)
+}
+
+fn note(brief: &Brief, failed: bool, case: &Case, out: &mut Decision) {
+    let earlier = streak_of(brief, case).map_or(0, |streak| streak.failures);
+    let failures = if failed { earlier + 1 } else { 0 };
+    if failures != earlier {
+        let streak = Streak { agent_type: brief.agent_type.clone(), model: brief.model.clone(), failures };
+        advise(&streak, out);
+        out.record(SessionChange::Streak(streak));
+    }
+}
+
+fn advise(streak: &Streak, out: &mut Decision) {
+    if streak.failures < FAILURES_BEFORE_ADVICE {
+        return;
+    }
+    let advice = match rung(streak.model.as_deref()).map(|rung| &LADDER[rung..]) {
+        Some([current, next, ..]) => {
+            format!("Escalate from {current} to {next}: start it with model \"{next}\".")
+        }
+        Some(_) => "It already runs on opus, so split the task or change the approach.".to_owned(),
+        None => format!("Escalate to a stronger model ({}), or split the task.", LADDER.join(" → ")),
+    };
+    let (agent_type, failures) = (&streak.agent_type, streak.failures);
+    out.warn(format!("Model escalation: the {agent_type} agent has failed {failures} times in a row"))
+        .advise(advice);
+}
+
+fn rung(model: Option<&str>) -> Option<usize> {
+    LADDER.iter().position(|name| model.is_some_and(|model| model.contains(name)))
+}

@@ -1,0 +1,99 @@
+use super::event::{Event, Tool};
+use super::{Action, Case, Decision, Level, Rule, RuleId};
+use crate::digest::Digest;
+use crate::ledger::agents::AgentChange;
+use crate::ledger::{Entry, RunChange, SessionChange};
+use crate::pipeline::halt::{Halt, Reason};
+use crate::pipeline::run::Run;
+use crate::words::clipped;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::KillSwitch,
+    name: "kill-switch",
+    doc: "\
+A halted run starts no agent and does not advance, until a person resumes it.
+
+`hookgate halt [--reason R]` halts a run, and so do the guards: `max_iterations`, `timeout` and
+`stuck_detected`. No call under way is cut. Each running agent is told at its next call to finish and
+report; it may still write in the workspace. Stop is allowed. The user sees a summary, and `halt.json` in
+the workspace keeps the reason, the progress and the issues that remain.
+
+`hookgate resume` lifts the halt, with a fresh budget.",
+    switchable: false,
+    allowable: false,
+    check,
+};
+
+const MOST_REFUSALS: u32 = 3;
+const OUTPUT_KEPT_CHARACTERS: usize = 1000;
+const FOR_PARENT: &str = "Tell the user where the work stands, and end your turn. Only they can continue the \
+    run, by typing: ! hookgate resume";
+
+fn check(case: &Case, out: &mut Decision) {
+    for run in case.own_runs() {
+        keep_last_output(run, case, out);
+        let Some(halt) = &run.halt else { continue };
+        let headline = format!("Kill switch: {} is halted ({})", run.name(), clipped(&halt.reason, 200));
+        if case.facts.agent.is_some() {
+            wind_down(headline, run, case, out);
+            continue;
+        }
+        if case.facts.event.upcoming().is_some() && (case.starts_agent() || advances(run, case)) {
+            out.block(headline).about(run).advise(FOR_PARENT);
+        }
+        let summary = out.say(Level::Banner, Halt::BANNER).about(run).advise(halt.summary(run));
+        summary.once = Some(announcement(run, &halt.terminated_at));
+    }
+}
+
+/// Halts the run on a guard's behalf.
+pub fn pull(run: &Run, reason: Reason, case: &Case, out: &mut Decision) {
+    if run.halt.is_none() {
+        out.actions.push(Action::Halt(Box::new(run.clone()), reason));
+        if case.facts.agent.is_none() {
+            out.record(SessionChange::Told(announcement(run, &case.facts.now.to_string())));
+        }
+    }
+}
+
+fn announcement(run: &Run, halted_at: &str) -> Digest {
+    Digest::of(&(RULE.name, &run.id, halted_at))
+}
+
+/// hookgate's own commands refuse for themselves, and explain more.
+fn advances(run: &Run, case: &Case) -> bool {
+    case.facts
+        .steps
+        .iter()
+        .any(|step| step.run.id == run.id && !["next", "report"].contains(&step.verb.as_str()))
+}
+
+fn wind_down(headline: String, run: &Run, case: &Case, out: &mut Decision) {
+    let (Some(tool), Some(id)) = (case.facts.event.upcoming(), &case.facts.agent) else { return };
+    let headline = format!("{headline} — finish and report now");
+    let advice = "Make no more changes. Reply with what is done and what is left.";
+    match tool {
+        Tool::Handback => {}
+        Tool::Edit(_) if case.facts.writes().all(|write| write.path.starts_with(&run.workspace)) => {
+            out.warn(headline).about(run).advise(advice);
+        }
+        _ => {
+            let is_deaf = case.agent().is_some_and(|agent| agent.refusals >= MOST_REFUSALS);
+            out.block(headline).about(run).advise(advice).ends_turn = is_deaf;
+            out.record(SessionChange::Agents(AgentChange::Refused(id.clone())));
+        }
+    }
+}
+
+/// For `worker_last_output`, should the run be halted.
+fn keep_last_output(run: &Run, case: &Case, out: &mut Decision) {
+    let is_work = run.phase().is_some_and(|phase| !phase.reviews);
+    if let (Event::AgentStop(..) | Event::AfterTool(..), Some(report)) =
+        (&case.facts.event, case.facts.event.report())
+    {
+        let output = clipped(report.text.trim(), OUTPUT_KEPT_CHARACTERS);
+        if is_work && !output.is_empty() && case.ledger.last_output(&run.id) != Some(&output) {
+            out.entries.push(Entry::Run(run.id.clone(), RunChange::Output(output)));
+        }
+    }
+}

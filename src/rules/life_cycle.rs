@@ -1,0 +1,152 @@
+//! Following agents through their irregular life cycle, so that a slot is freed however its agent ends.
+
+use super::event::{AgentOutcome, Background, Beginning, Event, Launch, Spawn, Tool};
+use super::{Case, Decision};
+use crate::ledger::agents::{Agent, AgentChange, Agents, Brief, Link, WORKFLOW_AGENT};
+use crate::ledger::{AgentId, CallId, SessionChange};
+
+pub fn track(case: &Case, out: &mut Decision) {
+    let mut agents = case.agents().clone();
+    for change in own_sign_of_life(case).into_iter().chain(changes(case)) {
+        let before = agents.clone();
+        agents.apply(case.facts.now, change.clone());
+        // An agent that a rule sends back has not ended.
+        let is_conditional = matches!(change, AgentChange::Ended { reported: true, .. });
+        match agents == before {
+            true => {}
+            false if is_conditional => out.admit(SessionChange::Agents(change)),
+            false => out.record(SessionChange::Agents(change)),
+        }
+    }
+}
+
+pub fn brief_of(spawn: &Spawn, case: &Case) -> Brief {
+    let agent_type = if spawn.agent_type.is_empty() { "general-purpose" } else { &spawn.agent_type };
+    Brief { model: spawn.model.clone(), parent: case.facts.agent.clone(), ..plain_brief(agent_type, case) }
+}
+
+fn plain_brief(agent_type: &str, case: &Case) -> Brief {
+    Brief {
+        agent_type: agent_type.to_owned(),
+        run: case.own_runs().next().map(|run| run.id.clone()),
+        ..Brief::default()
+    }
+}
+
+fn own_sign_of_life(case: &Case) -> Option<AgentChange> {
+    let id = case.facts.agent.clone()?;
+    let has_ended = case.agents().get(&id).is_some_and(|agent| agent.ended.is_some());
+    let agent_type = match &case.facts.event {
+        Event::BeforeTool(call) if matches!(call.tool, Tool::Question) => {
+            return Some(AgentChange::Waiting(id));
+        }
+        Event::PermissionAsked => return Some(AgentChange::Waiting(id)),
+        Event::AgentStart { agent_type } => agent_type,
+        Event::BeforeTool(_) => "",
+        // Late news of a call does not bring back an agent that has ended since.
+        Event::AfterTool(..) | Event::ToolFailed(..) | Event::CallsOver(_) | Event::ApiError
+            if !has_ended =>
+        {
+            ""
+        }
+        Event::AgentStop(report, _) if !has_ended => &report.agent_type,
+        _ => return None,
+    };
+    Some(AgentChange::Alive(id, plain_brief(agent_type, case)))
+}
+
+fn changes(case: &Case) -> Vec<AgentChange> {
+    let agents = case.agents();
+    let end_all = |doomed: &dyn Fn(&Agent) -> bool| {
+        let doomed = agents.known.iter().filter(|agent| agent.ended.is_none() && doomed(agent));
+        doomed.map(|agent| died(&agent.id)).chain([AgentChange::TurnOver]).collect()
+    };
+    match &case.facts.event {
+        Event::AfterTool(call, Some(AgentOutcome::Launched(launch))) => launched(call.id.as_ref(), launch),
+        Event::AfterTool(call, Some(AgentOutcome::Finished(report))) => match &report.agent {
+            Some(agent) => vec![
+                AgentChange::Linked { call: call.id.clone(), agent: agent.clone(), background: false },
+                AgentChange::Ended { agent: agent.clone(), reported: !report.ran_out_of_turns },
+            ],
+            None => call.id.iter().cloned().map(AgentChange::Settled).collect(),
+        },
+        Event::AfterTool(call, None) => match &call.tool {
+            Tool::StopAgent(agent) => vec![died(agent)],
+            _ => Vec::new(),
+        },
+        Event::ToolFailed(call, _) => call.id.iter().cloned().map(AgentChange::Settled).collect(),
+        Event::CallsOver(calls) => (calls.iter())
+            .flat_map(|(call, launch)| match launch {
+                Some(launch) => launched(Some(call), launch),
+                None => vec![AgentChange::Settled(call.clone())],
+            })
+            .collect(),
+        Event::AgentStop(report, background) => {
+            let Some(agent) = &report.agent else { return Vec::new() };
+            // The list has every background agent, the stopping one included.
+            let is_complete = agents.get(agent).is_none_or(|known| known.link != Link::Background)
+                || background.agents.as_ref().is_some_and(|listed| listed.contains(agent));
+            let gone =
+                unlisted(agents, background).filter(|other| is_complete && other.link == Link::Background);
+            let ending = AgentChange::Ended { agent: agent.clone(), reported: true };
+            gone.map(|other| died(&other.id)).chain([ending]).collect()
+        }
+        Event::ApiError => vec![case.facts.agent.as_ref().map_or(AgentChange::TurnOver, died)],
+        Event::Stop { background, .. } => reconcile(case, background),
+        Event::Notified(notifications) => (notifications.iter())
+            .filter(|news| {
+                agents.get(&news.agent).is_some() || agents.spawns.iter().any(|spawn| spawn.call == news.call)
+            })
+            .flat_map(|news| {
+                let link = AgentChange::Linked {
+                    call: news.call.clone(),
+                    agent: news.agent.clone(),
+                    background: true,
+                };
+                [link, died(&news.agent)]
+            })
+            .collect(),
+        Event::Interrupt { spares_background } => {
+            end_all(&|agent| !spares_background || agent.link != Link::Background)
+        }
+        Event::SessionStart(Beginning::Start) => end_all(&|_| true),
+        _ => Vec::new(),
+    }
+}
+
+fn died(agent: &AgentId) -> AgentChange {
+    AgentChange::Ended { agent: agent.clone(), reported: false }
+}
+
+fn launched(call: Option<&CallId>, Launch(agent): &Launch) -> Vec<AgentChange> {
+    agent
+        .iter()
+        .map(|agent| AgentChange::Linked { call: call.cloned(), agent: agent.clone(), background: true })
+        .collect()
+}
+
+/// At Stop, the only agents left are those in the background and those that these have started.
+fn reconcile(case: &Case, background: &Background) -> Vec<AgentChange> {
+    let Some(listed) = &background.agents else { return Vec::new() };
+    let is_nested = |agent: &Agent| match &agent.brief.parent {
+        Some(_) => agent.link != Link::Background && background.is_busy(),
+        None => agent.brief.agent_type == WORKFLOW_AGENT && background.workflow,
+    };
+    let gone =
+        unlisted(case.agents(), background).filter(|agent| !is_nested(agent)).map(|agent| died(&agent.id));
+    // An agent is listed until just after its SubagentStop, so only an unknown one is news.
+    let alive = listed
+        .iter()
+        .filter(|id| case.agents().get(id).is_none_or(|agent| agent.ended.is_none()))
+        .flat_map(|id| {
+            let link = AgentChange::Linked { call: None, agent: id.clone(), background: true };
+            [AgentChange::Alive(id.clone(), plain_brief("", case)), link]
+        });
+    gone.chain(alive).chain([AgentChange::TurnOver]).collect()
+}
+
+fn unlisted<'a>(agents: &'a Agents, background: &'a Background) -> impl Iterator<Item = &'a Agent> {
+    let is_unlisted =
+        |agent: &Agent| background.agents.as_ref().is_some_and(|listed| !listed.contains(&agent.id));
+    agents.known.iter().filter(move |agent| agent.ended.is_none() && is_unlisted(agent))
+}

@@ -1,0 +1,164 @@
+use regex::bytes::RegexBuilder;
+
+use super::event::{Call, Event, Failure, Tool};
+use super::{Case, Decision, Rule, RuleId, kill_switch};
+use crate::config::Limit;
+use crate::digest::Digest;
+use crate::ledger::{Repeat, SessionChange};
+use crate::pipeline::halt::Reason;
+use crate::shell::Effect;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::LoopBreaker,
+    name: "loop-breaker",
+    doc: "\
+Breaks the loop of one call failing the same way again and again.
+
+When the same call fails with the same error more than `max_retries` times, with nothing changed in
+between, the agent gets advice: by default at the third failure. In a run, a call and its three retries
+may fail alike, and the fifth is blocked until something changes. An agent that makes the blocked call
+three times halts the run as `stuck_detected`.
+
+Errors are compared without their timestamps, durations and temporary paths. A change is a successful
+edit, a command that may have written something, a prompt from a person, a `sleep`, or a pause of a
+minute. So a test that is rerun after each edit never trips it, and neither does polling.",
+    switchable: false,
+    allowable: true,
+    check,
+};
+
+const MOST_FAILURES: u64 = Limit::MaxRetries.cap() + 1;
+const MOST_REFUSALS: u32 = 3;
+const PAUSE_MS: u64 = 60_000;
+/// What differs between two runs of one failure: temporary paths, dates, times and durations.
+const NOISE: &str = concat!(
+    r#"[^\s'"]*/(?:tmp|temp|var/folders)/[^\s'":]*"#,
+    r"|\d{4}[-/]\d\d[-/]\d\d(?:[T_ ]\d\d[:_-]\d\d[:_\d.-]*Z?)?|\d+:\d\d:\d\d(?:[.,]\d+)?|\b1\d{9}(?:\d{3})?(?:\.\d+)?\b",
+    r"|\b(?:\d+[hm])*\d+(?:[.,]\d+)? ?(?:ns|us|\xC2\xB5s|ms|s|m|secs?|mins?|(?:milli)?seconds?|minutes?)\b",
+    r#"|(?:duration|elapsed|time)\w*["':= ]+[\d.:]+"#,
+);
+
+fn check(case: &Case, out: &mut Decision) {
+    let repeats = case.session.map_or(&[][..], |session| &session.repeats);
+    let key = case.facts.call_digest.map(|call| Digest::of(&(call, &case.facts.agent)));
+    let same = repeats.iter().find(|repeat| Some(repeat.call) == key);
+    match (&case.facts.event, key) {
+        (Event::BeforeTool(call), _) => same.into_iter().for_each(|repeat| refuse(repeat, call, case, out)),
+        (Event::ToolFailed(call, failure), Some(key)) if !failure.is_interrupt => {
+            if same.is_none() && !repeats.is_empty() && has_known_change(case) {
+                out.record(SessionChange::Changed);
+            }
+            if !pauses(case) {
+                count(key, same, call, failure, case, out);
+            }
+        }
+        (Event::AfterTool(call, _), _)
+            if !repeats.is_empty() && (same.is_some() || may_change(call, case)) =>
+        {
+            out.record(SessionChange::Changed);
+        }
+        (Event::Typed, _) if !repeats.is_empty() => out.record(SessionChange::Changed),
+        _ => {}
+    }
+}
+
+fn count(
+    key: Digest,
+    earlier: Option<&Repeat>,
+    call: &Call,
+    failure: &Failure,
+    case: &Case,
+    out: &mut Decision,
+) {
+    let (now, error) = (case.facts.now, essence(&failure.error));
+    let is_prompt_retry =
+        |repeat: &&Repeat| now.millis_since(repeat.at).saturating_sub(failure.duration_ms) < PAUSE_MS;
+    let failures = earlier
+        .filter(|repeat| repeat.error == error)
+        .filter(is_prompt_retry)
+        .map_or(0, |repeat| repeat.failures)
+        + 1;
+    out.record(SessionChange::Repeated(Repeat { call: key, error, at: now, failures, refusals: 0 }));
+    if let Some(run) = case.own_runs_or_none().find(|run| failures > case.limits(*run).get(Limit::MaxRetries))
+    {
+        let headline =
+            format!("Stuck: the same {} call has failed {failures} times with the same error", call.name);
+        out.warn(headline).about(run).advise(RECOVERY);
+    }
+}
+
+const RECOVERY: &str = "Running it again unchanged will fail again. Read the error, and change its cause or try \
+    another approach. If you are waiting for something, sleep between attempts. If you cannot fix it, stop and \
+    report what fails.";
+
+fn refuse(repeat: &Repeat, call: &Call, case: &Case, out: &mut Decision) {
+    let is_spent = repeat.failures >= MOST_FAILURES && case.facts.now.millis_since(repeat.at) < PAUSE_MS;
+    let Some(run) = case.own_runs_or_none().find(|run| is_spent && case.enforces_limits(*run)) else {
+        return;
+    };
+    let headline = format!(
+        "Stuck: this {} call has failed {} times alike, and nothing has changed",
+        call.name, repeat.failures
+    );
+    let verdict = out.block(headline).about(run).advise(RECOVERY);
+    if case.ledger.has_grant(RULE.id) {
+        return;
+    }
+    let refusals = repeat.refusals + 1;
+    verdict.ends_turn = refusals > MOST_REFUSALS;
+    out.record(SessionChange::Repeated(Repeat { refusals, ..*repeat }));
+    run.filter(|_| refusals >= MOST_REFUSALS)
+        .inspect(|run| kill_switch::pull(run, Reason::StuckDetected, case, out));
+}
+
+fn may_change(call: &Call, case: &Case) -> bool {
+    match call.tool {
+        Tool::Shell(_) => has_known_change(case) || pauses(case) || case.facts.has_unknown_effects(),
+        Tool::Other => call.name.starts_with("mcp__"),
+        _ => true,
+    }
+}
+
+fn has_known_change(case: &Case) -> bool {
+    let is_shell = matches!(case.facts.event.call(), Some(Call { tool: Tool::Shell(_), .. }));
+    is_shell
+        && case.facts.effects.iter().any(|effect| match effect {
+            Effect::Write(write) => !crate::paths::is_device(&write.path),
+            Effect::Commit { .. } | Effect::Switch { .. } => true,
+            Effect::Run(invocation) => invocation.program == "git" && changes_index(&invocation.args),
+            Effect::Unknown(_) => false,
+        })
+}
+
+fn changes_index(git_args: &[String]) -> bool {
+    git_args.iter().any(|arg| ["add", "reset", "fetch", "config", "remote", "push"].contains(&arg.as_str()))
+}
+
+fn pauses(case: &Case) -> bool {
+    case.facts.invocations().any(|invocation| invocation.program == "sleep")
+}
+
+fn essence(error: &str) -> Digest {
+    let noise = RegexBuilder::new(NOISE).unicode(false).case_insensitive(true).build();
+    noise.map_or_else(|_| Digest::of(error), |noise| Digest::of(&noise.replace_all(error.as_bytes(), b"")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::essence;
+
+    #[test]
+    fn errors_are_compared_without_their_noise() {
+        for (first, second, alike) in [
+            ("2027-01-02T10:00:01.5Z refused", "2027-01-03T11:20:09.123Z refused", true),
+            ("[9:59:59] failed in 0.52s", "[10:00:03] failed in 1m2.1s", true),
+            ("took 12 ms, 3µs", "took 340 ms, 71µs", true),
+            ("cannot open /tmp/a8Xq/out: gone", "cannot open /tmp/tmp.Zz91/out: gone", true),
+            ("# duration_ms 41.2", "# duration_ms 39.87", true),
+            ("3 failed", "2 failed", false),
+            ("src/a.rs:10:12: bad", "src/a.rs:11:12: bad", false),
+        ] {
+            assert_eq!(essence(first) == essence(second), alike, "{first} / {second}");
+        }
+    }
+}

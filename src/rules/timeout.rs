@@ -1,0 +1,126 @@
+use std::hash::Hash;
+
+use super::event::{Beginning, Event, Tool};
+use super::{Case, Decision, Rule, RuleId, kill_switch};
+use crate::config::{Limit, Source};
+use crate::ledger::{Entry, RunChange, Stopwatch};
+use crate::pipeline::halt::Reason;
+use crate::pipeline::run::Run;
+use crate::pipeline::state::Status;
+use crate::time::Time;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::Timeout,
+    name: "timeout",
+    doc: "\
+Agents and runs finish within `timeout_per_node` and `timeout_pipeline`.
+
+`timeout_per_node` applies to each agent of a DAG run, `timeout_pipeline` to a worker-reviewer run, and
+either to any run whose config or spec sets it. A `forge` run has neither by default. Time spent waiting
+for a person does not count: at a checkpoint, for a permission or an answer, or between turns.
+
+At 80% there is one warning. At 100% the agent is told to wrap up, and can start no agents. At twice the
+timeout, or the hard cap if that is sooner, its next call is refused, its turn ends and the run is
+halted. Hooks run only between calls, so a call under way is never cut.",
+    switchable: false,
+    allowable: false,
+    check,
+};
+
+/// How much of a running clock is lost if the client is killed.
+const TICK_SECONDS: u64 = 10;
+
+fn check(case: &Case, out: &mut Decision) {
+    let now = case.facts.now;
+    for run in case.own_runs_or_none().filter(|run| run.is_none_or(|run| run.halt.is_none())) {
+        if let Some(run) = run
+            && let Some(timeout) = Timeout::of(Limit::TimeoutPipeline, case, Some(run))
+        {
+            let spent = wind_clock(case, run, out).millis(now);
+            timeout.judge(spent, (&run.id, &case.facts.agent), case, out);
+        }
+        if let Some(timeout) = Timeout::of(Limit::TimeoutPerNode, case, run)
+            && let Some(agent) = case.agent()
+        {
+            timeout.judge(agent.clock.millis(now), &agent.id, case, out);
+        }
+    }
+}
+
+struct Timeout<'a> {
+    limit: Limit,
+    seconds: u64,
+    run: Option<&'a Run>,
+}
+
+impl<'a> Timeout<'a> {
+    fn of(limit: Limit, case: &Case, run: Option<&'a Run>) -> Option<Self> {
+        let limits = case.limits(run);
+        let applies = limits.source(limit) != Source::Default
+            || run.is_some_and(|run| run.pipeline.timeouts.contains(&limit));
+        applies.then_some(Self { limit, seconds: limits.get(limit), run })
+    }
+
+    fn judge(&self, spent_ms: u64, who: impl Hash, case: &Case, out: &mut Decision) {
+        let Some(call) = case.facts.event.call().filter(|call| !matches!(call.tool, Tool::Handback)) else {
+            return;
+        };
+        let (spent, most) = (spent_ms / 1000, self.seconds);
+        let hard = (2 * most).min(self.limit.cap());
+        let can_block = case.facts.event.upcoming().is_some() && case.enforces_limits(self.run);
+        let budget = (self.limit.key(), who, self.run.map(|run| case.ledger.resumptions(&run.id)));
+        let wrap_up = format!("Timeout 100% ({spent}s/{most}s) — wrap up now");
+        let advice =
+            format!("Start nothing new. Save what you have and report it: work is cut off at {hard}s.");
+        if spent >= hard && can_block && !matches!(call.tool, Tool::StopAgent(_)) {
+            let verdict = out
+                .block(format!("Hard timeout ({hard}s) — force stop"))
+                .about(self.run)
+                .measure("seconds", spent);
+            verdict.advise("Make no more calls. Report what is done and what is left.").ends_turn = true;
+            self.run.inspect(|run| kill_switch::pull(run, Reason::Timeout, case, out));
+        } else if spent >= most && can_block && case.starts_agent() {
+            out.block(format!("{wrap_up}, and start no new agents")).about(self.run).advise(advice);
+        } else if spent >= most {
+            out.warn(wrap_up).about(self.run).advise(advice).once_per((budget, 100));
+        } else if spent_ms >= most * 800 {
+            let headline = format!("Timeout 80% ({spent}s/{most}s) — consider early termination");
+            out.warn(headline).about(self.run).once_per((budget, 80));
+        }
+    }
+}
+
+/// Starts or stops the run's clock as this event demands, and gives the result.
+fn wind_clock(case: &Case, run: &Run, out: &mut Decision) -> Stopwatch {
+    let (now, event) = (case.facts.now, &case.facts.event);
+    let stored = case.ledger.runs.get(&run.id).and_then(|record| record.clock);
+    let mut clock = stored.unwrap_or_else(|| {
+        let began = run.state.timestamps.phase_started.as_deref().and_then(Time::parse);
+        Stopwatch::started(began.filter(|_| event.call().is_some()).unwrap_or(now))
+    });
+    let others_work = case.agents().running(now).any(|agent| Some(&agent.id) != case.facts.agent.as_ref());
+    let waits = match event {
+        Event::Other => return clock,
+        _ if run.state.status == Status::AwaitingHuman => true,
+        Event::SessionStart(Beginning::Start) => {
+            // If it still runs, the last session was killed, and nothing has happened since.
+            clock.since = None;
+            true
+        }
+        Event::SessionStart(Beginning::Clear) | Event::SessionEnd { .. } | Event::Interrupt { .. } => true,
+        Event::PermissionAsked => true,
+        Event::BeforeTool(call) => matches!(call.tool, Tool::Question),
+        Event::Stop { background, .. } => !background.is_busy(),
+        Event::ApiError => case.facts.agent.is_none() && !others_work,
+        _ => false,
+    };
+    if waits {
+        clock = clock.stopped(now);
+    } else if clock.since.is_none_or(|since| now.seconds_since(since) >= TICK_SECONDS) {
+        clock = clock.running(now);
+    }
+    if stored != Some(clock) {
+        out.entries.push(Entry::Run(run.id.clone(), RunChange::Clock(clock)));
+    }
+    clock
+}
