@@ -2,26 +2,20 @@
 
 use serde_json::{Value, json};
 
-use crate::states::{phase, project_with};
+use crate::states::{REPORT, agent_stop, phase, project_with};
 use crate::support::{bash, event, post};
-
-const LONG: &str = "I read every file that the change touches, and checked the password handling.";
 
 fn finished(response: Value) -> Value {
     post("Agent", json!({"prompt": "Go"}), response)
 }
 
-fn agent_stop(text: &str) -> Value {
-    event("SubagentStop", json!({"agent_id": "a1", "agent_type": "reviewer", "last_assistant_message": text}))
-}
-
 #[test]
 fn the_report_is_measured_and_not_its_envelope() {
     let project = project_with(phase("phase-3"));
-    let object = |text: &str| json!({"status": "completed", "prompt": LONG, "content": [{"type": "text", "text": text}]});
+    let object = |text: &str| json!({"status": "completed", "prompt": REPORT, "content": [{"type": "text", "text": text}]});
     project.hook("post-agent", finished(object("Done."))).assert_warned("WARNING");
     project.hook("post-agent", finished(json!("Done."))).assert_warned("WARNING");
-    project.hook("post-agent", finished(object(LONG))).assert_silent();
+    project.hook("post-agent", finished(object(REPORT))).assert_silent();
     project
         .hook("post-agent", finished(json!({"status": "async_launched", "isAsync": true})))
         .assert_silent();
@@ -36,17 +30,19 @@ fn a_review_needs_its_verdict() {
         ("phase-6", "PASS or FAIL", "PASS"),
     ] {
         let project = project_with(phase(id));
-        project.hook("post-agent", finished(json!(LONG))).assert_stdout("WARNING").assert_warned(choices);
-        project.hook("post-agent", finished(json!(format!("{LONG} **Verdict: {verdict}**")))).assert_silent();
+        project.hook("post-agent", finished(json!(REPORT))).assert_stdout("WARNING").assert_warned(choices);
+        project
+            .hook("post-agent", finished(json!(format!("{REPORT} **Verdict: {verdict}**"))))
+            .assert_silent();
     }
-    let redo = post("Agent", json!({"subagent_type": "claude-forge:architect"}), json!(LONG));
+    let redo = post("Agent", json!({"subagent_type": "claude-forge:architect"}), json!(REPORT));
     project_with(phase("phase-3b")).hook("post-agent", redo).assert_silent();
 }
 
 #[test]
 fn a_background_agents_warning_reaches_the_orchestrator_once() {
     let project = project_with(phase("phase-3"));
-    assert_eq!(project.hook("post-agent", agent_stop("Done.")).assert_allowed().stdout, "");
+    assert_eq!(project.hook("post-agent", agent_stop("a1", "Done.")).assert_allowed().stdout, "");
     let mut sibling = bash("ls");
     sibling["agent_id"] = "a2".into();
     project.hook("pre-tool", sibling).assert_silent();
@@ -58,7 +54,7 @@ fn a_background_agents_warning_reaches_the_orchestrator_once() {
 #[test]
 fn a_better_second_report_withdraws_the_warning() {
     let project = project_with(phase("phase-3"));
-    project.hook("post-agent", agent_stop("Done.")).assert_allowed();
-    project.hook("post-agent", agent_stop(LONG)).assert_silent();
+    project.hook("post-agent", agent_stop("a1", "Done.")).assert_allowed();
+    project.hook("post-agent", agent_stop("a1", REPORT)).assert_silent();
     project.hook("pre-tool", bash("ls")).assert_silent();
 }

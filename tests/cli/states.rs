@@ -35,3 +35,24 @@ pub fn stop() -> Value {
 pub fn files(count: usize) -> String {
     (0..count).map(|n| format!("src/{}/m{n}.rs ", ["api", "db"][n % 2])).collect()
 }
+
+/// `payload`, sent from inside a subagent.
+pub fn inside(agent: &str, mut payload: Value) -> Value {
+    payload["agent_id"] = agent.into();
+    payload
+}
+
+pub fn agent_start(agent: &str) -> Value {
+    json!({"hook_event_name": "SubagentStart", "agent_id": agent, "agent_type": "general-purpose"})
+}
+
+pub fn agent_stop(agent: &str, report: &str) -> Value {
+    json!({"hook_event_name": "SubagentStop", "agent_id": agent, "agent_type": "general-purpose", "last_assistant_message": report})
+}
+
+pub fn typed() -> Value {
+    json!({"hook_event_name": "UserPromptSubmit", "prompt": "Go on."})
+}
+
+/// Long enough to draw no warning.
+pub const REPORT: &str = "I read every file that the change touches, and checked the password handling.";

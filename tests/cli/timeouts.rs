@@ -1,0 +1,88 @@
+//! The two timeouts.
+
+use serde_json::json;
+
+use crate::states::{agent_start, inside, phase, project_with, stop, typed};
+use crate::support::{Project, bash, event, pre, spawn};
+
+fn project_with_limit(setting: &str) -> Project {
+    let project = project_with(phase("phase-3"));
+    project.write(".claude/hookgate.toml", format!("[guards]\n{setting}"));
+    project
+}
+
+#[test]
+fn an_agent_is_warned_then_told_to_wrap_up_then_stopped() {
+    let project = project_with_limit("timeout_per_node = 300");
+    project.hook("hook", agent_start("a")).assert_silent();
+    let after = |seconds, payload| {
+        project.advance_clock(seconds);
+        project.hook("pre-tool", inside("a", payload))
+    };
+    after(239, bash("ls")).assert_silent();
+    after(1, bash("ls")).assert_warned("[Guard] ⚠ Timeout 80% (240s/300s) — consider early termination");
+    after(1, bash("ls")).assert_silent();
+    after(59, bash("ls")).assert_warned("wrap up");
+    after(1, spawn("Go")).assert_blocked("start no new agents");
+    let forced = after(299, bash("ls"));
+    assert_eq!(
+        forced.assert_blocked("[Guard] 🛑 Hard timeout (600s) — force stop").json()["continue"],
+        false
+    );
+    assert!(project.read(".specs/demo/halt.json").contains("\"timeout\""));
+    after(0, pre("SubagentHandback", json!({}))).assert_allowed();
+    project.hook("pre-tool", bash("ls")).assert_warned("[Kill Switch] Activated");
+    project.hookgate(&["resume"]).assert_status(0);
+    after(10, bash("ls")).assert_silent();
+}
+
+#[test]
+fn the_hard_cap_comes_before_twice_the_timeout() {
+    let project = project_with_limit("timeout_pipeline = 1200");
+    project.hook("hook", typed()).assert_silent();
+    project.advance_clock(1800);
+    project.hook("pre-tool", bash("ls")).assert_blocked("Hard timeout (1800s)");
+}
+
+#[test]
+fn a_forge_run_has_no_timeout_by_default() {
+    let project = project_with(phase("phase-3"));
+    project.hook("hook", agent_start("a")).assert_silent();
+    project.advance_clock(7200);
+    project.hook("pre-tool", inside("a", bash("ls"))).assert_silent();
+}
+
+#[test]
+fn waiting_for_a_person_does_not_count() {
+    let waits = [
+        stop(),
+        event("Interrupt", json!({})),
+        event("PermissionRequest", json!({})),
+        event("SessionEnd", json!({})),
+        pre("AskUserQuestion", json!({})),
+    ];
+    for wait in waits {
+        let project = project_with_limit("timeout_pipeline = 100");
+        project.hook("hook", typed()).assert_silent();
+        project.advance_clock(70);
+        project.hook("hook", wait);
+        project.advance_clock(5000);
+        project.hook("pre-tool", bash("ls")).assert_silent();
+        project.advance_clock(10);
+        project.hook("pre-tool", bash("ls")).assert_warned("(80s/100s)");
+    }
+}
+
+#[test]
+fn a_checkpoint_and_a_killed_client_do_not_count_either() {
+    let project = project_with_limit("timeout_pipeline = 100");
+    project.hook("hook", typed()).assert_silent();
+    project.advance_clock(5000);
+    project.hook("hook", event("SessionStart", json!({"source": "resume"}))).assert_allowed();
+    project
+        .run_state("demo", json!({"currentPhase": "checkpoint-a", "currentPhaseStatus": "awaiting_human"}));
+    project.hook("pre-tool", bash("ls")).assert_silent();
+    project.advance_clock(5000);
+    project.run_state("demo", phase("phase-4"));
+    project.hook("pre-tool", bash("ls")).assert_silent();
+}
