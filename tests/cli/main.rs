@@ -10,6 +10,7 @@ mod edited_files;
 mod final_commit;
 mod init;
 mod kill_switch;
+mod ledger;
 mod looking;
 mod loop_breaker;
 mod protocol;

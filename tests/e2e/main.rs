@@ -6,5 +6,6 @@ mod support;
 
 mod agents;
 mod client;
+mod limits;
 mod stop;
 mod work_tree;

@@ -6,6 +6,7 @@ mod support;
 
 mod bounds;
 mod cases;
+mod executed;
 mod fixture;
 mod labelled;
 
