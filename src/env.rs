@@ -57,6 +57,11 @@ impl Env {
         self.var("CLAUDE_CODE_SESSION_ID").filter(|id| !id.is_empty()).map(SessionId)
     }
 
+    /// The process id of Claude Code.
+    pub fn client(&self) -> Option<String> {
+        self.var("CLAUDE_PID")
+    }
+
     /// A variable as the agent's shell would most likely inherit it.
     pub fn var(&self, name: &str) -> Option<String> {
         std::env::var(name).ok()

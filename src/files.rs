@@ -73,6 +73,13 @@ pub fn lock(file: &File) -> io::Result<()> {
     lock_within(file, LOCK_PATIENCE)
 }
 
+/// For changing a file in `folder`. That file is replaced, so it cannot carry the lock, and a lock file
+/// would be litter. The holder may be making a commit, hence the long wait.
+pub fn lock_folder(folder: &Path) -> io::Result<File> {
+    let folder = File::open(folder)?;
+    lock_within(&folder, 20 * LOCK_PATIENCE).map(|()| folder)
+}
+
 pub fn lock_within(file: &File, patience: Duration) -> io::Result<()> {
     let began = Instant::now();
     loop {

@@ -20,3 +20,4 @@ pub mod shell;
 pub mod terminal;
 pub mod time;
 pub mod words;
+pub mod yaml;

@@ -22,3 +22,17 @@ fn fence(line: &str) -> Option<&str> {
     let (marks, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
     (marks.len() >= 3 && !rest.contains('`')).then_some(marks)
 }
+
+/// The text between the two `---` lines that open a file, and the text after them.
+pub fn front_matter(text: &str) -> Option<(&str, &str)> {
+    let mut lines = text.split_inclusive('\n');
+    let start = lines.next().filter(|line| line.trim_end() == "---")?.len();
+    let mut end = start;
+    for line in lines {
+        if line.trim_end() == "---" {
+            return Some((&text[start..end], &text[end + line.len()..]));
+        }
+        end += line.len();
+    }
+    None
+}

@@ -16,6 +16,10 @@ pub fn complain(text: &str) {
     writeln!(std::io::stderr(), "{}", printable(text)).ok();
 }
 
+pub fn warn(text: &str) {
+    complain(&format!("[Guard] ⚠ {text}"));
+}
+
 pub fn say_json(value: &impl Serialize) -> anyhow::Result<()> {
     writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(value)?).ok();
     Ok(())

@@ -11,6 +11,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// ``unknown key `x`; did you mean `y`?``
+pub fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let hint = nearest(word, known).map(|known| format!("; did you mean `{known}`?"));
+    format!("unknown {kind} `{}`{}", clipped(word, 80), hint.unwrap_or_default())
+}
+
 /// `a, b, c and 4 more`.
 pub fn some_of(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
     let mut items = items.into_iter();

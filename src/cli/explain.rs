@@ -10,6 +10,7 @@ use super::Exit;
 use crate::config::Mode;
 use crate::env::Env;
 use crate::hook::{self, Hook, Inquiry};
+use crate::pipeline::state_guards::StateGuard;
 use crate::project::Project;
 use crate::rules::{self, Decision, RuleId, Scope, Verdict};
 use crate::shell::{Effect, Repo, WriteKind};
@@ -41,8 +42,7 @@ struct RunLine {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    if let Some(id) = args.subject.as_deref().and_then(RuleId::named) {
-        let doc = id.rule().doc;
+    if let Some((id, doc)) = args.subject.as_deref().and_then(documentation) {
         if args.json {
             say_json(&json!({"rule": id, "doc": doc}))?
         } else {
@@ -68,6 +68,12 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         explanation.print(&inquiry.facts.project)
     }
     Ok(Exit::Done)
+}
+
+fn documentation(name: &str) -> Option<(&'static str, &'static str)> {
+    let of_state =
+        || StateGuard::ALL.into_iter().map(StateGuard::row).find(|(id, _)| id.eq_ignore_ascii_case(name));
+    RuleId::named(name).map(|id| (id.name(), id.rule().doc)).or_else(of_state)
 }
 
 impl<'a> Explanation<'a> {

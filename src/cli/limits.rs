@@ -8,8 +8,8 @@ use super::target::{self, Workspace};
 use crate::config::{Limit, Source};
 use crate::env::Env;
 use crate::pipeline::discovery;
-use crate::terminal::{complain, say, say_json};
-use crate::words::nearest;
+use crate::terminal::{say, say_json, warn};
+use crate::words::unknown;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,12 +25,8 @@ pub struct Args {
 
 fn assignment(text: &str) -> Result<(Limit, u64), String> {
     let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
-    let limit = Limit::named(&key.trim().to_lowercase()).ok_or_else(|| {
-        match nearest(key, Limit::ALL.map(Limit::key)) {
-            Some(known) => format!("unknown limit; did you mean `{known}`?"),
-            None => "unknown limit; `hookgate limits` lists them".to_owned(),
-        }
-    })?;
+    let limit = Limit::named(&key.trim().to_lowercase())
+        .ok_or_else(|| unknown("limit", key, Limit::ALL.map(Limit::key)))?;
     Ok((limit, value.trim().parse().map_err(|_| "the value must be a whole number, not negative")?))
 }
 
@@ -42,9 +38,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         Err(_) => project.config.limits,
     };
     for &(limit, wanted) in &args.values {
-        limits
-            .set(limit, wanted, Source::Argument)
-            .inspect(|warning| complain(&format!("[Guard] ⚠ {warning}")));
+        limits.set(limit, wanted, Source::Argument).inspect(|warning| warn(warning));
     }
     if args.json {
         let row = |limit: Limit| {

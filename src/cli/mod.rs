@@ -2,17 +2,26 @@
 
 mod abandon;
 mod allow;
+mod approve;
+mod chart;
 mod completions;
 mod explain;
 mod halt;
 mod init;
 mod limits;
 mod log;
+mod next;
+mod patterns;
 mod pause;
+mod report;
 mod resume;
+mod revise;
+mod start;
+mod state;
 mod status;
 mod target;
 mod uninstall;
+mod validate;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -22,6 +31,7 @@ use clap::Parser;
 use self::target::Workspace;
 use crate::env::Env;
 use crate::hook::Hook;
+use crate::pipeline::state_guards::Refusal;
 use crate::terminal::complain;
 
 /// How the process ends. Claude Code blocks on any status 2, so only a guard may give it.
@@ -63,10 +73,27 @@ enum Command {
     Log(log::Args),
     /// Show the limits, or check values against their hard caps
     Limits(limits::Args),
+    /// Show what reviews keep finding, most frequent first
+    Patterns(patterns::Args),
+    /// Check artifacts
+    Validate(validate::Args),
 
+    /// Start a run
+    Start(start::Args),
+    /// Start the phase that is due, and print the one thing to do
+    Next(next::Args),
+    /// Check the result of that, and advance
+    Report(report::Args),
+    /// Make single steps, for other orchestrators
+    #[command(subcommand)]
+    State(state::Step),
     /// Halt a run until a person resumes it
     Halt(halt::Args),
 
+    /// For people: pass the checkpoint at which a run waits
+    Approve(Workspace),
+    /// For people: send the work at a checkpoint back to its author
+    Revise(revise::Args),
     /// For people: let one call through that a rule would block
     Allow(allow::Args),
     /// For people: turn a run's guards off until `resume`
@@ -98,8 +125,9 @@ struct HookArgs {
 pub fn run(env: &Env, args: Vec<OsString>) -> Exit {
     match Cli::try_parse_from(args) {
         Ok(cli) => dispatch(cli.command, env).unwrap_or_else(|error| {
-            complain(&format!("hookgate: {error:#}"));
-            Exit::Failed
+            let is_refusal = error.is::<Refusal>();
+            complain(&if is_refusal { error.to_string() } else { format!("hookgate: {error:#}") });
+            if is_refusal { Exit::Refused } else { Exit::Failed }
         }),
         Err(error) => {
             error.print().ok();
@@ -119,6 +147,14 @@ fn dispatch(command: Command, env: &Env) -> anyhow::Result<Exit> {
         Command::Log(args) => log::run(&args, env),
         Command::Limits(args) => limits::run(&args, env),
         Command::Halt(args) => halt::run(args, env),
+        Command::Patterns(args) => patterns::run(&args, env),
+        Command::Validate(args) => validate::run(&args, env),
+        Command::Start(args) => start::run(args, env),
+        Command::Next(args) => next::run(&args, env),
+        Command::Report(args) => report::run(&args, env),
+        Command::State(args) => state::run(&args, env),
+        Command::Approve(args) => approve::run(&args, env),
+        Command::Revise(args) => revise::run(&args, env),
         Command::Allow(args) => allow::run(&args, env),
         Command::Pause(args) => pause::run(&args, env),
         Command::Resume(args) => resume::run(&args, env),

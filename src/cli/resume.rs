@@ -6,15 +6,28 @@ use super::Exit;
 use super::target::{self, Workspace};
 use crate::env::Env;
 use crate::ledger::{Entry, Journal, RunChange};
+use crate::pipeline::driver::Driver;
 use crate::pipeline::halt::Halt;
+use crate::pipeline::run::{Owner, Run};
+use crate::project::Project;
+use crate::terminal::warn;
 
 pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
-    let run = args.unfinished_run(&project, env)?;
-    let baselines = run.all_retries().map(|retries| (retries.name, retries.count)).collect();
-    Journal::record(&project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Resumed { baselines })])?;
+    let mut driver = Driver::open(args.unfinished_run(&project, env)?, &project, env)?;
+    if driver.run.owner == Owner::Hookgate {
+        driver.change(|engine| engine.resume())?;
+    }
+    let run = &driver.run;
+    // A broken ledger must not keep a run halted.
+    renew_budget(run, &project, env).unwrap_or_else(|error| warn(&format!("{error:#}")));
     Halt::lift(&run.workspace)?;
     let message = format!("Resumed {} at {}, with a fresh budget.", run.name(), run.state.current_phase);
-    target::announce_override(&project, env, "resume", Some(&run), message);
+    target::announce_override(&project, env, "resume", Some(run), message);
     Ok(Exit::Done)
+}
+
+pub fn renew_budget(run: &Run, project: &Project, env: &Env) -> Result<()> {
+    let baselines = run.state.all_retries().map(|retries| (retries.name, retries.count)).collect();
+    Journal::record(project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Resumed { baselines })])
 }

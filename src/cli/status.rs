@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Exit;
+use super::chart::Chart;
 use super::target::{self, Workspace};
 use crate::config::Mode;
 use crate::env::Env;
@@ -13,7 +14,7 @@ use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
 use crate::project::Project;
 use crate::rules::RuleId;
-use crate::terminal::{complain, one_line, say, say_json};
+use crate::terminal::{one_line, say, say_json, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,6 +46,8 @@ struct RunStatus<'a> {
     stale: Option<String>,
     sessions: Vec<&'a SessionId>,
     guards: Vec<RuleId>,
+    #[serde(flatten)]
+    chart: Chart<'a>,
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
@@ -55,8 +58,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         }
         None => Runs::find(&project, env.now, Cache::Update),
     };
-    let journal =
-        Journal::read(&project, env.now).inspect_err(|error| complain(&format!("[Guard] ⚠ {error:#}")));
+    let journal = Journal::read(&project, env.now).inspect_err(|error| warn(&format!("{error:#}")));
     let ledger = journal.map(|journal| journal.ledger).unwrap_or_default();
     let overview = Overview {
         runs: runs.unfinished.iter().map(|run| RunStatus::of(run, &project, &ledger, env)).collect(),
@@ -93,6 +95,7 @@ impl<'a> RunStatus<'a> {
             stale,
             sessions,
             guards,
+            chart: Chart::of(run, &run.limits(&project.config), ledger, env.now),
         }
     }
 
@@ -102,6 +105,7 @@ impl<'a> RunStatus<'a> {
             "{} ({}{branch}): {}, {}",
             self.workspace, self.pipeline, self.phase, self.status
         )));
+        say(&self.chart.lines(self.phase).join("\n"));
         let guards: Vec<_> = self.guards.iter().map(|rule| rule.name()).collect();
         say(&match &self.stale {
             _ if self.paused => "  guards: off, paused until `hookgate resume`".to_owned(),

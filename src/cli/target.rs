@@ -9,7 +9,7 @@ use crate::ledger::log::{self, Outcome, Record};
 use crate::pipeline::discovery;
 use crate::pipeline::run::Run;
 use crate::project::Project;
-use crate::terminal::{complain, say};
+use crate::terminal::{say, warn};
 
 #[derive(clap::Args)]
 pub struct Workspace {
@@ -30,7 +30,7 @@ impl Workspace {
 pub fn project(env: &Env) -> Result<Project> {
     let project = Project::current(env)?;
     for trouble in &project.troubles {
-        complain(&format!("[Guard] ⚠ {trouble}"));
+        warn(trouble);
     }
     Ok(project)
 }
@@ -45,6 +45,12 @@ pub fn log(project: &Project, env: &Env, rule: &str, outcome: Outcome, run: Opti
     let record = Record::new(env.now, rule, outcome, message);
     let record = Record { run: run.map(|run| run.id.clone()), session: env.session(), ..record };
     if let Err(error) = log::append(project, &[record]) {
-        complain(&format!("[Guard] ⚠ {error:#}"));
+        warn(&format!("{error:#}"));
     }
+}
+
+/// Prints what a transition had to say: its warnings on stderr, the rest with `print`.
+pub fn tell(driver: &crate::pipeline::driver::Driver, print: fn(&str)) {
+    driver.messages.iter().for_each(|message| print(message));
+    driver.warnings.iter().for_each(|warning| warn(warning));
 }

@@ -10,8 +10,8 @@ pub use parse::{Problem, ProblemKind};
 use serde::{Deserialize, Serialize};
 
 use crate::env::Env;
+use crate::files;
 use crate::rules::RuleId;
-use crate::{files, words};
 
 /// Relative to the project's root.
 pub const PROJECT_FILE: &str = ".claude/hookgate.toml";
@@ -44,6 +44,10 @@ pub enum QualityGate {
     MajorityPass,
 }
 
+impl QualityGate {
+    pub const NAMED: [(&str, Self); 2] = [("all_pass", Self::AllPass), ("majority_pass", Self::MajorityPass)];
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
@@ -65,12 +69,9 @@ impl Config {
         for (path, source) in user.into_iter().chain([(root.join(PROJECT_FILE), Source::Project)]) {
             match files::read_text_if_present(&path) {
                 Ok(None) => {}
-                Ok(Some(text)) => {
-                    troubles.extend(config.apply(&text, source).iter().take(10).map(|problem| {
-                        let (line, _) = words::line_and_column(&text, problem.span.start);
-                        format!("{}:{line}: {}", path.display(), problem.message)
-                    }))
-                }
+                Ok(Some(text)) => troubles.extend(
+                    config.apply(&text, source).iter().take(10).map(|problem| problem.located(&path, &text)),
+                ),
                 Err(error) => {
                     troubles.push(format!("cannot read {} ({error}), so the defaults apply", path.display()));
                 }

@@ -11,7 +11,7 @@ use crate::words;
 
 const TOP_KEYS: [&str; 5] = ["specs_dir", "protected_branches", "enforce", "rules", "guards"];
 
-/// Something in a config file that does not take effect as written.
+/// Something in a config file or a spec that does not take effect as written.
 #[derive(Debug)]
 pub struct Problem {
     pub kind: ProblemKind,
@@ -25,6 +25,20 @@ pub enum ProblemKind {
     UnknownKey,
     BadValue,
     Clamped,
+    /// A spec's nodes cannot be run: a cycle, an unknown dependency, or too many.
+    Graph,
+}
+
+impl Problem {
+    /// Whether a spec with this problem must not be run.
+    pub fn is_fatal(&self) -> bool {
+        !matches!(self.kind, ProblemKind::UnknownKey | ProblemKind::Clamped)
+    }
+
+    /// The message, after the file's name and the line.
+    pub fn located(&self, file: &std::path::Path, text: &str) -> String {
+        format!("{}:{}: {}", file.display(), words::line_and_column(text, self.span.start).0, self.message)
+    }
 }
 
 impl Config {
@@ -95,8 +109,7 @@ impl Reader<'_> {
 
     fn guard(&mut self, entry: &Entry) -> Read {
         if entry.name == "quality_gate" {
-            let gates = [("all_pass", QualityGate::AllPass), ("majority_pass", QualityGate::MajorityPass)];
-            self.config.quality_gate = entry.choice(&gates)?;
+            self.config.quality_gate = entry.choice(&QualityGate::NAMED)?;
             return Ok(());
         }
         let limit = Limit::named(&entry.name)
@@ -152,8 +165,7 @@ impl Entry<'_> {
     }
 
     fn unknown<'k>(&self, known: impl IntoIterator<Item = &'k str>) -> Problem {
-        let hint = words::nearest(&self.name, known).map(|key| format!("; did you mean `{key}`?"));
-        let message = format!("unknown key `{}`{}", words::clipped(&self.name, 80), hint.unwrap_or_default());
+        let message = words::unknown("key", &self.name, known);
         Problem { kind: ProblemKind::UnknownKey, span: self.key_span.clone(), message }
     }
 

@@ -3,25 +3,21 @@
 mod outcome;
 mod push;
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::outcome::Outcome;
-use self::outcome::{Commit, Push, Report};
-use super::{Repository, split_paths, stdout_of};
+use self::outcome::{Commit, Report};
+pub use self::outcome::{Outcome, Push};
+pub use self::push::publish;
+use super::Repository;
+use super::draft::{Changes, Draft};
 use crate::config::Config;
 use crate::paths;
-use crate::process::Process;
 
 const SUMMARY: &str = "summary.md";
 const STATE: &str = "state.json";
 const NEW_COMMIT_MESSAGE: &str = "chore: add the run's summary and state";
-/// The user's commit hooks run too. With the push, this stays within the time that post-bash is given.
-const COMMIT_TIMEOUT: Duration = Duration::from_secs(40);
 
 pub struct FinalCommit<'a> {
     pub repo: &'a Repository,
@@ -41,7 +37,8 @@ impl FinalCommit<'_> {
     }
 
     fn commit_and_push(&self) -> Result<Report> {
-        let branch = self.own_branch()?;
+        let branch = own_branch(self.repo, self.branch, self.config)?;
+        ensure!(self.repo.head_commit().is_some(), "{branch} has no commit yet");
         let files = self.files()?;
         let draft = Draft::of_head(self.repo)?;
         let Changes { changed, ignored } = draft.changes(&files)?;
@@ -52,24 +49,15 @@ impl FinalCommit<'_> {
             (false, Some(shared_with)) => Commit::New { shared_with },
         };
         if !self.dry_run && commit != Commit::UpToDate {
-            draft.commit(&changed, &commit)?;
+            let how: &[&str] = match commit {
+                Commit::Amend => &["--amend", "--no-edit", "--allow-empty", "--cleanup=verbatim"],
+                _ => &["--message", NEW_COMMIT_MESSAGE],
+            };
+            draft.commit(&changed, how)?;
         }
         let push =
             if self.push { push::publish(self.repo, &branch, &files, self.dry_run) } else { Push::Off };
         Ok(Report { branch, changed, ignored, commit, push, dry_run: self.dry_run })
-    }
-
-    fn own_branch(&self) -> Result<String> {
-        if let Some(operation) = operation_in_progress(self.repo) {
-            bail!("a {operation} is in progress");
-        }
-        let branch = self.repo.branch().context("HEAD is detached")?;
-        ensure!(!self.is_protected(&branch), "{branch} is a protected branch");
-        if let Some(own) = self.branch {
-            ensure!(own == branch, "the run's branch is {own}, but {branch} is checked out");
-        }
-        ensure!(self.repo.head_commit().is_some(), "{branch} has no commit yet");
-        Ok(branch)
     }
 
     /// The two files, relative to the work tree.
@@ -108,58 +96,15 @@ fn operation_in_progress(repo: &Repository) -> Option<&'static str> {
     markers.into_iter().find(|(marker, _)| repo.git_dir.join(marker).exists()).map(|(_, name)| name)
 }
 
-#[derive(Default)]
-struct Changes {
-    changed: Vec<PathBuf>,
-    ignored: Vec<PathBuf>,
-}
-
-/// An index of its own that starts as HEAD. What the user has staged stays out of the commit, and a
-/// commit that fails or is killed leaves neither files nor a lock in the user's index.
-struct Draft<'a> {
-    repo: &'a Repository,
-    folder: tempfile::TempDir,
-}
-
-impl<'a> Draft<'a> {
-    fn of_head(repo: &'a Repository) -> Result<Self> {
-        let draft = Self { repo, folder: tempfile::tempdir().context("cannot make a temporary folder")? };
-        stdout_of(draft.git(&["read-tree", "HEAD"]))?;
-        Ok(draft)
+/// The branch that is checked out, if a run whose branch is `own` may commit on it now.
+pub fn own_branch(repo: &Repository, own: Option<&str>, config: &Config) -> Result<String> {
+    if let Some(operation) = operation_in_progress(repo) {
+        bail!("a {operation} is in progress");
     }
-
-    fn changes(&self, files: &[PathBuf]) -> Result<Changes> {
-        let status = self.git(&["status", "--porcelain", "-z", "--untracked-files=all", "--ignored"]);
-        let status = stdout_of(only(status, files))?;
-        let mut changes = Changes::default();
-        for entry in split_paths(&status) {
-            let Some((code, path)) = entry.as_os_str().as_bytes().split_at_checked(3) else { continue };
-            let list = if code == b"!! " { &mut changes.ignored } else { &mut changes.changed };
-            list.push(OsStr::from_bytes(path).into());
-        }
-        Ok(changes)
+    let branch = repo.branch().context("HEAD is detached")?;
+    ensure!(!config.protects(&branch), "{branch} is a protected branch");
+    if let Some(own) = own {
+        ensure!(own == branch, "the run's branch is {own}, but {branch} is checked out");
     }
-
-    fn commit(&self, files: &[PathBuf], kind: &Commit) -> Result<()> {
-        let how: &[&str] = match kind {
-            Commit::Amend => &["--amend", "--no-edit", "--allow-empty", "--cleanup=verbatim"],
-            _ => &["--message", NEW_COMMIT_MESSAGE],
-        };
-        // Tracked files in an ignored folder need --force; the files that git ignores are not among these.
-        stdout_of(only(self.git(&["add", "--force"]), files))?;
-        stdout_of(self.git(&["commit", "--quiet"]).args(how).timeout(COMMIT_TIMEOUT))
-            .context("git commit failed")?;
-        // The commit stands even if the user's index is locked; the two files then show as modified.
-        stdout_of(only(self.repo.git(["reset", "--quiet", "HEAD"]), files)).ok();
-        Ok(())
-    }
-
-    fn git(&self, args: &[&str]) -> Process {
-        self.repo.git(args).env("GIT_INDEX_FILE", self.folder.path().join("index"))
-    }
-}
-
-/// Limits a git command to `files`, whose names are not patterns.
-fn only(git: Process, files: &[PathBuf]) -> Process {
-    git.env("GIT_LITERAL_PATHSPECS", "1").args(["--"]).args(files)
+    Ok(branch)
 }

@@ -1,5 +1,6 @@
 //! Git repositories. What every hook call needs is read straight from `.git`; for the rest git is asked.
 
+mod draft;
 pub mod final_commit;
 mod names;
 mod status;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+pub use self::draft::Draft;
 pub use self::names::alias;
 use crate::process::{Ending, Process};
 use crate::{files, paths};

@@ -1,7 +1,7 @@
 //! The work that rules ask for but cannot do themselves.
 
 use super::{Inquiry, watch};
-use crate::git::final_commit::FinalCommit;
+use crate::pipeline::delivery;
 use crate::pipeline::halt::{Halt, Reason};
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
@@ -43,21 +43,8 @@ fn halt(run: &Run, reason: &Reason, inquiry: &Inquiry, decision: &mut Decision) 
 }
 
 fn final_commit(run: &Run, facts: &Facts, decision: &mut Decision) {
-    let (level, text) = match &run.root.repo {
-        None => (Level::Inform, "No final commit: the project is not a git repository".to_owned()),
-        Some(repo) => {
-            let outcome = FinalCommit {
-                repo,
-                workspace: &run.workspace,
-                branch: run.branch(),
-                config: facts.config(),
-                push: !run.state.skip_pr,
-                dry_run: facts.manual,
-            }
-            .run();
-            (if outcome.is_trouble() { Level::Warn } else { Level::Inform }, outcome.to_string())
-        }
-    };
+    let (text, is_trouble) = delivery::final_commit(run, facts.config(), facts.manual);
+    let level = if is_trouble { Level::Warn } else { Level::Inform };
     let (headline, details) = text.split_once('\n').unwrap_or((&text, ""));
     decision.say_as(RuleId::FinalCommit, level, headline).about(run).advise(details);
 }

@@ -53,7 +53,7 @@ impl Inquiry {
             event,
             session,
             agent,
-            client: env.var("CLAUDE_PID"),
+            client: env.client(),
             manual,
             recording: !manual && journal.is_some(),
             project,
@@ -147,5 +147,10 @@ fn look_up(request: &steps::Request, facts: &Facts) -> Option<Step> {
         (None, [only]) => only.clone(),
         (None, _) => return None,
     };
-    Some(Step { run, verb: request.verb.clone(), phase: request.phase.map(str::to_owned) })
+    Some(Step {
+        run,
+        verb: request.verb.clone(),
+        phase: request.phase.map(str::to_owned),
+        by_hookgate: request.by_hookgate,
+    })
 }

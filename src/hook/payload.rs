@@ -125,7 +125,7 @@ impl<'a> Payload<'a> {
                 let (agent_type, text) =
                     (self.agent_type.unwrap_or_default(), self.last_assistant_message.unwrap_or_default());
                 Event::AgentStop(
-                    Report { agent: self.agent_id, agent_type, text, ran_out_of_turns: false },
+                    Report { agent: self.agent_id, agent_type, text, ran_out_of_turns: false, spent: None },
                     background,
                 )
             }

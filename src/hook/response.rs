@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::ledger::{AgentId, CallId};
+use crate::ledger::{AgentId, CallId, Spent};
 use crate::rules::event::{AgentOutcome, Event, Launch, Notification, Report};
 
 pub fn agent_outcome(response: &Value, agent_type: &str) -> AgentOutcome {
@@ -13,6 +13,7 @@ pub fn agent_outcome(response: &Value, agent_type: &str) -> AgentOutcome {
                 agent_type: agent_type.to_owned(),
                 text: text_of(response),
                 ran_out_of_turns: response["turnLimit"].is_object(),
+                spent: spent(response),
             })
         },
         AgentOutcome::Launched,
@@ -24,12 +25,24 @@ pub fn launch(response: &Value) -> Option<Launch> {
     if response["isAsync"] == true
         || response["status"].as_str().is_some_and(|status| status.ends_with("launched"))
     {
-        return Some(Launch(agent_id(response)));
+        return Some(Launch { agent: agent_id(response), spent: spent(response) });
     }
     let text = text_of(response);
     let rest = text.strip_prefix("Async agent launched")?;
     let id = rest.split_once("agentId:").and_then(|(_, rest)| rest.split_whitespace().next());
-    Some(Launch(id.map(|id| AgentId(id.to_owned()))))
+    Some(Launch { agent: id.map(|id| AgentId(id.to_owned())), spent: None })
+}
+
+fn spent(response: &Value) -> Option<Spent> {
+    let (tokens, model) =
+        (response["totalTokens"].as_u64(), response["resolvedModel"].as_str().map(str::to_owned));
+    let duration_ms = response["totalDurationMs"].as_u64().unwrap_or(0);
+    (tokens.is_some() || model.is_some()).then(|| Spent {
+        agent: agent_id(response),
+        tokens: tokens.unwrap_or(0),
+        duration_ms,
+        model,
+    })
 }
 
 fn agent_id(response: &Value) -> Option<AgentId> {
@@ -55,8 +68,18 @@ pub fn prompt_event(prompt: &str) -> Event {
         return Event::Typed;
     }
     let notification = |text: &str| {
+        let agent = AgentId(element(text, "task-id")?.to_owned());
+        // The agent's own words come before the usage, and could imitate it.
+        let figure = |name| element(text.rsplit_once("<usage>")?.1, name)?.parse().ok();
+        let spent = |tokens| Spent {
+            agent: Some(agent.clone()),
+            tokens,
+            duration_ms: figure("duration_ms").unwrap_or(0),
+            model: None,
+        };
         Some(Notification {
-            agent: AgentId(element(text, "task-id")?.to_owned()),
+            spent: figure("subagent_tokens").map(spent),
+            agent,
             call: element(text, "tool-use-id").map(|id| CallId(id.to_owned())),
             failed: element(text, "status").filter(|status| *status != "running")? == "failed",
         })

@@ -68,6 +68,11 @@ pub enum RunChange {
     Clock(Stopwatch),
     /// The start of the last worker's report.
     Output(String),
+    /// A file for the next batch commit, relative to the project.
+    Edited(String),
+    Committed,
+    Spent(Spent),
+    UsageLogged,
     Paused,
     /// A fresh budget: retry counters now count from these values.
     Resumed {
@@ -82,4 +87,13 @@ pub struct Notice {
     pub about: AgentId,
     pub rule: RuleId,
     pub text: String,
+}
+
+/// What one agent has cost, as far as one event tells.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spent {
+    pub agent: Option<AgentId>,
+    pub tokens: u64,
+    pub duration_ms: u64,
+    pub model: Option<String>,
 }

@@ -7,7 +7,7 @@ pub mod log;
 mod stopwatch;
 mod view;
 
-pub use entry::{AgentId, CallId, Entry, Notice, RunChange, SessionChange, SessionId};
+pub use entry::{AgentId, CallId, Entry, Notice, RunChange, SessionChange, SessionId, Spent};
 pub use journal::Journal;
 pub use stopwatch::Stopwatch;
 pub use view::{Ledger, Repeat, RunRecord, Session, Stops, Streak};

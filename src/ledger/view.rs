@@ -1,13 +1,14 @@
 //! The ledger's entries, folded into the present state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::agents::Agents;
-use super::{Entry, Notice, RunChange, SessionChange, SessionId, Stopwatch};
+use super::{Entry, Notice, RunChange, SessionChange, SessionId, Spent, Stopwatch};
 use crate::digest::Digest;
-use crate::pipeline::run::{Retries, RunId};
+use crate::pipeline::run::RunId;
+use crate::pipeline::state::Retries;
 use crate::rules::RuleId;
 use crate::time::{DAY, Time};
 
@@ -73,6 +74,10 @@ pub struct Stops {
 pub struct RunRecord {
     pub paused: bool,
     pub clock: Option<Stopwatch>,
+    /// Since the last batch commit.
+    pub edited: BTreeSet<String>,
+    /// Since the last report.
+    pub spent: Vec<Spent>,
     resumptions: u32,
     last_output: Option<String>,
     baselines: BTreeMap<String, u32>,
@@ -154,6 +159,10 @@ impl Ledger {
         match change {
             RunChange::Clock(clock) => record.clock = Some(clock),
             RunChange::Output(output) => record.last_output = Some(output),
+            RunChange::Edited(path) => drop(record.edited.insert(path)),
+            RunChange::Committed => record.edited.clear(),
+            RunChange::Spent(spent) => record.spent.push(spent),
+            RunChange::UsageLogged => record.spent.clear(),
             RunChange::Paused => record.paused = true,
             RunChange::Resumed { baselines } => {
                 (record.paused, record.clock, record.baselines) =
@@ -205,10 +214,8 @@ impl Ledger {
     }
 
     /// The retries made since a person last granted a fresh budget.
-    pub fn retries_spent(&self, run: &RunId, retries: &Retries) -> u32 {
-        let baseline = self.runs.get(run).and_then(|record| record.baselines.get(&retries.name));
-        // A counter below its baseline has been reset by the state's owner.
-        retries.count.checked_sub(baseline.copied().unwrap_or(0)).unwrap_or(retries.count)
+    pub fn retries_spent(&self, run: &RunId, retries: &Retries) -> u64 {
+        self.runs.get(run).map_or(retries.count.into(), |record| retries.since(&record.baselines))
     }
 }
 

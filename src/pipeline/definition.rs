@@ -3,29 +3,36 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::tasks::TaskId;
 use super::verdict::Scale;
-use crate::config::Limit;
+use crate::config::{Limit, QualityGate};
 
 /// The format version of `pipeline.json`.
 pub const VERSION: u32 = 1;
+/// The first is also what a run without a `pipeline.json` follows.
+pub const BUILTIN: [&str; 3] = ["forge", "tdd", "worker-reviewer"];
+/// What `currentPhase` says once the last phase is over.
+pub const END: &str = "completed";
+/// In an artifact's name, stands for a task's number.
+pub const TASK_NUMBER: &str = "{task}";
 
-const FORGE: &str = include_str!("builtin/forge.json");
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pipeline {
     pub version: u32,
     pub name: String,
     /// Agents must all work in the run's own work tree, or their changes would miss its commits.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub shared_tree: bool,
     /// The spec's limits, which override the config's.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub limits: BTreeMap<Limit, u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub quality_gate: Option<QualityGate>,
     /// The timeouts that apply even when neither the config nor the spec sets them.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub timeouts: Vec<Limit>,
     pub phases: Vec<Phase>,
 }
@@ -34,29 +41,69 @@ pub struct Pipeline {
 #[serde(default)]
 pub struct Phase {
     pub id: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub agent: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub model: Option<String>,
+    /// Without one, the agent's built-in role is used.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prompt: Option<String>,
     /// Nothing outside the workspace may be written.
+    #[serde(skip_serializing_if = "is_default")]
     pub read_only: bool,
     /// The run's effort should be settled before this phase starts.
+    #[serde(skip_serializing_if = "is_default")]
     pub needs_effort: bool,
-    /// The file in the workspace that the phase must produce. `{task}` stands for a task's number.
+    /// The file in the workspace that the phase must produce.
+    #[serde(skip_serializing_if = "is_default")]
     pub artifact: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub content: Content,
     /// The agent judges work and makes none.
+    #[serde(skip_serializing_if = "is_default")]
     pub reviews: bool,
     /// The verdicts of which the agent must give one.
+    #[serde(skip_serializing_if = "is_default")]
     pub verdict: Option<Scale>,
-    /// The phase that redoes the work after a negative verdict.
+    /// The review's findings decide, by the quality gate.
+    #[serde(skip_serializing_if = "is_default")]
+    pub counts_findings: bool,
+    /// The phase that redoes the work after a negative verdict, or when a person asks for a revision.
+    #[serde(skip_serializing_if = "is_default")]
     pub back_to: Option<String>,
     /// The counter of the retry loop that this phase is part of.
+    #[serde(skip_serializing_if = "is_default")]
     pub counter: Option<Counter>,
+    #[serde(skip_serializing_if = "is_default")]
     pub tasks: Option<TaskWork>,
+    /// The phase's tasks, where the spec fixes them instead of an artifact.
+    #[serde(skip_serializing_if = "is_default")]
+    pub graph: Option<Graph>,
     /// A limit on its agents besides `max_parallel_agents`.
+    #[serde(skip_serializing_if = "is_default")]
     pub parallel_limit: Option<Limit>,
-    /// Completing this phase calls for the final commit.
-    pub ends_work: bool,
+    /// What was edited is committed when the phase, or a batch of its tasks, is done.
+    #[serde(skip_serializing_if = "is_default")]
+    pub commits: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: Option<Step>,
+    /// The efforts at which the phase is skipped.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skip_at: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What an artifact must hold, besides any verdict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Content {
+    #[default]
+    Any,
+    NotBlank,
+    Heading,
+    Tasks,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Counter {
     /// `revisions.designRevisions`
@@ -65,6 +112,8 @@ pub enum Counter {
     Tasks,
     /// Each task's `implRetries`
     PerTask,
+    /// The failed rounds of the review phase with this id. Unlike the others, it ends in a halt.
+    Rounds(String),
 }
 
 /// What a phase does with the run's tasks.
@@ -75,10 +124,55 @@ pub enum TaskWork {
     Review,
 }
 
+/// A phase that needs no agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    /// Waits for a person.
+    Checkpoint,
+    PullRequest,
+    /// Reports back to the issue. Completing it calls for the final commit.
+    PostToSource,
+    FinalCommit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Graph {
+    /// Task 1 is the first node, and so on.
+    pub nodes: Vec<Node>,
+    pub on_failure: FailureStrategy,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub id: String,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    pub prompt: String,
+    pub depends_on: Vec<TaskId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureStrategy {
+    #[default]
+    Stop,
+    /// Go on without the failed node and those that depend on it.
+    Skip,
+    /// Up to `max_retries` times, then stop.
+    Retry,
+}
+
 impl Pipeline {
-    /// What a run without a `pipeline.json` follows.
-    pub fn forge() -> Result<Self> {
-        Self::parse(FORGE)
+    pub fn builtin(name: &str) -> Result<Self> {
+        let text = match name {
+            "forge" => Some(include_str!("builtin/forge.json")),
+            "tdd" => Some(include_str!("builtin/tdd.json")),
+            "worker-reviewer" => Some(include_str!("builtin/worker-reviewer.json")),
+            _ => None,
+        };
+        Self::parse(text.with_context(|| format!("there is no pipeline named {name}"))?)
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -91,12 +185,41 @@ impl Pipeline {
         self.phases.iter().find(|phase| phase.id == id)
     }
 
-    /// Whether a workspace holds a file of this name because the pipeline asks for it.
-    pub fn has_artifact(&self, name: &str) -> bool {
-        self.phases.iter().filter_map(|phase| phase.artifact.as_deref()).any(|pattern| {
-            let Some((before, after)) = pattern.split_once("{task}") else { return pattern == name };
+    /// The phases before this one, and those from it on.
+    pub fn split_at(&self, id: &str) -> (&[Phase], &[Phase]) {
+        self.phases.split_at(self.phases.iter().position(|phase| phase.id == id).unwrap_or(self.phases.len()))
+    }
+
+    /// The phase that asks for a file of this name.
+    pub fn producer_of(&self, name: &str) -> Option<&Phase> {
+        self.phases.iter().find(|phase| {
+            let Some(pattern) = phase.artifact.as_deref() else { return false };
+            let Some((before, after)) = pattern.split_once(TASK_NUMBER) else { return pattern == name };
             let number = name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
             number.is_some_and(|number| number.parse::<u32>().is_ok())
         })
     }
+}
+
+impl Phase {
+    pub fn is_checkpoint(&self) -> bool {
+        self.step == Some(Step::Checkpoint)
+    }
+
+    /// Whether there is nothing for anyone to do in it.
+    pub fn is_empty(&self) -> bool {
+        self.agent.is_none() && self.step.is_none() && self.tasks.is_none()
+    }
+
+    pub fn node(&self, task: TaskId) -> Option<&Node> {
+        self.graph.as_ref()?.nodes.get(task.0.checked_sub(1)? as usize)
+    }
+
+    pub fn artifact_of(&self, task: TaskId) -> String {
+        self.artifact.as_deref().unwrap_or_default().replace(TASK_NUMBER, &task.to_string())
+    }
+}
+
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

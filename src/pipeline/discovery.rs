@@ -137,3 +137,18 @@ pub fn chosen(project: &Project, given: Option<&Path>, now: Time) -> Result<Run>
         }
     }
 }
+
+/// Like [`chosen`], but when every run is finished, the one that finished last.
+pub fn chosen_or_latest(project: &Project, given: Option<&Path>, now: Time) -> Result<Run> {
+    chosen(project, given, now).or_else(|error| {
+        let runs = Runs::find(project, now, Cache::ReadOnly);
+        let specs = project.root.path.join(&project.config.specs_dir);
+        let workspaces = std::fs::read_dir(specs).into_iter().flatten().flatten().map(|entry| entry.path());
+        let dated = workspaces
+            .filter_map(|path| Some((path.join(STATE_FILE).metadata().ok()?.modified().ok()?, path)));
+        let latest = dated
+            .max()
+            .filter(|_| given.is_none() && runs.unfinished.is_empty() && runs.unreadable.is_empty());
+        named(project, &project.cwd, &latest.ok_or(error)?.1)
+    })
+}

@@ -24,6 +24,8 @@ pub enum Reason {
     MaxIterations,
     Timeout,
     StuckDetected,
+    /// With the names of the nodes.
+    NodeFailed(String),
     /// `hookgate halt`, with its `--reason`.
     Requested(String),
 }
@@ -48,6 +50,7 @@ impl fmt::Display for Reason {
             Self::MaxIterations => "max_iterations",
             Self::Timeout => "timeout",
             Self::StuckDetected => "stuck_detected",
+            Self::NodeFailed(nodes) => return write!(out, "node_failed: {nodes}"),
             Self::Requested(reason) => reason,
         })
     }
@@ -76,7 +79,8 @@ impl Halt {
         let last_artifact =
             || latest(run, |phase| phase.agent.is_some() && !phase.reviews).map(|(_, text)| text);
         let output = last_report.map(str::to_owned).or_else(last_artifact);
-        let counters = run.phase().and_then(|phase| phase.counter).map(|counter| run.retries(counter));
+        let counters =
+            run.phase().and_then(|phase| phase.counter.as_ref()).map(|counter| run.state.retries(counter));
         Self {
             version: VERSION,
             pipeline: run.pipeline.name.clone(),

@@ -1,12 +1,23 @@
-//! Pipelines and their runs: definitions, `state.json`, and finding the runs of a project.
+//! Pipelines and their runs: definitions, `state.json`, artifacts, and the engine that ties them together.
 
+pub mod artifact;
+pub mod create;
 pub mod definition;
+pub mod delivery;
 pub mod discovery;
+pub mod driver;
+pub mod engine;
 pub mod findings;
 mod finished_cache;
+mod graph;
 pub mod halt;
+pub mod patterns;
+pub mod request;
 pub mod run;
+pub mod spec;
 pub mod state;
+pub mod state_guards;
 pub mod store;
+mod task_list;
 pub mod tasks;
 pub mod verdict;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::definition::{Counter, Phase, Pipeline, TaskWork};
+use super::definition::{BUILTIN, Phase, Pipeline, TaskWork};
 use super::halt::{HALT_FILE, Halt};
 use super::state::{State, Status};
-use super::tasks::{ExecutionMode, ImplStatus, TaskId};
-use crate::config::{Config, Limits, Source};
+use super::tasks::{ImplStatus, TaskId};
+use crate::config::{Config, Limit, Limits, Source};
 use crate::project::Root;
 use crate::time::{DAY, Time};
 use crate::{files, paths, terminal};
@@ -53,13 +53,6 @@ pub struct Run {
     pub checked_out: Option<String>,
 }
 
-/// One retry counter and its value.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Retries {
-    pub name: String,
-    pub count: u32,
-}
-
 impl Run {
     /// Reads the run in `workspace`, a resolved path, finished or not.
     pub fn load(root: &Root, workspace: PathBuf) -> Result<Self> {
@@ -75,7 +68,7 @@ impl Run {
             .with_context(|| format!("cannot read {}", path.display()))?;
         let (pipeline, owner) = match frozen {
             Some(pipeline) => (pipeline, Owner::Hookgate),
-            None => (Pipeline::forge()?, Owner::ClaudeForge),
+            None => (Pipeline::builtin(BUILTIN[0])?, Owner::ClaudeForge),
         };
         let modified = Time::from(workspace.join(STATE_FILE).metadata()?.modified()?);
         let checked_out = root.repo.as_ref().and_then(|repo| repo.branch());
@@ -130,49 +123,41 @@ impl Run {
         limits
     }
 
+    /// A timeout applies if the pipeline has it by nature, or if the config or the spec sets it.
+    pub fn has_timeout(&self, timeout: Limit, limits: &Limits) -> bool {
+        self.pipeline.timeouts.contains(&timeout) || limits.source(timeout) != Source::Default
+    }
+
     /// The parallel tasks that are under way. claude-forge leaves a running task `pending`, so those
     /// that are due count too.
     pub fn parallel_tasks(&self) -> Vec<TaskId> {
         let Some(work) = self.phase().and_then(|phase| phase.tasks) else { return Vec::new() };
-        let tasks = &self.state.tasks;
-        let started =
-            tasks.iter().filter(|(_, task)| task.is_parallel() && task.impl_status == ImplStatus::InProgress);
-        let started: Vec<_> = started.map(|(id, _)| id).collect();
-        let dispatching = work == TaskWork::Implement
-            && self.state.status == Status::InProgress
-            && !self.state.needs_batch_commit;
-        if started.is_empty() && dispatching { tasks.ready_in_parallel().collect() } else { started }
+        let (state, tasks) = (&self.state, &self.state.tasks);
+        let mut started = tasks.ids(|task| task.impl_status == ImplStatus::InProgress);
+        if started.is_empty()
+            && work == TaskWork::Implement
+            && state.status == Status::InProgress
+            && !state.needs_batch_commit
+        {
+            return tasks.ready_in_parallel().collect();
+        }
+        started.retain(|id| tasks.get(*id).is_some_and(|task| task.is_parallel()));
+        started
     }
 
     /// The files that `phase` must produce: one, or one for each task that an agent does.
     pub fn artifacts_of(&self, phase: &Phase) -> Vec<PathBuf> {
-        let Some(pattern) = &phase.artifact else { return Vec::new() };
-        let by_agents =
-            self.state.tasks.iter().filter(|(_, task)| task.execution_mode != ExecutionMode::HumanGate);
-        match phase.tasks {
-            Some(_) => by_agents
-                .map(|(id, _)| self.workspace.join(pattern.replace("{task}", &id.to_string())))
+        let names = match phase.tasks {
+            Some(_) => self
+                .state
+                .tasks
+                .ids(|task| !task.is_human_gate())
+                .into_iter()
+                .map(|id| phase.artifact_of(id))
                 .collect(),
-            None => vec![self.workspace.join(pattern)],
-        }
-    }
-
-    /// The counters of one kind of loop. A task that has passed review has left its loop.
-    pub fn retries(&self, counter: Counter) -> Vec<Retries> {
-        let one = |name: &str, count| vec![Retries { name: name.to_owned(), count }];
-        match counter {
-            Counter::Design => one("design", self.state.revisions.design_revisions),
-            Counter::Tasks => one("tasks", self.state.revisions.task_revisions),
-            Counter::PerTask => (self.state.tasks.iter().filter(|(_, task)| !task.has_passed()))
-                .map(|(id, task)| Retries { name: format!("task {id}"), count: task.impl_retries })
-                .collect(),
-        }
-    }
-
-    pub fn all_retries(&self) -> impl Iterator<Item = Retries> {
-        [Counter::Design, Counter::Tasks, Counter::PerTask]
-            .into_iter()
-            .flat_map(|counter| self.retries(counter))
+            None => Vec::from_iter(phase.artifact.clone()),
+        };
+        names.into_iter().map(|name| self.workspace.join(name)).collect()
     }
 }
 

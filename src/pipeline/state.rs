@@ -1,12 +1,14 @@
 //! A run's `state.json`, in claude-forge's format. Any key may be missing or null; keys that are not
 //! listed here are kept by [`super::store`].
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::tasks::Tasks;
+use super::definition::Counter;
+use super::tasks::{Task, TaskId, Tasks};
 use crate::digest::Digest;
 
 /// The newest format version that is understood, and the one that is written.
@@ -17,13 +19,26 @@ pub const VERSION: u32 = 2;
 pub struct State {
     #[serde(deserialize_with = "or_default")]
     pub version: u32,
+    #[serde(deserialize_with = "or_default")]
+    pub spec_name: String,
+    #[serde(deserialize_with = "or_default")]
+    pub workspace: String,
     pub branch: Option<String>,
     /// Version 1 only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task_type: Option<String>,
     pub effort: Option<String>,
+    pub flow_template: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub auto_approve: bool,
     #[serde(deserialize_with = "or_default")]
     pub skip_pr: bool,
+    #[serde(deserialize_with = "or_default")]
+    pub use_current_branch: bool,
+    #[serde(deserialize_with = "or_default")]
+    pub branch_pushed: bool,
+    #[serde(deserialize_with = "or_default")]
+    pub skipped_phases: Vec<String>,
     #[serde(deserialize_with = "or_default")]
     pub current_phase: String,
     #[serde(rename = "currentPhaseStatus", deserialize_with = "or_default")]
@@ -33,11 +48,69 @@ pub struct State {
     #[serde(deserialize_with = "or_default")]
     pub revisions: Revisions,
     #[serde(deserialize_with = "or_default")]
+    pub checkpoint_revision_pending: BTreeMap<String, bool>,
+    #[serde(deserialize_with = "or_default")]
     pub needs_batch_commit: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pending_human_gate: Option<String>,
     #[serde(deserialize_with = "or_default")]
     pub tasks: Tasks,
     #[serde(deserialize_with = "or_default")]
+    pub phase_log: Vec<LogEntry>,
+    #[serde(deserialize_with = "or_default")]
     pub timestamps: Timestamps,
+    pub error: serde_json::Value,
+    #[serde(rename = "hookgate", deserialize_with = "or_default")]
+    pub engine: EngineMemory,
+}
+
+/// What hookgate's engine needs that claude-forge's format has no key for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EngineMemory {
+    /// The user's own uncommitted files, which no batch commit may take. The state gets pushed, so it
+    /// holds [`file_key`]s and not their names.
+    pub dirty_at_start: BTreeSet<String>,
+    /// The tasks that the next batch commit is for.
+    pub batch: Vec<TaskId>,
+    /// The reviews that sent work back. They are archived once it has been redone.
+    pub superseded: BTreeSet<String>,
+    /// How often each review phase has turned work down, where claude-forge has no counter for it.
+    pub rounds: BTreeMap<String, u32>,
+    /// Each counter's value when a person last granted a fresh budget.
+    pub baselines: BTreeMap<String, u32>,
+    /// The phase whose nodes `tasks` holds.
+    pub tasks_of: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LogEntry {
+    #[serde(deserialize_with = "or_default")]
+    pub phase: String,
+    #[serde(deserialize_with = "or_default")]
+    pub tokens: u64,
+    #[serde(deserialize_with = "or_default")]
+    pub duration_ms: u64,
+    #[serde(deserialize_with = "or_default")]
+    pub model: String,
+    #[serde(deserialize_with = "or_default")]
+    pub timestamp: String,
+}
+
+/// One retry counter and its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Retries {
+    pub name: String,
+    pub task: Option<TaskId>,
+    pub count: u32,
+}
+
+impl Retries {
+    /// A counter below its baseline has been reset by the state's owner.
+    pub fn since(&self, baselines: &BTreeMap<String, u32>) -> u64 {
+        self.count.checked_sub(baselines.get(&self.name).copied().unwrap_or(0)).unwrap_or(self.count).into()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -93,11 +166,87 @@ impl State {
         self.completed_phases.iter().any(|completed| completed == phase)
     }
 
+    pub fn has_logged(&self, phase: &str) -> bool {
+        self.phase_log.iter().any(|entry| entry.phase == phase)
+    }
+
+    pub fn skip(&mut self, phase: &str) {
+        if !self.skipped_phases.iter().any(|skipped| skipped == phase) {
+            self.skipped_phases.push(phase.to_owned());
+        }
+    }
+
+    pub fn is_revision_pending(&self, checkpoint: &str) -> bool {
+        self.checkpoint_revision_pending.get(checkpoint) == Some(&true)
+    }
+
+    pub fn set_revision_pending(&mut self, checkpoint: &str, pending: bool) {
+        self.checkpoint_revision_pending.insert(checkpoint.to_owned(), pending);
+    }
+
+    /// The task for which the run waits on a person.
+    pub fn human_gate(&self) -> Option<(TaskId, &Task)> {
+        let id = TaskId(self.pending_human_gate.as_deref()?.parse().ok()?);
+        Some((id, self.tasks.get(id)?))
+    }
+
+    /// The counters of one kind of loop. A task that has passed review has left its loop.
+    pub fn retries(&self, counter: &Counter) -> Vec<Retries> {
+        let one = |name: &str, count| vec![Retries { name: name.to_owned(), task: None, count }];
+        match counter {
+            Counter::Design => one("design", self.revisions.design_revisions),
+            Counter::Tasks => one("tasks", self.revisions.task_revisions),
+            Counter::Rounds(review) => one(review, self.engine.rounds.get(review).copied().unwrap_or(0)),
+            Counter::PerTask => (self.tasks.iter().filter(|(_, task)| !task.has_passed()))
+                .map(|(id, task)| Retries {
+                    name: format!("task {id}"),
+                    task: Some(id),
+                    count: task.impl_retries,
+                })
+                .collect(),
+        }
+    }
+
+    pub fn all_retries(&self) -> impl Iterator<Item = Retries> {
+        let rounds = self.engine.rounds.keys().cloned().map(Counter::Rounds);
+        [Counter::Design, Counter::Tasks, Counter::PerTask]
+            .into_iter()
+            .chain(rounds)
+            .flat_map(|counter| self.retries(&counter))
+    }
+
+    pub fn count_round(&mut self, counter: &Counter) {
+        let count = match counter {
+            Counter::Design => &mut self.revisions.design_revisions,
+            Counter::Tasks => &mut self.revisions.task_revisions,
+            Counter::Rounds(review) => self.engine.rounds.entry(review.clone()).or_default(),
+            Counter::PerTask => return,
+        };
+        *count = count.saturating_add(1);
+    }
+
+    /// The retries made since a person last granted a fresh budget.
+    pub fn spent(&self, retries: &Retries) -> u64 {
+        retries.since(&self.engine.baselines)
+    }
+
+    pub fn renew_budget(&mut self) {
+        self.engine.baselines = self
+            .all_retries()
+            .filter(|retries| retries.count > 0)
+            .map(|retries| (retries.name, retries.count))
+            .collect();
+    }
+
     /// Changes when the run advances, and not when it is merely rewritten or logged to.
     pub fn progress(&self) -> Digest {
         let position = (&self.current_phase, self.status, self.completed_phases.len());
-        Digest::of(&(position, &self.revisions, self.needs_batch_commit, &self.tasks))
+        Digest::of(&(position, &self.revisions, &self.engine.rounds, self.needs_batch_commit, &self.tasks))
     }
+}
+
+pub fn file_key(file: &std::path::Path) -> String {
+    Digest::of_bytes(file.as_os_str().as_encoded_bytes()).to_string()
 }
 
 /// Reads null as the type's default, since claude-forge writes empty lists that way.

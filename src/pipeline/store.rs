@@ -24,9 +24,8 @@ pub struct LockedState {
 
 impl LockedState {
     pub fn open(workspace: &Path) -> Result<Self> {
-        // The folder is what is locked: the file is replaced, and a lock file would litter the workspace.
-        let lock = File::open(workspace).and_then(|folder| files::lock(&folder).map(|()| folder));
-        let lock = lock.with_context(|| format!("cannot lock {}", workspace.display()))?;
+        let lock =
+            files::lock_folder(workspace).with_context(|| format!("cannot lock {}", workspace.display()))?;
         let path = workspace.join(STATE_FILE);
         let read = || -> Result<_> {
             let text = files::read_text(&path)?;

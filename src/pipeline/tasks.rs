@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::graph;
 use super::state::or_default;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -38,6 +39,8 @@ pub struct Task {
     pub review_status: ReviewStatus,
     #[serde(deserialize_with = "or_default")]
     pub impl_retries: u32,
+    #[serde(deserialize_with = "or_default")]
+    pub review_retries: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -55,6 +58,9 @@ pub enum ExecutionMode {
 pub enum ImplStatus {
     InProgress,
     Completed,
+    /// This and the next are for the nodes of a spec.
+    Failed,
+    Skipped,
     #[default]
     #[serde(other)]
     Pending,
@@ -76,6 +82,22 @@ impl Task {
         self.execution_mode == ExecutionMode::Parallel
     }
 
+    pub fn is_human_gate(&self) -> bool {
+        self.execution_mode == ExecutionMode::HumanGate
+    }
+
+    pub fn has_failed_review(&self) -> bool {
+        self.review_status == ReviewStatus::CompletedFail
+    }
+
+    pub fn awaits_review(&self) -> bool {
+        self.is_implemented() && !self.is_human_gate() && self.review_status == ReviewStatus::Pending
+    }
+
+    fn is_open(&self) -> bool {
+        matches!(self.impl_status, ImplStatus::Pending | ImplStatus::InProgress)
+    }
+
     pub fn is_implemented(&self) -> bool {
         self.impl_status == ImplStatus::Completed
     }
@@ -94,10 +116,44 @@ impl Tasks {
         self.0.get(&id)
     }
 
+    pub fn ids(&self, wanted: impl Fn(&Task) -> bool) -> Vec<TaskId> {
+        self.iter().filter(|(_, task)| wanted(task)).map(|(id, _)| id).collect()
+    }
+
+    pub fn change(&mut self, ids: &[TaskId], change: impl Fn(&mut Task)) {
+        for id in ids {
+            self.0.get_mut(id).map(&change);
+        }
+    }
+
+    /// Whether no task is left to run.
+    pub fn are_settled(&self) -> bool {
+        !self.0.values().any(Task::is_open)
+    }
+
+    /// Marks a task as failed, and all that depend on it as skipped.
+    pub fn fail(&mut self, id: TaskId) {
+        self.change(&[id], |task| task.impl_status = ImplStatus::Failed);
+        let mut lost = vec![id];
+        while let Some(id) = lost.pop() {
+            let dependants = self.ids(|task| task.is_open() && task.depends_on.contains(&id));
+            self.change(&dependants, |task| task.impl_status = ImplStatus::Skipped);
+            lost.extend(dependants);
+        }
+    }
+
+    /// A task that waits for itself, and a sentence that shows how.
+    pub fn cycle(&self) -> Option<(TaskId, String)> {
+        let cycle =
+            graph::order(&self.iter().map(|(id, task)| (id, task.depends_on.clone())).collect()).err()?;
+        let path: Vec<_> = cycle.iter().take(20).map(ToString::to_string).collect();
+        Some((*cycle.first()?, format!("the tasks have a dependency cycle: {}", path.join(" → "))))
+    }
+
     /// The unfinished tasks whose known dependencies are done, in order.
     pub fn ready(&self) -> impl Iterator<Item = (TaskId, &Task)> {
         let is_done = |id: &TaskId| self.get(*id).is_none_or(Task::is_implemented);
-        self.iter().filter(move |(_, task)| !task.is_implemented() && task.depends_on.iter().all(is_done))
+        self.iter().filter(move |(_, task)| task.is_open() && task.depends_on.iter().all(is_done))
     }
 
     /// The parallel tasks at the head of [`Tasks::ready`].

@@ -65,6 +65,19 @@ impl Scale {
 
 /// A labelled verdict counts anywhere; a bare upper-case one counts if nothing else is said.
 pub fn read(text: &str, scale: Scale) -> Reading {
+    let mentions = mentions_in(text, scale);
+    match mentions.labelled() {
+        Reading::Missing => agreed(&mentions.bare),
+        reading => reading,
+    }
+}
+
+/// For a text that need not give a verdict at all.
+pub fn read_labelled(text: &str, scale: Scale) -> Reading {
+    mentions_in(text, scale).labelled()
+}
+
+fn mentions_in(text: &str, scale: Scale) -> Mentions {
     let mut mentions = Mentions { scale, labelled: Vec::new(), bare: Vec::new(), unknown: None };
     let mut after_label = false;
     for (number, line) in markdown::own_lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric)) {
@@ -74,11 +87,7 @@ pub fn read(text: &str, scale: Scale) -> Reading {
         }
         after_label = mentions.line(number, &line);
     }
-    match (mentions.labelled.is_empty(), mentions.unknown) {
-        (false, None) => agreed(&mentions.labelled),
-        (_, Some(line)) => Reading::Unknown(line),
-        (true, None) => agreed(&mentions.bare),
-    }
+    mentions
 }
 
 struct Mentions {
@@ -89,6 +98,9 @@ struct Mentions {
 }
 
 impl Mentions {
+    fn labelled(&self) -> Reading {
+        self.unknown.map_or_else(|| agreed(&self.labelled), Reading::Unknown)
+    }
     /// Returns whether the line is a label whose value must be on the next one.
     fn line(&mut self, number: usize, line: &str) -> bool {
         let mut previous = "";

@@ -26,7 +26,7 @@ const LEAST_CHARACTERS: usize = 50;
 fn check(case: &Case, out: &mut Decision) {
     let Some(report) = case.facts.event.report() else { return };
     let faulty = |run| Some((run, faults(report, run, Run::phase_in_progress(run)?)?));
-    if let Some((run, faults)) = case.own_runs().find_map(faulty) {
+    if let Some((run, faults)) = case.own_runs().filter(|run| run.halt.is_none()).find_map(faulty) {
         let agent = if report.agent_type.is_empty() { "the" } else { &format!("the {}", report.agent_type) };
         let warning =
             out.warn(format!("WARNING: in {}, {agent} agent's report {faults}", run.state.current_phase));

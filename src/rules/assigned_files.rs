@@ -22,7 +22,7 @@ pub fn of(spawn: &Spawn, run: Option<&Run>, facts: &Facts) -> BTreeSet<PathBuf> 
     let of_task = run.and_then(|run| task_of(spawn, run)).into_iter().flat_map(|task| &task.files);
     let files = mentioned(&spawn.prompt).chain(of_task.map(String::as_str));
     let is_artifact = |file: &&str| {
-        run.is_some_and(|run| *file == STATE_FILE || run.pipeline.has_artifact(file))
+        run.is_some_and(|run| *file == STATE_FILE || run.pipeline.producer_of(file).is_some())
             || file.contains("{workspace}")
     };
     let specs = root.join(&facts.config().specs_dir);

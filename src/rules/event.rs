@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::ledger::{AgentId, CallId};
+use crate::ledger::{AgentId, CallId, Spent};
 
 #[derive(Debug)]
 pub enum Event {
@@ -85,7 +85,10 @@ pub enum AgentOutcome {
 
 /// An agent has gone into the background.
 #[derive(Debug)]
-pub struct Launch(pub Option<AgentId>);
+pub struct Launch {
+    pub agent: Option<AgentId>,
+    pub spent: Option<Spent>,
+}
 
 #[derive(Debug)]
 pub struct Report {
@@ -93,6 +96,7 @@ pub struct Report {
     pub agent_type: String,
     pub text: String,
     pub ran_out_of_turns: bool,
+    pub spent: Option<Spent>,
 }
 
 #[derive(Debug)]
@@ -124,6 +128,7 @@ pub struct Notification {
     pub agent: AgentId,
     pub call: Option<CallId>,
     pub failed: bool,
+    pub spent: Option<Spent>,
 }
 
 impl Background {

@@ -53,7 +53,9 @@ pub struct Step {
     pub run: Run,
     /// In snake case: `phase_start`.
     pub verb: String,
+    /// For `task_update`, the task's number.
     pub phase: Option<String>,
+    pub by_hookgate: bool,
 }
 
 impl Facts {

@@ -1,5 +1,6 @@
 use super::event::Event;
 use super::{Action, Case, Decision, Level, Rule, RuleId};
+use crate::pipeline::definition::Step;
 use crate::pipeline::state::Status;
 
 pub const RULE: Rule = Rule {
@@ -24,7 +25,7 @@ fn check(case: &Case, out: &mut Decision) {
     let facts = case.facts;
     let completes_last_phase = |step: &&super::Step| {
         let phase = step.phase.as_deref().and_then(|id| step.run.pipeline.phase(id));
-        step.verb == "phase_complete" && phase.is_some_and(|phase| phase.ends_work)
+        step.verb == "phase_complete" && phase.is_some_and(|phase| phase.step == Some(Step::PostToSource))
     };
     let Some(step) = facts.steps.iter().find(completes_last_phase) else { return };
     let (run, phase) = (&step.run, step.phase.as_deref().unwrap_or_default());

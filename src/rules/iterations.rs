@@ -43,6 +43,10 @@ fn check(case: &Case, out: &mut Decision) {
 
 /// The furthest that any loop of the current phase has come, and that loop's name.
 fn current_iteration(case: &Case, run: &Run) -> Option<(u64, String)> {
-    let counters = run.retries(run.phase()?.counter?).into_iter();
-    counters.map(|retries| (u64::from(case.ledger.retries_spent(&run.id, &retries)) + 1, retries.name)).max()
+    let counters = run.state.retries(run.phase()?.counter.as_ref()?).into_iter();
+    counters
+        .map(|retries| {
+            (case.ledger.retries_spent(&run.id, &retries).min(run.state.spent(&retries)) + 1, retries.name)
+        })
+        .max()
 }

@@ -118,7 +118,7 @@ fn died(agent: &AgentId) -> AgentChange {
     AgentChange::Ended { agent: agent.clone(), reported: false }
 }
 
-fn launched(call: Option<&CallId>, Launch(agent): &Launch) -> Vec<AgentChange> {
+fn launched(call: Option<&CallId>, Launch { agent, .. }: &Launch) -> Vec<AgentChange> {
     agent
         .iter()
         .map(|agent| AgentChange::Linked { call: call.cloned(), agent: agent.clone(), background: true })

@@ -3,7 +3,9 @@
 mod afterwards;
 mod agent_report;
 mod assigned_files;
+mod bookkeeping;
 mod briefing;
+mod checkpoint;
 mod decision;
 mod delivery;
 pub mod edited_files;
@@ -49,6 +51,7 @@ pub enum RuleId {
     ProtectedBranch,
     Afterwards,
     SelfProtection,
+    Checkpoint,
     Iterations,
     Timeout,
     KillSwitch,
@@ -80,12 +83,13 @@ pub struct Rule {
 }
 
 /// In the order of [`RuleId`], which is also the order in which they speak.
-static RULES: [Rule; 20] = [
+static RULES: [Rule; 21] = [
     read_only::RULE,
     parallel_commit::RULE,
     protected_branch::RULE,
     afterwards::RULE,
     self_protection::RULE,
+    checkpoint::RULE,
     iterations::RULE,
     timeout::RULE,
     kill_switch::RULE,
@@ -113,6 +117,7 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
     let mut out = Decision::new(facts.session.clone());
     scope::track(&case, &mut out);
     life_cycle::track(&case, &mut out);
+    bookkeeping::track(&case, &mut out);
     for rule in all() {
         let (mode, said) = (facts.config().mode(rule.id), out.verdicts.len());
         if mode != Mode::Off {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::event::Tool;
-use crate::shell::{Effect, Invocation};
+use crate::shell::{Effect, Invocation, UNKNOWN_PART};
 
 /// Programs that take words without acting on them.
 const TEXT_TOOLS: &str = "echo printf grep egrep fgrep rg ag ack cat sed awk git jq man test true false [ :";
@@ -17,12 +17,13 @@ pub struct Request<'a> {
     pub workspace: Option<&'a str>,
     pub phase: Option<&'a str>,
     pub cwd: Option<&'a Path>,
+    pub by_hookgate: bool,
 }
 
 pub fn requested<'a>(tool: &'a Tool, effects: &'a [Effect]) -> Vec<Request<'a>> {
     if let Tool::Forge { verb, workspace, phase } = tool {
         let (workspace, phase) = (workspace.as_deref(), phase.as_deref());
-        let request = Request { verb: verb.clone(), workspace, phase, cwd: None };
+        let request = Request { verb: verb.clone(), workspace, phase, cwd: None, by_hookgate: false };
         return advances(verb).then_some(request).into_iter().collect();
     }
     let invocations =
@@ -47,8 +48,15 @@ fn single_step(invocation: &Invocation) -> Option<Request<'_>> {
     if is_text_tool(&invocation.program) || before.iter().any(is_text_tool) {
         return None;
     }
-    let (workspace, phase) = (Some(step.get(1)?.as_str()), step.get(2).map(String::as_str));
-    Some(Request { verb: step[0].replace('-', "_"), workspace, phase, cwd: invocation.cwd.as_deref() })
+    let workspace = Some(step.get(1)?.as_str()).filter(|path| !path.contains(UNKNOWN_PART));
+    let (phase, by_hookgate) = (step.get(2).map(String::as_str), hookgate_command(invocation).is_some());
+    Some(Request {
+        verb: step[0].replace('-', "_"),
+        workspace,
+        phase,
+        cwd: invocation.cwd.as_deref(),
+        by_hookgate,
+    })
 }
 
 fn loop_step(invocation: &Invocation) -> Option<Request<'_>> {
@@ -56,7 +64,13 @@ fn loop_step(invocation: &Invocation) -> Option<Request<'_>> {
     let mut rest = invocation.args.iter().skip_while(|arg| !arg.starts_with("--workspace"));
     let workspace =
         rest.next().and_then(|flag| flag.strip_prefix("--workspace=").or(rest.next().map(String::as_str)));
-    Some(Request { verb: verb.to_owned(), workspace, phase: None, cwd: invocation.cwd.as_deref() })
+    Some(Request {
+        verb: verb.to_owned(),
+        workspace,
+        phase: None,
+        cwd: invocation.cwd.as_deref(),
+        by_hookgate: true,
+    })
 }
 
 /// The subcommand, if this runs hookgate for more than its help.

@@ -56,8 +56,8 @@ struct Timeout<'a> {
 impl<'a> Timeout<'a> {
     fn of(limit: Limit, case: &Case, run: Option<&'a Run>) -> Option<Self> {
         let limits = case.limits(run);
-        let applies = limits.source(limit) != Source::Default
-            || run.is_some_and(|run| run.pipeline.timeouts.contains(&limit));
+        let applies =
+            run.map_or(limits.source(limit) != Source::Default, |run| run.has_timeout(limit, &limits));
         applies.then_some(Self { limit, seconds: limits.get(limit), run })
     }
 

@@ -33,7 +33,7 @@ pub(super) enum Commit {
 }
 
 #[derive(Debug)]
-pub(super) enum Push {
+pub enum Push {
     Off,
     NoRemote,
     Sent { remote: String },

@@ -1,0 +1,20 @@
+//! `hookgate approve`: a person passes the checkpoint at which a run waits.
+
+use anyhow::Result;
+
+use super::Exit;
+use super::target::{self, Workspace};
+use crate::env::Env;
+use crate::pipeline::driver::Driver;
+use crate::terminal::say;
+
+pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
+    let project = target::project(env)?;
+    let mut driver = Driver::open(args.unfinished_run(&project, env)?, &project, env)?;
+    let phase = driver.run.state.current_phase.clone();
+    driver.advance(|engine| engine.approve())?;
+    target::tell(&driver, say);
+    let message = format!("Approved {phase} of {}. Go on with /pipeline.", driver.run.name());
+    target::announce_override(&project, env, "approve", Some(&driver.run), message);
+    Ok(Exit::Done)
+}

@@ -1,0 +1,90 @@
+//! `hookgate start`: validates a request, and makes its run.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{Exit, target};
+use crate::env::Env;
+use crate::files;
+use crate::ledger::{Entry, Journal, RunChange};
+use crate::pipeline::create::NewRun;
+use crate::pipeline::definition::{BUILTIN, Pipeline};
+use crate::pipeline::driver::Driver;
+use crate::pipeline::request::Request;
+use crate::pipeline::spec::{self, Spec};
+use crate::pipeline::state_guards::{Refusal, StateGuard};
+use crate::project::Project;
+use crate::terminal::{say, say_json, warn};
+
+const MOST_PROBLEMS: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to do: text, or the URL of a GitHub, Jira or Linear issue
+    #[arg(required_unless_present = "spec")]
+    request: Option<String>,
+    /// A built-in pipeline
+    #[arg(long, default_value = BUILTIN[0], value_parser = BUILTIN, conflicts_with = "spec")]
+    pipeline: String,
+    /// A pipeline in YAML: a DAG, steps, a worker and a reviewer, or phases
+    #[arg(long, value_name = "FILE")]
+    spec: Option<PathBuf>,
+    /// How many phases the work deserves
+    #[arg(long, default_value = "M", value_parser = ["S", "M", "L"], ignore_case = true)]
+    effort: String,
+    /// Let a reviewer's approval pass the checkpoint after it
+    #[arg(long)]
+    auto: bool,
+    /// Push nothing, and open no pull request
+    #[arg(long, alias = "nopr")]
+    no_pr: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, env: &Env) -> Result<Exit> {
+    let project = target::project(env)?;
+    let (pipeline, description) = match &args.spec {
+        Some(file) => read_spec(file, &project).map(|spec| (spec.pipeline, spec.description))?,
+        None => (Pipeline::builtin(&args.pipeline)?, None),
+    };
+    let request =
+        Request::validate(&args.request.or(description).unwrap_or_else(|| format!("Run {}", pipeline.name)))?;
+    let new = NewRun {
+        request,
+        pipeline,
+        effort: args.effort.to_uppercase(),
+        auto_approve: args.auto,
+        skip_pr: args.no_pr,
+    };
+    let run = new.create(&project, env.now)?;
+    // A deleted workspace of the same name must leave nothing behind.
+    Journal::record(&project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Ended)]).ok();
+    let driver = Driver::open(run, &project, env)?;
+    driver.attach();
+    let run = &driver.run;
+    if args.json {
+        say_json(&json!({"workspace": run.name(), "pipeline": run.pipeline.name, "branch": run.branch()}))?;
+    } else {
+        let branch = run.branch().map(|branch| format!(" on {branch}")).unwrap_or_default();
+        say(&format!("Started {}{branch}. `hookgate next` gives the first step.", run.name()));
+    }
+    Ok(Exit::Done)
+}
+
+fn read_spec(file: &Path, project: &Project) -> Result<Spec> {
+    let text = files::read_text(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let spec = spec::read(&text, project.config.limits);
+    let (fatal, lesser): (Vec<_>, Vec<_>) = spec.problems.iter().partition(|problem| problem.is_fatal());
+    lesser.iter().take(MOST_PROBLEMS).for_each(|problem| warn(&problem.located(file, &text)));
+    Refusal::of(
+        fatal
+            .iter()
+            .take(MOST_PROBLEMS)
+            .map(|problem| StateGuard::Request.says(problem.located(file, &text))),
+    )?;
+    Ok(spec)
+}

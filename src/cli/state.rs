@@ -1,0 +1,125 @@
+//! `hookgate state`: single steps, for other orchestrators.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+
+use super::{Exit, target};
+use crate::env::Env;
+use crate::pipeline::discovery;
+use crate::pipeline::driver::Driver;
+use crate::pipeline::engine::{TaskField, Usage};
+use crate::pipeline::tasks::{TaskId, Tasks};
+use crate::terminal::say;
+
+#[derive(clap::Subcommand)]
+pub enum Step {
+    /// Mark the current phase as in progress
+    PhaseStart(At),
+    /// Check the current phase's artifact, and move on by its verdict
+    PhaseComplete(At),
+    /// Add an entry to the phase log
+    PhaseLog {
+        #[command(flatten)]
+        at: At,
+        #[arg(default_value_t = 0)]
+        tokens: u64,
+        #[arg(default_value_t = 0)]
+        duration_ms: u64,
+        #[arg(default_value = "")]
+        model: String,
+    },
+    /// Make the current checkpoint wait for a person
+    Checkpoint(At),
+    /// Set the run's tasks
+    TaskInit {
+        workspace: PathBuf,
+        /// An object of tasks by number, as in state.json [default: read tasks.md]
+        json: Option<String>,
+    },
+    /// Change one field of a task
+    TaskUpdate {
+        workspace: PathBuf,
+        task: u32,
+        #[arg(value_parser = ["implStatus", "reviewStatus", "implRetries", "reviewRetries"])]
+        field: String,
+        value: String,
+    },
+    /// Keep a checkpoint from completing until a revision has been made
+    SetRevisionPending(At),
+    /// Let a checkpoint complete again
+    ClearRevisionPending(At),
+}
+
+#[derive(clap::Args)]
+pub struct At {
+    workspace: PathBuf,
+    phase: String,
+}
+
+pub fn run(step: &Step, env: &Env) -> Result<Exit> {
+    let project = target::project(env)?;
+    let mut driver =
+        Driver::open(discovery::named(&project, &project.cwd, step.workspace())?, &project, env)?;
+    match step {
+        Step::PhaseStart(at) => driver.advance(|engine| engine.start_phase(&at.phase))?,
+        Step::PhaseComplete(at) => driver.advance(|engine| engine.complete_phase(&at.phase))?,
+        Step::Checkpoint(at) => driver.advance(|engine| engine.await_person(&at.phase))?,
+        Step::SetRevisionPending(at) => driver.change(|engine| engine.flag_revision(&at.phase, true))?,
+        Step::ClearRevisionPending(at) => driver.change(|engine| engine.flag_revision(&at.phase, false))?,
+        Step::PhaseLog { at, tokens, duration_ms, model } => {
+            let usage = Usage { tokens: *tokens, duration_ms: *duration_ms, model: model.clone() };
+            driver.change(|engine| engine.log_phase(&at.phase, &usage))?;
+        }
+        Step::TaskInit { json, .. } => {
+            let given = json
+                .as_deref()
+                .map(serde_json::from_str::<Tasks>)
+                .transpose()
+                .context("the tasks are not valid")?;
+            driver.advance(|engine| engine.init_tasks(given))?;
+        }
+        Step::TaskUpdate { task, field, value, .. } => {
+            let field = task_field(field, value)?;
+            driver.advance(|engine| engine.update_task(TaskId(*task), field))?;
+        }
+    }
+    driver.attach();
+    target::tell(&driver, say);
+    Ok(Exit::Done)
+}
+
+impl Step {
+    fn workspace(&self) -> &PathBuf {
+        match self {
+            Self::TaskInit { workspace, .. } | Self::TaskUpdate { workspace, .. } => workspace,
+            Self::PhaseStart(at)
+            | Self::PhaseComplete(at)
+            | Self::PhaseLog { at, .. }
+            | Self::Checkpoint(at)
+            | Self::SetRevisionPending(at)
+            | Self::ClearRevisionPending(at) => &at.workspace,
+        }
+    }
+}
+
+fn task_field(field: &str, value: &str) -> Result<TaskField> {
+    let word = || IntoDeserializer::<serde::de::value::Error>::into_deserializer(value);
+    let count = || value.parse().with_context(|| format!("{field} must be a whole number"));
+    Ok(match (field, value) {
+        ("implStatus", "pending" | "in_progress" | "completed") => {
+            TaskField::ImplStatus(Deserialize::deserialize(word())?)
+        }
+        ("implStatus", _) => bail!("implStatus must be pending, in_progress or completed"),
+        ("reviewStatus", "pending" | "completed_pass" | "completed_pass_with_notes" | "completed_fail") => {
+            TaskField::ReviewStatus(Deserialize::deserialize(word())?)
+        }
+        ("reviewStatus", _) => {
+            bail!("reviewStatus must be pending, completed_pass, completed_pass_with_notes or completed_fail")
+        }
+        ("implRetries", _) => TaskField::ImplRetries(count()?),
+        _ => TaskField::ReviewRetries(count()?),
+    })
+}

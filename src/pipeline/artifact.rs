@@ -1,0 +1,139 @@
+//! Checking an artifact against its phase's rules.
+
+use serde::Serialize;
+
+use super::definition::{Content, Phase};
+use super::findings::{self, Finding};
+use super::task_list;
+use super::tasks::Tasks;
+use super::verdict::{self, Grade, Reading, Scale};
+use crate::config::{Limit, Limits};
+use crate::markdown;
+use crate::words::some_of;
+
+/// An artifact's text: `Ok(None)` if there is no such file, `Err` with the cause if it cannot be read.
+pub type Text = Result<Option<String>, String>;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Check {
+    pub file: String,
+    pub missing: bool,
+    pub errors: Vec<String>,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub grade: Option<Grade>,
+    pub findings: Vec<Finding>,
+    #[serde(skip)]
+    pub tasks: Tasks,
+}
+
+pub fn check(phase: &Phase, file: &str, text: Text, limits: &Limits) -> Check {
+    let mut check = Check { file: file.to_owned(), ..Check::default() };
+    match text {
+        Ok(Some(text)) => check.read(phase, &text, limits),
+        Ok(None) => {
+            check.missing = true;
+            check.errors.push("does not exist".to_owned());
+        }
+        Err(cause) => check.errors.push(format!("cannot be read: {cause}")),
+    }
+    check
+}
+
+/// What `phase` asks of its artifact, in words for the agent that writes it.
+pub fn requirements(phase: &Phase) -> String {
+    let content = match phase.content {
+        _ if phase.graph.is_some() => {
+            " End it with the line `Status: PASS`, or `Status: FAIL` if you could not do the work."
+        }
+        Content::Any => "",
+        Content::NotBlank => " It must not be blank.",
+        Content::Heading => " Organise it under `## ` headings.",
+        Content::Tasks => {
+            " Give each task a heading `## Task N: title`, and under it the lines `mode: sequential` (or `parallel`, or \
+             `human_gate` for what only a person can do), `depends_on: [N, …]` and `files:` with one `- path` bullet per \
+             file. Parallel tasks must not share a file."
+        }
+    };
+    let verdict = phase.verdict.map(|scale| {
+        format!(
+            " Give exactly one line `Verdict: X`, where X is {}, and repeat it in your reply.",
+            scale.choices()
+        )
+    });
+    let findings = " List each issue on a line of its own, as `[CRITICAL]`, `[MAJOR]` or `[MINOR]`, then `text — file:line`.";
+    let files = " List every file that you changed under a line `files:`, as `- path` bullets.";
+    let (findings, files) =
+        (if phase.reviews { findings } else { "" }, if phase.commits && !phase.reviews { files } else { "" });
+    format!("{content}{}{findings}{files}", verdict.unwrap_or_default())
+}
+
+impl Check {
+    fn read(&mut self, phase: &Phase, text: &str, limits: &Limits) {
+        let is_heading = |line: &str| line.trim_start().starts_with("## ");
+        match phase.content {
+            Content::NotBlank if text.trim().is_empty() => self.errors.push("is blank".to_owned()),
+            Content::Heading if !markdown::own_lines(text).any(|(_, line)| is_heading(line)) => {
+                self.errors.push("has no `## ` heading".to_owned());
+            }
+            Content::Tasks => self.read_tasks(text, limits),
+            _ => {}
+        }
+        if let Some(scale) = phase.verdict {
+            self.read_verdict(verdict::read(text, scale), scale);
+        } else if phase.graph.is_some() {
+            // A node's output is free text, in which a bare FAIL may be about anything.
+            match verdict::read_labelled(text, Scale::PassFail) {
+                Reading::Missing => {}
+                reading => self.read_verdict(reading, Scale::PassFail),
+            }
+        }
+        if phase.reviews {
+            self.findings = findings::read(text);
+        }
+    }
+
+    fn read_verdict(&mut self, reading: Reading, scale: Scale) {
+        let fault = match reading {
+            Reading::Found(grade) => return self.grade = Some(grade),
+            Reading::Missing => "has no verdict".to_owned(),
+            Reading::Unknown(line) => format!("has an unknown verdict on line {line}"),
+            Reading::Conflict(lines) => {
+                format!(
+                    "has conflicting verdicts on {}",
+                    some_of(lines.iter().map(|line| format!("line {line}")), 10)
+                )
+            }
+        };
+        self.errors.push(format!("{fault}; it needs one line `Verdict: X`, where X is {}", scale.choices()));
+    }
+
+    fn read_tasks(&mut self, text: &str, limits: &Limits) {
+        let list = task_list::read(text);
+        if list.tasks.0.is_empty() {
+            self.errors.push("has no `## Task N: title` heading".to_owned());
+        }
+        self.errors.extend(list.faults.iter().take(10).map(|(line, fault)| format!("line {line}: {fault}")));
+        if let Some((first, cycle)) = list.tasks.cycle() {
+            self.errors.push(format!("line {}: {cycle}", list.lines[&first]));
+        }
+        let (most, cap) = (limits.get(Limit::MaxFilesPerAgent), Limit::MaxFilesPerAgent.cap());
+        for (id, task) in list.tasks.iter() {
+            let (line, files) = (list.lines[&id], task.files.len() as u64);
+            if files > cap {
+                self.warnings.push(format!(
+                    "line {line}: task {id} has {files} files (> {cap}), so its agent will need an override"
+                ));
+            } else if files > most {
+                self.warnings.push(format!(
+                    "line {line}: task {id} has {files} files (> {most}) — consider splitting by layer"
+                ));
+            }
+            let unknown = task.depends_on.iter().filter(|other| list.tasks.get(**other).is_none());
+            self.warnings.extend(unknown.map(|other| {
+                format!("line {line}: task {id} depends on task {other}, which does not exist")
+            }));
+        }
+        self.tasks = list.tasks;
+    }
+}

@@ -1,0 +1,201 @@
+//! The one engine. It chooses every next step from a pipeline's definition, the state and the
+//! artifacts, and does no I/O: what else must happen is returned as [`Chore`]s.
+//!
+//! After a refusal the state may be half changed, and must be thrown away.
+
+mod action;
+mod completion;
+mod dispatch;
+mod people;
+mod prompts;
+mod single_steps;
+mod task_work;
+
+pub use action::Action;
+pub use completion::Usage;
+pub use dispatch::{Batch, Due};
+pub use prompts::role;
+pub use single_steps::TaskField;
+pub use task_work::completion_gate;
+
+use super::artifact::{self, Check, Text};
+use super::definition::{END, Phase, Pipeline, Step};
+use super::findings::Finding;
+use super::halt::Reason;
+use super::request::{REQUEST_FILE, Request};
+use super::state::{LogEntry, State, Status};
+use super::state_guards::{Refusal, StateGuard};
+use crate::config::{Limits, QualityGate};
+use crate::time::Time;
+
+pub type Transition<T = ()> = Result<T, Refusal>;
+
+/// The files of a run's workspace.
+pub trait Workspace {
+    fn read(&self, name: &str) -> Text;
+    /// The full path, for an agent that may be in any folder.
+    fn path(&self, name: &str) -> String;
+}
+
+pub struct Engine<'a> {
+    pub pipeline: &'a Pipeline,
+    pub state: &'a mut State,
+    pub workspace: &'a dyn Workspace,
+    pub limits: Limits,
+    pub quality_gate: QualityGate,
+    pub now: Time,
+    pub chores: Vec<Chore>,
+}
+
+#[derive(Debug)]
+pub enum Chore {
+    /// Move a superseded artifact out of the way, so that it cannot be read as a new one.
+    Archive(String),
+    Write {
+        name: String,
+        text: String,
+    },
+    Learn {
+        agent: String,
+        findings: Vec<Finding>,
+    },
+    Halt(Reason),
+    /// The hooks' figures for this phase have been logged.
+    ForgetUsage,
+    Log {
+        phase: String,
+        result: PhaseResult,
+        usage: Usage,
+    },
+    Warn(String),
+    Tell(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum PhaseResult {
+    Running,
+    Passed,
+    Failed,
+}
+
+impl<'a> Engine<'a> {
+    fn current(&self) -> Transition<&'a Phase> {
+        let (id, status) = (&self.state.current_phase, self.state.status);
+        if self.state.is_finished() {
+            return Err(StateGuard::CurrentPhase.refuses(format!("the run is already {status}")));
+        }
+        self.named(id)
+    }
+
+    fn named(&self, id: &str) -> Transition<&'a Phase> {
+        let name = &self.pipeline.name;
+        self.pipeline
+            .phase(id)
+            .ok_or_else(|| StateGuard::CurrentPhase.refuses(format!("{name} has no phase {id}")))
+    }
+
+    fn check(&self, phase: &Phase, file: &str) -> Check {
+        artifact::check(phase, file, self.workspace.read(file), &self.limits)
+    }
+
+    fn exists(&self, file: &str) -> bool {
+        !matches!(self.workspace.read(file), Ok(None))
+    }
+
+    fn request(&self) -> Request {
+        Request::from_file(&self.workspace.read(REQUEST_FILE).ok().flatten().unwrap_or_default())
+    }
+
+    fn warn(&mut self, guard: StateGuard, message: String) {
+        self.chores.push(Chore::Warn(guard.says(message).to_string()));
+    }
+
+    /// D14, D24 and D26.
+    fn is_skipped(&self, phase: &Phase) -> bool {
+        self.state.skipped_phases.contains(&phase.id)
+            || match phase.step {
+                Some(Step::PullRequest) => self.state.skip_pr,
+                Some(Step::PostToSource) => self.request().source.is_none(),
+                _ => false,
+            }
+    }
+
+    /// D20: with `--auto`, the approval of the review before a checkpoint passes it.
+    fn is_auto_approved(&self, phase: &Phase) -> bool {
+        let was_reviewed = |review: &Phase| {
+            review.verdict.is_some() && self.state.has_completed(&review.id) && !self.is_skipped(review)
+        };
+        phase.is_checkpoint()
+            && self.state.auto_approve
+            && self.state.status == Status::Pending
+            && !self.state.is_revision_pending(&phase.id)
+            && self.pipeline.split_at(&phase.id).0.last().is_some_and(was_reviewed)
+    }
+
+    /// Moves past the phases that need nobody, but not past `until`.
+    fn pass_idle_phases(&mut self, until: Option<&str>) {
+        while let Some(phase) = self.current().ok().filter(|phase| Some(phase.id.as_str()) != until) {
+            if self.is_skipped(phase) {
+                self.state.skip(&phase.id);
+                self.log(phase, &Usage::named("skipped"));
+            } else if self.is_auto_approved(phase) {
+                self.log(phase, &Usage::named("checkpoint"));
+            } else if !phase.is_empty() {
+                return;
+            }
+            self.advance(phase);
+        }
+    }
+
+    fn begin(&mut self, phase: &Phase) {
+        if self.state.status != Status::InProgress {
+            self.state.status = Status::InProgress;
+            self.state.timestamps.phase_started = Some(self.now.to_string());
+            self.state.error = serde_json::Value::Null;
+            self.chores.push(Chore::Log {
+                phase: phase.id.clone(),
+                result: PhaseResult::Running,
+                usage: Usage::default(),
+            });
+        }
+    }
+
+    fn advance(&mut self, phase: &Phase) {
+        if !self.state.has_completed(&phase.id) {
+            self.state.completed_phases.push(phase.id.clone());
+        }
+        match self.pipeline.split_at(&phase.id).1.get(1) {
+            Some(successor) => self.move_to(&successor.id, Status::Pending),
+            None => self.move_to(END, Status::Completed),
+        }
+    }
+
+    /// Back to the author of what `judge` has turned down. The reviews in between stay for the author to read.
+    fn rewind(&mut self, judge: &Phase) -> Transition {
+        let author = self.named(judge.back_to.as_deref().unwrap_or(&judge.id))?;
+        let (_, redone) = self.pipeline.split_at(&author.id);
+        self.state.completed_phases.retain(|id| redone.iter().all(|phase| phase.id != *id));
+        let reviews = redone.iter().filter(|phase| phase.verdict.is_some() && phase.tasks.is_none());
+        let superseded: Vec<_> =
+            reviews.filter_map(|phase| phase.artifact.clone()).filter(|file| self.exists(file)).collect();
+        self.state.engine.superseded.extend(superseded);
+        self.move_to(&author.id, Status::Pending);
+        Ok(())
+    }
+
+    fn move_to(&mut self, phase: &str, status: Status) {
+        (self.state.current_phase, self.state.status) = (phase.to_owned(), status);
+        self.state.timestamps.phase_started = None;
+    }
+
+    fn log(&mut self, phase: &Phase, usage: &Usage) {
+        let Usage { tokens, duration_ms, model } = usage.clone();
+        self.state.phase_log.push(LogEntry {
+            phase: phase.id.clone(),
+            tokens,
+            duration_ms,
+            model,
+            timestamp: self.now.to_string(),
+        });
+    }
+}

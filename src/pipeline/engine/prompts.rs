@@ -1,0 +1,134 @@
+//! What each agent is told: its role, what to read, and exactly what its artifact must hold.
+
+use super::Engine;
+use super::action::Assignment;
+use crate::config::Limit;
+use crate::pipeline::artifact;
+use crate::pipeline::definition::{Content, Phase, TaskWork};
+use crate::pipeline::request::REQUEST_FILE;
+use crate::pipeline::tasks::TaskId;
+
+const ANY_AGENT: &str = "general-purpose";
+
+/// The built-in prompt for an agent of this name.
+pub fn role(agent: &str) -> &'static str {
+    match agent {
+        "situation-analyst" => {
+            "Describe how the code that the request touches works today: files, interfaces, tests and conventions. If the request is an issue's address, read the issue first and restate it."
+        }
+        "investigator" => {
+            "Find what could make this change go wrong: root causes, edge cases, callers affected, and open questions."
+        }
+        "architect" => {
+            "Design the smallest change that meets the request: approach, interfaces, files, tests, and what you rejected. Write no code yet."
+        }
+        "design-reviewer" => {
+            "Check the design against the request and the code. Ask for a revision only over what would make the work wrong or incomplete."
+        }
+        "task-decomposer" => {
+            "Split the design into numbered tasks, each small enough for one agent and each with its tests and its test of success."
+        }
+        "task-reviewer" => {
+            "Check that the tasks cover the design, that their order and dependencies hold, and that parallel ones share no file."
+        }
+        "implementer" => "Implement this one task, with its tests, and no other.",
+        "impl-reviewer" => "Review this one task's changes against its description and the design.",
+        "comprehensive-reviewer" => {
+            "Review all the changes together, for what the reviews of single tasks cannot see: gaps, repetition and inconsistency."
+        }
+        "verifier" => {
+            "Build the project and run its checks. Fix what this work broke, and what the last review calls critical."
+        }
+        "test-writer" => {
+            "Write tests for the request that fail because the behaviour is missing, in test files of their own. Do not implement it."
+        }
+        "test-passer" => {
+            "Make the new tests pass with the simplest sound change. The tests are frozen: do not edit them."
+        }
+        "reviewer" => "Review the work against the request, by reading the changes themselves.",
+        _ => "Do what the request asks.",
+    }
+}
+
+impl Engine<'_> {
+    pub(super) fn assignment(&self, phase: &Phase, task: Option<TaskId>) -> Assignment {
+        let node = task.and_then(|id| phase.node(id));
+        let agent =
+            node.and_then(|node| node.agent.as_deref()).or(phase.agent.as_deref()).unwrap_or(ANY_AGENT);
+        let output_file = self.workspace.path(
+            &task.map_or_else(|| phase.artifact.clone().unwrap_or_default(), |id| phase.artifact_of(id)),
+        );
+        let (inputs, feedback) = (self.inputs(phase, task), self.feedback(task));
+        let [inputs, feedback] = [inputs, feedback]
+            .map(|names| names.iter().map(|name| self.workspace.path(name)).collect::<Vec<_>>());
+
+        let title = task.and_then(|id| Some(format!("Task {id}: {}", self.state.tasks.get(id)?.title)));
+        let role =
+            node.map(|node| node.prompt.as_str()).or(phase.prompt.as_deref()).unwrap_or_else(|| role(agent));
+        let paragraphs = [
+            title,
+            Some(role.trim().to_owned()),
+            (!inputs.is_empty()).then(|| format!("Read first:\n- {}", inputs.join("\n- "))),
+            (!feedback.is_empty()).then(|| {
+                format!(
+                    "The last attempt was sent back. Deal with every point in:\n- {}",
+                    feedback.join("\n- ")
+                )
+            }),
+            self.bounds(phase),
+            Some(format!(
+                "Write your result to {output_file}\n{}",
+                artifact::requirements(phase).trim_start()
+            )),
+            Some("Finish with a reply of two or three sentences on what you did.".to_owned()),
+        ];
+        Assignment {
+            id: task.map(|id| id.to_string()),
+            agent: agent.to_owned(),
+            model: node.and_then(|node| node.model.clone()).or_else(|| phase.model.clone()),
+            prompt: paragraphs.iter().flatten().map(|text| text.trim_end()).collect::<Vec<_>>().join("\n\n"),
+            input_files: [inputs, feedback].concat(),
+            output_file,
+        }
+    }
+
+    fn bounds(&self, phase: &Phase) -> Option<String> {
+        Some(match phase.content {
+            Content::Tasks => {
+                format!("Keep each task to at most {} files.", self.limits.get(Limit::MaxFilesPerAgent))
+            }
+            _ if phase.read_only || phase.reviews => "Change no other file.".to_owned(),
+            _ if phase.commits => "Do not commit: hookgate does.".to_owned(),
+            _ => return None,
+        })
+    }
+
+    /// The request and what earlier phases made, less the verdicts that have had their effect.
+    fn inputs(&self, phase: &Phase, task: Option<TaskId>) -> Vec<String> {
+        let (earlier, _) = self.pipeline.split_at(&phase.id);
+        let mut names = vec![REQUEST_FILE.to_owned()];
+        for source in earlier.iter().filter(|source| source.agent.is_some() || source.graph.is_some()) {
+            match (&source.graph, source.tasks, task) {
+                (Some(graph), ..) => {
+                    names.extend((1..).take(graph.nodes.len()).map(|id| source.artifact_of(TaskId(id))))
+                }
+                (_, Some(TaskWork::Implement), Some(id)) => names.push(source.artifact_of(id)),
+                (_, None, _) if source.verdict.is_none() => names.extend(source.artifact.clone()),
+                _ => {}
+            }
+        }
+        let needs = task
+            .and_then(|id| self.state.tasks.get(id))
+            .filter(|_| !phase.reviews)
+            .into_iter()
+            .flat_map(|task| &task.depends_on);
+        names.extend(needs.map(|id| phase.artifact_of(*id)));
+        names.retain(|name| self.exists(name));
+        names
+    }
+
+    fn feedback(&self, task: Option<TaskId>) -> Vec<String> {
+        let reviews = self.state.engine.superseded.iter().cloned();
+        reviews.chain(task.and_then(|id| self.failed_review_of(id))).collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! What a run is asked to do, and `request.md`, which keeps it.
+
+use super::state_guards::{Refusal, StateGuard};
+
+pub const REQUEST_FILE: &str = "request.md";
+const LEAST_CHARACTERS: usize = 5;
+/// Linux passes no longer argument than 128 KB, and the request becomes one.
+const MOST_BYTES: usize = 60_000;
+const MOST_SLUG_BYTES: usize = 60;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Request {
+    pub text: String,
+    pub source: Option<Source>,
+}
+
+/// The issue that a request came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub tracker: Tracker,
+    pub url: String,
+    pub id: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tracker {
+    GitHub,
+    Jira,
+    Linear,
+}
+
+impl Tracker {
+    fn source_type(self) -> &'static str {
+        match self {
+            Self::GitHub => "github_issue",
+            Self::Jira => "jira_issue",
+            Self::Linear => "linear_issue",
+        }
+    }
+}
+
+impl Request {
+    pub fn validate(given: &str) -> Result<Self, Refusal> {
+        let text = given.trim();
+        let refuse = |why: &str| Err(StateGuard::Request.refuses(format!("invalid request: {why}")));
+        let is_address =
+            text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
+        let source = text.split_whitespace().next().and_then(issue_at);
+        match text.chars().count() {
+            ..LEAST_CHARACTERS => {
+                refuse(&format!("describe the work in at least {LEAST_CHARACTERS} characters"))
+            }
+            _ if text.len() > MOST_BYTES => {
+                refuse(&format!("it is over {MOST_BYTES} bytes; put it in a file and name that"))
+            }
+            _ if is_address && source.is_none() => refuse(
+                "a URL must be https://github.com/OWNER/REPO/issues/N, https://SITE.atlassian.net/browse/KEY-N \
+                 or https://linear.app/TEAM/issue/KEY-N",
+            ),
+            _ => Ok(Self { text: text.to_owned(), source }),
+        }
+    }
+
+    /// Reads `request.md`, whoever wrote it.
+    pub fn from_file(text: &str) -> Self {
+        let (front, body) = crate::markdown::front_matter(text).unwrap_or(("", text));
+        let field = |key: &str| {
+            front.lines().find_map(|line| line.strip_prefix(key)).map(|value| value.trim().trim_matches('"'))
+        };
+        let trackers = [Tracker::GitHub, Tracker::Jira, Tracker::Linear];
+        let tracker =
+            trackers.into_iter().find(|tracker| field("source_type:") == Some(tracker.source_type()));
+        // The address reaches a command line, where it must not pass for an option.
+        let url = field("source_url:").filter(|url| url.starts_with("https://"));
+        let id = field("source_id:").unwrap_or_default().to_owned();
+        Self {
+            text: body.trim().to_owned(),
+            source: tracker.zip(url).map(|(tracker, url)| Source { tracker, url: url.to_owned(), id }),
+        }
+    }
+
+    pub fn to_file(&self) -> String {
+        let front =
+            self.source.as_ref().map_or("source_type: text".to_owned(), |Source { tracker, url, id }| {
+                format!("source_type: {}\nsource_url: {url}\nsource_id: {id}", tracker.source_type())
+            });
+        format!("---\n{front}\n---\n\n{}\n", self.text)
+    }
+
+    /// One line, for a commit or a pull request.
+    pub fn title(&self) -> String {
+        match &self.source {
+            Some(Source { tracker: Tracker::GitHub, id, .. }) => format!("Resolve issue {id}"),
+            Some(Source { id, .. }) => format!("Resolve {id}"),
+            None => crate::words::clipped(self.text.lines().next().unwrap_or_default().trim(), 100),
+        }
+    }
+
+    pub fn slug(&self) -> String {
+        let text = self
+            .source
+            .as_ref()
+            .map_or(self.text.to_lowercase(), |source| format!("issue {}", source.id.to_lowercase()));
+        let words: Vec<_> =
+            text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let slug = words.join("-");
+        let slug = slug[..slug.len().min(MOST_SLUG_BYTES)].trim_end_matches('-');
+        if slug.is_empty() { "task" } else { slug }.to_owned()
+    }
+}
+
+fn issue_at(address: &str) -> Option<Source> {
+    let url = address.split(['?', '#']).next()?.trim_end_matches('/');
+    let parts: Vec<_> = url.strip_prefix("https://")?.split('/').collect();
+    let is_plain =
+        |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "-_.%".contains(c));
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+    let is_key = |text: &str| {
+        text.rsplit_once('-').is_some_and(|(project, number)| !project.is_empty() && is_number(number))
+    };
+    let host = parts[0].to_lowercase();
+    let (tracker, id) = match (host.as_str(), &parts[1..]) {
+        ("github.com", [_, _, "issues", number]) if is_number(number) => (Tracker::GitHub, number),
+        (_, ["browse", key]) if host.ends_with(".atlassian.net") && is_key(key) => (Tracker::Jira, key),
+        ("linear.app", [_, "issue", key] | [_, "issue", key, _]) if is_key(key) => (Tracker::Linear, key),
+        _ => return None,
+    };
+    parts.iter().all(is_plain).then(|| Source { tracker, url: url.to_owned(), id: (*id).to_owned() })
+}

@@ -1,0 +1,161 @@
+//! The two shapes with dependencies: a DAG of nodes, and a list of steps.
+
+use std::collections::BTreeMap;
+
+use super::fields::Fields;
+use super::{AGENT_KEYS, Reader, file_stem};
+use crate::config::{Limit, ProblemKind};
+use crate::pipeline::definition::{FailureStrategy, Graph, Node, Phase, Step, TASK_NUMBER, TaskWork};
+use crate::pipeline::graph;
+use crate::pipeline::tasks::TaskId;
+use crate::words;
+
+const STEP_KEYS: &str = "name description depends_on input foreach skill prompt action parallel agent model";
+
+impl Reader {
+    pub(super) fn dag(&mut self, root: Fields) {
+        let config = root.section("config", "max_parallel failure_strategy retry_count timeout_per_node");
+        self.limit(config, "max_parallel", Limit::MaxParallelAgents);
+        self.limit(config, "retry_count", Limit::MaxRetries);
+        self.limit(config, "timeout_per_node", Limit::TimeoutPerNode);
+        let strategies = [
+            ("stop", FailureStrategy::Stop),
+            ("skip", FailureStrategy::Skip),
+            ("retry", FailureStrategy::Retry),
+        ];
+        let on_failure = config.choice("failure_strategy", &strategies).unwrap_or_default();
+
+        let items = root.sections("nodes", &format!("id description depends_on {AGENT_KEYS}"));
+        if !self.fits(&items) {
+            return;
+        }
+        let Linked { names, needs, .. } = link(&items, "id");
+        let nodes = items.iter().zip(names).zip(needs.values()).map(|((item, id), needs)| Node {
+            prompt: item
+                .text("prompt")
+                .or_else(|| item.text("description"))
+                .unwrap_or_else(|| format!("Do the `{id}` part of the request.")),
+            agent: item.text("agent"),
+            model: item.text("model"),
+            depends_on: needs.iter().map(|index| TaskId(*index as u32 + 1)).collect(),
+            id,
+        });
+        self.pipeline.timeouts = vec![Limit::TimeoutPerNode];
+        self.pipeline.phases =
+            vec![graph_phase("dag".to_owned(), "node", Graph { nodes: nodes.collect(), on_failure })];
+    }
+
+    /// Each step is a phase of one node, or of several if it is a parallel block.
+    pub(super) fn steps(&mut self, root: Fields) {
+        let confirms = root.choice("mode", &[("auto", false), ("confirm", true)]).unwrap_or(false);
+        root.choice("error", &[("halt-and-report", ())]);
+        let steps = root.sections("steps", STEP_KEYS);
+        let blocks: Vec<_> = steps
+            .iter()
+            .map(|step| step.get("parallel").map_or(vec![*step], |_| step.sections("parallel", STEP_KEYS)))
+            .collect();
+        if !self.fits(&blocks.concat()) {
+            return;
+        }
+        let Linked { names, order, .. } = link(&steps, "name");
+        for (position, index) in order.into_iter().enumerate() {
+            let name = &names[index];
+            if confirms && position > 0 {
+                self.pipeline.phases.push(Phase {
+                    id: format!("confirm {name}"),
+                    step: Some(Step::Checkpoint),
+                    ..Phase::default()
+                });
+            }
+            let graph = Graph {
+                nodes: blocks[index].iter().map(step_node).collect(),
+                on_failure: FailureStrategy::Stop,
+            };
+            let phase =
+                graph_phase(name.clone(), &format!("step-{}-{}", position + 1, file_stem(name)), graph);
+            self.pipeline.phases.push(Phase { parallel_limit: Some(Limit::MaxParallelSteps), ..phase });
+        }
+    }
+
+    fn fits(&self, nodes: &[Fields]) -> bool {
+        let most = self.limits.get(Limit::MaxDagNodes);
+        let Some(first_over) = nodes.get(most as usize) else { return true };
+        let message = format!(
+            "there are {} nodes, but max_dag_nodes is {most} (hard cap {})",
+            nodes.len(),
+            Limit::MaxDagNodes.cap()
+        );
+        first_over.problems.add(ProblemKind::Graph, first_over.at, message);
+        false
+    }
+}
+
+fn graph_phase(id: String, stem: &str, graph: Graph) -> Phase {
+    let artifact = Some(format!("{stem}-{TASK_NUMBER}.md"));
+    Phase { id, artifact, tasks: Some(TaskWork::Implement), graph: Some(graph), ..Phase::default() }
+}
+
+fn step_node(step: &Fields) -> Node {
+    let work = [("skill", "Use the skill: "), ("action", "Carry out the action: "), ("prompt", "")];
+    if work.iter().all(|(key, _)| step.get(key).is_none()) {
+        step.fault("", "a step needs `skill`, `prompt` or `action`; `parallel` cannot be nested".to_owned());
+    }
+    let parts = [("description", "")]
+        .into_iter()
+        .chain(work)
+        .chain([("input", "Input: "), ("foreach", "Do this for each of: ")]);
+    let lines: Vec<_> =
+        parts.filter_map(|(key, lead)| Some(format!("{lead}{}", step.get(key)?.inline()))).collect();
+    Node {
+        id: step.required("name"),
+        agent: step.text("agent"),
+        model: step.text("model"),
+        prompt: lines.join("\n"),
+        depends_on: Vec::new(),
+    }
+}
+
+/// Items, known by their position.
+struct Linked {
+    names: Vec<String>,
+    needs: BTreeMap<usize, Vec<usize>>,
+    /// Empty if there is a cycle.
+    order: Vec<usize>,
+}
+
+fn link(items: &[Fields], name_key: &str) -> Linked {
+    let names: Vec<_> = items.iter().map(|item| item.required(name_key)).collect();
+    let mut needs = BTreeMap::new();
+    for (index, item) in items.iter().enumerate() {
+        if !names[index].is_empty() && names[..index].contains(&names[index]) {
+            item.problems.add(
+                ProblemKind::Graph,
+                item.place_of(name_key),
+                format!("`{}` is defined twice", names[index]),
+            );
+        }
+        let found = item.texts("depends_on").into_iter().filter_map(|(name, at)| {
+            let position = names.iter().position(|known| *known == name);
+            if position.is_none() {
+                item.problems.add(
+                    ProblemKind::Graph,
+                    at,
+                    words::unknown("dependency", &name, names.iter().map(String::as_str)),
+                );
+            }
+            position
+        });
+        needs.insert(index, found.collect());
+    }
+    let order = graph::order(&needs).unwrap_or_else(|cycle| {
+        let path: Vec<_> = cycle.iter().map(|index| names[*index].as_str()).collect();
+        let first = &items[cycle[0]];
+        first.problems.add(
+            ProblemKind::Graph,
+            first.place_of("depends_on"),
+            format!("dependency cycle: {}", path.join(" → ")),
+        );
+        Vec::new()
+    });
+    Linked { names, needs, order }
+}

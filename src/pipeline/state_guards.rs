@@ -1,0 +1,132 @@
+//! The checks on a run's transitions. A refusal exits 2 and leaves the state as it was.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StateGuard {
+    ArtifactExists,
+    ReviewExists,
+    TasksExist,
+    DuplicateLog,
+    Checkpoint,
+    MissingLog,
+    CheckpointBeforeTasks,
+    UnknownTask,
+    NotInProgress,
+    RevisionPending,
+    Request,
+    Content,
+    CurrentPhase,
+    Halted,
+}
+
+impl StateGuard {
+    pub const ALL: [Self; 14] = [
+        Self::ArtifactExists,
+        Self::ReviewExists,
+        Self::TasksExist,
+        Self::DuplicateLog,
+        Self::Checkpoint,
+        Self::MissingLog,
+        Self::CheckpointBeforeTasks,
+        Self::UnknownTask,
+        Self::NotInProgress,
+        Self::RevisionPending,
+        Self::Request,
+        Self::Content,
+        Self::CurrentPhase,
+        Self::Halted,
+    ];
+
+    /// The id and the documentation.
+    pub fn row(self) -> (&'static str, &'static str) {
+        match self {
+            Self::ArtifactExists => ("3a", "Refuses to complete a phase whose artifact does not exist."),
+            Self::ReviewExists => (
+                "3b",
+                "Refuses a passing review status while the task's `review-N.md` is missing or says FAIL.",
+            ),
+            Self::TasksExist => (
+                "3c",
+                "Refuses to start the tasks' phase with no tasks, or with tasks that wait for each other.",
+            ),
+            Self::DuplicateLog => ("3d", "Warns when a phase is logged again."),
+            Self::Checkpoint => (
+                "3e",
+                "A checkpoint completes only from `awaiting_human`, and nothing else moves a run that waits for a person. \
+                 pre-tool blocks an agent that tries to complete one.",
+            ),
+            Self::MissingLog => ("3f", "Warns when an agent's phase completes with no log entry."),
+            Self::CheckpointBeforeTasks => {
+                ("3g", "Refuses to initialise tasks until the checkpoint before them is done or skipped.")
+            }
+            Self::UnknownTask => {
+                ("3h", "Warns about an update to a task that does not exist, and changes nothing.")
+            }
+            Self::NotInProgress => ("3i", "Warns when a phase completes that was not in progress."),
+            Self::RevisionPending => ("3j", "Refuses to complete a checkpoint while a revision is pending."),
+            Self::Request => ("init", "No run starts on an invalid request or spec."),
+            Self::Content => (
+                "content",
+                "Refuses to complete a phase whose artifact breaks its content rule or has no clear verdict.",
+            ),
+            Self::CurrentPhase => (
+                "current-phase",
+                "Only the current phase can start or complete, and progress cannot be undone.",
+            ),
+            Self::Halted => ("halted", "A halted run does not advance until a person resumes it."),
+        }
+    }
+
+    pub fn id(self) -> &'static str {
+        self.row().0
+    }
+
+    pub fn says(self, message: impl Into<String>) -> Objection {
+        Objection { guard: self, message: message.into() }
+    }
+
+    pub fn refuses(self, message: impl Into<String>) -> Refusal {
+        Refusal(vec![self.says(message)])
+    }
+}
+
+impl Serialize for StateGuard {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(self.id())
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Objection {
+    pub guard: StateGuard,
+    pub message: String,
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: {}", self.guard.id(), self.message)
+    }
+}
+
+/// Everything that stands in a transition's way.
+#[derive(Debug)]
+pub struct Refusal(pub Vec<Objection>);
+
+impl Refusal {
+    pub fn of(objections: impl IntoIterator<Item = Objection>) -> Result<(), Self> {
+        let objections: Vec<_> = objections.into_iter().collect();
+        if objections.is_empty() { Ok(()) } else { Err(Self(objections)) }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<_> = self.0.iter().map(|objection| format!("[Guard] 🛑 {objection}")).collect();
+        out.write_str(&lines.join("\n"))
+    }
+}
+
+impl std::error::Error for Refusal {}

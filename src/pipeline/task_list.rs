@@ -1,0 +1,195 @@
+//! Reading `tasks.md` as models write it: fields may be bold, bulleted, headings or split over lines.
+
+use std::collections::BTreeMap;
+
+use super::tasks::{ExecutionMode, Task, TaskId, Tasks};
+use crate::markdown;
+
+#[derive(Debug, Default)]
+pub struct TaskList {
+    pub tasks: Tasks,
+    /// The line of each task's heading.
+    pub lines: BTreeMap<TaskId, usize>,
+    /// What cannot be guessed, each with its line.
+    pub faults: Vec<(usize, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Field {
+    Mode,
+    DependsOn,
+    Files,
+}
+
+pub fn read(text: &str) -> TaskList {
+    let mut list = TaskList::default();
+    let mut current = None;
+    let mut fields = FieldReader::default();
+    for (number, line) in markdown::own_lines(text) {
+        if let Some((id, title)) = task_heading(line) {
+            if let Some(first) = list.lines.insert(id, number) {
+                list.faults.push((number, format!("task {id} is already defined on line {first}")));
+            }
+            list.tasks.0.insert(id, Task { title: title.to_owned(), ..Task::default() });
+            (current, fields) = (Some(id), FieldReader::default());
+        } else if let Some((field, value)) = fields.read(line) {
+            let task = current.and_then(|id| list.tasks.0.get_mut(&id));
+            list.faults
+                .extend(task.and_then(|task| set(task, field, value).err()).map(|fault| (number, fault)));
+        } else if line.starts_with("## ") || line.starts_with("# ") {
+            current = None;
+        }
+    }
+    list
+}
+
+/// The paths under a `files:` label anywhere in a text, such as an implementer's notes.
+pub fn files_in(text: &str) -> Vec<String> {
+    let mut fields = FieldReader::default();
+    let values = markdown::own_lines(text).filter_map(|(_, line)| fields.read(line));
+    values.filter(|(field, _)| *field == Field::Files).flat_map(|(_, value)| paths(value)).collect()
+}
+
+fn task_heading(line: &str) -> Option<(TaskId, &str)> {
+    let rest = line.trim_start().strip_prefix("##")?.trim_start_matches(['#', ' ', '\t', '*']);
+    let (word, rest) = rest.split_at_checked(4)?;
+    let rest = rest.trim_start_matches([' ', '\t', '#', '-']);
+    let (digits, title) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+    // "Task 1.2" is a part of task 1.
+    let is_part = title.strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let title = title
+        .trim_start_matches(|c: char| c.is_whitespace() || ":.*-—–".contains(c))
+        .trim_end_matches([' ', '*']);
+    (word.eq_ignore_ascii_case("task") && !is_part).then_some((TaskId(digits.parse().ok()?), title))
+}
+
+/// Follows a label whose value is on the lines below it.
+#[derive(Default)]
+struct FieldReader {
+    /// The field, its label's indentation if that is a bullet, and whether any value has followed yet.
+    open: Option<(Field, Option<usize>, bool)>,
+}
+
+impl FieldReader {
+    fn read<'a>(&mut self, line: &'a str) -> Option<(Field, &'a str)> {
+        if line.trim().is_empty() {
+            return None;
+        }
+        let (indent, item) = (line.len() - line.trim_start().len(), bullet(line));
+        if let Some((field, value)) = label(item.unwrap_or(line)) {
+            self.open = value.is_empty().then_some((field, item.map(|_| indent), false));
+            return (!value.is_empty()).then_some((field, value));
+        }
+        let (field, label_indent, has_value) = self.open.take()?;
+        match item {
+            // A bullet beside a bulleted label is the next field, unless it is plainly a value.
+            Some(item) if label_indent.is_none_or(|outer| indent > outer) || !item.contains(':') => {
+                self.open = Some((field, label_indent, true));
+                Some((field, item))
+            }
+            None if !has_value && !line.contains(':') && !line.starts_with('#') => Some((field, line.trim())),
+            _ => None,
+        }
+    }
+}
+
+fn bullet(line: &str) -> Option<&str> {
+    let line = line.trim();
+    let numbered = || line.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ");
+    ["- ", "* ", "+ "].iter().find_map(|mark| line.strip_prefix(mark)).or_else(numbered).map(str::trim)
+}
+
+fn label(line: &str) -> Option<(Field, &str)> {
+    let (name, value) = line.split_once(':').unwrap_or((line, ""));
+    let name: String =
+        name.chars().take(40).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    let field = match name.as_str() {
+        "mode" | "executionmode" => Field::Mode,
+        "dependson" | "dependencies" => Field::DependsOn,
+        "files" | "fileschanged" | "changedfiles" => Field::Files,
+        _ => return None,
+    };
+    // Emphasis that closes after the colon is not part of the value, but a path may begin with `_`.
+    let value = value.strip_prefix("__ ").unwrap_or(value).trim_start_matches('*').trim();
+    Some((field, value))
+}
+
+fn set(task: &mut Task, field: Field, value: &str) -> Result<(), String> {
+    match field {
+        Field::Files => task.files.extend(paths(value)),
+        Field::DependsOn => {
+            let numbers = value.split('(').next().unwrap_or_default().split(|c: char| !c.is_ascii_digit());
+            task.depends_on.extend(numbers.filter_map(|number| number.parse().ok().map(TaskId)));
+        }
+        Field::Mode => {
+            let word: String =
+                value.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
+            let modes = [
+                ("parallel", ExecutionMode::Parallel),
+                ("human", ExecutionMode::HumanGate),
+                ("sequential", ExecutionMode::Sequential),
+            ];
+            let known = modes.into_iter().find(|(name, _)| word.starts_with(name));
+            task.execution_mode = known.ok_or("the mode must be sequential, parallel or human_gate")?.1;
+        }
+    }
+    Ok(())
+}
+
+/// The paths in `a.rs, b.rs`, in `` `a b.md` (new) `` and in `a.rs — why`.
+fn paths(value: &str) -> Vec<String> {
+    if value.matches('`').count() >= 2 {
+        let listed = value
+            .split(" — ")
+            .next()
+            .and_then(|list| list.split(" (").next())
+            .filter(|list| list.matches('`').count() >= 2);
+        return listed.unwrap_or(value).split('`').skip(1).step_by(2).map(str::to_owned).collect();
+    }
+    let list = [" (", " — ", " – ", " - ", ": "]
+        .iter()
+        .fold(value, |text, remark| text.split(remark).next().unwrap_or(text));
+    let list =
+        list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(list).replace("**", "");
+    let items = list.split(',').map(|item| item.trim().trim_matches(['"', '\'']));
+    items
+        .filter(|item| !["", "none", "n/a", "-"].contains(&item.to_lowercase().as_str()))
+        .map(str::to_owned)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_are_read_however_they_are_decorated() {
+        for body in [
+            "mode: parallel\ndepends_on: [1, 3]\nfiles:\n- src/a.rs\n  - docs/b c.md\n\nAcceptance:\n- not a file",
+            "**Mode:** Parallel\r\n**Depends on**: Task 1, Task 3 (for the 2 tables)\r\n**Files:** `src/a.rs`, `docs/b c.md`\r\n",
+            "- mode: `parallel`\n- depends_on: 1, 3\n- files:\n  - src/a.rs (new)\n  - `docs/b c.md` — uses `x`\n- notes: none",
+            "### Mode\n\nparallel\n\n### Dependencies\n- 1\n- 3\n\n### Files\nsrc/a.rs, docs/b c.md\n```\nmode: sequential\n```",
+        ] {
+            let list =
+                read(&format!("# Tasks\n\n## **Task 2** — Build it\n{body}\n## Notes\nmode: human_gate\n"));
+            let task = list.tasks.get(TaskId(2)).unwrap();
+            assert_eq!(
+                (task.title.as_str(), task.execution_mode),
+                ("Build it", ExecutionMode::Parallel),
+                "{body}"
+            );
+            assert_eq!(task.depends_on, [TaskId(1), TaskId(3)], "{body}");
+            assert_eq!(task.files, ["src/a.rs", "docs/b c.md"], "{body}");
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_guessed_is_a_fault() {
+        let lines: Vec<_> = read("## Task 1: a\nmode: manual\n## Task 1: b")
+            .faults
+            .into_iter()
+            .map(|(line, _)| line)
+            .collect();
+        assert_eq!(lines, [2, 3]);
+    }
+}

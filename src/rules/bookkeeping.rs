@@ -1,0 +1,50 @@
+//! What the engine learns from the hooks, so that nothing depends on a model remembering to log it:
+//! the files edited since the last commit, and what each agent has spent.
+
+use super::event::{AgentOutcome, Event};
+use super::{Case, Decision};
+use crate::ledger::{Entry, RunChange, Spent};
+use crate::pipeline::run::{Owner, Run};
+use crate::shell::WriteKind;
+
+/// Beyond this, a commit takes only the declared files, and the ledger stays quick to read.
+const MOST_EDITED: usize = 500;
+
+pub fn track(case: &Case, out: &mut Decision) {
+    for run in case.own_runs().filter(|run| run.owner == Owner::Hookgate) {
+        note_edits(run, case, out);
+        let known = case.ledger.runs.get(&run.id).map_or(&[][..], |record| &record.spent);
+        let news = spending(&case.facts.event).into_iter().filter(|spent| !known.contains(spent));
+        out.entries.extend(news.map(|spent| Entry::Run(run.id.clone(), RunChange::Spent(spent.clone()))));
+    }
+}
+
+fn note_edits(run: &Run, case: &Case, out: &mut Decision) {
+    let (_, remaining) = run.pipeline.split_at(&run.state.current_phase);
+    // What is edited in a phase that only plans is nobody's task.
+    let is_working = run.phase_in_progress().is_some_and(|phase| {
+        phase.commits || remaining.get(1).is_some_and(|next| next.commits && next.reviews)
+    });
+    let known = case.ledger.runs.get(&run.id).map(|record| &record.edited);
+    let writes = case
+        .facts
+        .writes()
+        .filter(|write| is_working && matches!(write.kind, WriteKind::File | WriteKind::Remove));
+    let paths = writes
+        .filter(|write| write.path.starts_with(run.root.tree()) && !write.path.starts_with(&run.workspace));
+    let paths = paths.map(|write| crate::paths::shown(&write.path, &run.root.path));
+    let new = paths.filter(|path| known.is_none_or(|known| !known.contains(path)));
+    let room = MOST_EDITED.saturating_sub(known.map_or(0, |known| known.len()));
+    out.admissions.extend(new.take(room).map(|path| Entry::Run(run.id.clone(), RunChange::Edited(path))));
+}
+
+fn spending(event: &Event) -> Vec<&Spent> {
+    match event {
+        Event::AfterTool(_, Some(AgentOutcome::Finished(report))) => report.spent.iter().collect(),
+        Event::AfterTool(_, Some(AgentOutcome::Launched(launch))) => launch.spent.iter().collect(),
+        Event::Notified(notifications) => {
+            notifications.iter().filter_map(|news| news.spent.as_ref()).collect()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,62 @@
+use super::{Case, Decision, Rule, RuleId, Step};
+use crate::pipeline::run::Owner;
+use crate::pipeline::state::Status;
+use crate::pipeline::tasks::TaskId;
+use crate::shell::UNKNOWN_PART;
+
+pub const RULE: Rule = Rule {
+    id: RuleId::Checkpoint,
+    name: "checkpoint",
+    doc: "\
+An agent cannot complete a checkpoint, or a task that needs a person, by any verb.
+
+This is the hook's half of state guard 3e. `hookgate state phase-complete` cannot tell who runs it, so
+pre-tool blocks it where it would stand in for a person. A run that claude-forge's server owns keeps its
+own way of asking.",
+    switchable: false,
+    allowable: false,
+    check,
+};
+
+fn check(case: &Case, out: &mut Decision) {
+    let facts = case.facts;
+    let mut steps = facts
+        .steps
+        .iter()
+        .filter(|step| facts.event.upcoming().is_some() && !case.ledger.is_paused(&step.run.id));
+    if let Some(step) =
+        steps.find(|step| (step.by_hookgate || step.run.owner == Owner::Hookgate) && decides_for_person(step))
+    {
+        out.block(format!("3e: only a person can pass this checkpoint of {}", step.run.name()))
+            .about(&step.run)
+            .advise(
+                "Show the user what is to be approved, and end your turn. They can type: ! hookgate approve",
+            );
+    }
+}
+
+fn decides_for_person(step: &Step) -> bool {
+    let (state, subject) = (&step.run.state, step.phase.as_deref().unwrap_or_default());
+    let is_waiting = state.status == Status::AwaitingHuman;
+    match step.verb.as_str() {
+        "phase_complete" | "skip_phase" => {
+            let phase = if subject.contains(UNKNOWN_PART) {
+                step.run.phase()
+            } else {
+                step.run.pipeline.phase(subject)
+            };
+            phase.is_some_and(|phase| {
+                let is_open = !state.skipped_phases.contains(&phase.id);
+                (phase.is_checkpoint() && is_open) || (is_waiting && phase.id == state.current_phase)
+            })
+        }
+        "task_update" => match subject.parse() {
+            Ok(number) => state.tasks.get(TaskId(number)).is_some_and(|task| task.is_human_gate()),
+            Err(_) => is_waiting,
+        },
+        "pipeline_next_action" | "pipeline_report_result" | "set_auto_approve" | "phase_start" => {
+            is_waiting && !step.by_hookgate
+        }
+        _ => false,
+    }
+}
