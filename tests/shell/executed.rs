@@ -2,28 +2,13 @@
 
 use std::io::{self, Write};
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::fixture;
+use crate::fixture::{self, Case};
 use crate::support::{Project, Reply, event};
-
-const CASES: [&str; 2] =
-    [include_str!("../../testdata/commands.jsonl"), include_str!("../../testdata/commands-more.jsonl")];
 
 /// What the cases need beyond git, make and a POSIX system's basic tools.
 const OPTIONAL_PROGRAMS: [&str; 6] = ["bash", "ed", "jq", "node", "perl", "python3"];
-
-#[derive(Deserialize)]
-struct Case {
-    command: String,
-    tier: String,
-    writes: bool,
-    commits: bool,
-    switches: bool,
-    index_or_refs: bool,
-    exit: i32,
-}
 
 impl Case {
     fn needs(&self, program: &str) -> bool {
@@ -33,8 +18,7 @@ impl Case {
 }
 
 fn runnable_cases(project: &Project) -> Vec<Case> {
-    let cases = CASES.iter().flat_map(|file| file.lines()).map(|line| serde_json::from_str(line).unwrap());
-    let mut cases: Vec<Case> = cases.filter(|case: &Case| case.tier == "opaque").collect();
+    let mut cases: Vec<_> = fixture::cases().filter(|case| case.tier == "opaque").collect();
     assert!(!cases.is_empty());
     let is_missing = |program: &&str| project.sh(&format!("command -v {program} || true")).is_empty();
     for program in OPTIONAL_PROGRAMS.into_iter().filter(is_missing) {

@@ -1,6 +1,11 @@
-//! The project in which the labelled commands were executed.
+//! The labelled commands, and the project in which they were executed.
+
+use serde::Deserialize;
 
 use crate::support::Project;
+
+const CASES: [&str; 2] =
+    [include_str!("../../testdata/commands.jsonl"), include_str!("../../testdata/commands-more.jsonl")];
 
 /// The two uncommitted files are the same on every branch, and `feature/demo` and `main` have diverged.
 const SCRIPT: &str = r#"
@@ -72,6 +77,21 @@ put $W/request.md '# Request\n\nfoo\n'
 put $W/analysis.md '# Analysis\n\nfoo\n'
 ln -s ../../src $W/src-link
 "#;
+
+#[derive(Deserialize)]
+pub struct Case {
+    pub command: String,
+    pub tier: String,
+    pub writes: bool,
+    pub commits: bool,
+    pub switches: bool,
+    pub index_or_refs: bool,
+    pub exit: i32,
+}
+
+pub fn cases() -> impl Iterator<Item = Case> {
+    CASES.iter().flat_map(|file| file.lines()).map(|line| serde_json::from_str(line).unwrap())
+}
 
 pub fn project() -> Project {
     let project = Project::without_git();

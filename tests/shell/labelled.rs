@@ -1,12 +1,9 @@
 //! The hook's verdicts, against what each command was seen to do when it was executed.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{fixture, support};
-
-const CASES: [&str; 2] =
-    [include_str!("../../testdata/commands.jsonl"), include_str!("../../testdata/commands-more.jsonl")];
+use crate::fixture::{self, Case};
+use crate::support;
 
 /// These ask for a write or a commit, and happened to change nothing. They are blocked for what they ask.
 const IDLE: [&str; 4] = [
@@ -16,22 +13,11 @@ const IDLE: [&str; 4] = [
     r"find src -name '*.py' -ok rm {} \; < /dev/null",
 ];
 
-#[derive(Deserialize)]
-struct Case {
-    command: String,
-    tier: String,
-    writes: bool,
-    commits: bool,
-    switches: bool,
-    index_or_refs: bool,
-}
-
 /// A command whose effects its text does not show may be missed, but is never falsely blocked.
 fn check(state: Value, must_block: fn(&Case) -> Option<bool>) {
     let project = fixture::project();
     project.run_state("20270102-demo", state);
-    let cases = CASES.iter().flat_map(|file| file.lines()).map(|line| serde_json::from_str(line).unwrap());
-    let cases = cases.filter(|case: &Case| !IDLE.contains(&case.command.as_str()));
+    let cases = fixture::cases().filter(|case| !IDLE.contains(&case.command.as_str()));
     let is_misjudged = |case: &Case| {
         must_block(case).filter(|&block| !block || case.tier == "plain").is_some_and(|block| {
             let reply = project.hook("pre-tool", support::bash(&fixture::fill_in(&case.command, &project)));
