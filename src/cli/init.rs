@@ -1,4 +1,4 @@
-//! `hookgate init`: wires the hooks into Claude Code's settings.
+//! `hookgate init`: wires the hooks into Claude Code's settings, and installs the `/pipeline` skill.
 
 use std::os::unix::fs::PermissionsExt;
 
@@ -6,8 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use crate::env::Env;
+use crate::settings::skill::{self, Found};
 use crate::settings::wiring::PROGRAM;
-use crate::settings::{self, Scope, merge};
+use crate::settings::{self, Scope, exclusion, merge, permissions};
 use crate::terminal::{complain, say};
 
 #[derive(clap::Args)]
@@ -45,10 +46,13 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     // A path on this machine would break the hooks for everyone else who shares the project's file.
     let program = if on_path || scope == Scope::Project { PROGRAM.to_owned() } else { own_path()? };
 
+    // If either file cannot be used, neither is changed.
+    settings::preview(&scope.permissions_file(env)?, permissions::install)?;
     match settings::edit(&file, |text| merge::install(text, &program))? {
         Some(_) => say(&format!("Added hookgate's hooks to {}.", file.display())),
         None => say(&format!("hookgate's hooks in {} are up to date.", file.display())),
     }
+    install_skill(scope, env)?;
     match (on_path, scope) {
         (true, _) => {}
         (false, Scope::Project) => complain(&format!(
@@ -56,9 +60,39 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
              Put {} on PATH, or use `init --local`, which writes the full path.",
             own_path()?
         )),
-        (false, _) => say(&format!("hookgate is not on PATH, so the hooks name it as {program}.")),
+        (false, _) => say(&format!(
+            "hookgate is not on PATH, so the hooks name it as {program}. /pipeline needs it on PATH."
+        )),
     }
     Ok(Exit::Done)
+}
+
+fn install_skill(scope: Scope, env: &Env) -> Result<()> {
+    let (folder, rules) = (scope.folder(env)?, scope.permissions_file(env)?);
+    match skill::install(&folder)? {
+        Found::Nothing => say(&format!("Added the /pipeline skill as {}.", skill::file(&folder).display())),
+        Found::Outdated => {
+            say(&format!("Updated the /pipeline skill in {}.", skill::file(&folder).display()))
+        }
+        Found::Current => {}
+        Found::Theirs(file) => say(&format!(
+            "Kept your own /pipeline in {}. To get hookgate's, move that away and run `init` again.",
+            file.display()
+        )),
+    }
+    if settings::edit(&rules, permissions::install)?.is_some() {
+        say(&format!("Allowed `hookgate start`, `next` and `report` in {}.", rules.display()));
+    }
+    if scope != Scope::User
+        && let Err(cause) = exclusion::add(&rules)
+    {
+        complain(&format!(
+            "warning: cannot keep {} out of commits: {cause:#}\n\
+             While it is tracked, /pipeline runs without prompts only once you have trusted the project.",
+            rules.display()
+        ));
+    }
+    Ok(())
 }
 
 /// Relative folders don't count, since hooks run wherever the agent has gone.

@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::Exit;
 use super::init::Target;
 use crate::env::Env;
-use crate::settings::{self, merge};
+use crate::settings::skill::{self, Found};
+use crate::settings::{self, Scope, exclusion, merge, permissions};
 use crate::terminal::say;
 
 #[derive(clap::Args)]
@@ -18,16 +19,44 @@ pub struct Args {
 }
 
 pub fn run(args: Args, env: &Env) -> Result<Exit> {
-    let file = args.target.scope().file(env)?;
-    let Some(rest) = settings::edit(&file, merge::uninstall)? else {
+    let scope = args.target.scope();
+    let file = scope.file(env)?;
+    if take_out(&file, merge::uninstall)? {
+        say(&format!("Removed hookgate's hooks from {}.", file.display()));
+    } else {
         say(&format!("hookgate has no hooks in {}.", file.display()));
-        return Ok(Exit::Done);
-    };
-    if rest == merge::NO_SETTINGS && !file.is_symlink() {
-        tidy_away(&file);
     }
-    say(&format!("Removed hookgate's hooks from {}.", file.display()));
+    let sibling = scope.sibling().map(|sibling| sibling.file(env)).transpose()?;
+    match sibling.filter(|file| settings::has_hooks(file)) {
+        Some(file) => say(&format!("Kept the /pipeline skill, since {} still has hooks.", file.display())),
+        None => remove_skill(scope, env)?,
+    }
     Ok(Exit::Done)
+}
+
+fn remove_skill(scope: Scope, env: &Env) -> Result<()> {
+    match skill::uninstall(&scope.folder(env)?)? {
+        Found::Nothing => {}
+        Found::Current | Found::Outdated => say("Removed the /pipeline skill."),
+        Found::Theirs(file) => say(&format!("Kept your own /pipeline in {}.", file.display())),
+    }
+    let rules = scope.permissions_file(env)?;
+    if take_out(&rules, permissions::uninstall)? {
+        say(&format!("Removed hookgate's permission rules from {}.", rules.display()));
+        if scope != Scope::User {
+            exclusion::remove(&rules)?;
+        }
+    }
+    Ok(())
+}
+
+/// Returns whether `removal` found anything to remove.
+fn take_out(file: &Path, removal: fn(&str) -> Result<String>) -> Result<bool> {
+    let Some(rest) = settings::edit(file, removal)? else { return Ok(false) };
+    if rest == merge::NO_SETTINGS && !file.is_symlink() {
+        tidy_away(file);
+    }
+    Ok(true)
 }
 
 /// Removes a file that holds no setting, and its folder if that is then empty. Neither does harm by staying.

@@ -9,7 +9,7 @@ use super::wiring::{PROGRAM, WIRING, Wire};
 const WEAKENING_FIELDS: [&str; 3] = ["if", "async", "asyncRewake"];
 
 /// An object or array, and the index of an item in it.
-type Place<'n, 'a> = (&'n Node<'a>, usize);
+pub type Place<'n, 'a> = (&'n Node<'a>, usize);
 
 /// A handler that does nothing but call one of hookgate's hooks.
 pub struct Entry<'n, 'a> {
@@ -60,7 +60,7 @@ pub fn find<'n, 'a>(root: &'n Node<'a>) -> Vec<Entry<'n, 'a>> {
                     sole_index(hooks, event).map(|index| (hooks, index)),
                     sole_index(root, "hooks").map(|index| (root, index)),
                 ];
-                entries.push(Entry { event, group, handler, extent: widen((handlers, index), outwards) });
+                entries.push(Entry { event, group, handler, extent: widen((handlers, index), &outwards) });
             }
         }
     }
@@ -68,8 +68,8 @@ pub fn find<'n, 'a>(root: &'n Node<'a>) -> Vec<Entry<'n, 'a>> {
 }
 
 /// Steps outwards for as long as the container holds nothing else.
-fn widen<'n, 'a>(mut place: Place<'n, 'a>, outwards: [Option<Place<'n, 'a>>; 3]) -> Place<'n, 'a> {
-    for outer in outwards.into_iter().map_while(|outer| outer) {
+pub fn widen<'n, 'a>(mut place: Place<'n, 'a>, outwards: &[Option<Place<'n, 'a>>]) -> Place<'n, 'a> {
+    for outer in outwards.iter().map_while(|outer| *outer) {
         if elements(place.0).len() + properties(place.0).len() > 1 {
             break;
         }
@@ -79,7 +79,7 @@ fn widen<'n, 'a>(mut place: Place<'n, 'a>, outwards: [Option<Place<'n, 'a>>; 3])
 }
 
 /// `None` for a duplicate key, whose removal would bring the overridden one to life.
-fn sole_index(object: &Node, key: &str) -> Option<usize> {
+pub fn sole_index(object: &Node, key: &str) -> Option<usize> {
     let mut named = properties(object).iter().enumerate().filter(|(_, item)| item.name.as_str() == key);
     let (index, _) = named.next()?;
     named.next().is_none().then_some(index)

@@ -12,7 +12,7 @@ pub const NO_SETTINGS: &str = "{}\n";
 
 /// Settings in which `program` is wired exactly once to each event that it needs.
 pub fn install(text: &str, program: &str) -> Result<String> {
-    let mut text = if is_blank(text) { NO_SETTINGS } else { text }.to_owned();
+    let mut text = or_no_settings(text).to_owned();
     // Errors must point into the file as the user has it, so its shape is checked before any edit.
     check_shape(&Document::parse(&text)?)?;
     for wire in &WIRING {
@@ -32,7 +32,11 @@ pub fn uninstall(text: &str) -> Result<String> {
     remove_while(text.to_owned(), |entries| entries.len().checked_sub(1))
 }
 
-fn is_blank(text: &str) -> bool {
+pub(super) fn or_no_settings(text: &str) -> &str {
+    if is_blank(text) { NO_SETTINGS } else { text }
+}
+
+pub(super) fn is_blank(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim().is_empty()
 }
 

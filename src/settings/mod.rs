@@ -2,7 +2,10 @@
 
 mod document;
 mod entries;
+pub mod exclusion;
 pub mod merge;
+pub mod permissions;
+pub mod skill;
 pub mod wiring;
 
 use std::io::{self, ErrorKind};
@@ -25,12 +28,30 @@ pub enum Scope {
 }
 
 impl Scope {
+    /// Holds the settings and the skills.
+    pub fn folder(self, env: &Env) -> Result<PathBuf> {
+        match self {
+            Self::Project | Self::Local => Ok(project_root(env)?.join(".claude")),
+            Self::User => env.claude_dir().context("HOME is not set"),
+        }
+    }
+
     pub fn file(self, env: &Env) -> Result<PathBuf> {
-        Ok(match self {
-            Self::Project => project_root(env)?.join(".claude/settings.json"),
-            Self::Local => project_root(env)?.join(".claude/settings.local.json"),
-            Self::User => env.claude_dir().context("HOME is not set")?.join("settings.json"),
-        })
+        Ok(self.folder(env)?.join(if self == Self::Local { "settings.local.json" } else { "settings.json" }))
+    }
+
+    /// Never the shared file: Claude Code ignores its rules until someone has trusted the project in a terminal.
+    pub fn permissions_file(self, env: &Env) -> Result<PathBuf> {
+        if self == Self::Project { Self::Local } else { self }.file(env)
+    }
+
+    /// The other scope that uses the same skill and permission rules.
+    pub fn sibling(self) -> Option<Self> {
+        match self {
+            Self::Project => Some(Self::Local),
+            Self::Local => Some(Self::Project),
+            Self::User => None,
+        }
     }
 }
 
@@ -51,16 +72,23 @@ pub fn read(path: &Path) -> Result<String> {
     text.with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Passes a settings file through `change`, and gives the new text if there is any difference.
-pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Option<String>> {
+/// What `change` would make of a settings file, if that is any different.
+pub fn preview(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Option<String>> {
     let old = read(path)?;
     let new =
         change(&old).with_context(|| format!("{} is not valid, and was left as it is", path.display()))?;
-    if new == old {
-        return Ok(None);
-    }
+    Ok((new != old).then_some(new))
+}
+
+/// Passes a settings file through `change`, and gives the new text if there is any difference.
+pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Option<String>> {
+    let Some(new) = preview(path, change)? else { return Ok(None) };
     files::replace(path, new.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(Some(new))
+}
+
+pub fn has_hooks(path: &Path) -> bool {
+    matches!(preview(path, merge::uninstall), Ok(Some(_)))
 }
 
 /// Whether going from one text to the other takes away any of hookgate's hooks, or turns all hooks off.

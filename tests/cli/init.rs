@@ -3,11 +3,15 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use hookgate::digest::Digest;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Project, Reply, source_path};
 
 const SETTINGS: &str = ".claude/settings.json";
+const LOCAL: &str = ".claude/settings.local.json";
+const SKILL: &str = ".claude/skills/pipeline/SKILL.md";
+const RULES: [&str; 3] = ["Bash(hookgate start *)", "Bash(hookgate next *)", "Bash(hookgate report *)"];
 
 fn example() -> String {
     fs::read_to_string(source_path("hooks.json.example")).unwrap()
@@ -153,13 +157,13 @@ fn each_scope_finds_its_file_from_a_subfolder() {
     project.write("src/lib.rs", "");
     for (args, file) in [
         (&["init"][..], project.path(SETTINGS)),
-        (&["init", "--local"], project.path(".claude/settings.local.json")),
+        (&["init", "--local"], project.path(LOCAL)),
         (&["init", "--user"], project.home.join(SETTINGS)),
     ] {
         let mut command = project.command(args);
         command.env_remove("CLAUDE_PROJECT_DIR").current_dir(project.path("src"));
         Reply::from(command.output().unwrap()).assert_status(0);
-        assert_eq!(project.read(file), example());
+        assert_eq!(parsed(&project.read(file))["hooks"], parsed(&example())["hooks"]);
     }
     project.hookgate(&["init", "--user", "--local"]).assert_status(64);
 }
@@ -173,6 +177,119 @@ fn off_path_only_private_settings_get_the_full_path() {
     assert_eq!(project.read(SETTINGS), example());
 
     off_path(&["init", "--local"]).assert_status(0).assert_stdout("not on PATH");
-    let local = parsed(&project.read(".claude/settings.local.json"));
+    let local = parsed(&project.read(LOCAL));
     assert_eq!(local["hooks"]["Stop"][0]["hooks"][0]["command"], json!(fs::canonicalize(BINARY).unwrap()));
+}
+
+#[test]
+fn each_scope_gets_the_skill_and_its_rules_and_loses_them_again() {
+    let source = fs::read_to_string(source_path("skills/pipeline/SKILL.md")).unwrap();
+    assert!(source.contains(&format!("\nallowed-tools: {}\n", RULES.join(", "))));
+    let project = Project::without_git();
+    for (flags, base, rules) in [
+        (&[][..], &project.dir, LOCAL),
+        (&["--local"], &project.dir, LOCAL),
+        (&["--user"], &project.home, SETTINGS),
+    ] {
+        project.hookgate(&[&["init"], flags].concat()).assert_status(0);
+        assert!(project.read(base.join(SKILL)).starts_with(&source));
+        assert_eq!(parsed(&project.read(base.join(rules)))["permissions"], json!({"allow": RULES}));
+        project.hookgate(&[&["uninstall"], flags].concat()).assert_status(0);
+        assert!(!base.join(".claude").exists());
+    }
+}
+
+#[test]
+fn the_skill_stays_while_the_projects_other_file_has_hooks() {
+    let project = Project::without_git();
+    project.sh("hookgate init; hookgate init --local; hookgate uninstall --local");
+    assert!(project.path(SKILL).exists());
+    assert_eq!(parsed(&project.read(LOCAL)), json!({"permissions": {"allow": RULES}}));
+}
+
+#[test]
+fn a_skill_that_the_user_wrote_or_edited_is_never_touched() {
+    for make_theirs in [
+        format!("echo 'Deploy.' >{SKILL}"),
+        format!("echo 'Be brief.' >>{SKILL}"),
+        format!("sed s/twice/once/ {SKILL} >edited; mv edited {SKILL}"),
+        format!("printf '\\377' >{SKILL}"),
+        format!("mv {SKILL} mine.md; ln -s \"$PWD/mine.md\" {SKILL}"),
+    ] {
+        let project = Project::without_git();
+        project.sh(&format!("hookgate init; {make_theirs}"));
+        let theirs = fs::read(project.path(SKILL)).unwrap();
+        for command in ["init", "uninstall"] {
+            project.hookgate(&[command]).assert_status(0).assert_stdout("Kept your own");
+            assert_eq!(fs::read(project.path(SKILL)).unwrap(), theirs, "{make_theirs}");
+        }
+    }
+}
+
+#[test]
+fn a_command_of_the_same_name_is_not_hidden() {
+    let project = Project::without_git();
+    project.write(".claude/commands/pipeline.md", "Deploy.\n");
+    project.hookgate(&["init"]).assert_status(0).assert_stdout("commands/pipeline.md");
+    assert!(!project.path(SKILL).exists());
+}
+
+#[test]
+fn an_unedited_older_skill_is_updated_and_files_beside_it_stay() {
+    let digest = Digest::of_bytes(b"Old.\n");
+    let old = format!("Old.\n\n<!-- hookgate init updates this file until you edit it: {digest} -->\n");
+    for old in [old.replace('\n', "\r\n"), old] {
+        let project = Project::without_git();
+        project.write(SKILL, old);
+        project.write(".claude/skills/pipeline/notes.md", "Mine.\n");
+        project.hookgate(&["init"]).assert_status(0).assert_stdout("Updated");
+        assert!(project.read(SKILL).contains("hookgate next --json"));
+        project.hookgate(&["uninstall"]).assert_status(0);
+        assert_eq!(project.sh("find .claude -type f"), ".claude/skills/pipeline/notes.md");
+    }
+}
+
+#[test]
+fn permission_rules_join_the_users_and_leave_without_trace() {
+    for original in [
+        r#"{"model":"opus"}"#,
+        r#"{"permissions": {"deny": ["Bash(rm *)"]}}"#,
+        "\u{feff}{\r\n\t\"permissions\": {\"allow\": [\r\n\t\t\"Bash(hookgate status)\"\r\n\t]}\r\n}",
+        r#"{"permissions": {"allow": ["Read"]}, "permissions": {}}"#,
+    ] {
+        let project = Project::without_git();
+        project.write(LOCAL, original);
+        project.sh("hookgate init; hookgate init");
+        let theirs = parsed(original)["permissions"]["allow"].as_array().cloned().unwrap_or_default();
+        let expected = [theirs, RULES.map(Value::from).to_vec()].concat();
+        assert_eq!(parsed(&project.read(LOCAL))["permissions"]["allow"], json!(expected));
+        project.hookgate(&["uninstall"]).assert_status(0);
+        assert_eq!(project.read(LOCAL), original);
+    }
+}
+
+#[test]
+fn unusable_permissions_stop_init_before_it_writes() {
+    for text in ["[]", r#"{"permissions": []}"#, r#"{"permissions": {"allow": "Read"}}"#] {
+        let project = Project::without_git();
+        project.write(LOCAL, text);
+        project.hookgate(&["init"]).assert_status(1).assert_stderr(LOCAL).assert_stderr("line 1");
+        assert_eq!(
+            (project.sh("find .claude -type f").as_str(), project.read(LOCAL).as_str()),
+            (LOCAL, text)
+        );
+    }
+}
+
+#[test]
+fn the_private_file_is_kept_out_of_commits() {
+    let project = Project::new();
+    project.write(".git/info/exclude", "*.log");
+    project.sh("hookgate init; hookgate init; touch a.log; git add --all");
+    assert_eq!(project.git(&["diff", "--cached", "--name-only"]), format!("{SETTINGS}\n{SKILL}"));
+    project.hookgate(&["uninstall"]).assert_status(0);
+    assert_eq!(project.read(".git/info/exclude"), "*.log");
+
+    project.sh(&format!("hookgate init; git add --force {LOCAL}"));
+    project.hookgate(&["init"]).assert_status(0).assert_stderr("git tracks it");
 }
