@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::config::{Limit, Limits};
 use crate::ledger::Ledger;
-use crate::pipeline::definition::Counter;
+use crate::pipeline::definition::{Counter, FailureStrategy, Graph, Phase};
 use crate::pipeline::run::Run;
 use crate::pipeline::tasks::{ImplStatus, ReviewStatus, Task, TaskId};
 use crate::terminal::one_line;
@@ -13,7 +13,7 @@ use crate::time::Time;
 #[derive(Serialize)]
 pub struct Chart<'a> {
     phases: Vec<PhaseRow<'a>>,
-    tasks: Vec<TaskRow<'a>>,
+    tasks: Vec<TaskRow>,
     budgets: Vec<Budget>,
 }
 
@@ -24,11 +24,11 @@ struct PhaseRow<'a> {
 }
 
 #[derive(Serialize)]
-struct TaskRow<'a> {
+struct TaskRow {
     id: TaskId,
     state: &'static str,
     #[serde(flatten)]
-    task: &'a Task,
+    task: Task,
 }
 
 #[derive(Serialize)]
@@ -50,7 +50,12 @@ impl<'a> Chart<'a> {
                 _ => "pending".to_owned(),
             },
         });
-        let tasks = state.tasks.iter().map(|(id, task)| TaskRow { id, state: task_state(task), task });
+        // A spec's nodes enter the state only when their phase starts.
+        let unstarted = run.phase().filter(|phase| state.engine.tasks_of.as_ref() != Some(&phase.id));
+        let tasks = unstarted
+            .and_then(|phase| phase.graph.as_ref())
+            .map_or_else(|| state.tasks.clone(), Graph::tasks);
+        let tasks = tasks.0.into_iter().map(|(id, task)| TaskRow { id, state: task_state(&task), task });
         Self { phases: phases.collect(), tasks: tasks.collect(), budgets: budgets(run, limits, ledger, now) }
     }
 
@@ -97,6 +102,14 @@ fn task_state(task: &Task) -> &'static str {
     }
 }
 
+/// The counter that a failure in this phase adds to.
+fn counter_of(phase: &Phase) -> Option<&Counter> {
+    match &phase.graph {
+        Some(graph) => (graph.on_failure == FailureStrategy::Retry).then_some(&Counter::PerTask),
+        None => phase.verdict.and(phase.counter.as_ref()),
+    }
+}
+
 fn budgets(run: &Run, limits: &Limits, ledger: &Ledger, now: Time) -> Vec<Budget> {
     let budget = |name: String, limit, spent: u64| Budget {
         name,
@@ -105,9 +118,7 @@ fn budgets(run: &Run, limits: &Limits, ledger: &Ledger, now: Time) -> Vec<Budget
     };
     let (_, ahead) = run.pipeline.split_at(&run.state.current_phase);
     let mut budgets = Vec::new();
-    for counter in
-        ahead.iter().filter(|phase| phase.verdict.is_some()).filter_map(|phase| phase.counter.as_ref())
-    {
+    for counter in ahead.iter().filter_map(counter_of) {
         let (unit, limit) = if matches!(counter, Counter::Rounds(_)) {
             ("iterations", Limit::MaxIterations)
         } else {

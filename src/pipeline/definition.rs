@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::tasks::TaskId;
+use super::tasks::{ExecutionMode, Task, TaskId, Tasks};
 use super::verdict::Scale;
 use crate::config::{Limit, QualityGate};
 
@@ -198,6 +198,19 @@ impl Pipeline {
             let number = name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
             number.is_some_and(|number| number.parse::<u32>().is_ok())
         })
+    }
+}
+
+impl Graph {
+    /// The nodes as tasks, none of them begun.
+    pub fn tasks(&self) -> Tasks {
+        let tasks = self.nodes.iter().map(|node| Task {
+            title: node.id.clone(),
+            execution_mode: ExecutionMode::Parallel,
+            depends_on: node.depends_on.clone(),
+            ..Task::default()
+        });
+        Tasks((1..).map(TaskId).zip(tasks).collect())
     }
 }
 

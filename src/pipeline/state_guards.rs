@@ -46,7 +46,7 @@ impl StateGuard {
             Self::ArtifactExists => ("3a", "Refuses to complete a phase whose artifact does not exist."),
             Self::ReviewExists => (
                 "3b",
-                "Refuses a passing review status while the task's `review-N.md` is missing or says FAIL.",
+                "Refuses a passing review status while the task's `review-N.md` is missing, has no clear verdict or says FAIL.",
             ),
             Self::TasksExist => (
                 "3c",

@@ -151,6 +151,8 @@ fn paths(value: &str) -> Vec<String> {
         .fold(value, |text, remark| text.split(remark).next().unwrap_or(text));
     let list =
         list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(list).replace("**", "");
+    // Both ends of a rename belong to the task.
+    let list = list.replace(" -> ", ",").replace('→', ",");
     let items = list.split(',').map(|item| item.trim().trim_matches(['"', '\'']));
     items
         .filter(|item| !["", "none", "n/a", "-"].contains(&item.to_lowercase().as_str()))

@@ -48,8 +48,9 @@ fn single_step(invocation: &Invocation) -> Option<Request<'_>> {
     if is_text_tool(&invocation.program) || before.iter().any(is_text_tool) {
         return None;
     }
-    let workspace = Some(step.get(1)?.as_str()).filter(|path| !path.contains(UNKNOWN_PART));
-    let (phase, by_hookgate) = (step.get(2).map(String::as_str), hookgate_command(invocation).is_some());
+    let mut operands = step[1..].iter().map(String::as_str).filter(|arg| *arg != "--");
+    let workspace = Some(operands.next()?).filter(|path| !path.contains(UNKNOWN_PART));
+    let (phase, by_hookgate) = (operands.next(), hookgate_command(invocation).is_some());
     Some(Request {
         verb: step[0].replace('-', "_"),
         workspace,

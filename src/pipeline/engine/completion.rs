@@ -8,7 +8,7 @@ use crate::pipeline::findings::Severity;
 use crate::pipeline::halt::Reason;
 use crate::pipeline::state::{Retries, Status};
 use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
-use crate::pipeline::tasks::TaskId;
+use crate::pipeline::tasks::{ImplStatus, TaskId};
 use crate::pipeline::verdict::Grade;
 
 /// `majority_pass` puts up with this many issues that are not critical.
@@ -38,11 +38,15 @@ impl Engine<'_> {
         }
         // What is in the workspace is then from an earlier round.
         let is_rework = !self.state.engine.superseded.is_empty() || phase.tasks.is_some();
-        if self.state.status != Status::InProgress && (phase.artifact.is_none() || is_rework) {
+        let tasks = self.dispatched(phase);
+        let sent_back =
+            self.state.tasks.ids(|task| task.has_failed_review() && task.impl_status == ImplStatus::Pending);
+        let is_unstarted = self.state.status != Status::InProgress
+            && (phase.artifact.is_none() || is_rework || self.is_skipped(phase));
+        if is_unstarted || tasks.iter().any(|id| sent_back.contains(id)) {
             return Err(StateGuard::CurrentPhase
                 .refuses(format!("{} has not started; run `hookgate next` first", phase.id)));
         }
-        let tasks = self.dispatched(phase);
         if let Some(id) = failed.iter().find(|id| phase.graph.is_none() || !tasks.contains(id)) {
             return Err(
                 StateGuard::CurrentPhase.refuses(format!("--failed {id} is not a node that is running"))

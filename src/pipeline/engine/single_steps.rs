@@ -19,9 +19,6 @@ pub enum TaskField {
 impl<'a> Engine<'a> {
     pub fn start_phase(&mut self, id: &str) -> Transition {
         let (phase, mut faults) = self.reach(id)?;
-        if phase.graph.is_some() && faults.is_empty() {
-            self.load_tasks(phase)?;
-        }
         faults.extend(self.no_tasks(phase));
         faults.extend((self.state.status == Status::AwaitingHuman).then(|| self.waits_for_person(phase)));
         Refusal::of(faults)?;
@@ -95,7 +92,9 @@ impl<'a> Engine<'a> {
 
     /// Takes `given`, or else the tasks in the artifact that lists them.
     pub fn init_tasks(&mut self, given: Option<Tasks>) -> Transition {
-        self.current()?;
+        if self.current()?.graph.is_some() {
+            return Err(StateGuard::CurrentPhase.refuses("the spec fixes this run's tasks"));
+        }
         let before_tasks = self.pipeline.phases.iter().take_while(|phase| phase.tasks.is_none());
         let checkpoint = before_tasks.filter(|phase| phase.is_checkpoint()).last();
         if let Some(open) =
@@ -164,11 +163,11 @@ impl<'a> Engine<'a> {
     fn unreviewed(&self, id: TaskId) -> Option<Objection> {
         let review = self.pipeline.phases.iter().find(|phase| phase.tasks == Some(TaskWork::Review))?;
         let check = self.check(review, &review.artifact_of(id));
-        let fault = if check.missing {
-            Some("does not exist")
-        } else {
-            (check.grade == Some(Grade::Bad)).then_some("says FAIL")
-        };
+        let fault = check
+            .errors
+            .first()
+            .map(String::as_str)
+            .or((check.grade == Some(Grade::Bad)).then_some("says FAIL"));
         fault.map(|fault| {
             StateGuard::ReviewExists.says(format!("task {id} cannot pass review: {} {fault}", check.file))
         })
@@ -178,6 +177,9 @@ impl<'a> Engine<'a> {
     fn reach(&mut self, id: &str) -> Transition<(&'a Phase, Vec<Objection>)> {
         let (_, phase) = (self.current()?, self.named(id)?);
         self.pass_idle_phases(Some(id));
+        if phase.graph.is_some() && self.state.current_phase == id {
+            self.load_tasks(phase)?;
+        }
         let current = &self.state.current_phase;
         let fault = (current != id)
             .then(|| StateGuard::CurrentPhase.says(format!("{id} is not the current phase; {current} is")));

@@ -4,7 +4,7 @@ use super::completion::objections;
 use super::dispatch::Batch;
 use super::{Chore, Engine, Transition};
 use crate::config::Limit;
-use crate::pipeline::definition::{Content, Counter, FailureStrategy, Graph, Phase, Pipeline, TaskWork};
+use crate::pipeline::definition::{Content, Counter, FailureStrategy, Phase, Pipeline, TaskWork};
 use crate::pipeline::halt::Reason;
 use crate::pipeline::state::{State, Status};
 use crate::pipeline::state_guards::{Refusal, StateGuard};
@@ -61,7 +61,7 @@ impl Engine<'_> {
     pub(super) fn load_tasks(&mut self, phase: &Phase) -> Transition {
         match &phase.graph {
             Some(graph) if self.state.engine.tasks_of.as_ref() != Some(&phase.id) => {
-                self.state.tasks = tasks_of(graph);
+                self.state.tasks = graph.tasks();
                 self.state.engine.tasks_of = Some(phase.id.clone());
                 self.state.engine.baselines.retain(|name, _| !name.starts_with("task "));
                 Ok(())
@@ -137,6 +137,16 @@ impl Engine<'_> {
 
     /// Ends a phase in which no task is left to run.
     fn settle(&mut self, phase: &Phase) {
+        // 3a: a task that was only said to be done is due again.
+        let mut unproven = self.state.tasks.ids(|task| task.is_implemented() && !task.is_human_gate());
+        unproven.retain(|id| !self.exists(&phase.artifact_of(*id)));
+        if !unproven.is_empty() {
+            for id in &unproven {
+                let message = format!("{} does not exist, so task {id} is due again", phase.artifact_of(*id));
+                self.warn(StateGuard::ArtifactExists, message);
+            }
+            return self.state.tasks.change(&unproven, |task| task.impl_status = ImplStatus::Pending);
+        }
         self.chores.extend(completion_gate(self.pipeline, self.state).map(Chore::Tell));
         if result_of(phase, &self.state.tasks) == GateResult::Fail {
             self.state.status = Status::Failed;
@@ -162,7 +172,7 @@ impl Engine<'_> {
                     Some(Grade::GoodWithNotes) => ReviewStatus::CompletedPassWithNotes,
                     _ => ReviewStatus::CompletedFail,
                 };
-                task.impl_retries += u32::from(task.has_failed_review());
+                task.impl_retries = task.impl_retries.saturating_add(task.has_failed_review().into());
             });
         }
         self.route_reviews(phase).map(drop)
@@ -222,16 +232,6 @@ impl Engine<'_> {
             declared: tasks.iter().flat_map(|task| task.files.iter().cloned()).chain(noted).collect(),
         }
     }
-}
-
-fn tasks_of(graph: &Graph) -> Tasks {
-    let tasks = graph.nodes.iter().map(|node| Task {
-        title: node.id.clone(),
-        execution_mode: ExecutionMode::Parallel,
-        depends_on: node.depends_on.clone(),
-        ..Task::default()
-    });
-    Tasks((1..).map(TaskId).zip(tasks).collect())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
