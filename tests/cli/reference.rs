@@ -3,6 +3,8 @@
 
 use std::fs;
 
+use hookgate::pipeline::state_guards::StateGuard;
+
 use crate::support::source_path;
 
 /// Everything above this line in a page is written by hand.
@@ -34,5 +36,27 @@ fn the_guard_reference_says_what_explain_says() {
         );
         sections += &format!("\n## {name}\n\n{}\n", rule.doc);
     }
-    assert_generated("docs/guards.md", &(table + &sections));
+    assert_generated("docs/guards.md", &(table + &sections + &state_guards() + DECISIONS));
 }
+
+fn state_guards() -> String {
+    let rows = StateGuard::ALL.map(StateGuard::row).map(|(id, doc)| format!("| {id} | {doc} |\n")).concat();
+    format!(
+        "\n## State guards\n\nThese check each step of a [pipeline](pipelines.md). A refusal exits 2, names its id and \
+         changes nothing.\n\n| Id | What it does |\n|---|---|\n{rows}"
+    )
+}
+
+const DECISIONS: &str = "
+## Decisions
+
+| Id | What the engine decides |
+|---|---|
+| D14 | Passes the phases that the run's effort skips. |
+| D20 | With `--auto`, a review's approval passes the checkpoint after it. |
+| D21 | When the design, the task list or one task has been sent back `max_retries` times, a person decides. |
+| D22 | Starts the leading ready parallel tasks together, up to the parallel limit. |
+| D23 | A task whose review says FAIL goes back to its implementer; PASS goes on. |
+| D24 | `--no-pr` skips the push and the pull request. |
+| D26 | Reports to the request's source: a `gh` command for GitHub, a checkpoint for Jira and Linear, nothing for text. |
+";

@@ -1,0 +1,15 @@
+//! Whole pipelines through the real binary, a module per topic.
+#![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself may")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod artifacts;
+mod commits;
+mod decisions;
+mod driver;
+mod guards;
+mod requests;
+mod sequences;
+mod specs;
+mod storage;
