@@ -1,5 +1,8 @@
 //! Drives Claude Code through `tools/drive_client.py`, whose `--help` describes scenarios and reports.
 
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -7,6 +10,7 @@ use crate::support::{Project, Reply, source_path};
 
 /// The name under which a report lists the orchestrator.
 const MAIN: &str = "main";
+const STUBS: &str = "bin";
 const TIMEOUT_SECONDS: u64 = 180;
 
 /// A project in which `hookgate init` has run and been committed.
@@ -16,6 +20,13 @@ pub fn guarded_project() -> Project {
     project.sh("git config user.name Test; git config user.email test@example.com
                 git add .claude; git commit --quiet --message='Add hookgate'");
     project
+}
+
+/// Puts a shell script on the client's PATH.
+pub fn stub(project: &Project, name: &str, script: &str) {
+    let file = project.root.join(STUBS).join(name);
+    project.write(&file, format!("#!/bin/sh\n{script}\n"));
+    fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 /// A turn in which the model calls one tool.
@@ -44,7 +55,8 @@ pub fn background_agent(prompt: &str) -> Value {
 pub fn drive(project: &Project, mut scenario: Value) -> Report {
     #[allow(clippy::disallowed_methods, reason = "this is the test's own environment")]
     let client = std::env::var_os("HOOKGATE_E2E_CLIENT").expect("run these tests with `make e2e`");
-    scenario["env"]["PATH"] = project.search_path().to_str().into();
+    scenario["env"]["PATH"] =
+        format!("{}:{}", project.root.join(STUBS).display(), project.search_path().display()).into();
     scenario["timeout"] = TIMEOUT_SECONDS.into();
     let file = project.root.join("scenario.json");
     project.write(&file, scenario.to_string());
@@ -53,7 +65,15 @@ pub fn drive(project: &Project, mut scenario: Value) -> Report {
     driver.arg(source_path("tools/drive_client.py")).arg(client).arg(&project.dir).arg(file);
     let reply = Reply::from(driver.arg("--home").arg(&project.home).output().unwrap());
     let json = reply.assert_status(0).json();
-    let finished = json["exit_code"] == 0 && json["unplayed"] == json!({});
+    // The driver repeats an `http_error` turn for ever, and so never counts it as played.
+    let ended_in_error = |agent: &String| {
+        let turns = if agent == MAIN { &scenario[MAIN] } else { &scenario["subagents"][agent] };
+        let turns = turns.as_array().unwrap();
+        json["unplayed"][agent] == 1
+            && turns.last().unwrap().get("http_error").is_some()
+            && json["requests"][agent].as_u64() >= Some(turns.len() as u64)
+    };
+    let finished = json["exit_code"] == 0 && json["unplayed"].as_object().unwrap().keys().all(ended_in_error);
     assert!(finished, "the scenario did not reach its end: {json:#}");
     serde_json::from_value(json).unwrap()
 }
@@ -96,6 +116,14 @@ impl Report {
         let found = self.user_messages.iter().any(|message| message.to_string().contains(needle));
         assert!(found, "expected the user to be told {needle:?}: {:#?}", self.user_messages);
         self
+    }
+
+    /// The calls that were blocked, denied or failed, of which there must be `N`.
+    #[track_caller]
+    pub fn failed_calls<const N: usize>(&self) -> [&ToolCall; N] {
+        let failed: Vec<_> = self.tool_calls.iter().filter(|call| call.is_error != Some(false)).collect();
+        assert_eq!(failed.len(), N, "failed calls: {failed:#?}");
+        failed.try_into().unwrap()
     }
 
     /// How many turns the model was asked for.

@@ -7,5 +7,7 @@ mod support;
 mod agents;
 mod client;
 mod limits;
+mod orchestrator;
+mod pipelines;
 mod stop;
 mod work_tree;
