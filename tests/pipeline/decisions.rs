@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::driver::{Run, TWO_TASKS};
-use crate::support::Project;
+use crate::support::{Project, post};
 
 #[test]
 fn d14_effort_chooses_the_phases() {
@@ -110,9 +110,24 @@ fn d26_the_source_decides_what_is_posted() {
     ] {
         let run = Run::start(Project::without_git(), request, &["--effort", "S"]);
         run.reach("final-summary").answer("");
+        if kind == "checkpoint" {
+            run.refused("state phase-complete WS post-to-source", "3e: ");
+            run.ok("state phase-start WS post-to-source");
+            run.refused("report", "3e: ");
+        }
         let action = run.next();
         assert_eq!(action["type"], kind);
         assert_eq!(action["commands"][3] == request, kind == "exec");
         assert_eq!(run.reach("done").state()["currentPhaseStatus"], "completed");
     }
+}
+
+#[test]
+fn tokens_and_durations_come_from_the_hooks() {
+    let run = Run::new(&[]);
+    run.next();
+    let response = json!({"status": "completed", "agentId": "a1", "content": [], "totalTokens": 700, "totalDurationMs": 90});
+    run.project.hook("post-agent", post("Agent", json!({"prompt": "Analyse"}), response));
+    let log = &run.reach("phase-3").state()["phaseLog"];
+    assert_eq!([&log[0]["tokens"], &log[0]["duration_ms"], &log[1]["tokens"]], [700, 90, 0]);
 }

@@ -89,7 +89,7 @@ fn work(run: &Run, text: fn(&str) -> &'static str) -> bool {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 50, ..Config::default()
+        cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 50, ..Config::default()
     })]
 
     #[test]

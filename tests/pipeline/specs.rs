@@ -114,3 +114,14 @@ fn a_review_loop_halts_at_max_iterations_until_it_is_resumed() {
         run.reach("done");
     }
 }
+
+#[test]
+fn every_phase_of_a_rejected_round_is_done_again() {
+    let run =
+        Run::of_spec("phases:\n- {id: plan}\n- {id: build}\n- {id: check, verdict: approval, back_to: plan}");
+    assert!(run.reach("check").next()["prompt"].as_str().unwrap().starts_with("Review the work"));
+    run.answer("Verdict: REVISE");
+    run.answer("A new plan").assert_allowed();
+    run.refused("report", "`hookgate next` first");
+    assert!(run.next()["prompt"].as_str().unwrap().starts_with("Do the `build` part"));
+}

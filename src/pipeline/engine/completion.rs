@@ -33,11 +33,13 @@ impl Engine<'_> {
     /// Takes the result of the action that `next` gave. `failed` names the nodes whose agents died.
     pub fn report(&mut self, usage: Usage, failed: &[TaskId]) -> Transition {
         let phase = self.current()?;
-        if phase.is_checkpoint() || self.state.status == Status::AwaitingHuman {
+        if self.is_for_person(phase) || self.state.status == Status::AwaitingHuman {
             return Err(Refusal(vec![self.waits_for_person(phase)]));
         }
         // What is in the workspace is then from an earlier round.
-        let is_rework = !self.state.engine.superseded.is_empty() || phase.tasks.is_some();
+        let is_rework = !self.state.engine.superseded.is_empty()
+            || phase.tasks.is_some()
+            || self.state.has_logged(&phase.id);
         let tasks = self.dispatched(phase);
         let sent_back =
             self.state.tasks.ids(|task| task.has_failed_review() && task.impl_status == ImplStatus::Pending);

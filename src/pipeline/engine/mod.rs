@@ -22,7 +22,7 @@ use super::artifact::{self, Check, Text};
 use super::definition::{END, Phase, Pipeline, Step};
 use super::findings::Finding;
 use super::halt::Reason;
-use super::request::{REQUEST_FILE, Request};
+use super::request::{REQUEST_FILE, Request, Tracker};
 use super::state::{LogEntry, State, Status};
 use super::state_guards::{Refusal, StateGuard};
 use crate::config::{Limits, QualityGate};
@@ -118,6 +118,12 @@ impl<'a> Engine<'a> {
                 Some(Step::PostToSource) => self.request().source.is_none(),
                 _ => false,
             }
+    }
+
+    /// D26: only a person can post to a tracker that has no command.
+    fn is_for_person(&self, phase: &Phase) -> bool {
+        let has_no_command = || self.request().source.is_some_and(|source| source.tracker != Tracker::GitHub);
+        phase.is_checkpoint() || (phase.step == Some(Step::PostToSource) && has_no_command())
     }
 
     /// D20: with `--auto`, the approval of the review before a checkpoint passes it.

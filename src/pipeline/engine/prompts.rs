@@ -11,8 +11,8 @@ use crate::pipeline::tasks::TaskId;
 const ANY_AGENT: &str = "general-purpose";
 
 /// The built-in prompt for an agent of this name.
-pub fn role(agent: &str) -> &'static str {
-    match agent {
+pub fn role(agent: &str) -> Option<&'static str> {
+    Some(match agent {
         "situation-analyst" => {
             "Describe how the code that the request touches works today: files, interfaces, tests and conventions. If the request is an issue's address, read the issue first and restate it."
         }
@@ -46,8 +46,15 @@ pub fn role(agent: &str) -> &'static str {
             "Make the new tests pass with the simplest sound change. The tests are frozen: do not edit them."
         }
         "reviewer" => "Review the work against the request, by reading the changes themselves.",
-        _ => "Do what the request asks.",
-    }
+        "worker" => "Do what the request asks.",
+        _ => return None,
+    })
+}
+
+/// The prompt of a phase whose spec gives none.
+fn usual_prompt(phase: &Phase, agent: &str) -> String {
+    let role = role(agent).or(role("reviewer").filter(|_| phase.reviews));
+    role.map_or_else(|| format!("Do the `{}` part of the request.", phase.id), str::to_owned)
 }
 
 impl Engine<'_> {
@@ -63,11 +70,10 @@ impl Engine<'_> {
             .map(|names| names.iter().map(|name| self.workspace.path(name)).collect::<Vec<_>>());
 
         let title = task.and_then(|id| Some(format!("Task {id}: {}", self.state.tasks.get(id)?.title)));
-        let role =
-            node.map(|node| node.prompt.as_str()).or(phase.prompt.as_deref()).unwrap_or_else(|| role(agent));
+        let role = node.map(|node| node.prompt.as_str()).or(phase.prompt.as_deref());
         let paragraphs = [
             title,
-            Some(role.trim().to_owned()),
+            Some(role.map_or_else(|| usual_prompt(phase, agent), |role| role.trim().to_owned())),
             (!inputs.is_empty()).then(|| format!("Read first:\n- {}", inputs.join("\n- "))),
             (!feedback.is_empty()).then(|| {
                 format!(

@@ -187,7 +187,7 @@ impl<'a> Engine<'a> {
     }
 
     fn needs_person(&self, phase: &Phase) -> bool {
-        (phase.is_checkpoint() && !self.is_auto_approved(phase))
+        (self.is_for_person(phase) && !self.is_auto_approved(phase))
             || (phase.step.is_some() && self.state.status == Status::AwaitingHuman)
     }
 

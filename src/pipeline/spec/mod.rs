@@ -106,7 +106,7 @@ impl Reader {
             let role = root.section(key, AGENT_KEYS);
             phase.prompt = role
                 .text("prompt")
-                .or_else(|| phase.agent.as_deref().map(|agent| super::engine::role(agent).to_owned()));
+                .or_else(|| phase.agent.as_deref().and_then(super::engine::role).map(str::to_owned));
             (phase.agent, phase.model) = (role.text("agent").or(phase.agent.take()), role.text("model"));
             phase.commits = phase.reviews && config.flag("auto_commit");
         }
