@@ -1,12 +1,16 @@
 //! Reading and replacing files without hanging on a FIFO, filling memory or losing content.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{Mode, OFlags, Stat};
+
+use crate::digest::Digest;
+use crate::time::Time;
 
 /// The largest state, config, script or artifact that is read.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -22,9 +26,13 @@ pub fn open(path: &Path, flags: OFlags) -> io::Result<(File, fs::Metadata)> {
 }
 
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    read_up_to(path, MAX_FILE_BYTES)
+}
+
+pub fn read_up_to(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
     let (file, metadata) = open(path, OFlags::RDONLY)?;
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("larger than the limit of {} MB", MAX_FILE_BYTES >> 20)));
+    if metadata.len() > most_bytes {
+        return Err(io::Error::other(format!("larger than the limit of {} MB", most_bytes >> 20)));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     file.take(metadata.len()).read_to_end(&mut bytes)?;
@@ -110,4 +118,41 @@ pub fn open_record(path: &Path, access: OFlags) -> io::Result<(File, fs::Metadat
         }
         opened => opened,
     }
+}
+
+/// Changes whenever the file does, as long as it [`is_settled`].
+pub fn stamp(stat: &Stat) -> Digest {
+    Digest::of(&(
+        stat.st_ino,
+        stat.st_size,
+        stat.st_mtime,
+        stat.st_mtime_nsec,
+        stat.st_ctime,
+        stat.st_ctime_nsec,
+    ))
+}
+
+/// File times tick coarsely, so a young file could change again without its times showing it.
+pub fn is_settled(stat: &Stat, now: Time) -> bool {
+    let changed =
+        Time(Time::from_seconds(stat.st_ctime).0.saturating_add((stat.st_ctime_nsec / 1_000_000) as i64));
+    now.millis_since(changed) >= if stat.st_ctime_nsec == 0 { 2000 } else { 100 }
+}
+
+/// The files below `top`, relative to it, less the folders to `skip`. `None` if there are over `most`.
+pub fn walk(top: &Path, most: usize, skip: impl Fn(&OsStr) -> bool) -> Option<Vec<PathBuf>> {
+    let (mut found, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(top.join(&folder)).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                true => folders.extend((!skip(&name)).then(|| folder.join(&name))),
+                false => found.push(folder.join(name)),
+            }
+            if found.len() + folders.len() > most {
+                return None;
+            }
+        }
+    }
+    Some(found)
 }

@@ -6,6 +6,7 @@ pub mod config;
 pub mod digest;
 pub mod env;
 pub mod files;
+pub mod gate;
 pub mod git;
 pub mod hook;
 pub mod ledger;

@@ -8,10 +8,14 @@ use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
+use serde::{Deserialize, Serialize};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
@@ -19,7 +23,8 @@ const NO_WAIT: Timespec = Timespec { tv_sec: 0, tv_nsec: 0 };
 /// Enough reads to empty a pipe, but not to follow a grandchild that goes on writing.
 const FINAL_READS: usize = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ending {
     Exited(i32),
     Signalled(i32),
@@ -50,6 +55,7 @@ pub struct Process {
     command: Command,
     input: Option<Vec<u8>>,
     timeout: Duration,
+    dies_with_us: bool,
 }
 
 impl Process {
@@ -57,7 +63,7 @@ impl Process {
     pub fn new(program: impl AsRef<OsStr>, dir: &Path) -> Self {
         let mut command = Command::new(program);
         command.current_dir(dir).process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
-        Self { command, input: None, timeout: DEFAULT_TIMEOUT }
+        Self { command, input: None, timeout: DEFAULT_TIMEOUT, dies_with_us: false }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -87,6 +93,12 @@ impl Process {
         self
     }
 
+    /// For a long-running child. In a group of its own, it would outlive a Ctrl-C or a cancelled hook.
+    pub fn dying_with_us(mut self) -> Self {
+        self.dies_with_us = true;
+        self
+    }
+
     /// Runs to the end and keeps all output.
     pub fn output(self) -> io::Result<Output> {
         let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
@@ -100,6 +112,7 @@ impl Process {
     /// Runs to the end, handing over output as it comes. At the deadline the whole group is killed.
     pub fn stream(mut self, sink: &mut dyn FnMut(Stream, &[u8])) -> io::Result<Ending> {
         let stdin = self.input.as_deref().map(spool).transpose()?;
+        let signals = self.dies_with_us.then(HeldSignals::hold).transpose()?;
         let mut child = self.command.stdin(stdin.map_or_else(Stdio::null, Stdio::from)).spawn()?;
         let began = Instant::now();
         let mut pipes = Pipes::of(&mut child);
@@ -108,7 +121,9 @@ impl Process {
             if let Some(status) = child.try_wait()? {
                 break ending_of(status);
             }
-            if began.elapsed() >= self.timeout {
+            if began.elapsed() >= self.timeout
+                || signals.as_ref().is_some_and(|signals| signals.caught().is_some())
+            {
                 kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
                 child.wait()?;
                 break Ending::TimedOut;
@@ -136,6 +151,38 @@ fn spool(input: &[u8]) -> io::Result<File> {
 
 fn ending_of(status: ExitStatus) -> Ending {
     status.code().map_or_else(|| Ending::Signalled(status.signal().unwrap_or(0)), Ending::Exited)
+}
+
+/// Puts off the signals that end a process, until this is dropped.
+struct HeldSignals {
+    caught: Arc<AtomicUsize>,
+    released: Arc<AtomicBool>,
+}
+
+impl HeldSignals {
+    fn hold() -> io::Result<Self> {
+        // Handlers cannot be removed, so one set serves every child.
+        static SHARED: std::sync::OnceLock<(Arc<AtomicUsize>, Arc<AtomicBool>)> = std::sync::OnceLock::new();
+        let is_first = SHARED.get().is_none();
+        let (caught, released) = SHARED.get_or_init(Default::default).clone();
+        for signal in [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|_| is_first) {
+            signal_hook::flag::register_conditional_default(signal, Arc::clone(&released))?;
+            signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
+        }
+        released.store(false, Ordering::SeqCst);
+        Ok(Self { caught, released })
+    }
+
+    fn caught(&self) -> Option<i32> {
+        Some(self.caught.load(Ordering::SeqCst) as i32).filter(|signal| *signal != 0)
+    }
+}
+
+impl Drop for HeldSignals {
+    fn drop(&mut self) {
+        self.released.store(true, Ordering::SeqCst);
+        self.caught().map(signal_hook::low_level::emulate_default_handler);
+    }
 }
 
 struct Pipes(Vec<(Stream, File)>);

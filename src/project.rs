@@ -79,6 +79,36 @@ impl Project {
         [&self.root].into_iter().chain(&self.other_root)
     }
 
+    /// Where gates run: the project's folder, in whichever of its work trees holds `cwd`.
+    pub fn gate_root(&self) -> Root {
+        match self.linked_root() {
+            Some(linked) => {
+                let inside = self.root.path.strip_prefix(self.root.tree()).into_iter().flatten();
+                Root { path: linked.path.iter().chain(inside).collect(), repo: linked.repo.clone() }
+            }
+            None => self.root.clone(),
+        }
+    }
+
+    /// Tells that work tree from the project's others.
+    pub fn gate_tree(&self) -> Digest {
+        Digest::of(self.linked_root().unwrap_or(&self.root).tree())
+    }
+
+    fn linked_root(&self) -> Option<&Root> {
+        let own = self.root.repo.as_ref()?;
+        let is_linked =
+            |other: &Repository| other.common_dir == own.common_dir && other.work_tree != own.work_tree;
+        self.other_root.as_ref().filter(|other| other.repo.as_ref().is_some_and(is_linked))
+    }
+
+    /// Whether `path` is part of the project, and not of its runs or of git's records.
+    pub fn is_content(&self, path: &Path) -> bool {
+        self.roots().any(|root| path.starts_with(root.tree()))
+            && !self.roots().any(|root| path.starts_with(root.path.join(&self.config.specs_dir)))
+            && !path.iter().any(|part| part == ".git")
+    }
+
     /// `path` as messages show it.
     pub fn shown(&self, path: &Path) -> String {
         crate::terminal::one_line(&paths::shown(path, &self.root.path)).into_owned()

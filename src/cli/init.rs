@@ -5,9 +5,11 @@ use std::os::unix::fs::PermissionsExt;
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
+use crate::config::{self, Config};
 use crate::env::Env;
+use crate::gate::suggestion;
 use crate::settings::skill::{self, Found};
-use crate::settings::wiring::PROGRAM;
+use crate::settings::wiring::{self, PROGRAM};
 use crate::settings::{self, Scope, exclusion, merge, permissions};
 use crate::terminal::{complain, say};
 
@@ -15,6 +17,13 @@ use crate::terminal::{complain, say};
 pub struct Args {
     #[command(flatten)]
     target: Target,
+    /// Make this command the project's gate: the agent cannot finish while it fails (may be repeated)
+    #[arg(long, value_name = "CMD", value_parser = command)]
+    green: Vec<String>,
+}
+
+fn command(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("the command is blank")
 }
 
 /// The choice of settings file, which `uninstall` shares.
@@ -46,13 +55,33 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     // A path on this machine would break the hooks for everyone else who shares the project's file.
     let program = if on_path || scope == Scope::Project { PROGRAM.to_owned() } else { own_path()? };
 
-    // If either file cannot be used, neither is changed.
+    let root = settings::project_root(env)?;
+    let config_file = root.join(config::PROJECT_FILE);
+    let set_green = |text: &str| config::gate::with_green(text, &args.green);
+    let wiring = wiring::wiring(Config::load(env, &root, &mut Vec::new()).gate.timeout);
+
+    // If any file cannot be used, none is changed.
+    if !args.green.is_empty() {
+        settings::preview(&config_file, set_green)?;
+    }
     settings::preview(&scope.permissions_file(env)?, permissions::install)?;
-    match settings::edit(&file, |text| merge::install(text, &program))? {
+    match settings::edit(&file, |text| merge::install(text, &program, &wiring))? {
         Some(_) => say(&format!("Added hookgate's hooks to {}.", file.display())),
         None => say(&format!("hookgate's hooks in {} are up to date.", file.display())),
     }
     install_skill(scope, env)?;
+    if !args.green.is_empty() {
+        settings::edit(&config_file, set_green)?;
+        say(&format!("Set the gate in {}: {}", config_file.display(), args.green.join(", then ")));
+    } else if let Some(command) = suggestion::for_project(&root)
+        .filter(|_| scope != Scope::User && config_file.symlink_metadata().is_err())
+    {
+        settings::edit(&config_file, |_| Ok(config::gate::suggesting(command)))?;
+        say(&format!(
+            "Suggested `{command}` as the gate in {}; uncomment it to turn it on.",
+            config_file.display()
+        ));
+    }
     match (on_path, scope) {
         (true, _) => {}
         (false, Scope::Project) => complain(&format!(

@@ -6,6 +6,7 @@ mod approve;
 mod chart;
 mod completions;
 mod explain;
+mod gate;
 mod halt;
 mod init;
 mod limits;
@@ -77,6 +78,8 @@ enum Command {
     Patterns(patterns::Args),
     /// Check artifacts
     Validate(validate::Args),
+    /// Run the gate that the hooks run, with live output
+    Gate(gate::Args),
 
     /// Start a run
     Start(start::Args),
@@ -109,7 +112,7 @@ enum Command {
     PostAgent(HookArgs),
     /// Hook for a finished Bash call: check what it did, and make a run's final commit
     PostBash(HookArgs),
-    /// Hook for Stop: keep a run from ending half-way
+    /// Hook for Stop: run the gate, and keep a run from ending half-way
     Stop(HookArgs),
     /// Hook for any event, told by the payload's hook_event_name
     Hook(HookArgs),
@@ -155,6 +158,7 @@ fn dispatch(command: Command, env: &Env) -> anyhow::Result<Exit> {
         Command::State(args) => state::run(&args, env),
         Command::Approve(args) => approve::run(&args, env),
         Command::Revise(args) => revise::run(&args, env),
+        Command::Gate(args) => gate::run(&args, env),
         Command::Allow(args) => allow::run(&args, env),
         Command::Pause(args) => pause::run(&args, env),
         Command::Resume(args) => resume::run(&args, env),

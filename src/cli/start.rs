@@ -8,6 +8,7 @@ use serde_json::json;
 use super::{Exit, target};
 use crate::env::Env;
 use crate::files;
+use crate::gate::Colour;
 use crate::ledger::{Entry, Journal, RunChange};
 use crate::pipeline::create::NewRun;
 use crate::pipeline::definition::{BUILTIN, Pipeline};
@@ -51,6 +52,17 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
         Some(file) => read_spec(file, &project).map(|spec| (spec.pipeline, spec.description))?,
         None => (Pipeline::builtin(&args.pipeline)?, None),
     };
+    // Only forge's gate is optional.
+    let gated = pipeline
+        .phases
+        .iter()
+        .find(|phase| phase.gate == Some(Colour::Red) || (phase.gate.is_some() && args.spec.is_some()));
+    if let Some(phase) = gated.filter(|_| !project.config.gate.is_on()) {
+        let advice = "a person sets one with `hookgate init --green CMD`";
+        return Err(StateGuard::Request
+            .refuses(format!("{} needs a gate, and gate.green is not set; {advice}", phase.id))
+            .into());
+    }
     let request =
         Request::validate(&args.request.or(description).unwrap_or_else(|| format!("Run {}", pipeline.name)))?;
     let new = NewRun {

@@ -7,7 +7,9 @@ use anyhow::Result;
 
 use super::Exit;
 use super::init::Target;
+use crate::config;
 use crate::env::Env;
+use crate::gate::suggestion;
 use crate::settings::skill::{self, Found};
 use crate::settings::{self, Scope, exclusion, merge, permissions};
 use crate::terminal::say;
@@ -26,12 +28,26 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     } else {
         say(&format!("hookgate has no hooks in {}.", file.display()));
     }
+    if scope != Scope::User {
+        remove_suggestion(&settings::project_root(env)?);
+    }
     let sibling = scope.sibling().map(|sibling| sibling.file(env)).transpose()?;
     match sibling.filter(|file| settings::has_hooks(file)) {
         Some(file) => say(&format!("Kept the /pipeline skill, since {} still has hooks.", file.display())),
         None => remove_skill(scope, env)?,
     }
     Ok(Exit::Done)
+}
+
+/// A config that holds anything more than what `init` suggested is the user's.
+fn remove_suggestion(root: &Path) {
+    let file = root.join(config::PROJECT_FILE);
+    if suggestion::for_project(root)
+        .map(config::gate::suggesting)
+        .is_some_and(|text| settings::read(&file).ok() == Some(text))
+    {
+        tidy_away(&file);
+    }
 }
 
 fn remove_skill(scope: Scope, env: &Env) -> Result<()> {

@@ -1,10 +1,12 @@
 //! The settings: the project's `.claude/hookgate.toml`, over the user's `config.toml`, over the defaults.
 
+pub mod gate;
 mod limits;
 mod parse;
 
 use std::path::{Path, PathBuf};
 
+pub use gate::GateConfig;
 pub use limits::{Limit, Limits, Source};
 pub use parse::{Problem, ProblemKind};
 use serde::{Deserialize, Serialize};
@@ -26,6 +28,7 @@ pub struct Config {
     modes: Vec<(RuleId, Mode)>,
     pub limits: Limits,
     pub quality_gate: QualityGate,
+    pub gate: GateConfig,
 }
 
 /// What a rule does about a violation.
@@ -57,6 +60,7 @@ impl Default for Config {
             modes: Vec::new(),
             limits: Limits::default(),
             quality_gate: QualityGate::default(),
+            gate: GateConfig::default(),
         }
     }
 }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Config, Limit, Mode, QualityGate, Source};
+use super::{Config, GateConfig, Limit, Mode, QualityGate, Source};
 use crate::rules::{self, RuleId};
 use crate::words;
 
-const TOP_KEYS: [&str; 5] = ["specs_dir", "protected_branches", "enforce", "rules", "guards"];
+const TOP_KEYS: [&str; 6] = ["specs_dir", "protected_branches", "enforce", "rules", "guards", "gate"];
 
 /// Something in a config file or a spec that does not take effect as written.
 #[derive(Debug)]
@@ -87,6 +87,8 @@ impl Reader<'_> {
             "enforce" => self.config.enforce_always = entry.choice(&[("runs", false), ("always", true)])?,
             "rules" => self.table(entry.table()?, Self::rule),
             "guards" => self.table(entry.table()?, Self::guard),
+            "gate" => self.table(entry.table()?, Self::gate),
+            "green" => return Err(entry.misplaced("gate")),
             name if Limit::named(name).is_some() => return Err(entry.misplaced("guards")),
             _ => return Err(entry.unknown(TOP_KEYS)),
         }
@@ -104,6 +106,27 @@ impl Reader<'_> {
         }
         let mode = entry.choice(&[("block", Mode::Block), ("warn", Mode::Warn), ("off", Mode::Off)])?;
         self.config.modes.push((rule, mode));
+        Ok(())
+    }
+
+    fn gate(&mut self, entry: &Entry) -> Read {
+        let gate = &mut self.config.gate;
+        match entry.name.as_str() {
+            "green" => gate.green = entry.texts()?,
+            "red" => gate.red = entry.texts()?,
+            "tests" => gate.tests = entry.texts()?,
+            "timeout" => {
+                let seconds =
+                    entry.number().ok().filter(|seconds| (1..=GateConfig::MOST_SECONDS).contains(seconds));
+                gate.timeout =
+                    seconds.ok_or_else(|| entry.expected("a number of seconds, from 1 to a day's"))?;
+            }
+            "agent_may_run" => {
+                gate.agent_may_run =
+                    Some(entry.value.get_ref().as_bool().ok_or_else(|| entry.expected("true or false"))?)
+            }
+            _ => return Err(entry.unknown(["green", "red", "tests", "timeout", "agent_may_run"])),
+        }
         Ok(())
     }
 

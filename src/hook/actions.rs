@@ -1,6 +1,7 @@
 //! The work that rules ask for but cannot do themselves.
 
 use super::{Inquiry, watch};
+use crate::gate::frozen::FrozenTests;
 use crate::pipeline::delivery;
 use crate::pipeline::halt::{Halt, Reason};
 use crate::pipeline::run::Run;
@@ -14,7 +15,14 @@ pub fn perform(inquiry: &Inquiry, decision: &mut Decision) {
             Action::FinalCommit(run) => final_commit(&run, facts, decision),
             _ if facts.manual => {}
             Action::Halt(run, reason) => halt(&run, &reason, inquiry, decision),
-            Action::Watch(_) if decision.blocks() => {}
+            Action::Watch(_) | Action::Thaw(..) if decision.blocks() => {}
+            Action::Thaw(run, names) => {
+                if let Ok(Some(mut record)) = FrozenTests::read(&run.workspace) {
+                    record.frozen.retain(|name, _| !names.contains(name));
+                    // If this fails, green names the file, as for any other change.
+                    record.write(&run.workspace).ok();
+                }
+            }
             Action::Watch(mut watched) => {
                 for lifted in decision.verdicts.iter().filter(|verdict| verdict.level == Level::Override) {
                     watched.iter_mut().for_each(|(_, rules)| rules.retain(|rule| *rule != lifted.rule));

@@ -7,14 +7,14 @@ use anyhow::{Context, Result};
 
 use super::payload::Payload;
 use super::tool_input::WholeInput;
-use super::{Hook, own_files, scratch, watch};
+use super::{Hook, gating, own_files, scratch, watch};
 use crate::env::Env;
 use crate::ledger::{Journal, Ledger};
 use crate::paths;
 use crate::pipeline::discovery::{self, Cache, Runs};
 use crate::project::Project;
 use crate::rules::event::{Event, Tool};
-use crate::rules::{Case, Facts, Step, edited_files, read_only, self_protection, steps};
+use crate::rules::{Case, Facts, Step, changes, edited_files, read_only, self_protection, steps};
 use crate::shell::{self, Effect, Write, WriteKind};
 
 /// One hook call, with all that is needed to judge it.
@@ -33,6 +33,7 @@ impl Inquiry {
         let payload = Payload::parse(text).context(UNUSABLE)?;
         let event_name = payload.event_name(hook).context(UNUSABLE)?.to_owned();
         let (session, agent, cwd) = (payload.session(), payload.agent_id.clone(), payload.cwd());
+        let was_sent_back = payload.stop_hook_active == Some(true);
         let event = payload.into_event(hook).context(UNUSABLE)?;
         let manual = dry_run || session.is_none();
 
@@ -64,6 +65,11 @@ impl Inquiry {
             call_digest: None,
             own_files_hit: Vec::new(),
             observed: Vec::new(),
+            was_sent_back,
+            gate: None,
+            baseline: None,
+            frozen_hit: Vec::new(),
+            gate_invocations: Vec::new(),
             troubles,
         };
         let mut inquiry = Self { facts, event_name, journal, blank_ledger: Ledger::default() };
@@ -86,9 +92,15 @@ impl Inquiry {
         let follows_failures = matches!(facts.event, Event::ToolFailed(..))
             || self.case().session.is_some_and(|session| !session.repeats.is_empty());
         let needs_effects = match is_upcoming {
-            true => facts.manual || facts.agent.is_some() || !facts.runs.unfinished.is_empty(),
+            true => {
+                facts.manual
+                    || facts.agent.is_some()
+                    || facts.config().gate.is_on()
+                    || !facts.runs.unfinished.is_empty()
+            }
             false => {
                 follows_failures
+                    || changes::is_watching(&self.case())
                     || matches!(call.tool, Tool::Edit(_))
                     || may_call_for_final_commit(&call.tool)
             }
@@ -103,6 +115,8 @@ impl Inquiry {
         }
         if is_upcoming && self_protection::is_on(&self.case()) {
             self.facts.own_files_hit = own_files::hit(&self.facts, env, payload);
+            self.facts.frozen_hit = gating::frozen_hit(&self.case());
+            self.facts.gate_invocations = gating::invocations(&self.case(), env);
         }
         self.facts.scratch = self.scratch_files(env);
         self.facts.observed = watch::finish(&self.facts);
@@ -116,7 +130,7 @@ impl Inquiry {
         }
         let edited = edited_files::over_the_limit(&case).into_iter();
         let edited: Vec<_> = edited.map(|path| Write { path, kind: WriteKind::File }).collect();
-        scratch::among(edited.iter(), &project.root, project, env)
+        scratch::among(edited.iter().chain(changes::edits(&case)), &project.root, project, env)
     }
 }
 

@@ -37,7 +37,7 @@ pub struct Payload<'a> {
     tool_input: ToolInput,
     #[serde(borrow)]
     tool_response: Option<&'a RawValue>,
-    stop_hook_active: Option<bool>,
+    pub stop_hook_active: Option<bool>,
     last_assistant_message: Option<String>,
     background_tasks: Option<Vec<BackgroundTask>>,
     #[serde(deserialize_with = "text")]
@@ -130,10 +130,7 @@ impl<'a> Payload<'a> {
                 )
             }
             "StopFailure" => Event::ApiError,
-            "Stop" => Event::Stop {
-                was_blocked: self.stop_hook_active == Some(true),
-                background: self.background(),
-            },
+            "Stop" => Event::Stop { background: self.background() },
             "SessionStart" => Event::SessionStart(match self.source.as_deref() {
                 Some("clear") => Beginning::Clear,
                 Some("compact") => Beginning::Compaction,

@@ -163,21 +163,10 @@ fn destination(reflog_message: &str) -> Option<&str> {
 
 /// What git reports as changed or untracked; without git, every file.
 fn unvouched(root: &Root) -> Option<Vec<PathBuf>> {
-    if let Some(repo) = &root.repo {
-        return repo.dirty_files().ok();
+    match &root.repo {
+        Some(repo) => repo.dirty_files().ok(),
+        None => files::walk(&root.path, MOST_WALKED, |_| false),
     }
-    let (mut found, mut folders) = (Vec::new(), vec![PathBuf::new()]);
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(root.path.join(&folder)).into_iter().flatten().flatten() {
-            let list =
-                if entry.file_type().is_ok_and(|kind| kind.is_dir()) { &mut folders } else { &mut found };
-            list.push(folder.join(entry.file_name()));
-            if found.len() + folders.len() > MOST_WALKED {
-                return None;
-            }
-        }
-    }
-    Some(found)
 }
 
 fn stamp(path: &Path) -> Digest {

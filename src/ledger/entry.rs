@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::agents::AgentChange;
-use super::{Repeat, Stops, Stopwatch, Streak};
+use super::{Repeat, Shift, Stops, Stopwatch, Streak};
 use crate::digest::Digest;
 use crate::pipeline::run::RunId;
 use crate::rules::RuleId;
@@ -51,6 +51,7 @@ pub enum SessionChange {
     /// Something has changed, so calls that failed may now succeed.
     Changed,
     Streak(Streak),
+    Shift(Shift),
     /// Something that is said once per session has been said.
     Told(Digest),
     Queued(Notice),

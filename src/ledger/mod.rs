@@ -4,10 +4,12 @@ pub mod agents;
 mod entry;
 mod journal;
 pub mod log;
+mod shifts;
 mod stopwatch;
 mod view;
 
 pub use entry::{AgentId, CallId, Entry, Notice, RunChange, SessionChange, SessionId, Spent};
 pub use journal::Journal;
+pub use shifts::Shift;
 pub use stopwatch::Stopwatch;
 pub use view::{Ledger, Repeat, RunRecord, Session, Stops, Streak};

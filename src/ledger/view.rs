@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::agents::Agents;
-use super::{Entry, Notice, RunChange, SessionChange, SessionId, Spent, Stopwatch};
+use super::{Entry, Notice, RunChange, SessionChange, SessionId, Shift, Spent, Stopwatch};
 use crate::digest::Digest;
 use crate::pipeline::run::RunId;
 use crate::pipeline::state::Retries;
@@ -40,6 +40,7 @@ pub struct Session {
     pub agents: Agents,
     pub repeats: Vec<Repeat>,
     pub streaks: Vec<Streak>,
+    pub shifts: Vec<Shift>,
 }
 
 /// A call that has failed in one way since anything last changed.
@@ -117,6 +118,12 @@ impl Session {
                 self.repeats.drain(..self.repeats.len().saturating_sub(MOST_REPEATS));
                 self.repeats.push(repeat);
             }
+            SessionChange::Shift(shift) => {
+                let is_remembered =
+                    |other: &Shift| other.agent.as_ref().is_none_or(|id| self.agents.get(id).is_some());
+                self.shifts.retain(|other| other.agent != shift.agent && is_remembered(other));
+                self.shifts.extend(Some(shift).filter(|shift| !shift.is_blank()));
+            }
             SessionChange::Changed => self.repeats.clear(),
             SessionChange::Streak(streak) => {
                 self.streaks.retain(|other| other.agent_type != streak.agent_type);
@@ -171,6 +178,7 @@ impl Ledger {
                 for session in self.sessions.values_mut() {
                     session.stops.retain(|(run, _)| *run != id);
                     session.repeats.clear();
+                    session.shifts.iter_mut().for_each(|shift| shift.failures = 0);
                     session.agents.restart_clocks(at, &id);
                 }
             }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::tasks::{ExecutionMode, Task, TaskId, Tasks};
 use super::verdict::Scale;
 use crate::config::{Limit, QualityGate};
+use crate::gate::Colour;
 
 /// The format version of `pipeline.json`.
 pub const VERSION: u32 = 1;
@@ -26,6 +27,9 @@ pub struct Pipeline {
     /// Agents must all work in the run's own work tree, or their changes would miss its commits.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shared_tree: bool,
+    /// Agents leave running the gate's commands to the hook.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hook_runs_tests: bool,
     /// The spec's limits, which override the config's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub limits: BTreeMap<Limit, u64>,
@@ -87,6 +91,9 @@ pub struct Phase {
     pub commits: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub step: Option<Step>,
+    /// What must be proved before the phase's agent may stop, if a gate is configured.
+    #[serde(skip_serializing_if = "is_default")]
+    pub gate: Option<Colour>,
     /// The efforts at which the phase is skipped.
     #[serde(skip_serializing_if = "is_default")]
     pub skip_at: Vec<String>,

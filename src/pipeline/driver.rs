@@ -15,6 +15,7 @@ use super::store::LockedState;
 use super::{delivery, patterns};
 use crate::env::Env;
 use crate::files;
+use crate::gate::{Colour, Gate};
 use crate::ledger::log::{self, Outcome, Record};
 use crate::ledger::{Entry, Journal, Ledger, RunChange, SessionChange};
 use crate::project::Project;
@@ -33,15 +34,35 @@ pub struct Driver<'a> {
     ledger: Ledger,
 }
 
-struct Folder<'a>(&'a Path);
+struct Folder<'a> {
+    run: &'a Run,
+    project: &'a Project,
+}
+
+impl Folder<'_> {
+    fn gate(&self) -> Gate<'_> {
+        let mut gate = Gate::new(self.project, self.run.root.clone());
+        gate.workspace = Some(&self.run.workspace);
+        gate
+    }
+}
 
 impl engine::Workspace for Folder<'_> {
     fn read(&self, name: &str) -> Text {
-        files::read_text_if_present(&self.0.join(name)).map_err(|error| error.to_string())
+        files::read_text_if_present(&self.run.workspace.join(name)).map_err(|error| error.to_string())
+    }
+
+    fn gate_fault(&self, colour: Colour) -> Option<String> {
+        match self.project.config.gate.is_on().then(|| self.gate().run(colour, true))? {
+            Ok(outcome) => outcome.fault.map(|fault| {
+                format!("not {colour}: {}\n{}\n\n{}", fault.cause(), fault.remedy(), fault.evidence())
+            }),
+            Err(error) => Some(format!("the gate did not run: {error:#}")),
+        }
     }
 
     fn path(&self, name: &str) -> String {
-        self.0.join(name).display().to_string()
+        self.run.workspace.join(name).display().to_string()
     }
 }
 
@@ -77,7 +98,7 @@ impl<'a> Driver<'a> {
         let mut engine = Engine {
             pipeline: &run.pipeline,
             state: &mut state,
-            workspace: &Folder(&run.workspace),
+            workspace: &Folder { run, project: self.project },
             limits: run.limits(config),
             quality_gate: run.pipeline.quality_gate.unwrap_or(config.quality_gate),
             now: self.env.now,
@@ -145,6 +166,7 @@ impl<'a> Driver<'a> {
             }
             Chore::Write { name, text } => files::replace(&workspace.join(name), text.as_bytes())
                 .with_context(|| format!("cannot write {name}")),
+            Chore::MarkTests => Folder { run: &self.run, project: self.project }.gate().mark_tests(),
             Chore::Halt(reason) => self.halt(reason),
             _ => Ok(()),
         }
@@ -197,16 +219,20 @@ impl<'a> Driver<'a> {
                         .collect();
                     records.push(Record { metrics, ..self.log_record("phase", outcome, phase) });
                 }
-                Chore::Archive(_) | Chore::Write { .. } | Chore::ForgetUsage => {}
+                Chore::Archive(_) | Chore::Write { .. } | Chore::ForgetUsage | Chore::MarkTests => {}
             }
         }
         log::append(self.project, &records).ok();
     }
 
     fn log_refusal(&self, Refusal(objections): &Refusal) {
-        let records = objections
-            .iter()
-            .map(|fault| self.log_record(fault.guard.id(), Outcome::Blocked, fault.message.clone()));
+        let records = objections.iter().map(|fault| {
+            self.log_record(
+                fault.guard.id(),
+                Outcome::Blocked,
+                fault.message.lines().next().unwrap_or_default().to_owned(),
+            )
+        });
         log::append(self.project, &records.collect::<Vec<_>>()).ok();
     }
 

@@ -10,9 +10,6 @@ use crate::digest::Digest;
 use crate::files;
 use crate::time::Time;
 
-/// File times are coarse, so a file this young could change again without its times showing it.
-const SETTLED_SECONDS: u64 = 2;
-
 pub struct FinishedCache {
     path: Option<PathBuf>,
     /// Sorted.
@@ -39,9 +36,8 @@ impl FinishedCache {
     }
 
     pub fn learn(&mut self, stat: &Stat, now: Time) {
-        let settled = now.seconds_since(Time::from_seconds(stat.st_ctime)) >= SETTLED_SECONDS;
         // A link's own times say nothing about the file behind it.
-        if settled && FileType::from_raw_mode(stat.st_mode).is_file() {
+        if files::is_settled(stat, now) && FileType::from_raw_mode(stat.st_mode).is_file() {
             self.current.push(key(stat));
             self.learned = true;
         }
@@ -58,6 +54,5 @@ impl FinishedCache {
 }
 
 fn key(stat: &Stat) -> [u8; 8] {
-    let times = (stat.st_mtime, stat.st_mtime_nsec, stat.st_ctime, stat.st_ctime_nsec);
-    Digest::of(&(stat.st_ino, stat.st_size, times)).0.to_be_bytes()
+    files::stamp(stat).0.to_be_bytes()
 }

@@ -10,6 +10,7 @@ use super::halt::{HALT_FILE, Halt};
 use super::state::{State, Status};
 use super::tasks::{ImplStatus, TaskId};
 use crate::config::{Config, Limit, Limits, Source};
+use crate::gate::frozen::FROZEN_FILE;
 use crate::project::Root;
 use crate::time::{DAY, Time};
 use crate::{files, paths, terminal};
@@ -17,7 +18,7 @@ use crate::{files, paths, terminal};
 pub const STATE_FILE: &str = "state.json";
 pub const PIPELINE_FILE: &str = "pipeline.json";
 /// The files in a workspace that no agent may write.
-pub const OWN_FILES: [&str; 3] = [STATE_FILE, PIPELINE_FILE, HALT_FILE];
+pub const OWN_FILES: [&str; 4] = [STATE_FILE, PIPELINE_FILE, HALT_FILE, FROZEN_FILE];
 
 /// A run is known by its workspace's resolved path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

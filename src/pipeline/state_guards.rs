@@ -20,10 +20,11 @@ pub enum StateGuard {
     Content,
     CurrentPhase,
     Halted,
+    Gate,
 }
 
 impl StateGuard {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::ArtifactExists,
         Self::ReviewExists,
         Self::TasksExist,
@@ -38,6 +39,7 @@ impl StateGuard {
         Self::Content,
         Self::CurrentPhase,
         Self::Halted,
+        Self::Gate,
     ];
 
     /// The id and the documentation.
@@ -76,6 +78,9 @@ impl StateGuard {
                 "current-phase",
                 "Only the current phase can start or complete, and progress cannot be undone.",
             ),
+            Self::Gate => {
+                ("unproved", "A phase that names a gate completes only if the work tree passes it.")
+            }
             Self::Halted => ("halted", "A halted run does not advance until a person resumes it."),
         }
     }

@@ -87,6 +87,8 @@ impl Verdict {
 pub enum Action {
     FinalCommit(Box<Run>),
     Halt(Box<Run>, Reason),
+    /// Unfreeze these tests, if a person has let the call through.
+    Thaw(Box<Run>, Vec<String>),
     /// Note how these runs' trees stand, so that the listed rules can be checked after the call.
     Watch(Vec<(Run, Vec<RuleId>)>),
 }

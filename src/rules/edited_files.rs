@@ -78,10 +78,6 @@ fn by_this_call(case: &Case) -> impl Iterator<Item = PathBuf> {
     let writes = facts
         .writes()
         .filter(|write| facts.agent.is_some() && matches!(write.kind, WriteKind::File | WriteKind::Remove));
-    let is_content = |path: &PathBuf| {
-        project.roots().any(|root| path.starts_with(root.tree()))
-            && !project.roots().any(|root| path.starts_with(root.path.join(&project.config.specs_dir)))
-            && !path.iter().any(|part| part == ".git")
-    };
+    let is_content = |path: &PathBuf| project.is_content(path);
     writes.map(|write| write.path.clone()).filter(is_content).collect::<BTreeSet<_>>().into_iter()
 }

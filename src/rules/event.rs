@@ -21,7 +21,6 @@ pub enum Event {
     /// The turn, or the subagent, has died of an API error.
     ApiError,
     Stop {
-        was_blocked: bool,
         background: Background,
     },
     SessionStart(Beginning),

@@ -8,10 +8,11 @@ use super::event::{Event, Tool};
 use super::scope::{self, Scope};
 use crate::config::{Config, Limits};
 use crate::digest::Digest;
+use crate::gate;
 use crate::ledger::agents::{Agent, Agents};
 use crate::ledger::{AgentId, Ledger, Session, SessionId};
 use crate::pipeline::discovery::Runs;
-use crate::pipeline::run::Run;
+use crate::pipeline::run::{Run, RunId};
 use crate::project::Project;
 use crate::shell::{Effect, Invocation, Write};
 use crate::time::Time;
@@ -43,6 +44,16 @@ pub struct Facts {
     pub own_files_hit: Vec<PathBuf>,
     /// What was seen to change during a call whose effects were unknown.
     pub observed: Vec<Observation>,
+    /// Whether a Stop hook has already blocked in this turn.
+    pub was_sent_back: bool,
+    /// The result of the gate that this event called for.
+    pub gate: Option<gate::Outcome>,
+    /// The tree's content before this call, where only a comparison can show a change.
+    pub baseline: Option<gate::ContentHash>,
+    /// The frozen tests of each run that the call would change.
+    pub frozen_hit: Vec<(RunId, Vec<String>)>,
+    /// What the gate's commands run, if the agent may not.
+    pub gate_invocations: Vec<Invocation>,
     /// What could not be read, and what is off because of it.
     pub troubles: Vec<String>,
 }

@@ -53,7 +53,7 @@ fn check(case: &Case, out: &mut Decision) {
 }
 
 fn only_reads(spawn: &Spawn, run: Option<&Run>) -> bool {
-    ["Explore", "Plan"].iter().any(|reader| reader.eq_ignore_ascii_case(&spawn.agent_type))
+    super::only_reads(&spawn.agent_type)
         || run.and_then(Run::phase).is_some_and(|phase| phase.read_only || phase.reviews)
 }
 

@@ -5,6 +5,7 @@ mod agent_report;
 mod assigned_files;
 mod bookkeeping;
 mod briefing;
+pub mod changes;
 mod checkpoint;
 mod decision;
 mod delivery;
@@ -16,6 +17,9 @@ mod facts;
 mod fail_open;
 mod file_count;
 mod final_commit;
+mod frozen_tests;
+pub mod gate;
+pub mod gate_command;
 mod iterations;
 mod kill_switch;
 mod life_cycle;
@@ -65,6 +69,9 @@ pub enum RuleId {
     Effort,
     AgentReport,
     FinalCommit,
+    FrozenTests,
+    GateCommand,
+    Gate,
     Stop,
     FailOpen,
 }
@@ -83,7 +90,7 @@ pub struct Rule {
 }
 
 /// In the order of [`RuleId`], which is also the order in which they speak.
-static RULES: [Rule; 21] = [
+static RULES: [Rule; 24] = [
     read_only::RULE,
     parallel_commit::RULE,
     protected_branch::RULE,
@@ -103,6 +110,9 @@ static RULES: [Rule; 21] = [
     effort::RULE,
     agent_report::RULE,
     final_commit::RULE,
+    frozen_tests::RULE,
+    gate_command::RULE,
+    gate::RULE,
     stop::RULE,
     fail_open::RULE,
 ];
@@ -118,6 +128,7 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
     scope::track(&case, &mut out);
     life_cycle::track(&case, &mut out);
     bookkeeping::track(&case, &mut out);
+    changes::track(&case, &mut out);
     for rule in all() {
         let (mode, said) = (facts.config().mode(rule.id), out.verdicts.len());
         if mode != Mode::Off {
@@ -136,6 +147,11 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
     }
     delivery::arrange(&case, &mut out);
     out
+}
+
+/// Claude Code's own agents that have no editing tools.
+fn only_reads(agent_type: &str) -> bool {
+    ["Explore", "Plan"].iter().any(|reader| reader.eq_ignore_ascii_case(agent_type))
 }
 
 /// A grant is spent only if it really gets the call through.

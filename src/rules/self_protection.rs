@@ -52,7 +52,7 @@ fn check(case: &Case, out: &mut Decision) {
 }
 
 pub fn is_on(case: &Case) -> bool {
-    case.all_runs().next().is_some()
+    case.all_runs().next().is_some() || case.facts.config().gate.is_on()
 }
 
 fn threatened_in(run: &Run, case: &Case) -> Option<PathBuf> {

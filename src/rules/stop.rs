@@ -25,13 +25,16 @@ answered. Where nothing can be counted, the second Stop of a turn (`stop_hook_ac
 const MOST_BLOCKS: u32 = 3;
 
 fn check(case: &Case, out: &mut Decision) {
+    // A failing gate keeps its own count, and its last failure halts the run.
+    let is_decided = out.verdicts.iter().any(|verdict| verdict.rule == RuleId::Gate);
     for run in case.own_runs().filter(|run| run.state.status != Status::AwaitingHuman && run.halt.is_none()) {
         let stops = stops_so_far(case, run);
         let counted = match &case.facts.event {
             _ if stops.released => continue,
             Event::Interrupt { .. } => Stops { released: true, ..stops },
-            Event::Stop { background, was_blocked } if !background.is_busy() => {
-                let is_spent = if case.facts.recording { stops.blocks >= MOST_BLOCKS } else { *was_blocked };
+            Event::Stop { background } if !background.is_busy() && !is_decided => {
+                let is_spent =
+                    if case.facts.recording { stops.blocks >= MOST_BLOCKS } else { case.facts.was_sent_back };
                 if is_spent {
                     let_go(run, out)
                 } else {
@@ -43,6 +46,10 @@ fn check(case: &Case, out: &mut Decision) {
         };
         out.record(SessionChange::Stops(run.id.clone(), counted));
     }
+}
+
+pub fn is_released(case: &Case, run: &Run) -> bool {
+    stops_so_far(case, run).released
 }
 
 /// The count since the run last advanced.

@@ -3,7 +3,8 @@
 use jsonc_parser::ast::Value as Node;
 
 use super::document::{elements, get, get_text, properties, text_of};
-use super::wiring::{PROGRAM, WIRING, Wire};
+use super::wiring::{PROGRAM, Wire};
+use crate::hook::Hook;
 
 /// Fields that make a handler miss calls or lose its power to block.
 const WEAKENING_FIELDS: [&str; 3] = ["if", "async", "asyncRewake"];
@@ -93,7 +94,7 @@ fn is_ours(handler: &Node) -> bool {
         _ => None,
     };
     call.is_some_and(|(program, subcommand)| {
-        program.rsplit('/').next() == Some(PROGRAM) && WIRING.iter().any(|wire| wire.subcommand == subcommand)
+        program.rsplit('/').next() == Some(PROGRAM) && Hook::named(subcommand).is_some()
     })
 }
 

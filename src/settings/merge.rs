@@ -5,22 +5,22 @@ use serde_json::json;
 
 use super::document::{Document, get};
 use super::entries::{self, Entry};
-use super::wiring::{WIRING, Wire};
+use super::wiring::Wire;
 
 /// What a missing or blank settings file amounts to.
 pub const NO_SETTINGS: &str = "{}\n";
 
 /// Settings in which `program` is wired exactly once to each event that it needs.
-pub fn install(text: &str, program: &str) -> Result<String> {
+pub fn install(text: &str, program: &str, wiring: &[Wire]) -> Result<String> {
     let mut text = or_no_settings(text).to_owned();
     // Errors must point into the file as the user has it, so its shape is checked before any edit.
-    check_shape(&Document::parse(&text)?)?;
-    for wire in &WIRING {
+    check_shape(&Document::parse(&text)?, wiring)?;
+    for wire in wiring {
         text = add(&text, wire, program)?;
     }
     remove_while(text, |entries| {
         let serving = |wire| entries.iter().position(|entry| entry.serves(wire, program));
-        let wanted: Vec<_> = WIRING.iter().filter_map(serving).collect();
+        let wanted: Vec<_> = wiring.iter().filter_map(serving).collect();
         (0..entries.len()).find(|index| !wanted.contains(index))
     })
 }
@@ -40,12 +40,12 @@ pub(super) fn is_blank(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim().is_empty()
 }
 
-fn check_shape(document: &Document) -> Result<()> {
+fn check_shape(document: &Document, wiring: &[Wire]) -> Result<()> {
     let root = &document.root;
     root.as_object().ok_or_else(|| document.fault(root, "Expected an object"))?;
     let Some(hooks) = get(root, "hooks") else { return Ok(()) };
     hooks.as_object().ok_or_else(|| document.fault(hooks, "Expected an object for \"hooks\""))?;
-    for Wire { event, .. } in &WIRING {
+    for Wire { event, .. } in wiring {
         if let Some(groups) = get(hooks, event).filter(|groups| groups.as_array().is_none()) {
             return Err(document.fault(groups, &format!("Expected a list for \"{event}\"")));
         }

@@ -55,7 +55,7 @@ impl Scope {
     }
 }
 
-fn project_root(env: &Env) -> Result<PathBuf> {
+pub fn project_root(env: &Env) -> Result<PathBuf> {
     if let Some(project) = &env.project_dir {
         return Ok(project.clone());
     }

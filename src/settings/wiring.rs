@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::config::GateConfig;
+
 /// The name under which Claude Code finds hookgate on PATH.
 pub const PROGRAM: &str = "hookgate";
 
@@ -13,25 +15,31 @@ const TRACKED_TOOLS: &str = "^(Edit|Write|NotebookEdit|TaskStop|mcp__.*)$";
 /// post-bash takes the other two.
 const ALL_BUT_SHELLS: &str = "^(?!(Bash|Monitor)$)";
 
-pub const WIRING: [Wire; 16] = [
-    Wire::new("PreToolUse", Some("*"), "pre-tool", TIMEOUT),
-    Wire::new("PostToolUse", Some("Bash|Monitor"), "post-bash", PUSH_TIMEOUT),
-    Wire::new("PostToolUse", Some("Agent|Task"), "post-agent", TIMEOUT),
-    Wire::new("PostToolUse", Some(TRACKED_TOOLS), "hook", TIMEOUT),
-    Wire::new("PostToolUseFailure", Some("Bash|Monitor"), "post-bash", TIMEOUT),
-    Wire::new("PostToolUseFailure", Some(ALL_BUT_SHELLS), "hook", TIMEOUT),
-    Wire::new("PostToolBatch", None, "hook", TIMEOUT),
-    Wire::new("PermissionRequest", None, "hook", TIMEOUT),
-    Wire::new("SubagentStart", None, "hook", TIMEOUT),
-    Wire::new("SubagentStop", None, "post-agent", TIMEOUT),
-    Wire::new("Stop", None, "stop", TIMEOUT),
-    Wire::new("StopFailure", None, "hook", TIMEOUT),
-    Wire::new("SessionStart", None, "hook", TIMEOUT),
-    // The client's own limit here is under two seconds; a longer one could only delay its exit.
-    Wire::new("SessionEnd", None, "hook", None),
-    Wire::new("UserPromptSubmit", None, "hook", TIMEOUT),
-    Wire::new("Interrupt", None, "hook", TIMEOUT),
-];
+/// The client lets a hook that times out pass, so the gate must always give up first.
+const GATE_MARGIN_SECONDS: u64 = 60;
+
+pub fn wiring(gate_timeout: u64) -> [Wire; 16] {
+    let gated = Some(gate_timeout.max(GateConfig::USUAL_SECONDS) + GATE_MARGIN_SECONDS);
+    [
+        Wire::new("PreToolUse", Some("*"), "pre-tool", TIMEOUT),
+        Wire::new("PostToolUse", Some("Bash|Monitor"), "post-bash", PUSH_TIMEOUT),
+        Wire::new("PostToolUse", Some("Agent|Task"), "post-agent", TIMEOUT),
+        Wire::new("PostToolUse", Some(TRACKED_TOOLS), "hook", TIMEOUT),
+        Wire::new("PostToolUseFailure", Some("Bash|Monitor"), "post-bash", TIMEOUT),
+        Wire::new("PostToolUseFailure", Some(ALL_BUT_SHELLS), "hook", TIMEOUT),
+        Wire::new("PostToolBatch", None, "hook", TIMEOUT),
+        Wire::new("PermissionRequest", None, "hook", TIMEOUT),
+        Wire::new("SubagentStart", None, "hook", TIMEOUT),
+        Wire::new("SubagentStop", None, "post-agent", gated),
+        Wire::new("Stop", None, "stop", gated),
+        Wire::new("StopFailure", None, "hook", TIMEOUT),
+        Wire::new("SessionStart", None, "hook", TIMEOUT),
+        // The client's own limit here is under two seconds; a longer one could only delay its exit.
+        Wire::new("SessionEnd", None, "hook", None),
+        Wire::new("UserPromptSubmit", None, "hook", TIMEOUT),
+        Wire::new("Interrupt", None, "hook", TIMEOUT),
+    ]
+}
 
 #[derive(Debug)]
 pub struct Wire {

@@ -56,6 +56,7 @@ impl Engine<'_> {
         }
         let checks = self.checks(phase, &tasks, failed);
         Refusal::of(objections(phase, &checks))?;
+        self.prove(phase)?;
         let usage = self.filled_in(phase, usage);
         self.log(phase, &usage);
         self.chores.push(Chore::ForgetUsage);
@@ -65,6 +66,14 @@ impl Engine<'_> {
     pub(super) fn waits_for_person(&self, phase: &Phase) -> Objection {
         let advice = "show them what `hookgate next` prints; only they can run `hookgate approve`";
         StateGuard::Checkpoint.says(format!("{} waits for a person: {advice}", phase.id))
+    }
+
+    /// The last check, since it may take minutes.
+    pub(super) fn prove(&self, phase: &Phase) -> Transition {
+        let fault = phase.gate.and_then(|colour| self.workspace.gate_fault(colour));
+        Refusal::of(
+            fault.map(|fault| StateGuard::Gate.says(format!("{} cannot complete: {fault}", phase.id))),
+        )
     }
 
     fn filled_in(&self, phase: &Phase, mut usage: Usage) -> Usage {

@@ -26,6 +26,7 @@ use super::request::{REQUEST_FILE, Request, Tracker};
 use super::state::{LogEntry, State, Status};
 use super::state_guards::{Refusal, StateGuard};
 use crate::config::{Limits, QualityGate};
+use crate::gate::Colour;
 use crate::time::Time;
 
 pub type Transition<T = ()> = Result<T, Refusal>;
@@ -35,6 +36,8 @@ pub trait Workspace {
     fn read(&self, name: &str) -> Text;
     /// The full path, for an agent that may be in any folder.
     fn path(&self, name: &str) -> String;
+    /// Why the work tree does not pass this gate. `None` if it does, or if no gate is configured.
+    fn gate_fault(&self, colour: Colour) -> Option<String>;
 }
 
 pub struct Engine<'a> {
@@ -60,6 +63,8 @@ pub enum Chore {
         findings: Vec<Finding>,
     },
     Halt(Reason),
+    /// A red phase begins, so note how the tests stand.
+    MarkTests,
     /// The hooks' figures for this phase have been logged.
     ForgetUsage,
     Log {
@@ -158,6 +163,7 @@ impl<'a> Engine<'a> {
             self.state.status = Status::InProgress;
             self.state.timestamps.phase_started = Some(self.now.to_string());
             self.state.error = serde_json::Value::Null;
+            self.chores.extend((phase.gate == Some(Colour::Red)).then_some(Chore::MarkTests));
             self.chores.push(Chore::Log {
                 phase: phase.id.clone(),
                 result: PhaseResult::Running,

@@ -82,6 +82,10 @@ impl Engine<'_> {
                 )
             }),
             self.bounds(phase),
+            self.pipeline.hook_runs_tests.then(|| {
+                "Do not run the tests: hookgate runs them when you finish, and sends back any failure."
+                    .to_owned()
+            }),
             Some(format!(
                 "Write your result to {output_file}\n{}",
                 artifact::requirements(phase).trim_start()

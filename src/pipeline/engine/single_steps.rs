@@ -46,6 +46,7 @@ impl<'a> Engine<'a> {
             faults.push(self.waits_for_person(phase));
         }
         Refusal::of(faults)?;
+        self.prove(phase)?;
         if phase.agent.is_some() && phase.tasks.is_none() && !self.state.has_logged(id) {
             self.warn(
                 StateGuard::MissingLog,

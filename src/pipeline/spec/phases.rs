@@ -2,12 +2,13 @@
 
 use super::fields::Fields;
 use super::{Reader, file_stem};
+use crate::gate::Colour;
 use crate::pipeline::definition::{Content, Counter, END, Phase, Step, TASK_NUMBER, TaskWork};
 use crate::pipeline::request::REQUEST_FILE;
 use crate::pipeline::run::OWN_FILES;
 use crate::pipeline::verdict::Scale;
 
-const KEYS: &str = "id description agent model prompt read_only artifact content verdict count_findings back_to checkpoint tasks commit skip_at";
+const KEYS: &str = "id description agent model prompt read_only artifact content verdict count_findings back_to checkpoint tasks commit gate skip_at";
 const MOST_PHASES: usize = 100;
 
 impl Reader {
@@ -139,6 +140,7 @@ fn read(item: Fields) -> Phase {
         content: item.choice("content", &contents).unwrap_or_default(),
         reviews: verdict.is_some(),
         commits: item.flag("commit"),
+        gate: item.choice("gate", &[("red", Colour::Red), ("green", Colour::Green)]),
         id,
         verdict,
         counts_findings,

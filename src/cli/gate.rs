@@ -1,0 +1,56 @@
+//! `hookgate gate`: the gate that the hooks run, between turns or in CI.
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+
+use super::Exit;
+use super::target::{self, Workspace};
+use crate::config::PROJECT_FILE;
+use crate::env::Env;
+use crate::gate::{Colour, Gate, Reuse};
+use crate::ledger::log::Outcome;
+use crate::pipeline::discovery;
+use crate::rules::RuleId;
+use crate::terminal::{complain, one_line, say};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_enum, default_value_t = Colour::Green)]
+    colour: Colour,
+    /// Run the commands even if they have passed on this very content
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    run: Workspace,
+}
+
+pub fn run(args: &Args, env: &Env) -> Result<Exit> {
+    let (project, colour) = (target::project(env)?, args.colour);
+    ensure!(
+        project.config.gate.is_on(),
+        "no gate is configured; set gate.green in {PROJECT_FILE}, or run `hookgate init --green CMD`"
+    );
+    let run = match discovery::chosen(&project, args.run.workspace.as_deref(), env.now) {
+        Err(error) if args.run.workspace.is_some() => return Err(error),
+        run => run.ok().filter(|run| args.run.workspace.is_some() || !run.is_on_another_branch()),
+    };
+    let mut gate = Gate::new(&project, project.gate_root());
+    gate.workspace = run.as_ref().map(|run| run.workspace.as_path());
+    gate.reuse = if args.force { Reuse::Nothing } else { Reuse::Passes };
+    gate.echo =
+        Some(|bytes| drop(std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush())));
+    // Outside a red phase, freezing would bless whatever the tests have become.
+    let freezes = run.as_ref().and_then(|run| run.phase()?.gate) == Some(Colour::Red);
+    let outcome = gate.run(colour, freezes)?;
+    let result = if outcome.fault.is_none() { Outcome::Passed } else { Outcome::Failed };
+    target::log(&project, env, RuleId::Gate.name(), result, run.as_ref(), colour.to_string());
+    let Some(fault) = outcome.fault else {
+        let how =
+            if outcome.reused { " It has passed on this content before; --force runs it again." } else { "" };
+        say(&format!("The gate is {colour}.{how}"));
+        return Ok(Exit::Done);
+    };
+    complain(&format!("[Guard] 🛑 gate: not {colour}: {}\n{}", one_line(&fault.cause()), fault.remedy()));
+    Ok(Exit::Refused)
+}

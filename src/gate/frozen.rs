@@ -1,0 +1,113 @@
+//! `frozen-tests.json`: a run's test files as they stood when red began, and when it was proved.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::ContentHash;
+use crate::files;
+use crate::project::Root;
+use crate::words::shell_word;
+
+pub const FROZEN_FILE: &str = "frozen-tests.json";
+/// Holds copies of the tests that red wrote, since git may have none.
+const COPIES: &str = "frozen-tests";
+const VERSION: u32 = 1;
+
+/// By path, relative to the project.
+pub type Hashes = BTreeMap<String, ContentHash>;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct FrozenTests {
+    version: u32,
+    before: Hashes,
+    /// Empty until red is proved.
+    pub frozen: Hashes,
+}
+
+#[derive(Debug)]
+pub struct ChangedTest {
+    pub name: String,
+    pub way_back: String,
+}
+
+impl FrozenTests {
+    pub fn starting_from(before: Hashes) -> Self {
+        Self { before, ..Self::default() }
+    }
+
+    pub fn read(workspace: &Path) -> Result<Option<Self>> {
+        let path = workspace.join(FROZEN_FILE);
+        let read = || {
+            let record: Option<Self> =
+                files::read_text_if_present(&path)?.as_deref().map(serde_json::from_str).transpose()?;
+            ensure!(
+                record.as_ref().is_none_or(|record| record.version <= VERSION),
+                "it needs a newer hookgate"
+            );
+            Ok(record)
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub fn write(&mut self, workspace: &Path) -> Result<()> {
+        self.version = VERSION;
+        let path = workspace.join(FROZEN_FILE);
+        files::replace(&path, &serde_json::to_vec_pretty(self)?)
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// The tests that are new or different since red began.
+    pub fn written_since(&self, tests: &Hashes) -> Vec<String> {
+        tests
+            .iter()
+            .filter(|(name, hash)| self.before.get(*name) != Some(hash))
+            .map(|(name, _)| name.clone())
+            .collect()
+    }
+
+    pub fn freeze(&mut self, tests: Hashes, written: &[String], root: &Path, workspace: &Path) -> Result<()> {
+        for name in written {
+            // The copy is a convenience, so one that is too large or a link is done without.
+            files::read(&root.join(name))
+                .and_then(|content| files::replace(&copy_of(name, workspace), &content))
+                .ok();
+        }
+        self.frozen = tests;
+        self.write(workspace)
+    }
+
+    pub fn changed(&self, tests: &Hashes, root: &Path, workspace: &Path) -> Vec<ChangedTest> {
+        let changed = self.frozen.iter().filter(|(name, hash)| tests.get(*name) != Some(hash));
+        let describe = |(name, hash): (&String, &ContentHash)| {
+            let (copy, file) = (copy_of(name, workspace), root.join(name));
+            let way_back = match ContentHash::of_file(&copy) == Some(*hash) {
+                true => format!(
+                    "cp {} {}",
+                    shell_word(&copy.to_string_lossy()),
+                    shell_word(&file.to_string_lossy())
+                ),
+                false => format!("undo your change to {name}, which `git diff` shows"),
+            };
+            ChangedTest { name: name.clone(), way_back }
+        };
+        changed.map(describe).collect()
+    }
+}
+
+/// The ending keeps test runners from collecting it.
+fn copy_of(name: &str, workspace: &Path) -> PathBuf {
+    workspace.join(COPIES).join(format!("{name}.frozen"))
+}
+
+/// With no record of how red began, the tests that count as new are those that git has not got.
+pub fn uncommitted(root: &Root, tests: &Hashes) -> Result<Vec<String>> {
+    let Some(repo) = &root.repo else { return Ok(tests.keys().cloned().collect()) };
+    let dirty = repo
+        .dirty_files()?
+        .into_iter()
+        .map(|file| crate::paths::shown(&repo.work_tree.join(file), &root.path));
+    Ok(dirty.filter(|name| tests.contains_key(name)).collect())
+}

@@ -1,0 +1,39 @@
+//! For the gate: whether each agent has changed the tree, and how often it has failed.
+
+use serde::{Deserialize, Serialize};
+
+use super::{AgentId, CallId};
+use crate::digest::Digest;
+use crate::gate::ContentHash;
+
+/// One agent's work since it last passed the gate.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shift {
+    /// `None` for the main agent.
+    pub agent: Option<AgentId>,
+    /// The work tree that it works in.
+    pub tree: Digest,
+    pub edited: bool,
+    /// An edit that has been admitted, but may yet be denied or fail.
+    pub editing: Option<CallId>,
+    /// The tree before the agent's first call whose effects were unknown.
+    pub baseline: Option<ContentHash>,
+    pub failures: u64,
+    /// The gate that those failures were at.
+    pub gate: Digest,
+}
+
+impl Shift {
+    pub fn has_edited(&self) -> bool {
+        self.edited || self.editing.is_some()
+    }
+
+    pub fn may_have_changed(&self) -> bool {
+        self.has_edited() || self.baseline.is_some()
+    }
+
+    pub fn is_blank(&self) -> bool {
+        !self.may_have_changed() && self.failures == 0
+    }
+}

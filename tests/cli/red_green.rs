@@ -1,0 +1,125 @@
+//! A `tdd` run: red, frozen tests, and who runs the gate.
+
+use serde_json::json;
+
+use crate::gate::gated;
+use crate::states::{REPORT, agent_stop, stop};
+use crate::support::{Project, Reply, bash, write};
+
+const SUITE: &str = "sh tests/run.sh";
+const REAL_TEST: &str = "grep -q done code";
+
+/// A run whose red phase is in progress.
+fn in_red(command: &str) -> Project {
+    let project = gated(command);
+    project.write("tests/run.sh", "true");
+    project.hookgate(&["start", "Add a feature", "--pipeline", "tdd"]).assert_status(0);
+    project.hookgate(&["next"]).assert_status(0);
+    project
+}
+
+fn report(project: &Project) -> Reply {
+    let action = project.hookgate(&["next", "--json"]).json();
+    project.write(action["output_file"].as_str().unwrap(), "Verdict: PASS\n");
+    project.hookgate(&["report"])
+}
+
+fn in_green() -> Project {
+    let project = in_red(SUITE);
+    project.write("tests/run.sh", REAL_TEST);
+    project.hook("post-agent", agent_stop("writer", REPORT)).assert_silent();
+    report(&project).assert_status(0);
+    project.hookgate(&["next"]).assert_stdout("green");
+    project
+}
+
+#[test]
+fn red_needs_changed_tests_that_ran_and_failed() {
+    for (test, cause) in [
+        ("true", "no test file has changed"),
+        ("exit 0", "must fail first"),
+        ("no-such-program", "gate error"),
+        ("kill -9 $$", "gate error"),
+        ("echo 'no tests ran in 0.01s'; exit 5", "zero tests"),
+    ] {
+        let project = in_red(SUITE);
+        project.write("tests/run.sh", test);
+        project.hook("post-agent", agent_stop("a", REPORT)).assert_blocked(cause);
+        report(&project).assert_blocked("unproved").assert_stderr(cause);
+    }
+}
+
+#[test]
+fn a_failing_linter_is_not_red() {
+    let project = in_red(SUITE);
+    project.write(".claude/hookgate.toml", format!("[gate]\ngreen = ['false', '{SUITE}']"));
+    project.write("tests/run.sh", "exit 0");
+    project.hookgate(&["gate", "red"]).assert_blocked("must fail first");
+}
+
+#[test]
+fn a_run_goes_from_red_to_completed() {
+    let project = in_green();
+    report(&project).assert_blocked("not green");
+    project.write("code", "done");
+    project.write("tests/more.sh", "true");
+    report(&project).assert_status(0);
+    report(&project).assert_status(0);
+    assert_eq!(project.hookgate(&["next", "--json"]).json()["type"], "done");
+}
+
+#[test]
+fn a_weakened_test_is_blocked_or_named_and_can_be_put_back() {
+    let project = in_green();
+    project.hook("pre-tool", write(project.path("tests/run.sh"))).assert_blocked("frozen");
+    project.hook("pre-tool", bash("rm -r tests")).assert_blocked("tests/run.sh");
+    project.hook("pre-tool", bash("rm .specs/*/frozen-tests.json")).assert_blocked("self-protection");
+    project.hook("pre-tool", write(project.path("tests/new.sh"))).assert_silent();
+    project.write("tests/run.sh", "true");
+    project.hookgate(&["gate", "red"]).assert_status(2);
+    let reply = project.hook("stop", stop());
+    let way_back =
+        reply.assert_blocked("tests/run.sh").stderr.lines().find_map(|line| line.strip_prefix("- ")).unwrap();
+    project.hook("pre-tool", bash(way_back)).assert_silent();
+    project.sh(way_back);
+    assert_eq!(project.read("tests/run.sh"), REAL_TEST);
+}
+
+#[test]
+fn a_person_can_unfreeze_one_test() {
+    let project = in_green();
+    project.hookgate(&["allow", "frozen-tests"]).assert_status(0);
+    project.hook("pre-tool", write(project.path("tests/run.sh"))).assert_warned("Allowed once");
+    project.write("tests/run.sh", "exit 0");
+    report(&project).assert_status(0);
+}
+
+#[test]
+fn the_agent_leaves_the_gates_commands_to_the_hook() {
+    for (gate, blocked, allowed) in [
+        (
+            "cargo test -q 2>&1 | tail -5",
+            "cd . && timeout 9 cargo +stable test parser",
+            "cargo build | tail -5",
+        ),
+        ("node --test", "node --test tests/a.js", "node a.js"),
+        ("python3 -m pytest tests/", "pytest -x", "python3 a.py"),
+        (SUITE, "hookgate gate", "sh other.sh; true"),
+    ] {
+        let project = in_red(gate);
+        project.hook("pre-tool", bash(blocked)).assert_blocked("end your turn");
+        project.hook("pre-tool", bash(allowed)).assert_silent();
+        project
+            .write(".claude/hookgate.toml", format!("[gate]\nagent_may_run = true\ngreen = {}", json!(gate)));
+        project.hook("pre-tool", bash(blocked)).assert_silent();
+    }
+    let outside = gated("cargo test");
+    outside.hook("pre-tool", bash("cargo test")).assert_silent();
+    outside.write(".claude/hookgate.toml", "[gate]\nagent_may_run = false\ngreen = 'cargo test'");
+    outside.hook("pre-tool", bash("cargo test")).assert_blocked("gate-command");
+}
+
+#[test]
+fn tdd_does_not_start_without_a_gate() {
+    Project::new().hookgate(&["start", "Add a feature", "--pipeline", "tdd"]).assert_blocked("init --green");
+}
