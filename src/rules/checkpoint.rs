@@ -1,4 +1,5 @@
 use super::{Case, Decision, Rule, RuleId, Step};
+use crate::pipeline::definition;
 use crate::pipeline::run::Owner;
 use crate::pipeline::state::Status;
 use crate::pipeline::tasks::TaskId;
@@ -24,9 +25,10 @@ fn check(case: &Case, out: &mut Decision) {
         .steps
         .iter()
         .filter(|step| facts.event.upcoming().is_some() && !case.ledger.is_paused(&step.run.id));
-    if let Some(step) =
-        steps.find(|step| (step.by_hookgate || step.run.owner == Owner::Hookgate) && decides_for_person(step))
-    {
+    if let Some(step) = steps.find(|step| {
+        (step.by_hookgate || step.run.owner == Owner::Hookgate)
+            && decides_for_person(step, facts.steps.len() > 1)
+    }) {
         out.block(format!("3e: only a person can pass this checkpoint of {}", step.run.name()))
             .about(&step.run)
             .advise(
@@ -35,7 +37,8 @@ fn check(case: &Case, out: &mut Decision) {
     }
 }
 
-fn decides_for_person(step: &Step) -> bool {
+/// With `is_chained`, an earlier step of the same call may first make the run wait.
+fn decides_for_person(step: &Step, is_chained: bool) -> bool {
     let (state, subject) = (&step.run.state, step.phase.as_deref().unwrap_or_default());
     let is_waiting = state.status == Status::AwaitingHuman;
     match step.verb.as_str() {
@@ -47,7 +50,9 @@ fn decides_for_person(step: &Step) -> bool {
             };
             phase.is_some_and(|phase| {
                 let is_open = !state.skipped_phases.contains(&phase.id);
-                (phase.is_checkpoint() && is_open) || (is_waiting && phase.id == state.current_phase)
+                let may_wait = phase.is_checkpoint()
+                    || (is_chained && phase.step == Some(definition::Step::PostToSource));
+                (may_wait && is_open) || (is_waiting && phase.id == state.current_phase)
             })
         }
         "task_update" => match subject.parse() {
