@@ -1,9 +1,12 @@
 # `make install` and `make test` need only Rust, git and make.
-# `make e2e` also needs Linux, npm and Python 3.10 or later.
+# `make e2e` also needs Linux, npm, Node 18 or later, and Python 3.10 or later with venv.
 
 CLIENT_VERSION := 2.1.358
 CLIENT_DIR := target/client/$(CLIENT_VERSION)
 CLIENT := $(CLIENT_DIR)/claude
+PYTEST_VERSION := 9.2.0
+PYTEST_DIR := target/pytest/$(PYTEST_VERSION)
+PYTEST := $(PYTEST_DIR)/bin/pytest
 
 .PHONY: build install test lint e2e
 
@@ -21,12 +24,17 @@ lint:
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --test e2e -- -D warnings
 
-# Runs the real Claude Code against a scripted model, with no network.
-e2e: $(CLIENT)
-	HOOKGATE_E2E_CLIENT="$(CURDIR)/$(CLIENT)" cargo test --locked --test e2e
+# Runs the real Claude Code against a scripted model, with no network, and gates with real test runners.
+e2e: $(CLIENT) $(PYTEST)
+	PATH="$(CURDIR)/$(PYTEST_DIR)/bin:$$PATH" \
+		HOOKGATE_E2E_CLIENT="$(CURDIR)/$(CLIENT)" cargo test --locked --test e2e
 
 # The executable comes in a package for this platform, so no install script has to run.
 $(CLIENT):
 	npm install --prefix $(CLIENT_DIR) --ignore-scripts --no-audit --no-fund \
 		@anthropic-ai/claude-code@$(CLIENT_VERSION)
 	cd $(CLIENT_DIR) && ln -f node_modules/@anthropic-ai/claude-code-linux-*/claude claude
+
+$(PYTEST):
+	python3 -m venv $(PYTEST_DIR)
+	$(PYTEST_DIR)/bin/pip install --quiet --disable-pip-version-check pytest==$(PYTEST_VERSION)

@@ -101,10 +101,15 @@ struct ModelText {
 }
 
 impl Report {
+    /// What an agent was sent, apart from its tools' results.
+    pub fn texts_to(&self, agent: &str) -> impl Iterator<Item = &String> {
+        self.model_texts.iter().filter(move |text| text.agent == agent).map(|text| &text.text)
+    }
+
     /// How often `needle` reached the orchestrator, in a tool's result or beside one.
     #[track_caller]
     pub fn assert_model_told(&self, needle: &str, times: usize) -> &Self {
-        let texts = self.model_texts.iter().filter(|text| text.agent == MAIN).map(|text| &text.text);
+        let texts = self.texts_to(MAIN);
         let results = self.tool_calls.iter().filter_map(|call| call.result.as_ref());
         let found = texts.chain(results).filter(|text| text.contains(needle)).count();
         assert_eq!(found, times, "times that the model was told {needle:?}: {self:#?}");

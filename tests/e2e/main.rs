@@ -6,8 +6,10 @@ mod support;
 
 mod agents;
 mod client;
+mod gates;
 mod limits;
 mod orchestrator;
 mod pipelines;
+mod runners;
 mod stop;
 mod work_tree;

@@ -39,6 +39,12 @@ impl Work {
         self
     }
 
+    /// Any other turn, in order with the edits. A text is an attempt to stop.
+    pub fn then(mut self, turn: Value) -> Self {
+        self.edits.push(turn);
+        self
+    }
+
     /// The agent learns where its output goes from its prompt.
     fn turns(&self) -> Vec<Value> {
         let Some(result) = &self.result else { return vec![json!({"http_error": 400})] };
@@ -70,6 +76,11 @@ impl Orchestrator {
             turns: Vec::new(),
             stops: 0,
         }
+    }
+
+    pub fn allowing(&mut self, tools: &[&str]) -> &mut Self {
+        self.scenario["allowed_tools"] = json!([&ALLOWED_TOOLS, tools].concat());
+        self
     }
 
     pub fn runs(&mut self, command: &str) -> &mut Self {
