@@ -12,6 +12,9 @@ use crate::process::{Ending, Process};
 
 /// Of longer output, the log keeps this much of the start and at least this much of the end.
 const KEPT_BYTES: usize = 4 << 20;
+/// Python, npm and cargo say these, with an ordinary status, when there is no test runner to start.
+const NO_RUNNER: &str =
+    ": No module named pytest|Missing script: |error: no such command: |error: could not find `Cargo.toml`";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CommandResult {
@@ -32,6 +35,11 @@ impl CommandResult {
     /// child's death by signal as 128 plus the signal's number.
     pub fn is_error(&self) -> bool {
         !matches!(self.ending, Ending::Exited(status) if !(126..=159).contains(&status))
+            || self.found_no_runner()
+    }
+
+    fn found_no_runner(&self) -> bool {
+        !self.passed() && self.tests.is_none() && NO_RUNNER.split('|').any(|mark| self.excerpt.contains(mark))
     }
 }
 

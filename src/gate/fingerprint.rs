@@ -105,8 +105,8 @@ impl Tree {
         let left_out = left_out.map_or(vec![0], |inside| inside.as_os_str().as_bytes().to_vec());
         let reader = Reader { top, folder: File::open(top)?, left_out, known, now: env::now() };
         let tree = Self(match &root.repo {
-            Some(repo) => reader.of_repository(repo)?,
-            None => vec![reader.listing(walk(top)?)],
+            Some(repo) if !is_ignored(&root.path, repo) => reader.of_repository(repo)?,
+            _ => vec![reader.listing(walk(top, &root.path)?)],
         });
         if let Some(cache) =
             cache.filter(|_| tree.entries().any(|entry| !entry.was_known && entry.key.is_some()))
@@ -183,6 +183,10 @@ impl Reader<'_> {
                 });
             }
         });
+        // Git lists a file in a merge conflict once for each side.
+        for (pair, entry) in list.windows(2).zip(&mut entries) {
+            entry.take_if(|_| pair[0] == pair[1]);
+        }
         Listing { entries, names }
     }
 
@@ -232,10 +236,18 @@ fn split(names: &[u8]) -> impl Iterator<Item = &[u8]> {
     names.split(|&byte| byte == 0).filter(|name| !name.is_empty())
 }
 
-fn walk(top: &Path) -> Result<Vec<u8>> {
+/// Git knows nothing of a project in an ignored folder, such as one below a repository of dotfiles.
+fn is_ignored(project: &Path, repo: &Repository) -> bool {
+    project != repo.work_tree && repo.ignored(&[project.to_owned()]).is_ok_and(|ignored| !ignored.is_empty())
+}
+
+/// The files in `project`, relative to `top`.
+fn walk(top: &Path, project: &Path) -> Result<Vec<u8>> {
     let paths =
-        files::walk(top, MOST_WITHOUT_GIT, |name| USUALLY_IGNORED.iter().any(|ignored| name == *ignored));
+        files::walk(project, MOST_WITHOUT_GIT, |name| USUALLY_IGNORED.iter().any(|ignored| name == *ignored));
     let paths =
         paths.ok_or_else(|| anyhow!("there are over {MOST_WITHOUT_GIT}, and no git to say which matter"))?;
-    Ok(paths.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"]).flatten().copied().collect())
+    let inside = project.strip_prefix(top)?;
+    let name = |path| [inside.join(path).as_os_str().as_bytes(), b"\0"].concat();
+    Ok(paths.iter().flat_map(name).collect())
 }

@@ -166,7 +166,8 @@ impl<'a> Gate<'a> {
                     *reused = false;
                     let log = results.log_path(text, content);
                     let result = command::run(text, &self.root.path, deadline, log, self.echo)?;
-                    results.keep(content, &result);
+                    // If files changed meanwhile, nobody knows which content was tested.
+                    results.keep(self.fingerprint().ok().filter(|after| *after == content), &result);
                     result
                 }
             };

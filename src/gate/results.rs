@@ -19,7 +19,8 @@ const MOST_KEPT: usize = 12;
 #[derive(Default)]
 pub struct Results {
     held: Option<(PathBuf, File)>,
-    recent: Vec<(ContentHash, CommandResult)>,
+    /// A result without a content is kept only for its log.
+    recent: Vec<(Option<ContentHash>, CommandResult)>,
 }
 
 impl Results {
@@ -38,8 +39,10 @@ impl Results {
     }
 
     pub fn find(&self, command: &str, content: ContentHash) -> Option<CommandResult> {
-        let found =
-            self.recent.iter().rfind(|(tested, result)| *tested == content && result.command == command);
+        let found = self
+            .recent
+            .iter()
+            .rfind(|(tested, result)| *tested == Some(content) && result.command == command);
         // An error is about the machine, which may have been put right since.
         found.map(|(_, result)| result.clone()).filter(|result| !result.is_error())
     }
@@ -50,9 +53,11 @@ impl Results {
             .map(|(folder, _)| folder.join(format!("{}.log", Digest::of(&(command, String::from(content))))))
     }
 
-    pub fn keep(&mut self, content: ContentHash, result: &CommandResult) {
+    pub fn keep(&mut self, content: Option<ContentHash>, result: &CommandResult) {
         let Some((folder, _)) = &self.held else { return };
-        self.recent.retain(|(tested, old)| (*tested, &old.command) != (content, &result.command));
+        self.recent.retain(|(tested, old)| {
+            old.log != result.log && (*tested, &old.command) != (content, &result.command)
+        });
         self.recent.push((content, result.clone()));
         for log in
             self.recent.drain(..self.recent.len().saturating_sub(MOST_KEPT)).filter_map(|(_, old)| old.log)

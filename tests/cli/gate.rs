@@ -6,7 +6,7 @@ use crate::states::{REPORT, agent_start, agent_stop, inside, phase, project_with
 use crate::support::{Project, Reply, bash, event, post, write};
 
 /// Passes while `code` says `ok`, and counts its runs outside the project.
-const CHECK: &str =
+pub const CHECK: &str =
     "echo run >> \"$HOME/runs\"; grep ok code || { echo 'cat: x: No such file' >&2; exit 1; }";
 
 pub fn gated(command: &str) -> Project {
@@ -15,7 +15,7 @@ pub fn gated(command: &str) -> Project {
     project
 }
 
-fn edit(project: &Project, agent: Option<&str>, file: &str, content: &str) {
+pub fn edit(project: &Project, agent: Option<&str>, file: &str, content: &str) {
     let by = |payload| agent.map_or(serde_json::Value::clone(&payload), |agent| inside(agent, payload));
     project.hook("pre-tool", by(write(project.path(file)))).assert_allowed();
     project.write(file, content);
@@ -29,7 +29,7 @@ fn stop_after(project: &Project, content: &str) -> Reply {
     project.hook("stop", stop())
 }
 
-fn runs(project: &Project) -> usize {
+pub fn runs(project: &Project) -> usize {
     project.read("../home/runs").lines().count()
 }
 

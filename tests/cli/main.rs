@@ -9,6 +9,7 @@ mod binary;
 mod edited_files;
 mod final_commit;
 mod gate;
+mod gate_trees;
 mod init;
 mod kill_switch;
 mod ledger;
