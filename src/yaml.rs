@@ -1,27 +1,11 @@
-//! YAML as a tree that remembers where each value stands.
+//! Reading YAML into a tree.
 
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_saphyr::{Location, Options, Spanned};
+use serde_saphyr::{Options, Spanned};
 
-#[derive(Debug)]
-pub struct Node {
-    /// The byte at which the value begins.
-    pub at: usize,
-    pub value: Value,
-}
-
-#[derive(Debug)]
-pub enum Value {
-    Null,
-    Bool(bool),
-    Number(f64),
-    Text(String),
-    List(Vec<Node>),
-    /// Keys and their values.
-    Map(Vec<(Node, Node)>),
-}
+use crate::tree::{Node, Value};
 
 /// The error is a byte offset and a message.
 pub fn parse(text: &str) -> Result<Node, (usize, String)> {
@@ -36,38 +20,11 @@ pub fn parse(text: &str) -> Result<Node, (usize, String)> {
     })
 }
 
-impl Node {
-    /// The value on one line, for a prompt.
-    pub fn inline(&self) -> String {
-        let parts: Vec<_> = match &self.value {
-            Value::List(items) => items.iter().map(Self::inline).collect(),
-            Value::Map(entries) => {
-                entries.iter().map(|(key, value)| format!("{}: {}", key.inline(), value.inline())).collect()
-            }
-            _ => self.text().into_iter().collect(),
-        };
-        parts.join(", ")
-    }
-
-    /// Any scalar, as it would be written.
-    pub fn text(&self) -> Option<String> {
-        match &self.value {
-            Value::Text(text) => Some(text.clone()),
-            Value::Number(number) => Some(number.to_string()),
-            Value::Bool(value) => Some(value.to_string()),
-            _ => None,
-        }
-    }
-}
-
-fn offset(location: Location) -> usize {
-    location.span().byte_offset().unwrap_or(0) as usize
-}
-
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Spanned::<Value>::deserialize(from)
-            .map(|spanned| Self { at: offset(spanned.referenced), value: spanned.value })
+        let Spanned::<Value> { value, referenced, .. } = Spanned::deserialize(from)?;
+        let at = referenced.span().byte_offset().unwrap_or(0) as usize;
+        Ok(Self { at, end: at + referenced.span().byte_len().unwrap_or(0) as usize, value })
     }
 }
 

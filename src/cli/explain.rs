@@ -73,7 +73,10 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 fn documentation(name: &str) -> Option<(&'static str, &'static str)> {
     let of_state =
         || StateGuard::ALL.into_iter().map(StateGuard::row).find(|(id, _)| id.eq_ignore_ascii_case(name));
-    RuleId::named(name).map(|id| (id.name(), id.rule().doc)).or_else(of_state)
+    RuleId::named(name)
+        .map(|id| (id.name(), id.rule().doc))
+        .or_else(of_state)
+        .or_else(|| crate::lint::named(name).map(|lint| (lint.id, lint.doc)))
 }
 
 impl<'a> Explanation<'a> {

@@ -10,6 +10,7 @@ mod gate;
 mod halt;
 mod init;
 mod limits;
+mod lint;
 mod log;
 mod next;
 mod patterns;
@@ -76,6 +77,8 @@ enum Command {
     Limits(limits::Args),
     /// Show what reviews keep finding, most frequent first
     Patterns(patterns::Args),
+    /// Find the hooks that silently do nothing
+    Lint(lint::Args),
     /// Check artifacts
     Validate(validate::Args),
     /// Run the gate that the hooks run, with live output
@@ -159,6 +162,7 @@ fn dispatch(command: Command, env: &Env) -> anyhow::Result<Exit> {
         Command::Approve(args) => approve::run(&args, env),
         Command::Revise(args) => revise::run(&args, env),
         Command::Gate(args) => gate::run(&args, env),
+        Command::Lint(args) => lint::run(&args, env),
         Command::Allow(args) => allow::run(&args, env),
         Command::Pause(args) => pause::run(&args, env),
         Command::Resume(args) => resume::run(&args, env),

@@ -29,6 +29,15 @@ pub struct Config {
     pub limits: Limits,
     pub quality_gate: QualityGate,
     pub gate: GateConfig,
+    pub lint: LintConfig,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LintConfig {
+    /// Lint rules' ids.
+    pub ignore: Vec<String>,
+    /// Events that are newer than hookgate.
+    pub known_events: Vec<String>,
 }
 
 /// What a rule does about a violation.
@@ -61,6 +70,7 @@ impl Default for Config {
             limits: Limits::default(),
             quality_gate: QualityGate::default(),
             gate: GateConfig::default(),
+            lint: LintConfig::default(),
         }
     }
 }

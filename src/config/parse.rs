@@ -9,7 +9,7 @@ use super::{Config, GateConfig, Limit, Mode, QualityGate, Source};
 use crate::rules::{self, RuleId};
 use crate::words;
 
-const TOP_KEYS: [&str; 6] = ["specs_dir", "protected_branches", "enforce", "rules", "guards", "gate"];
+const TOP_KEYS: [&str; 7] = ["specs_dir", "protected_branches", "enforce", "rules", "guards", "gate", "lint"];
 
 /// Something in a config file or a spec that does not take effect as written.
 #[derive(Debug)]
@@ -88,6 +88,7 @@ impl Reader<'_> {
             "rules" => self.table(entry.table()?, Self::rule),
             "guards" => self.table(entry.table()?, Self::guard),
             "gate" => self.table(entry.table()?, Self::gate),
+            "lint" => self.table(entry.table()?, Self::lint),
             "green" => return Err(entry.misplaced("gate")),
             name if Limit::named(name).is_some() => return Err(entry.misplaced("guards")),
             _ => return Err(entry.unknown(TOP_KEYS)),
@@ -126,6 +127,15 @@ impl Reader<'_> {
                     Some(entry.value.get_ref().as_bool().ok_or_else(|| entry.expected("true or false"))?)
             }
             _ => return Err(entry.unknown(["green", "red", "tests", "timeout", "agent_may_run"])),
+        }
+        Ok(())
+    }
+
+    fn lint(&mut self, entry: &Entry) -> Read {
+        match entry.name.as_str() {
+            "ignore" => self.config.lint.ignore = entry.texts()?,
+            "known_events" => self.config.lint.known_events = entry.texts()?,
+            _ => return Err(entry.unknown(["ignore", "known_events"])),
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod gather;
 mod gating;
 mod own_files;
 mod payload;
+pub mod protocol;
 mod reply;
 mod response;
 mod scratch;
@@ -38,6 +39,17 @@ pub enum Hook {
 }
 
 impl Hook {
+    /// Whether this is the subcommand to wire to `event`.
+    pub fn is_for(self, event: &str) -> bool {
+        match self {
+            Self::PreTool => event == "PreToolUse",
+            Self::PostAgent => ["SubagentStop", "PostToolUse"].contains(&event),
+            Self::PostBash => event.starts_with("PostToolUse"),
+            Self::Stop => ["Stop", "SubagentStop"].contains(&event),
+            Self::Any => true,
+        }
+    }
+
     pub fn named(subcommand: &str) -> Option<Self> {
         Some(match subcommand {
             "pre-tool" => Self::PreTool,

@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use jsonc_parser::ast::{ObjectProp, Value as Node};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde::Serialize;
-use serde::de::IgnoredAny;
+
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
@@ -34,17 +34,13 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
-        let root = parse_to_ast(text, &CollectOptions::default(), &STRICT)?.value.context("it is empty")?;
-        // Even at its strictest, the parser above lets a pasted no-break space pass.
-        serde_json::from_str::<IgnoredAny>(text.strip_prefix('\u{feff}').unwrap_or(text))?;
+        let root = parse_strictly(text).map_err(|(at, message)| located(text, at, &message))?;
         Ok(Self { text, root })
     }
 
     /// An error that points at `node`.
     pub fn fault(&self, node: &Node, message: &str) -> anyhow::Error {
-        let line = self.text[..node.start()].matches('\n').count() + 1;
-        let column = self.line_before(node.start()).chars().count() + 1;
-        anyhow!("{message} on line {line} column {column}")
+        located(self.text, node.start(), message)
     }
 
     /// The text with one more item at the end of `container`: a property if it has a `key`.
@@ -101,6 +97,33 @@ impl<'a> Document<'a> {
     fn line_before(&self, offset: usize) -> &str {
         self.text[..offset].rsplit('\n').next().unwrap_or_default()
     }
+}
+
+/// The error is a byte offset and a message.
+pub fn parse_strictly(text: &str) -> Result<Node<'_>, (usize, String)> {
+    let body = text.trim_start_matches('\u{feff}');
+    // This parser bounds nesting, and refuses the pasted no-break space that the other lets pass.
+    let strict = serde_json::from_str::<Value>(body).map(drop).map_err(|error| {
+        let line: usize = body.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let at = text.len() - body.len() + line + error.column().saturating_sub(1);
+        (
+            text.floor_char_boundary(at),
+            error.to_string().split(" at line ").next().unwrap_or_default().to_owned(),
+        )
+    });
+    if let Err(fault) = &strict
+        && fault.1.contains("recursion")
+    {
+        return Err(fault.clone());
+    }
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &STRICT)
+        .map_err(|error| (error.range().start, error.kind().to_string()))?;
+    strict.and(parsed.value.ok_or((0, "it is empty".to_owned())))
+}
+
+fn located(text: &str, at: usize, message: &str) -> anyhow::Error {
+    let (line, column) = crate::words::line_and_column(text, at);
+    anyhow!("{message} on line {line} column {column}")
 }
 
 /// The value that counts for `key`: of duplicates, the last.

@@ -1,6 +1,6 @@
 //! Claude Code's settings files, and hookgate's entries in them.
 
-mod document;
+pub mod document;
 mod entries;
 pub mod exclusion;
 pub mod merge;

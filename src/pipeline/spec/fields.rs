@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use crate::config::{Problem, ProblemKind};
+use crate::tree::{Node, Value};
 use crate::words;
-use crate::yaml::{Node, Value};
 
 #[derive(Default)]
 pub struct Problems(pub RefCell<Vec<Problem>>);

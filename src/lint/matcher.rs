@@ -1,0 +1,84 @@
+//! A matcher, judged as Claude Code judges it: an exact list, or else a JavaScript regular expression.
+
+use regress::Regex;
+
+/// Real matchers are far shorter, and a long one can take any time to compile or try.
+const MOST_BYTES: usize = 2000;
+
+pub enum Matcher<'a> {
+    Everything,
+    Names(Vec<&'a str>),
+    Pattern(Regex),
+    Invalid(String),
+    /// Too long or too intricate to try.
+    Unjudged,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let repeats = text.matches(['*', '+', '{', '?']).count();
+        let repeats_group = [")*", ")+", "){"].iter().any(|repeat| text.contains(repeat));
+        let branch_repeats =
+            text.split('|').map(|branch| branch.matches(['*', '+', '{']).count()).max().unwrap_or(0);
+        match text {
+            "" | "*" | ".*" => Self::Everything,
+            _ if text.chars().all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c)) => {
+                Self::Names(text.split(['|', ',']).map(str::trim).filter(|name| !name.is_empty()).collect())
+            }
+            _ if text.len() > MOST_BYTES || text.matches('(').count() > 50 => Self::Unjudged,
+            _ => match Regex::new(text) {
+                Err(error) => Self::Invalid(error.to_string()),
+                // Nested repetition can backtrack for ever.
+                Ok(_) if (repeats_group && repeats > 1) || branch_repeats > 5 => Self::Unjudged,
+                Ok(pattern) => Self::Pattern(pattern),
+            },
+        }
+    }
+
+    /// What cannot be judged is taken to match.
+    pub fn matches(&self, value: &str) -> bool {
+        match self {
+            Self::Everything | Self::Unjudged => true,
+            Self::Names(names) => names.contains(&value),
+            Self::Pattern(pattern) => pattern.find(value).is_some(),
+            Self::Invalid(_) => false,
+        }
+    }
+
+    pub fn matches_tool(&self, tool: &str) -> bool {
+        self.matches(tool)
+            || (tool == "Agent" && self.matches("Task"))
+            || (tool == "Task" && self.matches("Agent"))
+    }
+}
+
+/// The alternatives outside any brackets, each with its offset.
+pub fn alternatives(text: &str) -> Vec<(usize, &str)> {
+    let (mut found, mut start, mut depth, mut escaped) = (Vec::new(), 0, 0_usize, false);
+    for (at, c) in text.char_indices() {
+        match c {
+            _ if std::mem::take(&mut escaped) => {}
+            '\\' => escaped = true,
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            '|' if depth == 0 => found.push((std::mem::replace(&mut start, at + 1), at)),
+            _ => {}
+        }
+    }
+    found.into_iter().chain([(start, text.len())]).map(|(start, end)| (start, &text[start..end])).collect()
+}
+
+/// Whether it is written as if there were an expression language.
+pub fn is_expression(text: &str) -> bool {
+    ["==", "!=", "&&", " matches ", " contains ", "tool_input.", " || "]
+        .iter()
+        .any(|mark| text.contains(mark))
+        && !text.contains("(?")
+}
+
+/// The tool, if this is written like the permission rule `Bash(git *)`.
+pub fn permission_rule(text: &str) -> Option<&str> {
+    let (tool, rest) = text.trim().split_once('(')?;
+    let is_name = !tool.is_empty() && tool.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    (is_name && rest.ends_with(')')).then_some(tool)
+}
