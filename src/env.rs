@@ -67,6 +67,13 @@ impl Env {
         std::env::var(name).ok()
     }
 
+    /// Relative folders don't count, since hooks run wherever the agent has gone.
+    pub fn is_on_path(&self, program: &str) -> bool {
+        let folders = std::env::var_os("PATH").unwrap_or_default();
+        std::env::split_paths(&folders)
+            .any(|folder| folder.is_absolute() && crate::files::is_executable(&folder.join(program)))
+    }
+
     // Without HOME, `directories` asks the user database, which can crash a static binary.
     fn dirs(&self) -> Option<ProjectDirs> {
         self.home.as_ref().and_then(|_| ProjectDirs::from("", "", "hookgate"))

@@ -156,3 +156,7 @@ pub fn walk(top: &Path, most: usize, skip: impl Fn(&OsStr) -> bool) -> Option<Ve
     }
     Some(found)
 }
+
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}

@@ -4,6 +4,7 @@
 pub mod cli;
 pub mod config;
 pub mod digest;
+pub mod doctor;
 pub mod env;
 pub mod files;
 pub mod gate;

@@ -1,7 +1,5 @@
 //! `hookgate init`: wires the hooks into Claude Code's settings, and installs the `/pipeline` skill.
 
-use std::os::unix::fs::PermissionsExt;
-
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
@@ -51,7 +49,7 @@ impl Target {
 pub fn run(args: Args, env: &Env) -> Result<Exit> {
     let scope = args.target.scope();
     let file = scope.file(env)?;
-    let on_path = is_on_path(env);
+    let on_path = env.is_on_path(PROGRAM);
     // A path on this machine would break the hooks for everyone else who shares the project's file.
     let program = if on_path || scope == Scope::Project { PROGRAM.to_owned() } else { own_path()? };
 
@@ -122,14 +120,6 @@ fn install_skill(scope: Scope, env: &Env) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-/// Relative folders don't count, since hooks run wherever the agent has gone.
-fn is_on_path(env: &Env) -> bool {
-    std::env::split_paths(&env.var("PATH").unwrap_or_default())
-        .filter(|folder| folder.is_absolute())
-        .filter_map(|folder| folder.join(PROGRAM).metadata().ok())
-        .any(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 fn own_path() -> Result<String> {

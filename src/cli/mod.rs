@@ -5,6 +5,7 @@ mod allow;
 mod approve;
 mod chart;
 mod completions;
+mod doctor;
 mod explain;
 mod gate;
 mod halt;
@@ -64,6 +65,8 @@ enum Command {
     Init(init::Args),
     /// Remove hookgate's hooks from Claude Code's settings
     Uninstall(uninstall::Args),
+    /// Check that the guards are really on
+    Doctor(doctor::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 
@@ -163,6 +166,7 @@ fn dispatch(command: Command, env: &Env) -> anyhow::Result<Exit> {
         Command::Revise(args) => revise::run(&args, env),
         Command::Gate(args) => gate::run(&args, env),
         Command::Lint(args) => lint::run(&args, env),
+        Command::Doctor(args) => doctor::run(&args, env),
         Command::Allow(args) => allow::run(&args, env),
         Command::Pause(args) => pause::run(&args, env),
         Command::Resume(args) => resume::run(&args, env),

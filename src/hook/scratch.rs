@@ -64,8 +64,14 @@ fn ignored(writes: &[&Write], root: &Root) -> HashSet<PathBuf> {
     }
     let mut ignored = HashSet::new();
     for (repo, asked) in questions.into_values() {
-        let probes: Vec<_> = asked.iter().map(|(probe, _)| probe.clone()).collect();
+        let project = root.path.join("");
+        let mut probes: Vec<_> = asked.iter().map(|(probe, _)| probe.clone()).collect();
+        probes.extend((root.path != root.tree() && is_own(&repo, root)).then(|| project.clone()));
         let answers: HashSet<_> = repo.ignored(&probes).unwrap_or_default().into_iter().collect();
+        // A repository that ignores the whole project, as one of dotfiles may, says nothing about its files.
+        if answers.contains(&project) {
+            continue;
+        }
         ignored.extend(
             asked.into_iter().filter(|(probe, _)| answers.contains(probe)).map(|(_, path)| path.to_owned()),
         );

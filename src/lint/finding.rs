@@ -8,7 +8,11 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::HookConfig;
+use super::checks::{hookgate_wiring, if_misses_commands};
 use crate::tree::Node;
+
+/// The worst that a mistake can do. Every message that means this says it in these words.
+pub const FILE_IGNORED: &str = "Claude Code ignores the whole file";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -85,6 +89,14 @@ impl Findings<'_> {
 }
 
 impl Finding {
+    pub fn disables_file(&self) -> bool {
+        self.message.contains(FILE_IGNORED)
+    }
+
+    /// Whether one of hookgate's own guards is off because of it.
+    pub fn concerns_hookgate(&self) -> bool {
+        [&hookgate_wiring::LINT, &if_misses_commands::LINT].iter().any(|lint| lint.id == self.lint.id)
+    }
     pub fn fix(&mut self, span: Range<usize>, replacement: impl Into<String>) -> &mut Self {
         self.fix.push((span, replacement.into()));
         self

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::Source;
 use super::command::Command;
+use super::finding::FILE_IGNORED;
 use crate::config::Config;
 use crate::hook::protocol::{Event, HandlerType};
 use crate::tree::{Node, Value};
@@ -114,11 +115,11 @@ impl<'a> HookConfig<'a> {
     }
 
     /// What the client does about a malformed entry under `event`.
-    pub fn consequence(&self, event: Option<Event>) -> &'static str {
+    pub fn consequence(&self, event: Option<Event>) -> String {
         if event.is_some_and(Event::fault_disables_file) && self.is_json() {
-            "Claude Code ignores the whole file, so its other hooks are off too"
+            format!("{FILE_IGNORED}, so its other hooks are off too")
         } else {
-            "Claude Code drops this entry without a word"
+            "Claude Code drops this entry without a word".to_owned()
         }
     }
 

@@ -91,3 +91,11 @@ fn a_project_named_through_a_link_keeps_its_workspace() {
         assert_eq!(project.sh(script), status, "{path}");
     }
 }
+
+#[test]
+fn a_repository_that_ignores_the_whole_project_exempts_nothing() {
+    let project = Project::without_git();
+    project.run_state("demo", json!({}));
+    project.sh("git init -q -b feature/demo ..; echo '*' > ../.gitignore");
+    project.hook("pre-tool", write(project.path("src/a.rs"))).assert_blocked("R1");
+}

@@ -60,3 +60,10 @@ const DECISIONS: &str = "
 | D24 | `--no-pr` skips the push and the pull request. |
 | D26 | Reports to the request's source: a `gh` command for GitHub, a checkpoint for Jira and Linear, nothing for text. |
 ";
+
+#[test]
+fn the_lint_reference_says_what_explain_says() {
+    let sections = hookgate::lint::all()
+        .map(|lint| format!("\n### {}\n\n**{:?}.** {}\n", lint.id, lint.severity, lint.doc));
+    assert_generated("docs/lints.md", &sections.collect::<String>());
+}

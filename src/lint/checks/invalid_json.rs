@@ -1,3 +1,4 @@
+use crate::lint::finding::FILE_IGNORED;
 use crate::lint::parse::Fault;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::lint::{Kind, Place};
@@ -32,7 +33,7 @@ pub fn report((at, message): Fault, place: &Place, out: &mut Findings) {
             "check the quotes and the indentation here",
         ),
         _ => (
-            format!("not valid JSON ({message}), so Claude Code ignores the whole file"),
+            format!("not valid JSON ({message}), so {FILE_IGNORED}"),
             "write strict JSON, with no comments or trailing commas",
         ),
     };

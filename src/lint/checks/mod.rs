@@ -8,7 +8,7 @@ mod duplicate_key;
 mod flat_entry;
 pub mod hookgate_config;
 pub mod hookgate_wiring;
-mod if_misses_commands;
+pub mod if_misses_commands;
 mod if_never_matches;
 mod if_on_non_tool_event;
 mod ignored_field;

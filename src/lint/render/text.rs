@@ -5,13 +5,13 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use crate::lint::{Finding, Severity};
 use crate::terminal::{one_line, printable};
 
-/// How much of a long line is shown on each side of the finding.
-const CONTEXT_BYTES: usize = 60;
+/// Of a line that is longer on either side of the finding, as in minified JSON, only this much is shown.
+const CONTEXT_BYTES: usize = 2000;
 const MOST_MARKED_BYTES: usize = 80;
+const WIDTH: usize = 140;
 
 pub fn render(findings: &[Finding], colour: bool) -> String {
-    let renderer =
-        if colour { Renderer::styled() } else { Renderer::plain() }.term_width(usize::from(u8::MAX));
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(WIDTH);
     let mut text: String = findings.iter().map(|finding| one(finding, &renderer) + "\n\n").collect();
     let errors = findings.iter().filter(|finding| finding.lint.severity == Severity::Error).count();
     let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
@@ -41,10 +41,13 @@ fn one(finding: &Finding, renderer: &Renderer) -> String {
 
     let level = if finding.lint.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let path = one_line(&source.path.to_string_lossy()).into_owned();
-    // The snippet may be a cut of its line, so the place is given apart from it.
-    let group = Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.lint.id))
-        .element(Origin::path(path).line(number).char_column(column))
-        .element(snippet.annotation(AnnotationKind::Primary.span(from..from + marked.len())))
-        .element(Level::HELP.message(one_line(&finding.help)));
+    let snippet = snippet.annotation(AnnotationKind::Primary.span(from..from + marked.len()));
+    let group = Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.lint.id));
+    // A snippet works out its own column, which is right only if it begins as its line does.
+    let group = match from == start - line.start && lead.is_empty() {
+        true => group.element(snippet.path(path)),
+        false => group.element(Origin::path(path).line(number).char_column(column)).element(snippet),
+    };
+    let group = group.element(Level::HELP.message(one_line(&finding.help)));
     renderer.render(&[group])
 }

@@ -1,0 +1,38 @@
+//! `hookgate doctor`: are my guards really on?
+
+use anyhow::Result;
+
+use super::Exit;
+use crate::doctor::{self, Diagnosis, Health};
+use crate::env::Env;
+use crate::project::Project;
+use crate::terminal::{one_line, say, say_json};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, env: &Env) -> Result<Exit> {
+    let diagnoses = doctor::examine(&Project::current(env)?, env);
+    let is_well = diagnoses.iter().all(|diagnosis| diagnosis.status != Health::Problem);
+    if args.json {
+        say_json(&diagnoses)?;
+    } else {
+        diagnoses.iter().for_each(print);
+        say(if is_well { "The guards are on." } else { "Some guards are not on." });
+    }
+    Ok(if is_well { Exit::Done } else { Exit::Failed })
+}
+
+fn print(diagnosis: &Diagnosis) {
+    let mark = match diagnosis.status {
+        Health::Ok => '✓',
+        Health::Note => '!',
+        Health::Problem => '✗',
+    };
+    say(&one_line(&format!("{mark} {}: {}", diagnosis.check, diagnosis.message)));
+    diagnosis.remedy.iter().for_each(|remedy| say(&one_line(&format!("    remedy: {remedy}"))));
+}

@@ -1,0 +1,74 @@
+//! hookgate's own files: the config, the ledger and the runs.
+
+use super::Chart;
+use crate::config::Mode;
+use crate::env::Env;
+use crate::ledger::{Journal, Ledger};
+use crate::pipeline::discovery::{Cache, Runs};
+use crate::project::Project;
+use crate::rules;
+use crate::words::shell_word;
+
+pub fn check(project: &Project, env: &Env, chart: &mut Chart) {
+    for trouble in &project.troubles {
+        chart.problem("config", trouble.clone(), "correct the file; until then the default applies");
+    }
+    for rule in rules::all().filter(|rule| project.config.mode(rule.id) != Mode::Block) {
+        chart.note(
+            "config",
+            format!("{} does not block", rule.name),
+            "remove its line under [rules] to turn it on",
+        );
+    }
+    chart.otherwise("config", "it is valid, and every rule is on");
+    let ledger = ledger(project, env, chart);
+    runs(project, &ledger, env, chart);
+}
+
+fn ledger(project: &Project, env: &Env, chart: &mut Chart) -> Ledger {
+    let written = Journal::read(project, env.now).and_then(|mut journal| {
+        journal.lock()?.append(Vec::new())?;
+        Ok(journal)
+    });
+    match written {
+        Ok(journal) => {
+            chart.otherwise("ledger", format!("{} is writable", journal.path().display()));
+            journal.ledger
+        }
+        Err(error) => {
+            let remedy = "make its folder writable, or point XDG_STATE_HOME at one that is; until then nothing is counted";
+            chart.problem("ledger", format!("{error:#}"), remedy);
+            Ledger::default()
+        }
+    }
+}
+
+fn runs(project: &Project, ledger: &Ledger, env: &Env, chart: &mut Chart) {
+    let runs = Runs::find(project, env.now, Cache::ReadOnly);
+    for broken in &runs.unreadable {
+        chart.problem(
+            "runs",
+            broken.error.clone(),
+            format!("repair it, or move {} away; that run is not guarded", project.shown(&broken.workspace)),
+        );
+    }
+    for run in &runs.unfinished {
+        let (name, word) = (run.name(), shell_word(&run.name()));
+        if ledger.is_paused(&run.id) {
+            chart.note(
+                "runs",
+                format!("{name} is paused"),
+                format!("run `hookgate resume --workspace {word}`"),
+            );
+        } else if let Some(why) =
+            run.why_not_live(env.now).filter(|_| ledger.attached_to(&run.id).next().is_none())
+        {
+            chart.note(
+                "runs",
+                format!("{name} is stale: {why}"),
+                format!("continue it, or run `hookgate abandon --workspace {word}`"),
+            );
+        }
+    }
+    chart.otherwise("runs", format!("{} unfinished, none stale or unreadable", runs.unfinished.len()));
+}

@@ -1,0 +1,84 @@
+//! `hookgate doctor`.
+
+use serde_json::json;
+
+use crate::support::{BINARY, Project};
+
+fn wired() -> Project {
+    let project = Project::new();
+    project.hookgate(&["init"]).assert_status(0);
+    project
+}
+
+fn rewrite(project: &Project, old: &str, new: &str) {
+    project.write(".claude/settings.json", project.read(".claude/settings.json").replace(old, new));
+}
+
+#[test]
+fn a_fresh_set_up_is_well_and_proves_a_block() {
+    wired()
+        .hookgate(&["doctor"])
+        .assert_status(0)
+        .assert_stdout("✓ proof")
+        .assert_stdout("The guards are on.");
+    Project::new().hookgate(&["doctor"]).assert_status(1).assert_stdout("remedy: run `hookgate init`");
+}
+
+#[test]
+fn each_problem_is_found_and_has_a_remedy() {
+    type Damage = fn(&Project);
+    let cases: [(&str, &str, Damage); 11] = [
+        ("binary", "/gone/hookgate", |project| rewrite(project, "\"hookgate\"", "\"/gone/hookgate\"")),
+        ("wiring", "not wired to Interrupt", |project| rewrite(project, "\"Interrupt\"", "\"Notification\"")),
+        ("wiring", "more than once", |project| drop(project.hookgate(&["init", "--user"]))),
+        ("settings", "whole file", |project| rewrite(project, "\"*\"", "[\"Bash\"]")),
+        ("settings", "whole file", |project| rewrite(project, "\"hooks\": {", "\"model\": 5, \"hooks\": {")),
+        ("settings", "disableAllHooks", |project| {
+            project.write("../home/.claude/settings.json", r#"{"disableAllHooks": true}"#)
+        }),
+        ("settings", "times out passes", |project| {
+            project.write(".claude/hookgate.toml", "[gate]\ngreen = 'a'\ntimeout = 900")
+        }),
+        ("claude-forge", "stop-hook.sh", |project| {
+            let hooks = json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "bash scripts/stop-hook.sh"}]}]}});
+            project.write(".claude/settings.local.json", hooks.to_string());
+        }),
+        ("ledger", "ledger", |project| {
+            [".local", "Library"].iter().for_each(|name| project.write(project.home.join(name), ""))
+        }),
+        ("runs", "cannot read", |project| project.write(".specs/a/state.json", "{")),
+        ("proof", "not blocked", |project| {
+            project.sh("mkdir old; printf '#!/bin/sh\n' > old/hookgate; chmod +x old/hookgate");
+            rewrite(project, "\"hookgate\"", "\"${CLAUDE_PROJECT_DIR}/old/hookgate\"");
+        }),
+    ];
+    for (check, needle, damage) in cases {
+        let project = wired();
+        damage(&project);
+        let found = project.hookgate(&["doctor", "--json"]).assert_status(1).json();
+        let is_it = |entry: &serde_json::Value| {
+            entry["check"] == check
+                && entry["status"] == "problem"
+                && entry["message"].as_str().unwrap().contains(needle)
+                && entry["remedy"].is_string()
+        };
+        assert!(found.as_array().unwrap().iter().any(is_it), "{check}: {found:#}");
+    }
+}
+
+#[test]
+fn a_stale_run_is_a_note_and_shell_form_is_proved_too() {
+    let project = wired();
+    project.run_state("old", json!({"branch": "elsewhere"}));
+    project.sh(&format!("mkdir 'my bin'; ln -s '{BINARY}' 'my bin/hookgate'"));
+    let mut settings: serde_json::Value =
+        serde_json::from_str(&project.read(".claude/settings.json")).unwrap();
+    settings["hooks"]["PreToolUse"][0]["hooks"][0] =
+        json!({"type": "command", "command": "\"$CLAUDE_PROJECT_DIR/my bin/hookgate\" pre-tool"});
+    project.write(".claude/settings.json", settings.to_string());
+    project
+        .hookgate(&["doctor"])
+        .assert_status(0)
+        .assert_stdout(".specs/old is stale")
+        .assert_stdout("✓ proof");
+}
