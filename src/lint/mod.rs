@@ -22,7 +22,7 @@ use crate::config::{self, Config};
 use crate::pipeline::spec;
 
 pub fn all() -> impl Iterator<Item = &'static Lint> {
-    checks::LINTS.iter().copied().chain(&command::LINTS)
+    checks::LINTS.iter().chain(&command::LINTS).copied()
 }
 
 pub fn named(id: &str) -> Option<&'static Lint> {

@@ -1,7 +1,8 @@
-//! Shell text as a small tree. `lower` is the only file that sees the parser's types.
+//! Shell text as a small tree. Only `lower` and `outline` see the parser's types.
 
 mod lexer;
 mod lower;
+pub mod outline;
 mod salvage;
 mod word;
 
