@@ -115,7 +115,7 @@ impl Code {
         let Some((node, part)) = self.string_at(span).filter(|_| !self.setting.is_nested) else { return };
         let (Some(value), Some(raw)) = (node.as_str(), self.source.text.get(node.span())) else { return };
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
-        let is_plain_yaml = raw == value && self.source.text[..node.at].trim_end().ends_with([':', '[', ',']);
+        let is_plain_yaml = raw == value && !self.is_yaml_block(node);
         let starts_anew =
             self.is_exec_form() || (is_plain_yaml && (part.start == 0 || replacement.contains('{')));
         if starts_anew {
@@ -123,7 +123,7 @@ impl Code {
                 .fix(node.span(), quoted(&[&value[..part.start], replacement, &value[part.end..]].concat()));
         } else if let Some(place) = self.exactly(node, part) {
             let escaped = quoted(replacement);
-            let is_escaped = raw.starts_with('"') && !raw.contains(value.trim_end()) || raw == quoted(value);
+            let is_escaped = raw.starts_with('"') && !self.is_yaml_block(node);
             finding.fix(place, if is_escaped { &escaped[1..escaped.len() - 1] } else { replacement });
         }
     }
@@ -153,10 +153,16 @@ impl Code {
         }
     }
 
+    /// A block's text begins on the line after its `|` or `>`.
+    fn is_yaml_block(&self, node: &Node) -> bool {
+        let before = self.source.text[..node.at].trim_end().rsplit('\n').next().unwrap_or_default();
+        before.split_once(':').is_some_and(|(_, header)| header.trim_start().starts_with(['|', '>']))
+    }
+
     fn exactly(&self, node: &Node, part: Span) -> Option<Span> {
         let value = node.as_str()?;
         value.get(part.clone())?;
-        self.source.within(node, part.clone()).or_else(|| {
+        self.source.within(node, part.clone()).filter(|_| !self.is_yaml_block(node)).or_else(|| {
             // A YAML block is indented, so its lines are found one after another.
             let raw = self.source.text.get(node.span())?;
             let (mut raw_at, mut value_at) = (0, 0);

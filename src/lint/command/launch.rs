@@ -69,7 +69,9 @@ pub fn unwrapped(mut words: &[Word]) -> &[Word] {
 
 pub fn of(call: &Call) -> Vec<Launch<'_>> {
     let [first, arguments @ ..] = unwrapped(&call.words) else { return Vec::new() };
-    let direct = first.text.contains('/').then_some(Launch::File { word: first, interpreter: None });
+    let is_package = listed("npx bunx", call.program()) && !first.text.starts_with(['.', '/', '$']);
+    let direct =
+        (first.text.contains('/') && !is_package).then_some(Launch::File { word: first, interpreter: None });
     direct.into_iter().chain(interpreted(first.file_name(), arguments)).collect()
 }
 
@@ -114,7 +116,7 @@ pub fn has_script_extension(path: &str) -> bool {
 
 /// Whether the path is one that an install or a build fills, so that a fresh checkout lacks it.
 pub fn is_generated(path: &str) -> bool {
-    holds_any(path, "node_modules/|venv/|target/|vendor/|dist/|build/")
+    holds_any(path, "node_modules/|venv/|target/|vendor/|dist/|build/|.env|.local.")
 }
 
 /// The program that a script's first line names.

@@ -135,19 +135,23 @@ impl Walk<'_> {
                             || word.text.starts_with(&format!("{}/", other.text)))
                 })
         };
-        let state = self.resolve(word).map_or(State::Unknown, |path| match path.metadata() {
-            Ok(found) if found.is_file() => State::Present {
-                is_executable: found.permissions().mode() & 0o111 != 0,
-                source: may_read.then(|| self.source(&path)).flatten(),
-            },
-            Err(error) if error.kind() == ErrorKind::NotFound => State::Missing(self.shown(&path)),
-            _ => State::Unknown,
+        // `source NAME` searches PATH.
+        let is_searched = matches!(interpreter, Some("." | "source")) && !word.text.contains('/');
+        let state = self.resolve(word).filter(|_| !is_searched).map_or(State::Unknown, |path| {
+            match path.metadata() {
+                Ok(found) if found.is_file() => State::Present {
+                    is_executable: found.permissions().mode() & 0o111 != 0,
+                    source: may_read.then(|| self.source(&path)).flatten(),
+                },
+                Err(error) if error.kind() == ErrorKind::NotFound => State::Missing(self.shown(&path)),
+                _ => State::Unknown,
+            }
         });
         Script {
             code,
             word: word.clone(),
             interpreter: interpreter.map(str::to_owned),
-            is_relative: !self.has_moved && is_relative(&word.text),
+            is_relative: !self.has_moved && !is_searched && is_relative(&word.text),
             is_provided_for: self.code.outline.calls.iter().any(provides),
             state,
         }
@@ -219,5 +223,5 @@ impl Walk<'_> {
 }
 
 fn is_relative(path: &str) -> bool {
-    path.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_') && !path.contains([':', ' '])
+    path.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_') && !path.contains(':')
 }

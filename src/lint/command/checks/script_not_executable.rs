@@ -1,6 +1,7 @@
 use crate::lint::command::commands;
 use crate::lint::command::launch::State;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::shell::outline::Call;
 use crate::words;
 
 pub static LINT: Lint = Lint {
@@ -18,7 +19,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
     for (_, command) in commands(config) {
         for script in command.scripts.iter().filter(|script| script.interpreter.is_none()) {
             let name = script.word.file_name();
-            let sets_mode = |(_, call): (_, &crate::shell::outline::Call)| call.program() == "chmod";
+            let sets_mode = |(_, call): (_, &Call)| call.program() == "chmod";
             if matches!(script.state, State::Present { is_executable: false, .. })
                 && !command.all_calls().any(sets_mode)
             {

@@ -1,5 +1,5 @@
 use super::unfilled_placeholder;
-use crate::lint::command::commands;
+use crate::lint::command::{commands, holds_any};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -35,5 +35,5 @@ fn check(config: &HookConfig, out: &mut Findings) {
 }
 
 fn holds_dialect(text: &str) -> bool {
-    crate::lint::command::holds_any(text, "zsh|ksh|shopt |\r")
+    holds_any(text, "zsh|ksh|shopt |\r")
 }

@@ -2,7 +2,7 @@ use super::made_up_variable::is_made_up;
 use crate::lint::command::reader::PATH_VARIABLES;
 use crate::lint::command::{Command, commands, dollar_names, launch, listed};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::shell::outline::{Call, Output};
+use crate::shell::outline::{Call, Output, Word};
 
 pub static LINT: Lint = Lint {
     id: "single-quoted-variable",
@@ -56,7 +56,9 @@ fn is_read_later(command: &Command, call: &Call) -> bool {
             .all_calls()
             .any(|(_, other)| launch::is_shell(other.program()) || listed("eval envsubst", other.program()))
     };
-    call.words.iter().any(|word| launch::is_shell(word.file_name()) || listed(OWN_DOLLARS, word.file_name()))
+    let passes_code = |pair: &[Word]| launch::is_shell(pair[0].file_name()) && pair[1].text.starts_with('-');
+    call.words.windows(2).any(passes_code)
+        || call.words.iter().any(|word| listed(OWN_DOLLARS, word.file_name()))
         || (call.context.output == Output::File && command.mentions("CLAUDE_ENV_FILE"))
         || (call.context.output == Output::Captured && feeds_shell())
 }

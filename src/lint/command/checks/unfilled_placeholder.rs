@@ -1,5 +1,6 @@
 use crate::lint::command::{commands, listed};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::shell::outline::Call;
 
 pub static LINT: Lint = Lint {
     id: "unfilled-placeholder",
@@ -19,7 +20,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
     for code in commands(config).filter_map(|(_, command)| command.code.first()) {
         let Some(text) = find(&code.text) else { continue };
         let start = text.as_ptr().addr() - code.text.as_ptr().addr();
-        let is_prose = |call: &crate::shell::outline::Call| {
+        let is_prose = |call: &Call| {
             listed("echo printf grep sed", call.program())
                 && call.span().contains(&start)
                 && !text.starts_with("{{")

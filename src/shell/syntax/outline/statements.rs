@@ -20,7 +20,24 @@ impl Reader<'_> {
     }
 
     fn sequence(&mut self, statements: &ast::StmtSeq, context: &Context) {
-        statements.iter().for_each(|statement| self.statement(statement, context));
+        for statement in statements.iter() {
+            self.statement(statement, context);
+            self.check_ending(statement);
+        }
+    }
+
+    /// The parser lets a stray `;` or `(` after a statement pass.
+    fn check_ending(&mut self, statement: &ast::Stmt) {
+        let end = statement.terminator_span.unwrap_or(statement.span).end.offset();
+        let rest = self.text.get(end..).unwrap_or_default().trim_start_matches([' ', '\t']);
+        let is_stray = match statement.terminator {
+            Some(_) => rest.starts_with(';') && !rest.starts_with(";;") && !rest.starts_with(";&"),
+            None => rest.starts_with('(') && !self.raw(statement.span).ends_with('\n'),
+        };
+        if is_stray {
+            let at = self.base + self.text.len() - rest.len();
+            self.fault(at..at + 1, &format!("unexpected `{}`", &rest[..1]));
+        }
     }
 
     fn statement(&mut self, statement: &ast::Stmt, outer: &Context) {

@@ -46,6 +46,9 @@ impl Reader<'_> {
         if splits && braces.collect::<String>().contains("{,") {
             self.extension(span, "brace expansion");
         }
+        if splits && raw.starts_with('(') {
+            self.fault(self.span(span), "unexpected `(`");
+        }
         if raw.starts_with("$'") {
             self.extension(span, "`$'…'`");
         }
@@ -122,7 +125,13 @@ impl Reader<'_> {
         }
         self.outline.variables[first..].iter_mut().for_each(|inner| inner.has_default |= has_default);
         if is_braced(&span) {
-            span.end = cursor.find("}").map_or(span.end, |brace| brace.end);
+            match cursor.find("}") {
+                Some(brace) => span.end = brace.end,
+                None if !cursor.rest.contains('}') && operator == "other" => {
+                    self.fault(span.clone(), "expected `}`")
+                }
+                None => {}
+            }
         }
         let is_posix = operator.is_empty()
             || (operator.ends_with(['-', '=', '+', '?', '#', '%']) && !operator.starts_with('/'));
