@@ -56,7 +56,8 @@ fn means_to_block(code: &Code, exit: &Call, knows_how: bool) -> bool {
     let text = said.iter().map(|call| reply::printed_text(call)).collect::<String>().to_lowercase();
     let condition = code.condition_of(exit);
     let is_trouble = holds_any(&text, OWN_TROUBLE) || holds_any(condition, OWN_TROUBLE);
-    let judges = holds_any(condition, JUDGEMENTS)
+    let judges = (holds_any(condition, JUDGEMENTS)
+        && (!code.is_script() || code.text.contains("tool_input")))
         || (!code.is_script() && !text.is_empty() && (condition.is_empty() || condition.contains("= ")));
     text.contains("blocked") || (!is_trouble && (holds_any(&text, REFUSALS) || (judges && !knows_how)))
 }

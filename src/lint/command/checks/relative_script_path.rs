@@ -35,7 +35,10 @@ fn check(config: &HookConfig, out: &mut Findings) {
                 "this path is relative, so the script is not found once the session has changed directory";
             let finding = code.report(out, &word.span, message, format!("write {anchored}"));
             // A test for the file would go on looking in the old place.
-            if !in_plugin && !script.is_provided_for && !code.raw(&word.span).contains('\'') {
+            if !in_plugin
+                && !script.is_provided_for
+                && (code.is_exec_form() || !code.raw(&word.span).contains('\''))
+            {
                 code.fix(finding, &word.span, &anchored);
             }
         }

@@ -4,7 +4,8 @@ use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
 use super::{Call, Context, Input, Output, Reader, Span, Word};
-use crate::shell::syntax::{MAX_NESTING, has_few_prefixes, is_shallow};
+use crate::shell::syntax::lexer::{Lexer, Token};
+use crate::shell::syntax::{MAX_NESTING, Part, has_few_prefixes, is_shallow};
 
 impl Reader<'_> {
     pub(super) fn read(&mut self, context: &Context) {
@@ -14,6 +15,7 @@ impl Reader<'_> {
         let result = Parser::new(self.text).parse();
         match result.diagnostics.first() {
             _ if result.is_ok() => self.sequence(&result.file.body, context),
+            Some(fault) if !fault.message.contains("unterminated") && has_lone_brace(self.text) => {}
             Some(fault) => self.fault(self.span(fault.span), &fault.message),
             None => self.fault(self.base..self.base + self.text.len(), "it is incomplete"),
         }
@@ -22,21 +24,16 @@ impl Reader<'_> {
     fn sequence(&mut self, statements: &ast::StmtSeq, context: &Context) {
         for statement in statements.iter() {
             self.statement(statement, context);
-            self.check_ending(statement);
+            statement.terminator_span.into_iter().for_each(|span| self.refuse_after(span, ';'));
         }
     }
 
-    /// The parser lets a stray `;` or `(` after a statement pass.
-    fn check_ending(&mut self, statement: &ast::Stmt) {
-        let end = statement.terminator_span.unwrap_or(statement.span).end.offset();
-        let rest = self.text.get(end..).unwrap_or_default().trim_start_matches([' ', '\t']);
-        let is_stray = match statement.terminator {
-            Some(_) => rest.starts_with(';') && !rest.starts_with(";;") && !rest.starts_with(";&"),
-            None => rest.starts_with('(') && !self.raw(statement.span).ends_with('\n'),
-        };
-        if is_stray {
+    /// The parser lets a second `;`, and a `(` among the arguments, pass.
+    fn refuse_after(&mut self, span: ast::Span, stray: char) {
+        let rest = self.text.get(span.end.offset()..).unwrap_or_default().trim_start_matches([' ', '\t']);
+        if rest.starts_with(stray) && !rest.starts_with(";;") && !rest.starts_with(";&") {
             let at = self.base + self.text.len() - rest.len();
-            self.fault(at..at + 1, &format!("unexpected `{}`", &rest[..1]));
+            self.fault(at..at + 1, &format!("unexpected `{stray}`"));
         }
     }
 
@@ -47,7 +44,7 @@ impl Reader<'_> {
             ast::Command::Simple(simple) => {
                 simple.assignments.iter().for_each(|assignment| self.assignment(assignment, &context));
                 let words = [&simple.name].into_iter().chain(&simple.args);
-                self.call(words.map(|word| word.span), true, &context);
+                self.call(words.map(|word| word.span), &context);
             }
             ast::Command::Builtin(ast::BuiltinCommand::Exit(exit)) => {
                 let status = exit.code.iter().map(|code| self.word(code.span, false, &context)).collect();
@@ -69,9 +66,11 @@ impl Reader<'_> {
         }
     }
 
-    fn call(&mut self, words: impl IntoIterator<Item = ast::Span>, splits: bool, context: &Context) {
-        let words = words.into_iter().filter(|span| span.start.offset() < span.end.offset());
-        let words: Vec<_> = words.map(|span| self.word(span, splits, context)).collect();
+    fn call(&mut self, words: impl IntoIterator<Item = ast::Span>, context: &Context) {
+        let spans: Vec<_> =
+            words.into_iter().filter(|span| span.start.offset() < span.end.offset()).collect();
+        spans.iter().for_each(|span| self.refuse_after(*span, '('));
+        let words: Vec<_> = spans.into_iter().map(|span| self.word(span, true, context)).collect();
         if !words.is_empty() {
             self.outline.calls.push(Call { words, context: context.clone() });
         }
@@ -244,4 +243,15 @@ impl Reader<'_> {
         }
         self.outline.targets.push(target);
     }
+}
+
+/// The parser refuses a word such as `a}b`, which a shell takes as it is.
+fn has_lone_brace(text: &str) -> bool {
+    let count = |word: &[Part], brace| {
+        word.iter().filter(|part| matches!(part, Part::Brace(found) if *found == brace)).count()
+    };
+    let tokens = Lexer::new(text).tokens(false);
+    tokens.iter().any(
+        |token| matches!(token, Token::Word(word) if word.len() > 1 && count(word, '}') > count(word, '{')),
+    )
 }

@@ -46,9 +46,7 @@ impl Reader<'_> {
         if splits && braces.collect::<String>().contains("{,") {
             self.extension(span, "brace expansion");
         }
-        if splits && raw.starts_with('(') {
-            self.fault(self.span(span), "unexpected `(`");
-        }
+
         if raw.starts_with("$'") {
             self.extension(span, "`$'…'`");
         }
