@@ -184,7 +184,7 @@ impl Walk<'_> {
             return Some((self.folder.clone()?, &word.text));
         }
         let (name, rest) = word.text.strip_prefix('$')?.split_once(['}', ')'])?;
-        let value = self.code.only_value_of(&name[1..]);
+        let value = self.code.only_value_of(name.trim_start_matches('{'));
         let base = match (name, value) {
             ("{CLAUDE_PROJECT_DIR", None) => self.place.project.clone(),
             ("{CLAUDE_PLUGIN_ROOT", None) => self.place.plugin.clone(),
