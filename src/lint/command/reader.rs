@@ -1,7 +1,7 @@
 //! Reads a handler's command and follows it into scripts. The only file here that looks at the disk.
 
 use std::io::ErrorKind;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -14,6 +14,7 @@ use crate::shell::outline::{Call, Outline, Word};
 use crate::tree::{Node, Value};
 
 const MOST_PIECES: usize = 16;
+const MOST_SCRIPTS: usize = 64;
 const MOST_BYTES: usize = 128 * 1024;
 /// The variables that the client itself fills in, where they have braces.
 pub const PATH_VARIABLES: &str = "CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT CLAUDE_PLUGIN_DATA";
@@ -79,7 +80,7 @@ fn follow(command: &mut Command, index: usize, place: &Place) {
                     let setting = Setting { is_nested: !code.is_exec_form(), ..walk.setting(call, shell) };
                     found.push(piece(word.text.clone(), &code.source, code.origin_of(word), setting));
                 }
-                Launch::File { word, interpreter } => {
+                Launch::File { word, interpreter } if command.scripts.len() < MOST_SCRIPTS => {
                     let script = walk.script(index, word, interpreter, has_room);
                     let inside = walk.enter(call, &script);
                     command.has_unread_code |=
@@ -140,7 +141,7 @@ impl Walk<'_> {
         let state = self.resolve(word).filter(|_| !is_searched).map_or(State::Unknown, |path| {
             match path.metadata() {
                 Ok(found) if found.is_file() => State::Present {
-                    is_executable: found.permissions().mode() & 0o111 != 0,
+                    is_executable: found.mode() & 0o111 != 0,
                     source: may_read.then(|| self.source(&path)).flatten(),
                 },
                 Err(error) if error.kind() == ErrorKind::NotFound => State::Missing(self.shown(&path)),
@@ -208,9 +209,11 @@ impl Walk<'_> {
     /// In the same terms as the config's own path.
     fn shown(&self, path: &Path) -> PathBuf {
         let config = &self.place.path;
+        let identity = |folder: &Path| folder.metadata().ok().map(|found| (found.dev(), found.ino()));
         let beside_config = |root: &PathBuf| {
             let inside = path.strip_prefix(root).ok()?;
-            let is_root = |top: &&Path| top.join(".").canonicalize().is_ok_and(|top| top == *root);
+            let root = identity(root)?;
+            let is_root = |top: &&Path| identity(&top.join(".")) == Some(root);
             Some(config.ancestors().skip(1).find(is_root)?.join(inside))
         };
         self.place
