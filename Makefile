@@ -8,13 +8,21 @@ PYTEST_VERSION := 9.2.0
 PYTEST_DIR := target/pytest/$(PYTEST_VERSION)
 PYTEST := $(PYTEST_DIR)/bin/pytest
 
-.PHONY: build install test lint e2e
+.PHONY: build install check-install dist test lint e2e
 
 build:
 	cargo build --release --locked
 
 install:
-	cargo install --path . --locked
+	cargo install --path . --locked $(INSTALL_FLAGS)
+
+# Installs the last commit in three ways, outside the checkout. INSTALL_FLAGS=--debug makes it quicker.
+check-install:
+	tools/check-install $(INSTALL_FLAGS)
+
+# Writes this machine's release archive and its checksum to dist/.
+dist: build
+	tools/dist
 
 test:
 	cargo test --locked

@@ -1,10 +1,9 @@
 //! `hookgate completions`: the script that teaches a shell hookgate's commands.
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Exit};
+use super::Exit;
 use crate::settings::wiring::PROGRAM;
 use crate::terminal::say;
 
@@ -17,7 +16,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     // Written straight to stdout, the script would end in a panic at a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), PROGRAM, &mut script);
+    clap_complete::generate(args.shell, &mut super::command(), PROGRAM, &mut script);
     say(String::from_utf8(script)?.trim_end());
     Ok(Exit::Done)
 }

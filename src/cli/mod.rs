@@ -29,7 +29,7 @@ mod validate;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::target::Workspace;
 use crate::env::Env;
@@ -52,8 +52,16 @@ impl From<Exit> for ExitCode {
     }
 }
 
+const AFTER_HELP: &str = "\
+Begin with `hookgate init` in a project, then `hookgate doctor`.
+
+A run is one request on its way through a pipeline, and its workspace is its folder under .specs/. An agent
+cannot run the commands for people: type them in a terminal, or after `!` in Claude Code.
+
+Exit status: 0 done, 1 failed, 2 a guard said no, 64 wrong usage.";
+
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version, about, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -61,9 +69,9 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Add hookgate's hooks to Claude Code's settings
+    /// Add hookgate's hooks and the /pipeline skill to Claude Code's settings
     Init(init::Args),
-    /// Remove hookgate's hooks from Claude Code's settings
+    /// Remove what `init` added
     Uninstall(uninstall::Args),
     /// Check that the guards are really on
     Doctor(doctor::Args),
@@ -82,16 +90,16 @@ enum Command {
     Patterns(patterns::Args),
     /// Find the hooks that silently do nothing
     Lint(lint::Args),
-    /// Check artifacts
+    /// Check the files that a run's agents wrote, without advancing
     Validate(validate::Args),
-    /// Run the gate that the hooks run, with live output
+    /// Run the project's tests as the hooks do, with live output
     Gate(gate::Args),
 
-    /// Start a run
+    /// Start a run: take a request through a pipeline
     Start(start::Args),
     /// Start the phase that is due, and print the one thing to do
     Next(next::Args),
-    /// Check the result of that, and advance
+    /// Check the result of the step that `next` gave, and advance
     Report(report::Args),
     /// Make single steps, for other orchestrators
     #[command(subcommand)]
@@ -129,6 +137,11 @@ struct HookArgs {
     /// Judge in full, but record, commit and push nothing
     #[arg(long)]
     dry_run: bool,
+}
+
+/// The whole command line, from which completions and man pages are made.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 pub fn run(env: &Env, args: Vec<OsString>) -> Exit {
