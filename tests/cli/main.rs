@@ -16,6 +16,7 @@ mod kill_switch;
 mod ledger;
 mod looking;
 mod loop_breaker;
+mod plugin;
 mod protocol;
 mod read_only;
 mod red_green;

@@ -50,11 +50,15 @@ pub fn background_agent(prompt: &str) -> Value {
     call("Agent", json!({"description": "Do the work", "prompt": prompt, "run_in_background": true}))
 }
 
+/// The path of Claude Code, which must run only inside the driver's sandbox.
+#[allow(clippy::disallowed_methods, reason = "this is the test's own environment")]
+pub fn executable() -> String {
+    std::env::var("HOOKGATE_E2E_CLIENT").expect("run these tests with `make e2e`")
+}
+
 /// Plays `scenario` to its end.
 #[track_caller]
 pub fn drive(project: &Project, mut scenario: Value) -> Report {
-    #[allow(clippy::disallowed_methods, reason = "this is the test's own environment")]
-    let client = std::env::var_os("HOOKGATE_E2E_CLIENT").expect("run these tests with `make e2e`");
     scenario["env"]["PATH"] =
         format!("{}:{}", project.root.join(STUBS).display(), project.search_path().display()).into();
     scenario["timeout"] = TIMEOUT_SECONDS.into();
@@ -62,7 +66,7 @@ pub fn drive(project: &Project, mut scenario: Value) -> Report {
     project.write(&file, scenario.to_string());
 
     let mut driver = project.program("python3");
-    driver.arg(source_path("tools/drive_client.py")).arg(client).arg(&project.dir).arg(file);
+    driver.arg(source_path("tools/drive_client.py")).arg(executable()).arg(&project.dir).arg(file);
     let reply = Reply::from(driver.arg("--home").arg(&project.home).output().unwrap());
     let json = reply.assert_status(0).json();
     // The driver repeats an `http_error` turn for ever, and so never counts it as played.

@@ -10,6 +10,7 @@ mod gates;
 mod limits;
 mod orchestrator;
 mod pipelines;
+mod plugin;
 mod runners;
 mod stop;
 mod work_tree;
