@@ -6,6 +6,7 @@ mod support;
 
 mod agent_report;
 mod binary;
+mod docs;
 mod doctor;
 mod edited_files;
 mod final_commit;
