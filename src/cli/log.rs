@@ -11,6 +11,7 @@ use crate::env::Env;
 use crate::ledger::log::{self, Outcome, Record};
 use crate::pipeline::discovery;
 use crate::project::Project;
+use crate::rules::RuleId;
 use crate::terminal::{one_line, say, say_json};
 
 #[derive(clap::Args)]
@@ -46,15 +47,16 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         discovery::named(&project, &project.cwd, given).map_or_else(|_| given.clone(), |run| run.workspace)
     });
     let mut records = log::read(&project)?;
-    records.retain(|record| {
-        let run = record.run.as_ref().map(|run| Path::new(&run.0));
-        workspace.as_ref().is_none_or(|wanted| run.is_some_and(|run| run.ends_with(wanted)))
-            && args.rule.as_ref().is_none_or(|rule| record.rule.eq_ignore_ascii_case(rule))
-            && args
-                .session
-                .as_ref()
-                .is_none_or(|id| record.session.as_ref().is_some_and(|own| own.0.starts_with(id)))
-    });
+    if let Some(wanted) = &workspace {
+        records.retain(|record| record.run.as_ref().is_some_and(|run| Path::new(&run.0).ends_with(wanted)));
+    }
+    if let Some(given) = &args.rule {
+        let wanted = RuleId::named(given).map_or(given.as_str(), |rule| rule.name());
+        records.retain(|record| record.rule.eq_ignore_ascii_case(wanted));
+    }
+    if let Some(start) = &args.session {
+        records.retain(|record| record.session.as_ref().is_some_and(|id| id.0.starts_with(start)));
+    }
     match (args.stats, args.json) {
         (true, true) => say_json(&totals(&records, &project))?,
         (false, true) => say_json(&records)?,

@@ -6,14 +6,13 @@ use serde::Serialize;
 use super::Exit;
 use super::chart::Chart;
 use super::target::{self, Workspace};
-use crate::config::Mode;
 use crate::env::Env;
 use crate::ledger::{Journal, Ledger, SessionId};
 use crate::pipeline::discovery::{self, Cache, Runs};
 use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
 use crate::project::Project;
-use crate::rules::RuleId;
+use crate::rules::{self, RuleId, Scope};
 use crate::terminal::{one_line, say, say_json, warn};
 
 #[derive(clap::Args)]
@@ -82,7 +81,8 @@ impl<'a> RunStatus<'a> {
         let paused = ledger.is_paused(&run.id);
         let stale = run.why_not_live(env.now).filter(|_| sessions.is_empty());
         let applies = !paused && stale.is_none() && !run.state.is_finished();
-        let guards = guards(run).filter(|rule| applies && project.config.mode(*rule) != Mode::Off).collect();
+        let guards =
+            if applies { rules::in_force(run, Scope::Everything, &project.config) } else { Vec::new() };
         Self {
             workspace: run.name(),
             pipeline: &run.pipeline.name,
@@ -120,22 +120,4 @@ impl<'a> RunStatus<'a> {
             say(&format!("  session: {}", one_line(&session.0)));
         }
     }
-}
-
-/// The rules that can block something where the run now stands.
-fn guards(run: &Run) -> impl Iterator<Item = RuleId> {
-    let table = [
-        (RuleId::ReadOnly, run.is_read_only()),
-        (RuleId::ParallelCommit, !run.parallel_tasks().is_empty()),
-        (RuleId::ProtectedBranch, true),
-        (RuleId::Iterations, run.phase().is_some_and(|phase| phase.counter.is_some())),
-        (RuleId::FileCount, true),
-        (RuleId::ParallelAgents, true),
-        (RuleId::LoopBreaker, true),
-        (RuleId::SelfProtection, true),
-        (RuleId::KillSwitch, run.halt.is_some()),
-        (RuleId::Worktree, run.pipeline.shared_tree),
-        (RuleId::Stop, run.state.status != Status::AwaitingHuman && run.halt.is_none()),
-    ];
-    table.into_iter().filter(|(_, is_on)| *is_on).map(|(rule, _)| rule)
 }

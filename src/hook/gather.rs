@@ -103,6 +103,7 @@ impl Inquiry {
                     || changes::is_watching(&self.case())
                     || matches!(call.tool, Tool::Edit(_))
                     || may_call_for_final_commit(&call.tool)
+                    || steps::starts_run(&call.tool)
             }
         };
         if needs_effects {

@@ -13,7 +13,8 @@ use crate::shell::{Write, WriteKind};
 
 pub fn hit(facts: &Facts, env: &Env, payload: &str) -> Vec<PathBuf> {
     // Resolving the paths below takes dozens of system calls, and most writes are plainly elsewhere.
-    let writes: Vec<_> = facts.writes().filter(|write| may_matter(write)).collect();
+    let is_named = facts.event.upcoming().is_some_and(may_name_one);
+    let writes: Vec<_> = facts.writes().filter(|write| is_named || may_matter(write)).collect();
     if writes.is_empty() {
         return Vec::new();
     }
@@ -40,8 +41,21 @@ pub fn hit(facts: &Facts, env: &Env, payload: &str) -> Vec<PathBuf> {
 }
 
 fn may_matter(write: &Write) -> bool {
+    write.kind == WriteKind::Remove || has_telling_part(&write.path)
+}
+
+/// A file that is a link is written under another name, so only the call's own words show it.
+fn may_name_one(tool: &Tool) -> bool {
+    match tool {
+        Tool::Edit(path) => has_telling_part(path),
+        Tool::Shell(command) => command.contains("hookgate.toml") || command.contains("settings."),
+        _ => false,
+    }
+}
+
+fn has_telling_part(path: &Path) -> bool {
     let is_telling = |part: &str| part.starts_with(PROGRAM) || part.starts_with("settings.");
-    write.kind == WriteKind::Remove || write.path.iter().filter_map(|part| part.to_str()).any(is_telling)
+    path.iter().filter_map(|part| part.to_str()).any(is_telling)
 }
 
 fn is_weakened(settings_file: &Path, facts: &Facts, payload: &str) -> bool {

@@ -59,7 +59,7 @@ pub fn log(facts: &Facts, decision: &Decision) {
             Level::Banner if verdict.once.is_none() => Outcome::Halted,
             Level::Relay | Level::Brief | Level::Banner => return None,
         };
-        let record = Record::new(facts.now, verdict.rule.name(), outcome, verdict.headline.clone());
+        let record = Record::new(facts.now, verdict.rule.name(), outcome, verdict.logged().to_owned());
         Some(Record {
             session: facts.session.clone(),
             run: verdict.run.clone(),

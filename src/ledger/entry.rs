@@ -9,6 +9,7 @@ use super::{Repeat, Shift, Stops, Stopwatch, Streak};
 use crate::digest::Digest;
 use crate::pipeline::run::RunId;
 use crate::rules::RuleId;
+use crate::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -67,6 +68,8 @@ pub enum SessionChange {
 #[serde(rename_all = "snake_case")]
 pub enum RunChange {
     Clock(Stopwatch),
+    /// The run has waited for a person since then, whether or not a hook saw it.
+    WaitedSince(Time),
     /// The start of the last worker's report.
     Output(String),
     /// A file for the next batch commit, relative to the project.

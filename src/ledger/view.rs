@@ -165,6 +165,7 @@ impl Ledger {
         let record = self.runs.entry(id.clone()).or_default();
         match change {
             RunChange::Clock(clock) => record.clock = Some(clock),
+            RunChange::WaitedSince(start) => record.clock = record.clock.map(|clock| clock.stopped(start)),
             RunChange::Output(output) => record.last_output = Some(output),
             RunChange::Edited(path) => drop(record.edited.insert(path)),
             RunChange::Committed => record.edited.clear(),

@@ -227,11 +227,10 @@ impl<'a> Driver<'a> {
 
     fn log_refusal(&self, Refusal(objections): &Refusal) {
         let records = objections.iter().map(|fault| {
-            self.log_record(
-                fault.guard.id(),
-                Outcome::Blocked,
-                fault.message.lines().next().unwrap_or_default().to_owned(),
-            )
+            // A gate's fault goes on to quote its command.
+            let ends = |c| c == '\n' || (c == '`' && matches!(fault.guard, StateGuard::Gate));
+            let cause = fault.message.split(ends).next().unwrap_or_default().trim_end_matches([':', ' ']);
+            self.log_record(fault.guard.id(), Outcome::Blocked, cause.to_owned())
         });
         log::append(self.project, &records.collect::<Vec<_>>()).ok();
     }

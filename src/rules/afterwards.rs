@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
-use super::{Action, Case, Decision, Level, Rule, RuleId, Scope};
-use crate::config::Mode;
+use super::{Action, Case, Decision, Level, Rule, RuleId, in_force};
 use crate::ledger::SessionChange;
-use crate::pipeline::run::{Run, RunId};
+use crate::pipeline::run::RunId;
 use crate::words::{shell_word, some_of};
 
 pub const RULE: Rule = Rule {
@@ -40,7 +39,9 @@ const CAVEAT: &str =
 
 fn check(case: &Case, out: &mut Decision) {
     if case.facts.event.upcoming().is_some() && case.facts.has_unknown_effects() {
-        let watched: Vec<_> = case.all_runs().map(|run| (run.clone(), rules_in_force(run, case))).collect();
+        let config = case.facts.config();
+        let watched: Vec<_> =
+            case.scoped_runs().map(|(run, scope)| (run.clone(), in_force(run, scope, config))).collect();
         out.actions.extend((!watched.is_empty()).then_some(Action::Watch(watched)));
     }
     for seen in &case.facts.observed {
@@ -49,19 +50,6 @@ fn check(case: &Case, out: &mut Decision) {
             out.record(SessionChange::Held(seen.run.clone()));
         }
     }
-}
-
-fn rules_in_force(run: &Run, case: &Case) -> Vec<RuleId> {
-    let table = [
-        (RuleId::ReadOnly, run.is_read_only() && case.scope(run) == Some(Scope::Everything)),
-        (RuleId::ParallelCommit, !run.parallel_tasks().is_empty()),
-        (RuleId::ProtectedBranch, true),
-    ];
-    table
-        .into_iter()
-        .filter(|(rule, is_on)| *is_on && case.facts.config().mode(*rule) != Mode::Off)
-        .map(|(rule, _)| rule)
-        .collect()
 }
 
 fn report(seen: &Observation, case: &Case, out: &mut Decision) {

@@ -35,8 +35,11 @@ pub enum Level {
 pub struct Verdict {
     pub rule: RuleId,
     pub level: Level,
-    /// One line that names the rule and the cause. It is all that the user sees of a block, and it is logged.
+    /// One line that names the rule and the cause. It is all that the user sees of a block.
     pub headline: String,
+    /// What is logged in place of a headline that quotes a command or a file.
+    #[serde(skip)]
+    log_line: Option<String>,
     /// The way forward.
     pub advice: String,
     pub run: Option<RunId>,
@@ -68,6 +71,15 @@ impl Verdict {
     pub fn once_per(&mut self, cause: impl Hash) -> &mut Self {
         self.once = Some(Digest::of(&(self.rule.name(), cause)));
         self
+    }
+
+    pub fn log_as(&mut self, line: impl Into<String>) -> &mut Self {
+        self.log_line = Some(line.into());
+        self
+    }
+
+    pub fn logged(&self) -> &str {
+        self.log_line.as_ref().unwrap_or(&self.headline)
     }
 
     /// The whole message.
@@ -133,6 +145,7 @@ impl Decision {
             rule,
             level,
             headline,
+            log_line: None,
             advice: String::new(),
             run: None,
             metrics: BTreeMap::new(),

@@ -9,7 +9,7 @@ use super::scope::{self, Scope};
 use crate::config::{Config, Limits};
 use crate::digest::Digest;
 use crate::gate;
-use crate::ledger::agents::{Agent, Agents};
+use crate::ledger::agents::{Agent, Agents, Link};
 use crate::ledger::{AgentId, Ledger, Session, SessionId};
 use crate::pipeline::discovery::Runs;
 use crate::pipeline::run::{Run, RunId};
@@ -105,7 +105,8 @@ pub struct Case<'a> {
 impl<'a> Case<'a> {
     pub fn new(facts: &'a Facts, ledger: &'a Ledger) -> Self {
         let session = facts.session.as_ref().and_then(|id| ledger.sessions.get(id));
-        let scoped = |run| Some((run, scope::of(run, facts, ledger, session)?));
+        let bound = scope::predecessor(facts, ledger).map(|(_, cleared)| cleared).or(session);
+        let scoped = |run| Some((run, scope::of(run, facts, ledger, bound)?));
         Self { facts, ledger, session, applying: facts.runs.unfinished.iter().filter_map(scoped).collect() }
     }
 
@@ -122,6 +123,10 @@ impl<'a> Case<'a> {
     /// Outside a run the limits only warn, unless the config says otherwise.
     pub fn enforces_limits(&self, run: Option<&Run>) -> bool {
         run.is_some() || self.facts.config().enforce_always
+    }
+
+    pub fn scoped_runs(&self) -> impl Iterator<Item = (&'a Run, Scope)> {
+        self.applying.iter().copied()
     }
 
     /// The session's own runs, and the runs of other sessions whose work tree must be protected.
@@ -141,6 +146,13 @@ impl<'a> Case<'a> {
     /// The subagent in which the event happens, if the ledger knows it.
     pub fn agent(&self) -> Option<&'a Agent> {
         self.agents().get(self.facts.agent.as_ref()?)
+    }
+
+    /// Whether this Stop only waits for subagents. The ledger answers where the client does not.
+    pub fn waits_for_agents(&self) -> bool {
+        let Event::Stop { background } = &self.facts.event else { return false };
+        let in_ledger = || self.agents().running(self.facts.now).any(|agent| agent.link == Link::Background);
+        background.is_busy() || (background.agents.is_none() && in_ledger())
     }
 
     /// Whether the upcoming call sets an agent to work.

@@ -16,6 +16,8 @@ A bad payload or a fault in hookgate itself allows the call. Each cause is repor
 
 fn check(case: &Case, out: &mut Decision) {
     for trouble in &case.facts.troubles {
-        out.say(Level::Tell, format!("hookgate: {trouble}")).once_per(trouble);
+        // A parser's message may go on to quote the file.
+        let unquoted = trouble.split(['"', '`']).next().unwrap_or_default();
+        out.say(Level::Tell, format!("hookgate: {trouble}")).once_per(trouble).log_as(unquoted.trim_end());
     }
 }

@@ -33,7 +33,12 @@ fn check(case: &Case, out: &mut Decision) {
     if !matches!(facts.event, Event::AfterTool(..)) || has_no_code || case.ledger.is_paused(&run.id) {
         return;
     }
-    if run.state.has_completed(phase) && run.state.status != Status::Abandoned {
+    let is_confirmed = match run.state.status {
+        Status::Completed => true,
+        Status::Abandoned => false,
+        _ => run.state.has_completed(phase),
+    };
+    if is_confirmed {
         out.actions.push(Action::FinalCommit(Box::new(run.clone())));
     } else {
         let headline =

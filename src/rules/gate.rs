@@ -1,10 +1,11 @@
 use super::changes::shift_of;
 use super::event::Event;
-use super::{Case, Decision, Level, Rule, RuleId, kill_switch, stop};
+use super::{Case, Decision, Level, Rule, RuleId, Verdict, kill_switch, stop};
 use crate::config::{Limit, Mode};
 use crate::digest::Digest;
-use crate::gate::{Colour, ContentHash, Fault};
-use crate::ledger::{SessionChange, Shift};
+use crate::gate::{Colour, ContentHash, Fault, Outcome};
+use crate::ledger::agents::Agent;
+use crate::ledger::{AgentId, SessionChange, Shift};
 use crate::pipeline::halt::Reason;
 use crate::pipeline::run::Run;
 
@@ -41,115 +42,135 @@ pub fn due<'a>(case: &Case<'a>) -> Option<Due<'a>> {
 }
 
 fn owed<'a>(case: &Case<'a>) -> Option<Due<'a>> {
-    let facts = case.facts;
-    let shift = shift_of(case, facts.agent.as_ref());
-    let is_helper = match &facts.event {
-        _ if !facts.config().gate.is_on() || facts.config().mode(RULE.id) == Mode::Off => return None,
-        Event::Stop { background, .. } if !background.is_busy() => false,
-        Event::AgentStop(report, _) => {
-            super::only_reads(&report.agent_type)
-                || case.agent().is_some_and(|agent| agent.brief.parent.is_some())
-        }
-        _ => return None,
+    let config = case.facts.config();
+    let is_ending = match case.facts.event {
+        Event::Stop { .. } => !case.waits_for_agents(),
+        Event::AgentStop(..) => true,
+        _ => false,
     };
-    if case.own_runs().next().is_none() {
-        // Without a ledger nobody knows who changed what, so the tree is judged as it is.
-        let is_unknown = facts.session.is_none() || (!facts.recording && !facts.manual);
-        let unless = shift.baseline.filter(|_| !shift.has_edited());
-        return (shift.may_have_changed() || is_unknown).then_some(Due {
-            colour: Colour::Green,
-            run: None,
-            unless,
-        });
+    if !is_ending || !config.gate.is_on() || config.mode(RULE.id) == Mode::Off {
+        return None;
     }
-    case.own_runs().filter(|run| run.halt.is_none()).find_map(|run| {
-        let is_answering = facts.agent.is_none() && stop::is_released(case, run);
-        let is_bystander = (is_helper || is_answering) && !shift.has_edited();
-        Some(Due {
-            colour: run.phase_in_progress()?.gate.filter(|_| !is_bystander)?,
-            run: Some(run),
-            unless: None,
-        })
-    })
+    let shift = shift_of(case, case.facts.agent.as_ref());
+    if case.own_runs().next().is_none() {
+        return owed_outside_runs(&shift, case);
+    }
+    case.own_runs().filter(|run| run.halt.is_none()).find_map(|run| owed_in(run, &shift, case))
+}
+
+fn owed_outside_runs<'a>(shift: &Shift, case: &Case) -> Option<Due<'a>> {
+    let facts = case.facts;
+    // Without a ledger nobody knows who changed what, so the tree is judged as it is.
+    let is_unknown = facts.session.is_none() || (!facts.recording && !facts.manual);
+    let unless = shift.baseline.filter(|_| !shift.has_edited());
+    (shift.may_have_changed() || is_unknown).then_some(Due { colour: Colour::Green, run: None, unless })
+}
+
+fn owed_in<'a>(run: &'a Run, shift: &Shift, case: &Case) -> Option<Due<'a>> {
+    let colour = run.phase_in_progress()?.gate?;
+    let is_bystander = match case.facts.event.report() {
+        Some(report) => super::only_reads(&report.agent_type) || parent(case).is_some(),
+        None => case.facts.agent.is_none() && stop::is_released(case, run),
+    };
+    (shift.has_edited() || !is_bystander).then_some(Due { colour, run: Some(run), unless: None })
+}
+
+fn parent<'a>(case: &Case<'a>) -> Option<&'a AgentId> {
+    case.agent()?.brief.parent.as_ref()
 }
 
 fn has_busy_siblings(case: &Case) -> bool {
     let (facts, Event::AgentStop(..)) = (case.facts, &case.facts.event) else { return false };
-    let parent = case.agent().and_then(|agent| agent.brief.parent.as_ref());
-    let siblings = case
-        .agents()
-        .running(facts.now)
-        .filter(|other| Some(&other.id) != facts.agent.as_ref() && Some(&other.id) != parent);
-    let mut siblings = siblings.filter(|other| !super::only_reads(&other.brief.agent_type));
-    let shifts = case.session.map_or(&[][..], |session| &session.shifts);
-    siblings.any(|other| {
-        let in_this_tree =
-            |shift: &Shift| shift.may_have_changed() && shift.tree == facts.project.gate_tree();
-        shifts.iter().any(|shift| shift.agent.as_ref() == Some(&other.id) && in_this_tree(shift))
-    })
+    let is_sibling = |other: &Agent| ![facts.agent.as_ref(), parent(case)].contains(&Some(&other.id));
+    let changes_this_tree = |other: &Agent| {
+        let mut shifts = case.session.iter().flat_map(|session| &session.shifts);
+        let shift = shifts.find(|shift| shift.agent.as_ref() == Some(&other.id));
+        shift.is_some_and(|shift| shift.may_have_changed() && shift.tree == facts.project.gate_tree())
+    };
+    let mut editors =
+        case.agents().running(facts.now).filter(|other| !super::only_reads(&other.brief.agent_type));
+    editors.any(|other| is_sibling(other) && changes_this_tree(other))
 }
 
 fn check(case: &Case, out: &mut Decision) {
     let Some(Due { run, .. }) = owed(case) else { return };
-    let shift = shift_of(case, case.facts.agent.as_ref());
-    let done = SessionChange::Shift(Shift { agent: shift.agent.clone(), ..Shift::default() });
-    match case.facts.gate.as_ref().map(|outcome| (outcome, &outcome.fault)) {
-        Some((outcome, Some(fault))) if !has_busy_siblings(case) => {
-            fail(outcome.colour, fault, shift, run, case, out)
-        }
-        None | Some((_, Some(_))) if has_busy_siblings(case) => {
-            let parent = shift_of(case, case.agent().and_then(|agent| agent.brief.parent.as_ref()));
-            let baseline = parent.baseline.or(shift.baseline);
-            out.record(SessionChange::Shift(Shift {
-                edited: parent.edited || shift.has_edited(),
-                baseline,
-                ..parent
-            }));
-            out.record(done);
-        }
-        _ if !shift.is_blank() => out.record(done),
-        _ => {}
+    let (shift, outcome) = (shift_of(case, case.facts.agent.as_ref()), case.facts.gate.as_ref());
+    let has_passed = outcome.is_some_and(|outcome| outcome.fault.is_none());
+    if !has_passed && has_busy_siblings(case) {
+        pass_duty_to_parent(&shift, case, out);
+    } else if let Some(Outcome { colour, fault: Some(fault), .. }) = outcome {
+        return Failure::after(shift, *colour, fault, run, case).answer(case, out);
+    }
+    if !shift.is_blank() {
+        out.record(SessionChange::Shift(Shift { agent: shift.agent, ..Shift::default() }));
     }
 }
 
-fn fail(colour: Colour, fault: &Fault, shift: Shift, run: Option<&Run>, case: &Case, out: &mut Decision) {
-    let most = case.limits(run).get(Limit::MaxIterations);
-    let gate = Digest::of(&run.map(|run| (&run.id, &run.state.current_phase)));
-    let attempt = match shift.gate == gate {
-        _ if !case.facts.recording && case.facts.was_sent_back => most,
-        true => (shift.failures + 1).min(most),
-        false => 1,
-    };
-    let cause = fault.cause();
-    if attempt < most {
-        let last_call =
-            (attempt + 1 == most).then(|| format!("[Guard] ⚠ Iteration {most}/{most} — final attempt\n"));
-        let advice = format!(
+fn pass_duty_to_parent(shift: &Shift, case: &Case, out: &mut Decision) {
+    let mut parents = shift_of(case, parent(case));
+    parents.edited |= shift.has_edited();
+    parents.baseline = parents.baseline.or(shift.baseline);
+    out.record(SessionChange::Shift(parents));
+}
+
+struct Failure<'a> {
+    colour: Colour,
+    fault: &'a Fault,
+    run: Option<&'a Run>,
+    /// With this failure counted.
+    shift: Shift,
+    most: u64,
+}
+
+impl<'a> Failure<'a> {
+    fn after(shift: Shift, colour: Colour, fault: &'a Fault, run: Option<&'a Run>, case: &Case) -> Self {
+        let most = case.limits(run).get(Limit::MaxIterations);
+        let gate = Digest::of(&run.map(|run| (&run.id, &run.state.current_phase)));
+        let earlier = if shift.gate == gate { shift.failures } else { 0 };
+        let is_uncounted_retry = !case.facts.recording && case.facts.was_sent_back;
+        let failures = if is_uncounted_retry { most } else { (earlier + 1).min(most) };
+        Self { colour, fault, run, shift: Shift { failures, gate, ..shift }, most }
+    }
+
+    fn answer(self, case: &Case, out: &mut Decision) {
+        if self.shift.failures < self.most { self.send_back(out) } else { self.let_go(case, out) }
+    }
+
+    fn send_back(self, out: &mut Decision) {
+        let Self { colour, fault, most, .. } = self;
+        let attempt = self.shift.failures;
+        let mut advice = format!(
             "{}\nThen end your turn, and the gate runs again.\n\n{}",
             fault.remedy(),
             fault.evidence()
         );
-        out.block(format!("gate: not {colour}, attempt {attempt}/{most}: {cause}"))
-            .about(run)
-            .measure("attempt", attempt)
-            .advise(last_call.unwrap_or_default() + &advice);
-        return out.record(SessionChange::Shift(Shift { failures: attempt, gate, ..shift }));
+        if attempt + 1 == most {
+            advice = format!("[Guard] ⚠ Iteration {most}/{most} — final attempt\n{advice}");
+        }
+        self.say(Level::Block, format!("gate: not {colour}, attempt {attempt}/{most}"), out).advise(advice);
+        out.record(SessionChange::Shift(self.shift));
     }
-    let whose = case
-        .facts
-        .agent
-        .as_ref()
-        .map_or("The work".to_owned(), |agent| format!("The work of agent {}", agent.0));
-    let level = if case.facts.agent.is_some() { Level::Warn } else { Level::Tell };
-    out.say(level, format!("{whose} is not {colour} after {attempt} attempts: {cause}"))
-        .about(run)
-        .measure("attempt", attempt)
-        .advise(format!("The agent was let go with the gate still failing. To see the failure, run: hookgate gate {colour}"));
-    out.record(SessionChange::Shift(Shift {
-        agent: shift.agent,
-        failures: attempt,
-        gate,
-        ..Shift::default()
-    }));
-    run.inspect(|run| kill_switch::pull(run, Reason::MaxIterations, case, out));
+
+    fn let_go(self, case: &Case, out: &mut Decision) {
+        let (colour, Shift { failures, gate, .. }) = (self.colour, &self.shift);
+        let (level, work) = match &case.facts.agent {
+            Some(agent) => (Level::Warn, format!("The work of agent {}", agent.0)),
+            None => (Level::Tell, "The work".to_owned()),
+        };
+        self.say(level, format!("{work} is not {colour} after {failures} attempts"), out).advise(format!(
+            "The agent was let go with the gate still failing. To see the failure, run: hookgate gate {colour}"
+        ));
+        let count =
+            Shift { agent: case.facts.agent.clone(), failures: *failures, gate: *gate, ..Shift::default() };
+        out.record(SessionChange::Shift(count));
+        if let Some(run) = self.run {
+            kill_switch::pull(run, Reason::MaxIterations, case, out);
+        }
+    }
+
+    /// The cause quotes the gate's command, so it stays out of the log.
+    fn say<'o>(&self, level: Level, result: String, out: &'o mut Decision) -> &'o mut Verdict {
+        let verdict = out.say(level, format!("{result}: {}", self.fault.cause()));
+        verdict.about(self.run).measure("attempt", self.shift.failures).log_as(result)
+    }
 }

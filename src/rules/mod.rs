@@ -20,6 +20,7 @@ mod final_commit;
 mod frozen_tests;
 pub mod gate;
 pub mod gate_command;
+mod in_force;
 mod iterations;
 mod kill_switch;
 mod life_cycle;
@@ -41,6 +42,7 @@ use std::fmt;
 pub use afterwards::Observation;
 pub use decision::{Action, Decision, Level, Verdict};
 pub use facts::{Case, Facts, Step};
+pub use in_force::in_force;
 pub use scope::Scope;
 use serde::{Deserialize, Serialize};
 
@@ -130,16 +132,7 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
     bookkeeping::track(&case, &mut out);
     changes::track(&case, &mut out);
     for rule in all() {
-        let (mode, said) = (facts.config().mode(rule.id), out.verdicts.len());
-        if mode != Mode::Off {
-            out.rule = rule.id;
-            (rule.check)(&case, &mut out);
-        }
-        for verdict in out.verdicts[said..].iter_mut().filter(|verdict| verdict.level == Level::Block) {
-            if [mode, facts.config().mode(verdict.rule)].contains(&Mode::Warn) {
-                verdict.level = Level::Warn;
-            }
-        }
+        consult(rule, &case, &mut out);
     }
     use_grants(&case, &mut out);
     if !out.blocks() {
@@ -147,6 +140,24 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
     }
     delivery::arrange(&case, &mut out);
     out
+}
+
+/// Lets a rule speak, as loudly as the config allows.
+fn consult(rule: &Rule, case: &Case, out: &mut Decision) {
+    let config = case.facts.config();
+    if config.mode(rule.id) == Mode::Off {
+        return;
+    }
+    let already_said = out.verdicts.len();
+    out.rule = rule.id;
+    (rule.check)(case, out);
+    for verdict in &mut out.verdicts[already_said..] {
+        // A rule may speak in another's name, and either one's switch softens it.
+        let only_warns = [rule.id, verdict.rule].iter().any(|id| config.mode(*id) == Mode::Warn);
+        if verdict.level == Level::Block && only_warns {
+            verdict.level = Level::Warn;
+        }
+    }
 }
 
 /// Claude Code's own agents that have no editing tools.

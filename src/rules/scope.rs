@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::event::{Beginning, Event};
 use super::{Case, Decision, Facts};
-use crate::ledger::{Ledger, Session, SessionChange};
+use crate::ledger::{Ledger, Session, SessionChange, SessionId};
 use crate::pipeline::run::Run;
 use crate::shell::{Effect, Repo};
 
@@ -42,12 +42,11 @@ fn is_worked_on(run: &Run, facts: &Facts) -> bool {
 
 pub fn track(case: &Case, out: &mut Decision) {
     let facts = case.facts;
-    match facts.event {
-        Event::SessionEnd { by_clear } if case.session.is_some() => {
-            return out.record(if by_clear { SessionChange::Cleared } else { SessionChange::Ended });
-        }
-        Event::SessionStart(Beginning::Clear) => return take_over(case, out),
-        _ => {}
+    if let (Event::SessionEnd { by_clear }, Some(_)) = (&facts.event, case.session) {
+        return out.record(if *by_clear { SessionChange::Cleared } else { SessionChange::Ended });
+    }
+    if let Some((id, _)) = predecessor(facts, case.ledger) {
+        return out.record(SessionChange::Succeeded(id.clone()));
     }
     let is_attached = |run: &Run| case.session.is_some_and(|session| session.attached.contains(&run.id));
     for run in facts.runs.unfinished.iter().filter(|run| !is_attached(run)) {
@@ -71,14 +70,18 @@ fn leaves_branch(run: &Run, facts: &Facts) -> bool {
     facts.effects.iter().any(moves_head)
 }
 
-/// The session before `/clear` ran in the same process. Its SessionEnd may have been lost.
-fn take_over(case: &Case, out: &mut Decision) {
-    let is_predecessor = |session: &Session| match (&session.client, &case.facts.client) {
+/// The session that this one takes over from, if it starts by `/clear`. That ran in the same process, and
+/// its SessionEnd may have been lost.
+pub fn predecessor<'a>(facts: &Facts, ledger: &'a Ledger) -> Option<(&'a SessionId, &'a Session)> {
+    if !matches!(facts.event, Event::SessionStart(Beginning::Clear)) {
+        return None;
+    }
+    let was_cleared = |session: &Session| match (&session.client, &facts.client) {
         (Some(theirs), Some(ours)) => theirs == ours,
         _ => session.cleared,
     };
-    let others = case.ledger.sessions.iter().filter(|(id, _)| Some(*id) != case.facts.session.as_ref());
-    if let Some((id, _)) = others.filter(|(_, session)| is_predecessor(session)).max_by_key(|(_, s)| s.seen) {
-        out.record(SessionChange::Succeeded(id.clone()));
-    }
+    let others = ledger.sessions.iter().filter(|(id, _)| Some(*id) != facts.session.as_ref());
+    others
+        .filter(|(_, session)| was_cleared(session))
+        .max_by_key(|(_, session)| (session.cleared, session.seen))
 }

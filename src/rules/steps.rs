@@ -7,6 +7,10 @@ use crate::shell::{Effect, Invocation, UNKNOWN_PART};
 
 /// Programs that take words without acting on them.
 const TEXT_TOOLS: &str = "echo printf grep egrep fgrep rg ag ack cat sed awk git jq man test true false [ :";
+/// claude-forge's version 1 keeps its state with this script.
+const FORGE_SCRIPT: &str = "state-manager.sh";
+/// The tool with which claude-forge makes a run.
+const START: &str = "init";
 
 /// A step as a call spells it, before its workspace has been looked up.
 #[derive(Debug)]
@@ -33,15 +37,31 @@ pub fn requested<'a>(tool: &'a Tool, effects: &'a [Effect]) -> Vec<Request<'a>> 
 
 fn advances(verb: &str) -> bool {
     let changes_state = ["phase_", "task_", "set_", "clear_"].iter().any(|prefix| verb.starts_with(prefix));
-    let others =
-        ["checkpoint", "skip_phase", "revision_bump", "pipeline_next_action", "pipeline_report_result"];
-    (changes_state && verb != "phase_stats") || others.contains(&verb)
+    let others = ["checkpoint", "skip_phase", "revision_bump", "inline_revision_bump"];
+    let of_loop = ["pipeline_next_action", "pipeline_report_result"];
+    (changes_state && verb != "phase_stats")
+        || others.contains(&verb)
+        || of_loop.contains(&verb)
+        || verb == START
 }
 
-/// `… phase-complete WORKSPACE PHASE`, whichever program is given it.
+/// Whether this call makes a run, which can therefore be looked up only afterwards.
+pub fn starts_run(tool: &Tool) -> bool {
+    matches!(tool, Tool::Forge { verb, .. } if verb == START)
+}
+
+pub fn is_forge_script(invocation: &Invocation) -> bool {
+    [&invocation.program].into_iter().chain(invocation.args.first()).any(|word| word.ends_with(FORGE_SCRIPT))
+}
+
+/// `… phase-complete WORKSPACE PHASE`, whichever program is given it. Verbs that other programs have too,
+/// such as `checkpoint`, count only for those that keep a run's state.
 fn single_step(invocation: &Invocation) -> Option<Request<'_>> {
+    let by_hookgate = hookgate_command(invocation).is_some();
+    let keeps_state = hookgate_command(invocation) == Some("state") || is_forge_script(invocation);
     let is_verb = |arg: &String| {
         ["phase-start", "phase-complete", "phase-log", "task-init", "task-update"].contains(&arg.as_str())
+            || (keeps_state && advances(&arg.replace('-', "_")))
     };
     let (before, step) = invocation.args.split_at(invocation.args.iter().position(is_verb)?);
     let is_text_tool = |word: &String| TEXT_TOOLS.split(' ').any(|tool| tool == word);
@@ -49,12 +69,10 @@ fn single_step(invocation: &Invocation) -> Option<Request<'_>> {
         return None;
     }
     let mut operands = step[1..].iter().map(String::as_str).filter(|arg| *arg != "--");
-    let workspace = Some(operands.next()?).filter(|path| !path.contains(UNKNOWN_PART));
-    let (phase, by_hookgate) = (operands.next(), hookgate_command(invocation).is_some());
     Some(Request {
         verb: step[0].replace('-', "_"),
-        workspace,
-        phase,
+        workspace: Some(operands.next()?).filter(|path| !path.contains(UNKNOWN_PART)),
+        phase: operands.next(),
         cwd: invocation.cwd.as_deref(),
         by_hookgate,
     })

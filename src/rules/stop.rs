@@ -23,29 +23,52 @@ answered. Where nothing can be counted, the second Stop of a turn (`stop_hook_ac
 };
 
 const MOST_BLOCKS: u32 = 3;
+const FORGE_ADVICE: &str = "Go on with the pipeline: mcp__forge-state__pipeline_next_action gives the next step. \
+    If the user wants it ended, call mcp__forge-state__abandon.";
 
 fn check(case: &Case, out: &mut Decision) {
     // A failing gate keeps its own count, and its last failure halts the run.
-    let is_decided = out.verdicts.iter().any(|verdict| verdict.rule == RuleId::Gate);
-    for run in case.own_runs().filter(|run| run.state.status != Status::AwaitingHuman && run.halt.is_none()) {
-        let stops = stops_so_far(case, run);
-        let counted = match &case.facts.event {
-            _ if stops.released => continue,
-            Event::Interrupt { .. } => Stops { released: true, ..stops },
-            Event::Stop { background } if !background.is_busy() && !is_decided => {
-                let is_spent =
-                    if case.facts.recording { stops.blocks >= MOST_BLOCKS } else { case.facts.was_sent_back };
-                if is_spent {
-                    let_go(run, out)
-                } else {
-                    hold(run, out)
-                }
-                Stops { blocks: stops.blocks + 1, released: is_spent, ..stops }
-            }
-            _ => continue,
-        };
-        out.record(SessionChange::Stops(run.id.clone(), counted));
+    let is_gates_turn =
+        out.verdicts.iter().any(|verdict| verdict.rule == RuleId::Gate && verdict.level != Level::Warn);
+    let is_giving_up =
+        matches!(case.facts.event, Event::Stop { .. }) && !case.waits_for_agents() && !is_gates_turn;
+    if !is_giving_up && !is_interrupt(case) {
+        return;
     }
+    for run in case.own_runs().filter(|run| must_go_on(run)) {
+        let stops = stops_so_far(case, run);
+        if stops.released {
+            continue;
+        }
+        let stops =
+            if is_giving_up { answer(stops, run, case, out) } else { Stops { released: true, ..stops } };
+        out.record(SessionChange::Stops(run.id.clone(), stops));
+    }
+}
+
+/// Holds the agent or lets it go, and gives the new count.
+fn answer(stops: Stops, run: &Run, case: &Case, out: &mut Decision) -> Stops {
+    let cannot_count = !case.facts.recording;
+    let released = stops.blocks >= MOST_BLOCKS || (cannot_count && case.facts.was_sent_back);
+    if released {
+        let_go(run, out);
+    } else {
+        hold(run, out);
+    }
+    Stops { blocks: stops.blocks + 1, released, ..stops }
+}
+
+fn is_interrupt(case: &Case) -> bool {
+    match &case.facts.event {
+        Event::Interrupt { .. } => true,
+        // A subagent's call is also cut short when its parent stops it.
+        Event::ToolFailed(_, failure) => failure.is_interrupt && case.facts.agent.is_none(),
+        _ => false,
+    }
+}
+
+pub fn must_go_on(run: &Run) -> bool {
+    run.state.status != Status::AwaitingHuman && run.halt.is_none()
 }
 
 pub fn is_released(case: &Case, run: &Run) -> bool {
@@ -62,11 +85,7 @@ fn stops_so_far(case: &Case, run: &Run) -> Stops {
 
 fn hold(run: &Run, out: &mut Decision) {
     let advice = match run.owner {
-        Owner::ClaudeForge => {
-            "Go on with the pipeline: mcp__forge-state__pipeline_next_action gives the next step. \
-                               If the user wants it ended, call mcp__forge-state__abandon."
-                .to_owned()
-        }
+        Owner::ClaudeForge => FORGE_ADVICE.to_owned(),
         Owner::Hookgate => format!(
             "Run `hookgate next --json --workspace {}` and do what it says. If the run cannot go on, tell the \
              user why; they can pause or abandon it.",

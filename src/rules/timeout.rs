@@ -5,7 +5,7 @@ use super::{Case, Decision, Rule, RuleId, kill_switch};
 use crate::config::{Limit, Source};
 use crate::ledger::{Entry, RunChange, Stopwatch};
 use crate::pipeline::halt::Reason;
-use crate::pipeline::run::Run;
+use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
 use crate::time::Time;
 
@@ -62,9 +62,10 @@ impl<'a> Timeout<'a> {
     }
 
     fn judge(&self, spent_ms: u64, who: impl Hash, case: &Case, out: &mut Decision) {
-        let Some(call) = case.facts.event.call().filter(|call| !matches!(call.tool, Tool::Handback)) else {
+        let Some(call) = case.facts.event.call() else { return };
+        if matches!(call.tool, Tool::Handback) {
             return;
-        };
+        }
         let (spent, most) = (spent_ms / 1000, self.seconds);
         let hard = (2 * most).min(self.limit.cap());
         let can_block = case.facts.event.upcoming().is_some() && case.enforces_limits(self.run);
@@ -83,7 +84,7 @@ impl<'a> Timeout<'a> {
             out.block(format!("{wrap_up}, and start no new agents")).about(self.run).advise(advice);
         } else if spent >= most {
             out.warn(wrap_up).about(self.run).advise(advice).once_per((budget, 100));
-        } else if spent_ms >= most * 800 {
+        } else if spent_ms >= most * 1000 * 80 / 100 {
             let headline = format!("Timeout 80% ({spent}s/{most}s) — consider early termination");
             out.warn(headline).about(self.run).once_per((budget, 80));
         }
@@ -92,35 +93,43 @@ impl<'a> Timeout<'a> {
 
 /// Starts or stops the run's clock as this event demands, and gives the result.
 fn wind_clock(case: &Case, run: &Run, out: &mut Decision) -> Stopwatch {
-    let (now, event) = (case.facts.now, &case.facts.event);
+    let now = case.facts.now;
     let stored = case.ledger.runs.get(&run.id).and_then(|record| record.clock);
-    let mut clock = stored.unwrap_or_else(|| {
-        let began = run.state.timestamps.phase_started.as_deref().and_then(Time::parse);
-        Stopwatch::started(began.filter(|_| event.call().is_some()).unwrap_or(now))
-    });
-    let others_work = case.agents().running(now).any(|agent| Some(&agent.id) != case.facts.agent.as_ref());
-    let waits = match event {
-        Event::Other => return clock,
-        _ if run.state.status == Status::AwaitingHuman => true,
-        Event::SessionStart(Beginning::Start) => {
-            // If it still runs, the last session was killed, and nothing has happened since.
-            clock.since = None;
-            true
-        }
-        Event::SessionStart(Beginning::Clear) | Event::SessionEnd { .. } | Event::Interrupt { .. } => true,
-        Event::PermissionAsked => true,
-        Event::BeforeTool(call) => matches!(call.tool, Tool::Question),
-        Event::Stop { background, .. } => !background.is_busy(),
-        Event::ApiError => case.facts.agent.is_none() && !others_work,
-        _ => false,
+    let old = stored.unwrap_or_else(|| Stopwatch::started(working_since(run, case).unwrap_or(now)));
+    let is_tick_due = old.since.is_none_or(|since| now.seconds_since(since) >= TICK_SECONDS);
+    let clock = match case.facts.event {
+        Event::Other => return old,
+        // If it still runs, the last session was killed, and nothing has happened since.
+        Event::SessionStart(Beginning::Start) => old.stopped(old.since.unwrap_or(now)),
+        _ if run.state.status == Status::AwaitingHuman => old.stopped(run.modified.min(now)),
+        _ if waits_for_person(case) => old.stopped(now),
+        _ if is_tick_due => old.running(now),
+        _ => old,
     };
-    if waits {
-        clock = clock.stopped(now);
-    } else if clock.since.is_none_or(|since| now.seconds_since(since) >= TICK_SECONDS) {
-        clock = clock.running(now);
-    }
     if stored != Some(clock) {
         out.entries.push(Entry::Run(run.id.clone(), RunChange::Clock(clock)));
     }
     clock
+}
+
+/// When the work began, if the first that is seen of a run is a call in the middle of it.
+fn working_since(run: &Run, case: &Case) -> Option<Time> {
+    case.facts.event.call()?;
+    let times = &run.state.timestamps;
+    let is_just_started = run.owner == Owner::Hookgate && run.state.completed_phases.is_empty();
+    let created = times.created.as_deref().filter(|_| is_just_started && !case.facts.manual);
+    Time::parse(created.or(times.phase_started.as_deref())?)
+}
+
+fn waits_for_person(case: &Case) -> bool {
+    match &case.facts.event {
+        Event::SessionStart(Beginning::Clear) | Event::SessionEnd { .. } => true,
+        Event::Interrupt { .. } | Event::PermissionAsked => true,
+        Event::BeforeTool(call) => matches!(call.tool, Tool::Question),
+        Event::Stop { .. } => !case.waits_for_agents(),
+        Event::ApiError => {
+            case.facts.agent.is_none() && case.agents().running(case.facts.now).next().is_none()
+        }
+        _ => false,
+    }
 }

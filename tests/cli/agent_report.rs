@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::states::{REPORT, agent_stop, phase, project_with};
-use crate::support::{bash, event, post};
+use crate::support::{Reply, bash, event, post};
 
 fn finished(response: Value) -> Value {
     post("Agent", json!({"prompt": "Go"}), response)
@@ -56,5 +56,17 @@ fn a_better_second_report_withdraws_the_warning() {
     let project = project_with(phase("phase-3"));
     project.hook("post-agent", agent_stop("a1", "Done.")).assert_allowed();
     project.hook("post-agent", agent_stop("a1", REPORT)).assert_silent();
+    project.hook("pre-tool", bash("ls")).assert_silent();
+}
+
+#[test]
+fn the_warning_comes_once_even_if_an_event_does_not_name_the_agent() {
+    let warnings = |reply: Reply| reply.json()["hookSpecificOutput"].to_string().matches("WARNING").count();
+    let project = project_with(phase("phase-3"));
+    project.hook("post-agent", event("SubagentStop", json!({"last_assistant_message": "Done."})));
+    assert_eq!(warnings(project.hook("pre-tool", bash("ls"))), 1);
+    project.hook("post-agent", agent_stop("a1", "Done."));
+    let bare = post("Agent", json!({"subagent_type": "general-purpose"}), json!("Done."));
+    assert_eq!(warnings(project.hook("post-agent", bare)), 1);
     project.hook("pre-tool", bash("ls")).assert_silent();
 }

@@ -232,3 +232,11 @@ fn a_manual_check_changes_nothing() {
     assert_eq!([head(&project), on_remote(&project, BRANCH)], [before.as_str(); 2]);
     assert_eq!(project.git(&["status", "--porcelain"]), "?? .specs/");
 }
+
+#[test]
+fn a_completed_run_confirms_it_without_listing_its_phases() {
+    let project = published();
+    project.run_state("demo", json!({"currentPhase": "completed", "currentPhaseStatus": "completed"}));
+    complete(&project).assert_allowed();
+    assert_eq!(project.git(&["ls-tree", "-r", "--name-only", "HEAD", ".specs"]), BOTH_FILES);
+}

@@ -19,6 +19,9 @@ fn a_halted_run_winds_down_until_a_person_resumes_it() {
     let advance =
         pre("mcp__forge-state__phase_complete", json!({"workspace": ".specs/demo", "phase": "phase-3"}));
     project.hook("pre-tool", advance).assert_blocked("halted");
+    let by_script = |verb: &str| bash(&format!("bash state-manager.sh {verb} .specs/demo phase-3"));
+    project.hook("pre-tool", by_script("skip-phase")).assert_blocked("halted");
+    project.hook("pre-tool", by_script("get")).assert_silent();
     project
         .hook("pre-tool", inside("a", write(project.path(".specs/demo/design.md"))))
         .assert_warned("finish and report");

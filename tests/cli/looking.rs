@@ -45,8 +45,35 @@ fn the_log_can_be_filtered_and_holds_no_command_line() {
     };
     assert_eq!(rules(&["--run", "demo"]), ["R1", "stop", "pause"]);
     assert_eq!(rules(&["--rule", "r1"]), ["R1"]);
+    project.hookgate(&["allow", "file-count"]).assert_status(0);
+    assert_eq!(rules(&["--rule", "file_count"]), ["file-count"]);
     assert_eq!(rules(&["--session", "other"]), ["stop"]);
     assert!(rules(&["--run", "another"]).is_empty());
     project.hookgate(&["log", "--stats"]).assert_stdout("blocked=2 override=1");
     assert_eq!(project.sh("grep -rl hunter2 ../home || true"), "");
+}
+
+#[test]
+fn the_log_quotes_neither_the_gates_command_nor_a_broken_file() {
+    let project = project_with(phase("final-verification"));
+    project.write(".claude/hookgate.toml", "[gate]\ngreen = 'TOKEN=hunter2 false'");
+    project.run_state("broken", json!({"tasks": "hunter2"}));
+    project.write(".specs/demo/final-verification.md", "All is well.");
+    let complete = project.hookgate(&["state", "phase-complete", ".specs/demo", "final-verification"]);
+    complete.assert_stderr("hunter2");
+    for _ in 0..3 {
+        project.hook("stop", stop()).assert_stderr("hunter2");
+    }
+    let log = project.hookgate(&["log"]);
+    log.assert_stdout("attempt 1/3").assert_stdout("after 3 attempts").assert_stdout("broken/state.json");
+    assert!(!log.stdout.contains("hunter2"), "{log:#?}");
+}
+
+#[test]
+fn status_lists_the_timeout_and_the_gate_where_they_hold() {
+    let project = project_with(phase("final-verification"));
+    let guards = || project.hookgate(&["status", "--json"]).json()["runs"][0]["guards"].to_string();
+    assert!(!guards().contains("timeout") && !guards().contains("gate"));
+    project.write(".claude/hookgate.toml", "[guards]\ntimeout_per_node = 60\n[gate]\ngreen = 'true'");
+    assert!(guards().contains("timeout") && guards().contains("gate"));
 }

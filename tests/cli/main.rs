@@ -19,6 +19,7 @@ mod looking;
 mod loop_breaker;
 mod plugin;
 mod protocol;
+mod purity;
 mod read_only;
 mod red_green;
 mod reference;

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::states::{from, parallel_tasks, phase, project_with, stop};
-use crate::support::{Project, bash, event, pre, write};
+use crate::support::{Project, bash, event, post, pre, write};
 
 const DAY: u64 = 24 * 60 * 60;
 
@@ -130,4 +130,22 @@ fn pause_turns_the_guards_off_until_resume_and_abandon_for_good() {
     expected["currentPhaseStatus"] = "abandoned".into();
     assert_eq!(project.state("demo"), expected);
     project.hookgate(&["abandon"]).assert_status(1).assert_stderr("no unfinished run");
+}
+
+#[test]
+fn starting_a_run_through_claude_forge_attaches() {
+    let project = project_with(phase("phase-3"));
+    let started = post("mcp__forge-state__init", json!({"workspace": ".specs/demo"}), json!([]));
+    project.hook("hook", from("a", started)).assert_silent();
+    project.hook("stop", from("b", stop())).assert_silent();
+}
+
+#[test]
+fn after_clear_the_briefing_covers_the_inherited_run() {
+    let project = project_with(phase("phase-1"));
+    attach(&project, "a");
+    project.git(&["switch", "-qc", "other"]);
+    project.hook("hook", from("a", event("SessionEnd", json!({"reason": "clear"})))).assert_silent();
+    let start = from("c", event("SessionStart", json!({"source": "clear"})));
+    project.hook("hook", start).assert_warned("applies to this session").assert_warned("read-only");
 }

@@ -89,3 +89,21 @@ fn a_person_can_let_one_call_through_and_it_is_logged() {
     project.hookgate(&["log", "--rule", "self-protection"]).assert_stdout("override");
     project.hookgate(&["allow", "iterations"]).assert_status(64);
 }
+
+#[test]
+fn the_gate_cannot_be_replaced_through_init() {
+    let project = Project::new();
+    project.hook("pre-tool", bash("hookgate init --green 'make test'")).assert_silent();
+    project.hookgate(&["init", "--green", "make test"]).assert_status(0);
+    project.hook("pre-tool", bash("hookgate init --green=true")).assert_blocked("for people only");
+    project.hook("pre-tool", bash("hookgate init")).assert_silent();
+}
+
+#[test]
+fn a_config_that_is_a_link_is_protected_too() {
+    let project = project_with(phase("phase-3"));
+    project.sh("mkdir .claude; touch ../guards.toml; ln -s ../../guards.toml .claude/hookgate.toml");
+    for call in [write(project.path(".claude/hookgate.toml")), bash("echo a > .claude/hookgate.toml")] {
+        project.hook("pre-tool", call).assert_blocked("self-protection");
+    }
+}

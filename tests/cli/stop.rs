@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::states::{phase, project_with, stop};
-use crate::support::{bash, event};
+use crate::states::{REPORT, agent_stop, from, phase, project_with, stop};
+use crate::support::{bash, event, post};
 
 #[test]
 fn three_blocks_then_the_user_is_told_until_the_run_advances() {
@@ -64,4 +64,40 @@ fn where_nothing_can_be_counted_the_second_stop_is_allowed() {
     project.write("../home/Library", "and likewise on macOS");
     project.hook("stop", stop()).assert_blocked("still active");
     project.hook("stop", event("Stop", json!({"stop_hook_active": true}))).assert_allowed();
+}
+
+#[test]
+fn without_the_clients_list_the_ledger_knows_who_still_runs() {
+    let project = project_with(phase("phase-3"));
+    let launched = post("Agent", json!({}), json!({"status": "async_launched", "agentId": "a"}));
+    project.hook("post-agent", launched).assert_silent();
+    project.hook("stop", stop()).assert_silent();
+    project.hook("hook", agent_stop("a", REPORT)).assert_silent();
+    project.hook("stop", stop()).assert_blocked("still active");
+}
+
+#[test]
+fn a_call_that_the_user_cut_short_is_an_interrupt() {
+    let project = project_with(phase("phase-3"));
+    let cut = json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "is_interrupt": true});
+    project.hook("post-bash", event("PostToolUseFailure", cut)).assert_silent();
+    project.hook("stop", stop()).assert_silent();
+}
+
+#[test]
+fn a_dry_run_sees_the_count_and_leaves_it_alone() {
+    let project = project_with(phase("phase-3"));
+    let dry_run = || project.raw(&["stop", "--dry-run"], from("s1", stop()).to_string());
+    for _ in 0..3 {
+        dry_run().assert_status(2);
+        project.hook("stop", stop()).assert_status(2);
+    }
+    dry_run().assert_allowed();
+}
+
+#[test]
+fn a_gate_that_only_warns_does_not_lift_the_rule() {
+    let project = project_with(phase("final-verification"));
+    project.write(".claude/hookgate.toml", "[rules]\ngate = 'warn'\n[gate]\ngreen = 'false'");
+    project.hook("stop", stop()).assert_blocked("still active");
 }

@@ -86,3 +86,32 @@ fn a_checkpoint_and_a_killed_client_do_not_count_either() {
     project.run_state("demo", phase("phase-4"));
     project.hook("pre-tool", bash("ls")).assert_silent();
 }
+
+#[test]
+fn a_checkpoint_that_no_hook_saw_begin_does_not_count() {
+    for is_seen_late in [true, false] {
+        let project = project_with_limit("timeout_pipeline = 100");
+        project.write(
+            "spec.yaml",
+            "name: demo\nphases:\n  - {id: ask, checkpoint: true}\n  - {id: work, agent: a}",
+        );
+        project.hookgate(&["abandon"]).assert_status(0);
+        project.hookgate(&["start", "--spec", "spec.yaml", "Do the work"]).assert_status(0);
+        project.hook("hook", typed()).assert_silent();
+        project.hookgate(&["next"]).assert_status(0);
+        project.advance_clock(5000);
+        if is_seen_late {
+            project.hook("pre-tool", bash("ls")).assert_silent();
+        }
+        project.hookgate(&["approve"]).assert_status(0);
+        project.hook("pre-tool", bash("ls")).assert_silent();
+    }
+}
+
+#[test]
+fn a_run_that_no_hook_saw_start_is_timed_from_its_start() {
+    let project = Project::new();
+    project.hookgate(&["start", "--pipeline", "worker-reviewer", "Do the work"]).assert_status(0);
+    project.advance_clock(720);
+    project.hook("pre-tool", bash("ls")).assert_warned("(720s/900s)");
+}
