@@ -1,6 +1,6 @@
 //! The executable itself.
 
-use crate::support::{BINARY, Project};
+use crate::support::Project;
 
 #[test]
 fn it_tells_its_version() {
@@ -13,7 +13,7 @@ fn it_tells_its_version() {
 fn it_is_linked_statically() {
     const PT_LOAD: usize = 1;
     const PT_INTERP: usize = 3;
-    let elf = std::fs::read(BINARY).unwrap();
+    let elf = std::fs::read(crate::support::BINARY).unwrap();
     let number =
         |at: usize, bytes: usize| elf[at..at + bytes].iter().rfold(0, |n, &b| n << 8 | usize::from(b));
     let (table, entry_size, entries) = (number(0x20, 8), number(0x36, 2), number(0x38, 2));
