@@ -46,3 +46,8 @@ $(CLIENT):
 $(PYTEST):
 	python3 -m venv $(PYTEST_DIR)
 	$(PYTEST_DIR)/bin/pip install --quiet --disable-pip-version-check pytest==$(PYTEST_VERSION)
+
+# Times every command against an empty process. `make bench ONLY=lint` picks cases by name.
+.PHONY: bench
+bench:
+	cargo bench --locked --bench speed -- $(ONLY)

@@ -1,0 +1,90 @@
+//! Runs a case and its yardstick in turns, so that noise falls on both alike.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::Case;
+use crate::support::{BINARY, Project};
+
+const EMPTY_PROGRAM: &str =
+    "#include <unistd.h>\nint main(void) { static char b[65536]; while (read(0, b, sizeof b) > 0); }";
+const WARM_UP_ROUNDS: usize = 3;
+const LEAST_ROUNDS: usize = 12;
+const MOST_ROUNDS: usize = 400;
+const TIME_PER_CASE: Duration = Duration::from_secs(1);
+
+pub struct Bench {
+    floor: PathBuf,
+    hookgate: PathBuf,
+    _tools: Project,
+}
+
+pub struct Figures {
+    pub milliseconds: f64,
+    /// The median of the rounds' ratios.
+    pub ratio: f64,
+    /// `None` without GNU time.
+    pub megabytes: Option<f64>,
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        let tools = Project::without_git();
+        tools.write("floor.c", EMPTY_PROGRAM);
+        // A copy starts faster than a linker's output, so both are copied.
+        tools.sh("cc -O2 -static -o linked floor.c 2>/dev/null || cc -O2 -o linked floor.c; cp linked floor");
+        fs::copy(BINARY, tools.path("hookgate")).unwrap();
+        Self { floor: tools.path("floor"), hookgate: tools.path("hookgate"), _tools: tools }
+    }
+
+    pub fn measure(&self, case: &Case) -> Figures {
+        case.project.write("../stdin", &case.stdin);
+        // Caches do not trust files that have only just been written.
+        std::thread::sleep(Duration::from_millis(150));
+        let yardstick = || match case.yardstick {
+            Some(words) => time(command(case, words[0].as_ref()).args(&words[1..]), 0),
+            None => time(&mut command(case, self.floor.as_ref()), 0),
+        };
+        let (mut times, mut ratios, began) = (Vec::new(), Vec::new(), Instant::now());
+        while times.len() < LEAST_ROUNDS || (times.len() < MOST_ROUNDS && began.elapsed() < TIME_PER_CASE) {
+            (case.reset)(&case.project);
+            let first = (times.len() % 2 == 0).then(yardstick);
+            let ours = time(command(case, self.hookgate.as_ref()).args(&case.args), case.status);
+            times.push(ours);
+            ratios.push(ours / first.unwrap_or_else(yardstick));
+        }
+        let [seconds, ratio] = [times, ratios].map(|mut values| median(&mut values[WARM_UP_ROUNDS..]));
+        Figures { milliseconds: seconds * 1000.0, ratio, megabytes: self.peak_memory(case) }
+    }
+
+    fn peak_memory(&self, case: &Case) -> Option<f64> {
+        (case.reset)(&case.project);
+        let report = case.project.root.join("memory");
+        let mut timed = command(case, "/usr/bin/time".as_ref());
+        timed.args(["-f", "%M", "-o"]).arg(&report).arg(&self.hookgate).args(&case.args).status().ok()?;
+        Some(fs::read_to_string(report).ok()?.lines().last()?.parse::<f64>().ok()? / 1024.0)
+    }
+}
+
+fn command(case: &Case, program: &std::ffi::OsStr) -> Command {
+    let mut command = case.project.program(program);
+    let discard = || Stdio::from(File::create("/dev/null").unwrap());
+    command.env_remove("HOOKGATE_NOW").stdin(File::open(case.project.root.join("stdin")).unwrap());
+    command.stdout(discard()).stderr(discard());
+    command
+}
+
+fn time(command: &mut Command, expected: i32) -> f64 {
+    let began = Instant::now();
+    let status = command.status().unwrap();
+    let took = began.elapsed();
+    assert_eq!(status.code(), Some(expected), "{command:?}");
+    took.as_secs_f64()
+}
+
+fn median(values: &mut [f64]) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
