@@ -18,6 +18,8 @@ use crate::{files, paths};
 
 /// What a reftable repository keeps in its HEAD file, for older programs to trip over.
 const REFTABLE_HEAD: &str = ".invalid";
+/// Room for a million refs.
+const MOST_PACKED_BYTES: u64 = 128 << 20;
 
 /// One work tree of a repository. All paths are resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,10 +70,17 @@ impl Repository {
     pub fn head_commit(&self) -> Option<String> {
         let head = files::read_text(&self.git_dir.join("HEAD")).ok()?;
         let Some(name) = head.trim().strip_prefix("ref: ") else { return Some(head.trim().to_owned()) };
-        match files::read_text(&self.common_dir.join(name)) {
-            Ok(commit) => Some(commit.trim().to_owned()),
-            Err(_) => self.ask(["rev-parse", "--quiet", "--verify", "HEAD"]).ok(),
+        if name.ends_with(REFTABLE_HEAD) {
+            return self.ask(["rev-parse", "--quiet", "--verify", "HEAD"]).ok();
         }
+        let loose = files::read_text(&self.common_dir.join(name)).map(|commit| commit.trim().to_owned());
+        loose.ok().or_else(|| self.packed_ref(name))
+    }
+
+    fn packed_ref(&self, name: &str) -> Option<String> {
+        let refs = files::read_up_to(&self.common_dir.join("packed-refs"), MOST_PACKED_BYTES).ok()?;
+        let refs = String::from_utf8_lossy(&refs);
+        refs.lines().find_map(|line| line.strip_suffix(name)?.strip_suffix(' ')).map(str::to_owned)
     }
 
     /// Git, set up to act on this work tree whatever the caller's environment says, and never to prompt.

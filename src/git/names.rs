@@ -18,9 +18,7 @@ impl Repository {
         if self.common_dir.join("reftable").is_dir() {
             return self.ask(["show-ref", "--verify", "--", name]).is_ok();
         }
-        let is_packed = |refs: String| refs.lines().any(|line| line.split(' ').nth(1) == Some(name));
-        self.common_dir.join(name).is_file()
-            || files::read_text(&self.common_dir.join("packed-refs")).is_ok_and(is_packed)
+        self.common_dir.join(name).is_file() || self.packed_ref(name).is_some()
     }
 
     /// The full name of the ref that a symbolic one, such as `refs/remotes/origin/HEAD`, points to.

@@ -43,7 +43,9 @@ struct Picture {
 pub fn begin(watched: Vec<(Run, Vec<RuleId>)>, facts: &Facts) -> Result<()> {
     let Some(path) = facts.event.call().and_then(|call| file_of(call, facts)) else { return Ok(()) };
     let pictures: Vec<_> = watched.into_iter().map(|(run, rules)| Picture::take(run, rules)).collect();
-    let (mut file, _) = files::open_record(&path, OFlags::WRONLY | OFlags::TRUNC)?;
+    // Truncating an earlier picture instead would make the file system flush it.
+    fs::remove_file(&path).ok();
+    let (mut file, _) = files::open_record(&path, OFlags::WRONLY)?;
     Ok(file.write_all(&serde_json::to_vec(&pictures)?)?)
 }
 
