@@ -5,9 +5,11 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use rustix::fs::{Mode, OFlags, Stat};
+use signal_hook::consts::SIGXFSZ;
 
 use crate::digest::Digest;
 use crate::time::Time;
@@ -31,12 +33,17 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 pub fn read_up_to(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
     let (file, metadata) = open(path, OFlags::RDONLY)?;
-    if metadata.len() > most_bytes {
-        return Err(io::Error::other(format!("larger than the limit of {} MB", most_bytes >> 20)));
-    }
+    check_size(metadata.len(), most_bytes)?;
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     file.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+pub fn check_size(bytes: u64, most_bytes: u64) -> io::Result<()> {
+    if bytes > most_bytes {
+        return Err(io::Error::other(format!("larger than the limit of {} MB", most_bytes >> 20)));
+    }
+    Ok(())
 }
 
 /// A UTF-8 file's text, less its byte order mark.
@@ -61,6 +68,7 @@ pub fn read_text_if_present(path: &Path) -> io::Result<Option<String>> {
 /// Replaces a file so that a reader, or a crash, finds the old content or the new.
 /// The file keeps its permissions, and a link to it stays a link.
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    survive_size_limit();
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
@@ -74,6 +82,19 @@ pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     draft.write_all(content)?;
     draft.persist(&path)?;
     Ok(())
+}
+
+/// Under `ulimit -f`, a write past the limit would kill the process. With a handler it is an error.
+fn survive_size_limit() {
+    static HANDLED: Once = Once::new();
+    HANDLED.call_once(|| drop(signal_hook::flag::register(SIGXFSZ, Arc::default())));
+}
+
+/// Renames what cannot be used to a free name beside it, so that nothing is lost.
+pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    let mut names = (1..=1000).map(|number| path.with_added_extension(format!("broken-{number}")));
+    let free = names.find(|name| name.symlink_metadata().is_err()).ok_or(ErrorKind::AlreadyExists)?;
+    fs::rename(path, &free).map(|()| free)
 }
 
 /// Takes the exclusive lock on `file`, until it is closed. A stuck holder costs a bounded wait.
@@ -111,6 +132,7 @@ pub fn create_private_parent(path: &Path) -> io::Result<()> {
 
 /// Opens one of hookgate's own records for appending, and creates it if need be.
 pub fn open_record(path: &Path, access: OFlags) -> io::Result<(File, fs::Metadata)> {
+    survive_size_limit();
     let flags = access | OFlags::APPEND | OFlags::CREATE;
     match open(path, flags) {
         Err(error) if error.kind() == ErrorKind::NotFound => {

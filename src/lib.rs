@@ -10,6 +10,7 @@ pub mod files;
 pub mod gate;
 pub mod git;
 pub mod hook;
+pub mod json;
 pub mod ledger;
 pub mod lint;
 pub mod markdown;

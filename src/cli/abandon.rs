@@ -1,17 +1,29 @@
 //! `hookgate abandon`: ends a run. Its files and commits stay.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::Exit;
 use super::target::{self, Workspace};
 use crate::env::Env;
+use crate::files;
+use crate::json::NewerVersion;
 use crate::ledger::{Entry, Journal, RunChange};
+use crate::pipeline::discovery;
+use crate::pipeline::run::{STATE_FILE, read_state};
 use crate::pipeline::state::Status;
 use crate::pipeline::store::LockedState;
 
 pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
-    let run = args.unfinished_run(&project, env)?;
+    let workspace = discovery::chosen_workspace(&project, args.workspace.as_deref(), env.now)?;
+    if let Some(fault) = read_state(&workspace).err().filter(|fault| !fault.is::<NewerVersion>()) {
+        let kept = files::set_aside(&workspace.join(STATE_FILE)).with_context(|| format!("{fault:#}"))?;
+        let (name, kept) = (project.shown(&workspace), project.shown(&kept));
+        let message = format!("Abandoned {name}. Its state could not be read, and is kept as {kept}.");
+        target::announce_override(&project, env, "abandon", None, message);
+        return Ok(Exit::Done);
+    }
+    let run = args.run_to_rescue(&project, env)?;
     let mut stored = LockedState::open(&run.workspace)?;
     stored.state.status = Status::Abandoned;
     stored.save(env.now)?;

@@ -52,7 +52,8 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     }
     let payload = match &args.subject {
         Some(command) => {
-            json!({"cwd": env.cwd, "tool_name": "Bash", "tool_input": {"command": command}}).to_string()
+            let cwd = env.cwd.as_ref().and_then(|cwd| cwd.to_str());
+            json!({"cwd": cwd, "tool_name": "Bash", "tool_input": {"command": command}}).to_string()
         }
         None => {
             ensure!(!std::io::stdin().is_terminal(), "give a rule or a command, or a payload on stdin");

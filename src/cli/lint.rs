@@ -15,7 +15,7 @@ use crate::lint::render::{self, Format};
 use crate::lint::{self, Finding, Place, Severity, Source};
 use crate::project::Project;
 use crate::terminal::complain;
-use crate::{files, paths, words};
+use crate::{files, json, paths, words};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -123,6 +123,8 @@ impl Linter<'_> {
     }
 
     fn text(&mut self, target: &Target, text: String) -> Result<()> {
+        json::check_values(text.as_bytes())
+            .with_context(|| format!("cannot lint {}", target.path().display()))?;
         let fixes = self.args.fix;
         let config = self.config_for(target);
         let check = |source: &Rc<Source>| lint::check(target, source, config);

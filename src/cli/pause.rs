@@ -1,6 +1,6 @@
 //! `hookgate pause`: turns a run's guards off until `resume`.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::Exit;
 use super::target::{self, Workspace};
@@ -9,8 +9,9 @@ use crate::ledger::{Entry, Journal, RunChange};
 
 pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
-    let run = args.unfinished_run(&project, env)?;
-    Journal::record(&project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Paused)])?;
+    let run = args.run_to_rescue(&project, env)?;
+    Journal::record(&project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Paused)])
+        .context("a pause is kept in the ledger, though `hookgate abandon` needs none")?;
     let message = format!("Paused {}. Its guards are off until `hookgate resume`.", run.name());
     target::announce_override(&project, env, "pause", Some(&run), message);
     Ok(Exit::Done)

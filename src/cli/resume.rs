@@ -14,8 +14,8 @@ use crate::terminal::warn;
 
 pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
-    let mut driver = Driver::open(args.unfinished_run(&project, env)?, &project, env)?;
-    if driver.run.owner == Owner::Hookgate {
+    let mut driver = Driver::open(args.run_to_rescue(&project, env)?, &project, env)?;
+    if driver.run.owner == Owner::Hookgate && driver.run.pipeline_fault.is_none() {
         driver.change(|engine| engine.resume())?;
     }
     let run = &driver.run;

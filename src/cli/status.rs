@@ -27,7 +27,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Overview<'a> {
     runs: Vec<RunStatus<'a>>,
-    unreadable: Vec<&'a str>,
+    unreadable: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -61,7 +61,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let ledger = journal.map(|journal| journal.ledger).unwrap_or_default();
     let overview = Overview {
         runs: runs.unfinished.iter().map(|run| RunStatus::of(run, &project, &ledger, env)).collect(),
-        unreadable: runs.unreadable.iter().map(|run| run.error.as_str()).collect(),
+        unreadable: runs.troubles().collect(),
     };
     if args.json {
         say_json(&overview)?;
@@ -71,7 +71,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         say(&format!("No unfinished run in {}.", project.config.specs_dir.display()));
     }
     overview.runs.iter().for_each(RunStatus::print);
-    overview.unreadable.iter().for_each(|error| say(&format!("Not guarded: {}", one_line(error))));
+    overview.unreadable.iter().for_each(|error| say(&format!("Unreadable: {}", one_line(error))));
     Ok(Exit::Done)
 }
 

@@ -20,7 +20,15 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn unfinished_run(&self, project: &Project, env: &Env) -> Result<Run> {
-        let run = discovery::chosen(project, self.workspace.as_deref(), env.now)?;
+        self.run_to_rescue(project, env)?.intact()
+    }
+
+    /// For a person's ways out, which must work even if the run's pipeline cannot be read.
+    pub fn run_to_rescue(&self, project: &Project, env: &Env) -> Result<Run> {
+        let run = discovery::load(
+            project,
+            discovery::chosen_workspace(project, self.workspace.as_deref(), env.now)?,
+        )?;
         ensure!(!run.state.is_finished(), "{} is already {}", run.name(), run.state.status);
         Ok(run)
     }

@@ -44,23 +44,27 @@ impl Problem {
 impl Config {
     /// Lays one file's settings over these.
     pub fn apply(&mut self, text: &str, source: Source) -> Vec<Problem> {
-        let document = match DeTable::parse(text) {
+        let document = match parse(text) {
             Ok(document) => document,
-            Err(error) => {
-                let message =
-                    format!("not valid TOML ({}), so this config is ignored", error.message().trim());
-                return vec![Problem {
-                    kind: ProblemKind::Syntax,
-                    span: error.span().unwrap_or(0..0),
-                    message,
-                }];
+            Err((span, cause)) => {
+                let message = format!("{cause}, so this config is ignored");
+                return vec![Problem { kind: ProblemKind::Syntax, span, message }];
             }
         };
         let mut reader = Reader { config: self, source, problems: Vec::new() };
-        reader.table(document.get_ref(), Reader::top_level);
+        reader.table(&document, Reader::top_level);
         reader.problems.sort_by_key(|problem| problem.span.start);
         reader.problems
     }
+}
+
+fn parse(text: &str) -> Result<DeTable<'_>, (Range<usize>, String)> {
+    const MOST_BYTES: u64 = 1 << 20;
+    crate::files::check_size(text.len() as u64, MOST_BYTES).map_err(|error| (0..0, error.to_string()))?;
+    let document = DeTable::parse(text).map_err(|error| {
+        (error.span().unwrap_or(0..0), format!("not valid TOML ({})", error.message().trim()))
+    })?;
+    Ok(document.into_inner())
 }
 
 struct Reader<'a> {

@@ -58,9 +58,8 @@ fn provoke(command: Process) -> Result<()> {
     let state = json!({"version": 2, "currentPhase": "phase-1", "currentPhaseStatus": "in_progress"});
     files::replace(&folder.join(".specs/doctor/state.json"), state.to_string().as_bytes())?;
     files::replace(&folder.join(PROJECT_FILE), b"specs_dir = '.specs'\nrules.R1 = 'block'\n")?;
-    let input = json!({"file_path": folder.join("src/main.rs"), "content": ""});
-    let payload =
-        json!({"cwd": folder, "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input});
+    let input = json!({"file_path": folder.join("src/main.rs").to_string_lossy(), "content": ""});
+    let payload = json!({"cwd": folder.to_string_lossy(), "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input});
     let output = command
         .env("CLAUDE_PROJECT_DIR", folder)
         .without_env(&["HOOKGATE_NOW"])

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::ContentHash;
-use crate::files;
 use crate::project::Root;
 use crate::words::shell_word;
+use crate::{files, json};
 
 pub const FROZEN_FILE: &str = "frozen-tests.json";
 /// Holds copies of the tests that red wrote, since git may have none.
@@ -41,13 +41,8 @@ impl FrozenTests {
     pub fn read(workspace: &Path) -> Result<Option<Self>> {
         let path = workspace.join(FROZEN_FILE);
         let read = || {
-            let record: Option<Self> =
-                files::read_text_if_present(&path)?.as_deref().map(serde_json::from_str).transpose()?;
-            ensure!(
-                record.as_ref().is_none_or(|record| record.version <= VERSION),
-                "it needs a newer hookgate"
-            );
-            Ok(record)
+            let parse = |text| json::parse_versioned(text, VERSION, |record: &Self| record.version);
+            files::read_text_if_present(&path)?.as_deref().map(parse).transpose()
         };
         read().with_context(|| format!("cannot read {}", path.display()))
     }

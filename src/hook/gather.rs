@@ -40,7 +40,7 @@ impl Inquiry {
         let mut project = Project::locate(env, cwd.as_deref())?;
         let runs = Runs::find(&project, env.now, if manual { Cache::ReadOnly } else { Cache::Update });
         let mut troubles = std::mem::take(&mut project.troubles);
-        troubles.extend(runs.unreadable.iter().map(|run| format!("{}; that run is not guarded", run.error)));
+        troubles.extend(runs.troubles());
         let journal =
             Journal::read(&project, env.now).map_err(|error| troubles.push(ledger_trouble(&error))).ok();
         if let Some(journal) = journal.as_ref().filter(|journal| journal.damaged) {
@@ -116,8 +116,19 @@ impl Inquiry {
         }
         if is_upcoming && self_protection::is_on(&self.case()) {
             self.facts.own_files_hit = own_files::hit(&self.facts, env, payload);
-            self.facts.frozen_hit = gating::frozen_hit(&self.case());
+            match gating::frozen_hit(&self.case()) {
+                Ok(hit) => self.facts.frozen_hit = hit,
+                Err(error) => self.facts.troubles.push(format!("{error:#}; no test is frozen")),
+            }
             self.facts.gate_invocations = gating::invocations(&self.case(), env);
+        }
+        let is_cut_short =
+            |effect: &Effect| matches!(effect, Effect::Unknown(why) if why == shell::TOO_LARGE);
+        if is_upcoming
+            && self.facts.effects.iter().any(is_cut_short)
+            && self.case().all_runs().next().is_some()
+        {
+            self.facts.troubles.push(format!("this is {}, so part of it is not checked", shell::TOO_LARGE));
         }
         self.facts.scratch = self.scratch_files(env);
         self.facts.observed = watch::finish(&self.facts);

@@ -56,7 +56,7 @@ fn run(due: &gate::Due, facts: &Facts) -> Result<Option<Outcome>> {
 }
 
 /// The frozen tests that the call would change. One that has changed already may be put back.
-pub fn frozen_hit(case: &Case) -> Vec<(RunId, Vec<String>)> {
+pub fn frozen_hit(case: &Case) -> Result<Vec<(RunId, Vec<String>)>> {
     let facts = case.facts;
     let has_red = |run: &&Run| run.pipeline.phases.iter().any(|phase| phase.gate == Some(Colour::Red));
     let runs = case.own_runs().filter(has_red).filter(|_| facts.writes().next().is_some());
@@ -66,10 +66,10 @@ pub fn frozen_hit(case: &Case) -> Vec<(RunId, Vec<String>)> {
             let path = root.join(name);
             facts.writes().any(|write| write.hits(&path)) && ContentHash::of_file(&path) == Some(*hash)
         };
-        let frozen = FrozenTests::read(&run.workspace).ok()??.frozen;
-        Some((run.id.clone(), frozen.into_iter().filter(is_hit).map(|(name, _)| name).collect()))
+        let frozen = FrozenTests::read(&run.workspace)?.unwrap_or_default().frozen;
+        Ok((run.id.clone(), frozen.into_iter().filter(is_hit).map(|(name, _)| name).collect()))
     };
-    runs.filter_map(hit).collect()
+    runs.map(hit).collect()
 }
 
 /// The programs that the gate's commands name themselves, if the agent may not run them.

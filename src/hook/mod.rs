@@ -1,6 +1,7 @@
 //! The hook path: payload, facts, rules, reply. Only its two ends do I/O.
 
 mod actions;
+mod bounds;
 mod gather;
 mod gating;
 mod own_files;
@@ -16,15 +17,15 @@ mod watch;
 use std::io::Read;
 use std::panic::{self, AssertUnwindSafe};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
+use self::bounds::MAX_PAYLOAD_BYTES;
 pub use self::gather::Inquiry;
 use self::reply::Reply;
 use crate::cli::Exit;
 use crate::env::Env;
+use crate::{files, json};
 
-/// The largest payload that is judged.
-const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 /// Untouched pages cost nothing, and most payloads then arrive in one read.
 const READ_BUFFER_BYTES: usize = 120 << 10;
 
@@ -90,8 +91,8 @@ fn answer(hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> {
 pub fn read_payload() -> Result<String> {
     let mut bytes = Vec::with_capacity(READ_BUFFER_BYTES);
     std::io::stdin().take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut bytes).context("cannot read stdin")?;
-    let limit = MAX_PAYLOAD_BYTES >> 20;
-    ensure!(bytes.len() as u64 <= MAX_PAYLOAD_BYTES, "the payload is larger than the limit of {limit} MB");
+    files::check_size(bytes.len() as u64, MAX_PAYLOAD_BYTES).context("the payload on stdin")?;
+    json::replace_lone_surrogates(&mut bytes);
     String::from_utf8(bytes).ok().context("the payload is not UTF-8 text")
 }
 

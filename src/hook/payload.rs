@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::bounds::{Bound, MOST_ITEMS};
 use super::tool_input::{ToolInput, text};
 use super::{Hook, response};
+use crate::json::{self, ListUpTo};
 use crate::ledger::{AgentId, CallId, SessionId};
 use crate::pipeline::state::or_default;
 use crate::rules::event::{Background, Beginning, Call, Event, Failure, Launch, Report, Tool};
@@ -17,14 +19,14 @@ use crate::rules::event::{Background, Beginning, Call, Event, Failure, Launch, R
 #[serde(default, expecting = "a JSON object")]
 pub struct Payload<'a> {
     session_id: Option<SessionId>,
-    cwd: Option<PathBuf>,
+    cwd: Option<String>,
     pub hook_event_name: Option<String>,
     pub agent_id: Option<AgentId>,
     agent_type: Option<String>,
     tool_name: Option<String>,
     tool_use_id: Option<CallId>,
     #[serde(borrow)]
-    tool_calls: Option<Vec<BatchCall<'a>>>,
+    tool_calls: Option<ListUpTo<BatchCall<'a>, MOST_ITEMS>>,
     #[serde(deserialize_with = "text")]
     error: Option<String>,
     is_interrupt: Option<bool>,
@@ -39,7 +41,7 @@ pub struct Payload<'a> {
     tool_response: Option<&'a RawValue>,
     pub stop_hook_active: Option<bool>,
     last_assistant_message: Option<String>,
-    background_tasks: Option<Vec<BackgroundTask>>,
+    background_tasks: Option<ListUpTo<BackgroundTask, MOST_ITEMS>>,
     #[serde(deserialize_with = "text")]
     source: Option<String>,
     #[serde(deserialize_with = "text")]
@@ -68,7 +70,29 @@ impl<'a> Payload<'a> {
         let text = text.trim_start_matches('\u{feff}').trim_start();
         ensure!(!text.is_empty(), "it is empty");
         ensure!(text.starts_with('{'), "it is not a JSON object");
-        Ok(serde_json::from_str(text)?)
+        let payload: Self = serde_json::from_str(text)?;
+        payload.check_bounds().map(|()| payload)
+    }
+
+    fn check_bounds(&self) -> Result<()> {
+        let fields = [
+            (Bound::Name, "session_id", self.session_id.as_ref().map(|id| &id.0)),
+            (Bound::Name, "agent_id", self.agent_id.as_ref().map(|id| &id.0)),
+            (Bound::Name, "tool_use_id", self.tool_use_id.as_ref().map(|id| &id.0)),
+            (Bound::Name, "hook_event_name", self.hook_event_name.as_ref()),
+            (Bound::Name, "agent_type", self.agent_type.as_ref()),
+            (Bound::Name, "tool_name", self.tool_name.as_ref()),
+            (Bound::Path, "cwd", self.cwd.as_ref()),
+            (Bound::Text, "error", self.error.as_ref()),
+            (Bound::Text, "last_assistant_message", self.last_assistant_message.as_ref()),
+        ];
+        let tasks = self.tasks().map(|task| (Bound::Name, "a background task's id", Some(&task.id)));
+        let mut fields = fields.into_iter().chain(tasks);
+        fields.try_for_each(|(bound, field, value)| bound.check(field, value.map(String::as_str)))
+    }
+
+    fn tasks(&self) -> impl Iterator<Item = &BackgroundTask> {
+        self.background_tasks.iter().flat_map(|tasks| &tasks.0)
     }
 
     pub fn session(&self) -> Option<SessionId> {
@@ -76,7 +100,7 @@ impl<'a> Payload<'a> {
     }
 
     pub fn cwd(&self) -> Option<PathBuf> {
-        self.cwd.clone().filter(|cwd| !cwd.as_os_str().is_empty())
+        self.cwd.as_ref().filter(|cwd| !cwd.is_empty()).map(PathBuf::from)
     }
 
     /// The event's name. Payloads made for claude-forge's scripts leave it to the subcommand.
@@ -99,7 +123,7 @@ impl<'a> Payload<'a> {
                 let call = self.call(hook)?;
                 let outcome = match &call.tool {
                     Tool::Spawn(spawn) => {
-                        Some(response::agent_outcome(&value_of(self.tool_response), &spawn.agent_type))
+                        Some(response::agent_outcome(&value_of(self.tool_response)?, &spawn.agent_type))
                     }
                     _ => None,
                 };
@@ -114,7 +138,7 @@ impl<'a> Payload<'a> {
                 )
             }
             "PostToolBatch" => Event::CallsOver(
-                self.tool_calls.into_iter().flatten().filter_map(BatchCall::ending).collect(),
+                self.tool_calls.into_iter().flat_map(|calls| calls.0).filter_map(BatchCall::ending).collect(),
             ),
             "PermissionRequest" => Event::PermissionAsked,
             "SubagentStart" => Event::AgentStart { agent_type: self.agent_type.unwrap_or_default() },
@@ -156,8 +180,7 @@ impl<'a> Payload<'a> {
 
     fn background(&self) -> Background {
         let running = |kind: &'static str| {
-            let tasks = self.background_tasks.iter().flatten();
-            tasks.filter(move |task| {
+            self.tasks().filter(move |task| {
                 task.r#type == kind && matches!(task.status.as_str(), "running" | "pending")
             })
         };
@@ -172,10 +195,15 @@ impl<'a> Payload<'a> {
 impl BatchCall<'_> {
     fn ending(self) -> Option<(CallId, Option<Launch>)> {
         let is_spawn = matches!(self.tool_name.as_str(), "Agent" | "Task");
-        Some((self.tool_use_id?, is_spawn.then(|| response::launch(&value_of(self.tool_response))).flatten()))
+        Some((
+            self.tool_use_id?,
+            is_spawn.then(|| response::launch(&value_of(self.tool_response).ok()?)).flatten(),
+        ))
     }
 }
 
-fn value_of(raw: Option<&RawValue>) -> Value {
-    raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+fn value_of(raw: Option<&RawValue>) -> Result<Value> {
+    let text = raw.map_or("null", RawValue::get);
+    Bound::Text.check("tool_response", Some(text))?;
+    json::parse(text).context("cannot read tool_response")
 }

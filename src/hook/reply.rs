@@ -61,7 +61,7 @@ impl Reply {
             decision.verdicts.iter().find(|verdict| verdict.ends_turn && verdict.level == Level::Block);
         let output = Output {
             goes_on: ending.map(|_| false),
-            stop_reason: ending.map(|verdict| verdict.text()),
+            stop_reason: ending.map(|verdict| terminal::printable(&verdict.text()).into_owned()),
             system_message: said(&|level| {
                 !matches!(level, Level::Block | Level::Brief) && (facts.event.has_audience() || facts.manual)
             }),

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::bounds::{Bound, MOST_ITEMS};
 use crate::ledger::{AgentId, CallId, Spent};
 use crate::rules::event::{AgentOutcome, Event, Launch, Notification, Report};
 
@@ -30,12 +31,11 @@ pub fn launch(response: &Value) -> Option<Launch> {
     let text = text_of(response);
     let rest = text.strip_prefix("Async agent launched")?;
     let id = rest.split_once("agentId:").and_then(|(_, rest)| rest.split_whitespace().next());
-    Some(Launch { agent: id.map(|id| AgentId(id.to_owned())), spent: None })
+    Some(Launch { agent: name(id).map(AgentId), spent: None })
 }
 
 fn spent(response: &Value) -> Option<Spent> {
-    let (tokens, model) =
-        (response["totalTokens"].as_u64(), response["resolvedModel"].as_str().map(str::to_owned));
+    let (tokens, model) = (response["totalTokens"].as_u64(), name(response["resolvedModel"].as_str()));
     let duration_ms = response["totalDurationMs"].as_u64().unwrap_or(0);
     (tokens.is_some() || model.is_some()).then(|| Spent {
         agent: agent_id(response),
@@ -46,7 +46,12 @@ fn spent(response: &Value) -> Option<Spent> {
 }
 
 fn agent_id(response: &Value) -> Option<AgentId> {
-    response["agentId"].as_str().map(|id| AgentId(id.to_owned()))
+    name(response["agentId"].as_str()).map(AgentId)
+}
+
+/// What is too long to be an id or a name is not one.
+fn name(text: Option<&str>) -> Option<String> {
+    text.filter(|text| Bound::Name.holds(text)).map(str::to_owned)
 }
 
 /// The words in a response, which is a string, a list of content blocks, or an object around either.
@@ -68,9 +73,9 @@ pub fn prompt_event(prompt: &str) -> Event {
         return Event::Typed;
     }
     let notification = |text: &str| {
-        let agent = AgentId(element(text, "task-id")?.to_owned());
+        let agent = AgentId(name(element(text, "task-id"))?);
         // The agent's own words come before the usage, and could imitate it.
-        let figure = |name| element(text.rsplit_once("<usage>")?.1, name)?.parse().ok();
+        let figure = |tag| element(text.rsplit_once("<usage>")?.1, tag)?.parse().ok();
         let spent = |tokens| Spent {
             agent: Some(agent.clone()),
             tokens,
@@ -80,11 +85,13 @@ pub fn prompt_event(prompt: &str) -> Event {
         Some(Notification {
             spent: figure("subagent_tokens").map(spent),
             agent,
-            call: element(text, "tool-use-id").map(|id| CallId(id.to_owned())),
+            call: name(element(text, "tool-use-id")).map(CallId),
             failed: element(text, "status").filter(|status| *status != "running")? == "failed",
         })
     };
-    Event::Notified(prompt.split("<task-notification>").skip(1).filter_map(notification).collect())
+    Event::Notified(
+        prompt.split("<task-notification>").skip(1).take(MOST_ITEMS).filter_map(notification).collect(),
+    )
 }
 
 fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {

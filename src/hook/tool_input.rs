@@ -3,10 +3,13 @@
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
+use super::bounds::Bound;
 use crate::digest::Digest;
 use crate::ledger::AgentId;
 use crate::rules::event::{Spawn, Tool};
+use crate::{files, json};
 
 const FORGE_PREFIXES: [&str; 2] = ["mcp__forge-state__", "mcp__plugin_claude-forge_forge-state__"];
 
@@ -42,21 +45,23 @@ pub struct ToolInput {
 
 impl ToolInput {
     pub fn into_tool(self, name: &str) -> Result<Tool> {
-        let needed = |value: Option<String>, field: &str| {
-            value.ok_or_else(|| anyhow!("{name}'s tool_input has no text in {field}"))
+        let needed = |bound: Bound, value: Option<String>, field: &str| {
+            bound.of(field, value)?.ok_or_else(|| anyhow!("{name}'s tool_input has no text in {field}"))
         };
         Ok(match name {
-            "Edit" | "Write" | "MultiEdit" => Tool::Edit(needed(self.file_path, "file_path")?.into()),
-            "NotebookEdit" => {
-                Tool::Edit(needed(self.notebook_path.or(self.file_path), "notebook_path")?.into())
+            "Edit" | "Write" | "MultiEdit" => {
+                Tool::Edit(needed(Bound::Path, self.file_path, "file_path")?.into())
             }
-            "Bash" => Tool::Shell(needed(self.command, "command")?),
-            "Monitor" => self.command.map_or(Tool::Other, Tool::Shell),
+            "NotebookEdit" => Tool::Edit(
+                needed(Bound::Path, self.notebook_path.or(self.file_path), "notebook_path")?.into(),
+            ),
+            "Bash" => Tool::Shell(needed(Bound::Text, self.command, "command")?),
+            "Monitor" => Bound::Text.of("command", self.command)?.map_or(Tool::Other, Tool::Shell),
             "Agent" | "Task" => Tool::Spawn(Spawn {
-                agent_type: self.subagent_type.unwrap_or_default(),
-                model: self.model,
-                description: self.description.unwrap_or_default(),
-                prompt: self.prompt.unwrap_or_default(),
+                agent_type: Bound::Name.of("subagent_type", self.subagent_type)?.unwrap_or_default(),
+                model: Bound::Name.of("model", self.model)?,
+                description: Bound::Text.of("description", self.description)?.unwrap_or_default(),
+                prompt: Bound::Text.of("prompt", self.prompt)?.unwrap_or_default(),
                 in_worktree: self.isolation.as_deref() == Some("worktree"),
             }),
             "Workflow" => Tool::Workflow,
@@ -65,9 +70,11 @@ impl ToolInput {
             "SubagentHandback" => Tool::Handback,
             "AskUserQuestion" | "ExitPlanMode" => Tool::Question,
             _ => match FORGE_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)) {
-                Some(verb) => {
-                    Tool::Forge { verb: verb.to_owned(), workspace: self.workspace, phase: self.phase }
-                }
+                Some(verb) => Tool::Forge {
+                    verb: verb.to_owned(),
+                    workspace: Bound::Path.of("workspace", self.workspace)?,
+                    phase: Bound::Name.of("phase", self.phase)?,
+                },
                 None => Tool::Other,
             },
         })
@@ -84,7 +91,7 @@ pub struct WholeInput {
 
 impl WholeInput {
     pub fn of(payload: &str) -> Option<Self> {
-        serde_json::from_str(payload.trim_start_matches('\u{feff}')).ok()
+        json::parse(payload.trim_start_matches('\u{feff}')).ok()
     }
 
     /// The same for two calls that differ only in how the model describes them.
@@ -103,12 +110,15 @@ impl WholeInput {
         // The client matches across line endings.
         edits.iter().try_fold(old.replace("\r\n", "\n"), |text, edit| {
             let times = if edit["replace_all"] == true { usize::MAX } else { 1 };
-            Some(text.replacen(edit["old_string"].as_str()?, edit["new_string"].as_str()?, times))
+            let (from, to) = (edit["old_string"].as_str()?, edit["new_string"].as_str()?);
+            let added = text.matches(from).take(times).count().saturating_mul(to.len());
+            files::check_size(text.len().saturating_add(added) as u64, files::MAX_FILE_BYTES).ok()?;
+            Some(text.replacen(from, to, times))
         })
     }
 }
 
-/// Reads a string, and anything else as absent.
+/// Reads a string, and anything else as absent, without building it.
 pub fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
-    Value::deserialize(from).map(|value| if let Value::String(text) = value { Some(text) } else { None })
+    <&RawValue>::deserialize(from).map(|raw| serde_json::from_str(raw.get()).ok())
 }

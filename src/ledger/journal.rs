@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entry, Ledger};
 use crate::files;
-use crate::pipeline::run::STATE_FILE;
+use crate::pipeline::run::{RunId, STATE_FILE};
 use crate::project::Project;
 use crate::time::Time;
 
@@ -61,7 +61,9 @@ impl Journal {
             .join(FILE);
         let bytes = match files::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            bytes => bytes.with_context(|| format!("cannot read the ledger {}", path.display()))?,
+            bytes => bytes.with_context(|| {
+                format!("cannot read the ledger {}, which may be deleted", path.display())
+            })?,
         };
         let mut journal = Self { ledger: Ledger::default(), damaged: false, path, bytes, now };
         journal.fold()?;
@@ -141,13 +143,19 @@ impl Writer<'_> {
         let written = if is_sound && entry_bytes + lines.len() <= MOST_ENTRY_BYTES {
             self.file.write_all(&lines)
         } else {
-            journal.ledger.runs.retain(|run, _| Path::new(&run.0).join(STATE_FILE).exists());
+            journal.ledger.runs.retain(|run, _| may_exist(run));
             let mut snapshot = serde_json::to_vec(&Snapshot { version: VERSION, ledger: &journal.ledger })?;
             snapshot.push(b'\n');
-            files::replace(&journal.path, &snapshot)
+            files::check_size(snapshot.len() as u64, files::MAX_FILE_BYTES)
+                .and_then(|()| files::replace(&journal.path, &snapshot))
         };
         written.with_context(|| journal.cannot_write())
     }
+}
+
+/// The id of a run whose path is not UTF-8 does not lead back to it.
+fn may_exist(run: &RunId) -> bool {
+    run.0.contains(char::REPLACEMENT_CHARACTER) || Path::new(&run.0).join(STATE_FILE).exists()
 }
 
 fn open_locked(path: &Path) -> io::Result<(File, Vec<u8>)> {

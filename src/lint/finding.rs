@@ -1,6 +1,6 @@
 //! The one type in which every check reports, and the files that it points into.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -37,6 +37,11 @@ pub struct Source {
     /// Byte for byte, a byte order mark included.
     pub text: String,
     line_starts: OnceCell<Vec<usize>>,
+    /// The last offset whose position was asked for, and its column. A minified file is one line, and
+    /// counting from its start for every finding would be quadratic.
+    last_position: Cell<(usize, usize)>,
+    /// The span of the last string that was looked into, and where its parts stand, for the same reason.
+    last_string: RefCell<(Range<usize>, Vec<usize>)>,
 }
 
 pub struct Finding {
@@ -105,7 +110,13 @@ impl Finding {
 
 impl Source {
     pub fn new(path: PathBuf, text: String) -> Rc<Self> {
-        Rc::new(Self { path, text, line_starts: OnceCell::new() })
+        Rc::new(Self {
+            path,
+            text,
+            line_starts: OnceCell::new(),
+            last_position: Cell::new((0, 1)),
+            last_string: RefCell::default(),
+        })
     }
 
     /// The number of the line that holds `offset`, from 1, and its extent without its ending or a byte order mark.
@@ -122,35 +133,44 @@ impl Source {
     /// The line and the column, in characters, both from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let (number, line) = self.line_at(offset);
-        (
-            number,
-            self.text
-                .get(line.start..self.text.floor_char_boundary(offset))
-                .map_or(0, |before| before.chars().count())
-                + 1,
-        )
+        let offset = self.text.floor_char_boundary(offset).max(line.start);
+        let characters = |span: Range<usize>| self.text[span].chars().count();
+        let column = match self.last_position.get() {
+            (last, _) if !(line.start..=line.end).contains(&last) => 1 + characters(line.start..offset),
+            (last, column) if last <= offset => column + characters(last..offset),
+            (last, column) => column - characters(offset..last),
+        };
+        self.last_position.set((offset, column));
+        (number, column)
     }
 
     /// Where `part` of a string's value stands in the file. `None` if that cannot be told exactly.
     pub fn within(&self, node: &Node, part: Range<usize>) -> Option<Range<usize>> {
+        let (span, offsets) = &mut *self.last_string.borrow_mut();
+        if *span != node.span() {
+            (*span, *offsets) = (node.span(), self.offsets_of(node)?);
+        }
+        Some(*offsets.get(part.start)?..*offsets.get(part.end)?)
+    }
+
+    /// The place in the file of each byte of a string's value, and of its end, as far as they can be told.
+    fn offsets_of(&self, node: &Node) -> Option<Vec<usize>> {
         let (value, raw) = (node.as_str()?, self.text.get(node.span())?);
-        if let Some(start) = raw.find(value).filter(|_| !raw.starts_with('"')) {
-            return Some(node.at + start + part.start..node.at + start + part.end);
+        if !raw.starts_with('"') {
+            let start = raw.find(value).map(|start| node.at + start);
+            return Some(start.into_iter().flat_map(|start| start..=start + value.len()).collect());
         }
         // Between double quotes, each character of the value is either itself or one escape.
-        let (mut raw_at, mut start) = (node.at + 1, None);
-        for (at, c) in value.char_indices().chain([(value.len(), '"')]).filter(|_| raw.starts_with('"')) {
-            start = start.or((at == part.start).then_some(raw_at));
-            if at == part.end {
-                return Some(start?..raw_at);
-            }
-            raw_at += match self.text.as_bytes().get(raw_at..)? {
+        let (mut raw_at, mut offsets) = (node.at + 1, Vec::new());
+        for c in value.chars().chain(['"']) {
+            offsets.extend(std::iter::repeat_n(raw_at, c.len_utf8()));
+            raw_at += match self.text.as_bytes().get(raw_at..).unwrap_or_default() {
                 [b'\\', b'u', ..] => 6 * c.len_utf16(),
                 [b'\\', ..] => 2,
                 rest if rest.starts_with(c.encode_utf8(&mut [0; 4]).as_bytes()) => c.len_utf8(),
-                _ => return None,
+                _ => break,
             };
         }
-        None
+        Some(offsets)
     }
 }

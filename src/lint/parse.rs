@@ -6,7 +6,7 @@ use jsonc_parser::common::Ranged;
 use super::Kind;
 use crate::settings::document;
 use crate::tree::{Node, Value};
-use crate::{markdown, yaml};
+use crate::{json, markdown, yaml};
 
 /// A byte offset and a message.
 pub type Fault = (usize, String);
@@ -18,7 +18,11 @@ pub fn parse(kind: Kind, text: &str) -> Result<Option<Node>, Fault> {
         Kind::Skill | Kind::Agent => front_matter(text, body),
         // Claude Code takes blank settings for none.
         Kind::Settings | Kind::PersonalSettings if body.trim().is_empty() => Ok(None),
-        _ => document::parse_strictly(text).map(|root| Some(convert(root))),
+        _ => {
+            let mut bytes = text.as_bytes().to_vec();
+            json::replace_lone_surrogates(&mut bytes);
+            document::parse_strictly(&String::from_utf8_lossy(&bytes)).map(|root| Some(convert(root)))
+        }
     }
 }
 

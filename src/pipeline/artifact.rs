@@ -11,6 +11,8 @@ use crate::config::{Limit, Limits};
 use crate::markdown;
 use crate::words::some_of;
 
+const MOST_TASKS: usize = 1000;
+
 /// An artifact's text: `Ok(None)` if there is no such file, `Err` with the cause if it cannot be read.
 pub type Text = Result<Option<String>, String>;
 
@@ -110,6 +112,9 @@ impl Check {
 
     fn read_tasks(&mut self, text: &str, limits: &Limits) {
         let list = task_list::read(text);
+        if list.tasks.0.len() > MOST_TASKS {
+            return self.errors.push(format!("has more than the limit of {MOST_TASKS} tasks"));
+        }
         if list.tasks.0.is_empty() {
             self.errors.push("has no `## Task N: title` heading".to_owned());
         }

@@ -13,7 +13,7 @@ use super::state::{self, State, Status};
 use crate::git::Repository;
 use crate::project::Project;
 use crate::time::Time;
-use crate::{files, paths};
+use crate::{files, json, paths};
 
 pub struct NewRun {
     pub request: Request,
@@ -87,8 +87,8 @@ impl NewRun {
     /// The state comes last, since it is what makes the folder a run.
     fn write(&self, workspace: &Path, state: &State) -> Result<()> {
         files::replace(&workspace.join(REQUEST_FILE), self.request.to_file().as_bytes())?;
-        files::replace(&workspace.join(PIPELINE_FILE), &serde_json::to_vec_pretty(&self.pipeline)?)?;
-        Ok(files::replace(&workspace.join(STATE_FILE), &serde_json::to_vec_pretty(state)?)?)
+        files::replace(&workspace.join(PIPELINE_FILE), &json::for_file(&self.pipeline)?)?;
+        Ok(files::replace(&workspace.join(STATE_FILE), &json::for_file(state)?)?)
     }
 }
 

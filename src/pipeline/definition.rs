@@ -3,13 +3,14 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::tasks::{ExecutionMode, Task, TaskId, Tasks};
 use super::verdict::Scale;
 use crate::config::{Limit, QualityGate};
 use crate::gate::Colour;
+use crate::json;
 
 /// The format version of `pipeline.json`.
 pub const VERSION: u32 = 1;
@@ -183,9 +184,7 @@ impl Pipeline {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let pipeline: Self = serde_json::from_str(text)?;
-        ensure!(pipeline.version <= VERSION, "format version {} needs a newer hookgate", pipeline.version);
-        Ok(pipeline)
+        json::parse_versioned(text, VERSION, |pipeline: &Self| pipeline.version)
     }
 
     pub fn phase(&self, id: &str) -> Option<&Phase> {

@@ -53,6 +53,13 @@ impl Runs {
         runs
     }
 
+    /// What cannot be read, and what is off because of it.
+    pub fn troubles(&self) -> impl Iterator<Item = String> {
+        let in_part = self.unfinished.iter().filter_map(|run| run.pipeline_fault.as_ref());
+        (self.unreadable.iter().map(|run| format!("{}; that run is not guarded", run.error)))
+            .chain(in_part.map(|fault| format!("{fault}; only R5 guards that run")))
+    }
+
     fn scan(
         &mut self,
         project: &Project,
@@ -104,15 +111,24 @@ fn load_unfinished(root: &Root, workspace: &Path) -> Result<Option<Run>> {
     Run::with_state(root, paths::resolve(&root.path, workspace), state).map(Some)
 }
 
-/// The run in the workspace that `given` names: a path from `cwd` or from a root, or a folder's name.
-pub fn named(project: &Project, cwd: &Path, given: &Path) -> Result<Run> {
+/// The workspace that `given` names: a path from `cwd` or from a root, or a folder's name.
+fn workspace_named(project: &Project, cwd: &Path, given: &Path) -> Result<PathBuf> {
     let specs = |root: &Root| root.path.join(&project.config.specs_dir);
     let bases =
         [cwd.to_owned()].into_iter().chain(project.roots().flat_map(|root| [root.path.clone(), specs(root)]));
-    let workspace = bases
+    bases
         .map(|base| paths::resolve(&base, given))
         .find(|workspace| workspace.join(STATE_FILE).symlink_metadata().is_ok())
-        .ok_or_else(|| anyhow!("{} is not a workspace: it has no {STATE_FILE}", given.display()))?;
+        .ok_or_else(|| anyhow!("{} is not a workspace: it has no {STATE_FILE}", given.display()))
+}
+
+pub fn named(project: &Project, cwd: &Path, given: &Path) -> Result<Run> {
+    load(project, workspace_named(project, cwd, given)?)?.intact()
+}
+
+/// The run in `workspace`, even if its pipeline cannot be read.
+pub fn load(project: &Project, workspace: PathBuf) -> Result<Run> {
+    let specs = |root: &Root| root.path.join(&project.config.specs_dir);
     let holds = |root: &&Root| workspace.parent() == Some(&paths::resolve(&root.path, &specs(root)));
     let root = project.roots().find(holds).cloned().unwrap_or_else(|| {
         let depth = project.config.specs_dir.components().count() + 1;
@@ -123,14 +139,22 @@ pub fn named(project: &Project, cwd: &Path, given: &Path) -> Result<Run> {
 
 /// The run that a command acts on: the one named, or else the only unfinished one.
 pub fn chosen(project: &Project, given: Option<&Path>, now: Time) -> Result<Run> {
+    load(project, chosen_workspace(project, given, now)?)?.intact()
+}
+
+/// The workspace of that run, whatever can be read in it.
+pub fn chosen_workspace(project: &Project, given: Option<&Path>, now: Time) -> Result<PathBuf> {
     if let Some(given) = given {
-        return named(project, &project.cwd, given);
+        return workspace_named(project, &project.cwd, given);
     }
     let mut runs = Runs::find(project, now, Cache::ReadOnly);
-    match (runs.unfinished.len(), runs.unreadable.first()) {
-        (1, _) => Ok(runs.unfinished.remove(0)),
-        (0, Some(unreadable)) => bail!("{}", unreadable.error),
-        (0, None) => bail!("there is no unfinished run under {}", project.config.specs_dir.display()),
+    match (runs.unfinished.len(), runs.unreadable.as_slice()) {
+        (1, _) => Ok(runs.unfinished.remove(0).workspace),
+        (0, [only]) if only.workspace.join(STATE_FILE).symlink_metadata().is_ok() => {
+            Ok(only.workspace.clone())
+        }
+        (0, [first, ..]) => bail!("{}", first.error),
+        (0, []) => bail!("there is no unfinished run under {}", project.config.specs_dir.display()),
         _ => {
             let names = words::some_of(runs.unfinished.iter().map(Run::name), 10);
             bail!("several runs are unfinished; choose one with --workspace: {names}")

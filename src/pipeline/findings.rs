@@ -70,7 +70,7 @@ fn finding(severity: Severity, text: &str) -> Option<Finding> {
     let description = place.and_then(|(word, ..)| text.strip_suffix(word)).unwrap_or(text);
     Some(Finding {
         severity,
-        file: place.map(|(_, file, _)| file.to_owned()),
+        file: place.map(|(_, file, _)| words::clipped(file, MOST_CHARACTERS)),
         line: place.map(|(.., line)| line),
         description: words::clipped(
             &description.trim_matches(is_decoration).replace("**", ""),

@@ -13,11 +13,13 @@ use super::run::Run;
 use super::verdict::{self, Reading};
 use crate::terminal::one_line;
 use crate::time::Time;
-use crate::{files, words};
+use crate::{files, json, words};
 
 pub const HALT_FILE: &str = "halt.json";
 const VERSION: u32 = 1;
 const OUTPUT_KEPT_CHARACTERS: usize = 4000;
+/// The review itself has the rest.
+const MOST_ISSUES: usize = 200;
 
 #[derive(Clone, Debug)]
 pub enum Reason {
@@ -62,7 +64,7 @@ impl Halt {
     /// A record that cannot be read still halts its run.
     pub fn read(workspace: &Path) -> Option<Self> {
         let text = files::read_text_if_present(&workspace.join(HALT_FILE)).transpose()?;
-        let halt = text.ok().and_then(|text| serde_json::from_str(&text).ok());
+        let halt = text.ok().and_then(|text| json::parse(&text).ok());
         Some(
             halt.unwrap_or_else(|| Self { reason: format!("{HALT_FILE} cannot be read"), ..Self::default() }),
         )
@@ -88,7 +90,11 @@ impl Halt {
             reason: reason.to_string(),
             completed_iterations: counters.iter().flatten().map(|retries| retries.count).max().unwrap_or(0),
             last_verdict,
-            remaining_issues: review.map(|(_, text)| findings::read(&text)).unwrap_or_default(),
+            remaining_issues: review
+                .iter()
+                .flat_map(|(_, text)| findings::read(text))
+                .take(MOST_ISSUES)
+                .collect(),
             worker_last_output: output.map(|text| words::clipped(&text, OUTPUT_KEPT_CHARACTERS)),
             resumable: true,
         }
@@ -102,7 +108,10 @@ impl Halt {
 
     pub fn lift(workspace: &Path) -> Result<()> {
         let path = workspace.join(HALT_FILE);
-        match std::fs::remove_file(&path) {
+        // A folder of that name is not hookgate's to delete.
+        let removed =
+            if path.is_dir() { files::set_aside(&path).map(drop) } else { std::fs::remove_file(&path) };
+        match removed {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
             removed => removed.with_context(|| format!("cannot remove {}", path.display())),
         }

@@ -10,8 +10,8 @@ use serde_json::{Map, Value};
 
 use super::findings::Finding;
 use super::state::or_default;
-use crate::files;
 use crate::time::Time;
+use crate::{files, json};
 
 const FILE: &str = "patterns.json";
 const MOST_PATTERNS: usize = 200;
@@ -52,11 +52,7 @@ pub struct Pattern {
 
 pub fn read(specs: &Path) -> Result<Book> {
     let path = specs.join(FILE);
-    let read = || {
-        Ok::<_, anyhow::Error>(
-            files::read_text_if_present(&path)?.as_deref().map(serde_json::from_str).transpose()?,
-        )
-    };
+    let read = || files::read_text_if_present(&path)?.as_deref().map(json::parse).transpose();
     Ok(read().with_context(|| format!("cannot read {}", path.display()))?.unwrap_or_default())
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
 use super::definition::{BUILTIN, Phase, Pipeline, TaskWork};
@@ -46,6 +46,8 @@ pub struct Run {
     pub root: Root,
     pub state: State,
     pub pipeline: Pipeline,
+    /// Why `pipeline.json` cannot be read. `pipeline` then has no phases, and only R5 guards the run.
+    pub pipeline_fault: Option<String>,
     pub owner: Owner,
     pub halt: Option<Halt>,
     /// When `state.json` was last written.
@@ -61,20 +63,37 @@ impl Run {
         Self::with_state(root, workspace, state)
     }
 
+    /// For whatever needs the run's phases.
+    pub fn intact(self) -> Result<Self> {
+        self.pipeline_fault.clone().map_or(Ok(self), |fault| Err(anyhow!(fault)))
+    }
+
     pub fn with_state(root: &Root, workspace: PathBuf, state: State) -> Result<Self> {
         let path = workspace.join(PIPELINE_FILE);
         let frozen = files::read_text_if_present(&path)
             .map_err(anyhow::Error::from)
             .and_then(|text| text.as_deref().map(Pipeline::parse).transpose())
-            .with_context(|| format!("cannot read {}", path.display()))?;
-        let (pipeline, owner) = match frozen {
-            Some(pipeline) => (pipeline, Owner::Hookgate),
-            None => (Pipeline::builtin(BUILTIN[0])?, Owner::ClaudeForge),
+            .with_context(|| format!("cannot read {}", path.display()));
+        let (pipeline, pipeline_fault, owner) = match frozen {
+            Ok(Some(pipeline)) => (pipeline, None, Owner::Hookgate),
+            Ok(None) => (Pipeline::builtin(BUILTIN[0])?, None, Owner::ClaudeForge),
+            Err(error) => (Pipeline::default(), Some(format!("{error:#}")), Owner::Hookgate),
         };
         let modified = Time::from(workspace.join(STATE_FILE).metadata()?.modified()?);
         let checked_out = root.repo.as_ref().and_then(|repo| repo.branch());
         let (id, halt) = (RunId::of(&workspace), Halt::read(&workspace));
-        Ok(Self { id, workspace, root: root.clone(), state, pipeline, owner, halt, modified, checked_out })
+        Ok(Self {
+            id,
+            workspace,
+            root: root.clone(),
+            state,
+            pipeline,
+            pipeline_fault,
+            owner,
+            halt,
+            modified,
+            checked_out,
+        })
     }
 
     /// The workspace as messages show it.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::definition::Counter;
 use super::tasks::{Task, TaskId, Tasks};
 use crate::digest::Digest;
+use crate::json;
 
 /// The newest format version that is understood, and the one that is written.
 pub const VERSION: u32 = 2;
@@ -152,8 +153,7 @@ pub struct Timestamps {
 
 impl State {
     pub fn parse(text: &str) -> Result<Self> {
-        let state: Self = serde_json::from_str(text)?;
-        ensure!(state.version <= VERSION, "format version {} needs a newer hookgate", state.version);
+        let state = json::parse_versioned(text, VERSION, |state: &Self| state.version)?;
         ensure!(state.status != Status::Unknown, "currentPhaseStatus is missing or not a known status");
         Ok(state)
     }

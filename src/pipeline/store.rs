@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::run::STATE_FILE;
 use super::state::State;
-use crate::files;
 use crate::time::Time;
+use crate::{files, json};
 
 /// A workspace's state, which nobody else can change until this is dropped.
 pub struct LockedState {
@@ -44,7 +44,8 @@ impl LockedState {
         let changed = serde_json::to_value(&self.state)?;
         carry_over(&self.original, &changed, &mut self.document);
         self.original = changed;
-        files::replace(&self.path, &serde_json::to_vec_pretty(&self.document)?)
+        json::for_file(&self.document)
+            .and_then(|bytes| Ok(files::replace(&self.path, &bytes)?))
             .with_context(|| format!("cannot write {}", self.path.display()))
     }
 }

@@ -10,6 +10,10 @@ use crate::digest::Digest;
 use crate::ledger::{Entry, SessionChange, SessionId};
 use crate::pipeline::halt::Reason;
 use crate::pipeline::run::{Run, RunId};
+use crate::{terminal, words};
+
+/// A headline may quote a file's text, and goes into the log.
+const MOST_HEADLINE: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -140,7 +144,7 @@ impl Decision {
     }
 
     pub fn say_as(&mut self, rule: RuleId, level: Level, headline: impl Into<String>) -> &mut Verdict {
-        let headline = crate::terminal::one_line(&headline.into()).into_owned();
+        let headline = terminal::one_line(&words::clipped(&headline.into(), MOST_HEADLINE)).into_owned();
         self.verdicts.push_mut(Verdict {
             rule,
             level,

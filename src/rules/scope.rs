@@ -15,11 +15,16 @@ const RENEW_AFTER_SECONDS: u64 = 60;
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     Everything,
-    /// Another session works on the run, so only the rules that protect the work tree apply.
+    /// Another session works on the run, or its pipeline cannot be read, so only the work tree is protected.
     SharedTree,
 }
 
 pub fn of(run: &Run, facts: &Facts, ledger: &Ledger, session: Option<&Session>) -> Option<Scope> {
+    let scope = by_attachment(run, facts, ledger, session)?;
+    Some(if run.pipeline_fault.is_some() { Scope::SharedTree } else { scope })
+}
+
+fn by_attachment(run: &Run, facts: &Facts, ledger: &Ledger, session: Option<&Session>) -> Option<Scope> {
     if ledger.is_paused(&run.id) {
         return None;
     }

@@ -102,6 +102,7 @@ impl<'a> Document<'a> {
 /// The error is a byte offset and a message.
 pub fn parse_strictly(text: &str) -> Result<Node<'_>, (usize, String)> {
     let body = text.trim_start_matches('\u{feff}');
+    crate::json::check_values(body.as_bytes()).map_err(|error| (0, error.to_string()))?;
     // This parser bounds nesting, and refuses the pasted no-break space that the other lets pass.
     let strict = serde_json::from_str::<Value>(body).map(drop).map_err(|error| {
         let line: usize = body.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();

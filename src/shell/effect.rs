@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 /// Stands for the part of a file name or an argument that cannot be known, as in `report-….md`.
 pub const UNKNOWN_PART: char = '…';
+/// The reason of the unknown effect that stands for whatever lies past a limit.
+pub const TOO_LARGE: &str = "a command too large to follow";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {

@@ -5,7 +5,9 @@
 mod support;
 
 mod agent_report;
+mod bad_input;
 mod binary;
+mod bounds;
 mod docs;
 mod doctor;
 mod edited_files;

@@ -48,24 +48,6 @@ fn claude_forges_bare_payloads_work_without_git_and_record_nothing() {
 }
 
 #[test]
-fn a_bad_payload_is_allowed_with_a_notice() {
-    let project = project_with(phase("phase-1"));
-    let payloads: [&[u8]; 6] = [
-        b"",
-        b"{\"tool_na",
-        b"\xff\xfe{}",
-        b"[]",
-        b"{\"session_id\": 5}",
-        b"{\"tool_name\":\"Bash\",\"tool_input\":7}",
-    ];
-    for hook in ["pre-tool", "post-agent", "post-bash", "stop", "hook"] {
-        for payload in payloads {
-            project.raw(&[hook], payload).assert_warned("unchecked");
-        }
-    }
-}
-
-#[test]
 fn a_usage_error_never_blocks() {
     for args in [&["pre-tool", "--no-such-flag"][..], &["pretool"], &[]] {
         Project::without_git().hookgate(args).assert_status(64);

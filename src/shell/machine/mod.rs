@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
         let scope = Scope { cwd: Some(cwd.into()), ..Scope::default() }.child(&["bash"]);
         self.subshell(&script, Shell::new(scope));
         if self.budget.refused() {
-            self.unknown("a command too large to follow");
+            self.unknown(super::TOO_LARGE);
         }
         let mut seen = HashSet::new();
         // Each run counts, but any other effect is the same however often it happens.
@@ -129,6 +129,7 @@ impl<'a> Machine<'a> {
     fn parse(&mut self, text: &str) -> Node {
         let script = syntax::parse(text);
         if !script.parsed {
+            self.budget.within(syntax::is_within_limits(text));
             self.unknown("a command that does not parse");
         }
         script.body

@@ -122,10 +122,14 @@ pub struct Script {
 }
 
 pub fn parse(text: &str) -> Script {
-    match (is_shallow(text) && has_few_prefixes(text)).then(|| lower::parse(text)).flatten() {
+    match is_within_limits(text).then(|| lower::parse(text)).flatten() {
         Some(body) => Script { body, parsed: true },
         None => Script { body: salvage::commands(text), parsed: false },
     }
+}
+
+pub fn is_within_limits(text: &str) -> bool {
+    is_shallow(text) && has_few_prefixes(text)
 }
 
 /// The words of `text`, for programs that split a string as a shell does.
