@@ -3,7 +3,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
@@ -111,7 +111,7 @@ impl Process {
 
     /// Runs to the end, handing over output as it comes. At the deadline the whole group is killed.
     pub fn stream(mut self, sink: &mut dyn FnMut(Stream, &[u8])) -> io::Result<Ending> {
-        let stdin = self.input.as_deref().map(spool).transpose()?;
+        let stdin = self.input.take().map(feed).transpose()?;
         let signals = self.dies_with_us.then(HeldSignals::hold).transpose()?;
         let mut child = self.command.stdin(stdin.map_or_else(Stdio::null, Stdio::from)).spawn()?;
         let began = Instant::now();
@@ -141,12 +141,12 @@ impl Process {
     }
 }
 
-// A file rather than a pipe, so that a child which writes before it has read cannot deadlock.
-fn spool(input: &[u8]) -> io::Result<File> {
-    let mut file = tempfile::tempfile()?;
-    file.write_all(input)?;
-    file.rewind()?;
-    Ok(file)
+// From a thread, so that a child which writes before it has read cannot deadlock. A file would need
+// room on the disk.
+fn feed(input: Vec<u8>) -> io::Result<io::PipeReader> {
+    let (reader, mut writer) = io::pipe()?;
+    std::thread::Builder::new().spawn(move || writer.write_all(&input))?;
+    Ok(reader)
 }
 
 fn ending_of(status: ExitStatus) -> Ending {

@@ -252,6 +252,16 @@ fn broken_surroundings_leave_the_work_tree_guarded() {
 }
 
 #[test]
+fn ignored_files_stay_writable_with_no_room_for_temporary_files() {
+    let project = project_with(phase("phase-1"));
+    project.write(".gitignore", "out/\n");
+    for scene in ["ulimit -f 0", "TMPDIR=/nowhere"] {
+        send(&project, shell(&project, &format!("{scene}; exec \"$0\" hook")), write("out/a"))
+            .assert_allowed();
+    }
+}
+
+#[test]
 fn a_state_that_cannot_be_written_stays_as_it_was() {
     let project = project_with(phase("phase-1"));
     let before = project.read(".specs/demo/state.json");
@@ -288,6 +298,7 @@ fn outside_text_cannot_steer_the_terminal() {
     let project = project_with(json!({"currentPhase": TEXT, "branch": null}));
     project.run_state(TEXT, phase("phase-1"));
     project.write(".claude/settings.json", json!({"hooks": {TEXT: [{"matcher": TEXT}]}}).to_string());
+    project.run_state(&format!("stale {TEXT}"), json!({"branch": "other"}));
     let replies = [
         project.hook("pre-tool", write(TEXT)),
         project.hookgate(&["halt", "--workspace", "demo", "--reason", TEXT]),
