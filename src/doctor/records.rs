@@ -55,8 +55,9 @@ fn runs(project: &Project, ledger: &Ledger, env: &Env, chart: &mut Chart) {
     for run in &runs.unfinished {
         let (name, word) = (run.name(), shell_word(&run.name()));
         if let Some(fault) = &run.pipeline_fault {
-            let remedy =
-                format!("repair it, or run `hookgate abandon --workspace {word}`; only R5 guards that run");
+            let remedy = format!(
+                "repair it, or run `hookgate abandon --workspace {word}`; only R5 and self-protection guard that run"
+            );
             chart.problem("runs", fault.clone(), remedy);
         } else if ledger.is_paused(&run.id) {
             chart.note(

@@ -57,7 +57,7 @@ impl Runs {
     pub fn troubles(&self) -> impl Iterator<Item = String> {
         let in_part = self.unfinished.iter().filter_map(|run| run.pipeline_fault.as_ref());
         (self.unreadable.iter().map(|run| format!("{}; that run is not guarded", run.error)))
-            .chain(in_part.map(|fault| format!("{fault}; only R5 guards that run")))
+            .chain(in_part.map(|fault| format!("{fault}; only R5 and self-protection guard that run")))
     }
 
     fn scan(

@@ -46,7 +46,7 @@ pub struct Run {
     pub root: Root,
     pub state: State,
     pub pipeline: Pipeline,
-    /// Why `pipeline.json` cannot be read. `pipeline` then has no phases, and only R5 guards the run.
+    /// Why `pipeline.json` cannot be read. `pipeline` then has no phases.
     pub pipeline_fault: Option<String>,
     pub owner: Owner,
     pub halt: Option<Halt>,

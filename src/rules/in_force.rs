@@ -6,7 +6,7 @@ use crate::pipeline::run::Run;
 
 /// The rules that `run` has on for a session with this `scope`, in the order of [`RuleId`].
 pub fn in_force(run: &Run, scope: Scope, config: &Config) -> Vec<RuleId> {
-    let binds = |rule: &RuleId| scope == Scope::Everything || binds_other_sessions(*rule);
+    let binds = |rule: &RuleId| scope.narrowed_for(run) == Scope::Everything || binds_other_sessions(*rule);
     let is_on = |rule: &RuleId| config.mode(*rule) != Mode::Off && can_block(*rule, run, config);
     super::all().map(|rule| rule.id).filter(binds).filter(is_on).collect()
 }

@@ -19,9 +19,16 @@ pub enum Scope {
     SharedTree,
 }
 
+impl Scope {
+    /// Without its pipeline, a run's phases and limits are not known.
+    pub fn narrowed_for(self, run: &Run) -> Self {
+        if run.pipeline_fault.is_some() { Self::SharedTree } else { self }
+    }
+}
+
 pub fn of(run: &Run, facts: &Facts, ledger: &Ledger, session: Option<&Session>) -> Option<Scope> {
     let scope = by_attachment(run, facts, ledger, session)?;
-    Some(if run.pipeline_fault.is_some() { Scope::SharedTree } else { scope })
+    Some(scope.narrowed_for(run))
 }
 
 fn by_attachment(run: &Run, facts: &Facts, ledger: &Ledger, session: Option<&Session>) -> Option<Scope> {

@@ -156,7 +156,10 @@ fn a_broken_pipeline_leaves_r5_on_and_every_way_out_open() {
         assert_told_once(&project, "only R5");
         project.hook("stop", stop()).assert_silent();
         project.hookgate(&["next"]).assert_status(1).assert_stderr("pipeline.json");
-        project.hookgate(&["status"]).assert_stdout("guards: R5\n").assert_stdout("pipeline.json");
+        project
+            .hookgate(&["status"])
+            .assert_stdout("guards: R5, self-protection\n")
+            .assert_stdout("pipeline.json");
         for (command, status) in [("pause", 0), ("resume", 2), ("abandon", 0)] {
             project.hookgate(&[command]).assert_status(0);
             project.hook("pre-tool", bash("git switch main")).assert_status(status);
