@@ -28,10 +28,10 @@ fn command(text: &str) -> Result<String, &'static str> {
 #[derive(clap::Args)]
 #[group(multiple = false)]
 pub struct Target {
-    /// Use your own settings for every project (~/.claude/settings.json)
+    /// In your own settings for every project (~/.claude/settings.json)
     #[arg(long)]
     user: bool,
-    /// Use your own settings for this project (.claude/settings.local.json)
+    /// In your own settings for this project (.claude/settings.local.json)
     #[arg(long)]
     local: bool,
 }

@@ -35,16 +35,20 @@ pub enum Step {
     Checkpoint(At),
     /// Set the run's tasks
     TaskInit {
+        /// The run's folder
         workspace: PathBuf,
         /// An object of tasks by number, as in state.json [default: read tasks.md]
         json: Option<String>,
     },
     /// Change one field of a task
     TaskUpdate {
+        /// The run's folder
         workspace: PathBuf,
+        /// The task's number
         task: u32,
         #[arg(value_parser = ["implStatus", "reviewStatus", "implRetries", "reviewRetries"])]
         field: String,
+        /// A status as state.json spells it, or a count
         value: String,
     },
     /// Keep a checkpoint from completing until a revision has been made
@@ -55,7 +59,9 @@ pub enum Step {
 
 #[derive(clap::Args)]
 pub struct At {
+    /// The run's folder
     workspace: PathBuf,
+    /// The phase's id, such as phase-1
     phase: String,
 }
 

@@ -63,7 +63,7 @@ pub fn read(project: &Project, env: &Env, chart: &mut Chart) -> Settings {
     if let Some(file) = disabled_by {
         chart.problem(CHECK, format!("disableAllHooks in {file} turns every hook off"), "remove it");
     }
-    if settings.plugins.iter().any(|plugin| plugin == "claude-forge") {
+    if settings.plugins.iter().any(|plugin| plugin == "claude-forge") && forge_plugin_has_hooks(env) {
         let remedy = "remove the hooks from that plugin's hooks/hooks.json, or disable it and keep only its MCP server";
         chart.problem(
             "claude-forge",
@@ -74,6 +74,24 @@ pub fn read(project: &Project, env: &Env, chart: &mut Chart) -> Settings {
     chart.otherwise(CHECK, "no fault or switch turns the hooks off");
     chart.otherwise("claude-forge", "its shell hooks are not running as well");
     settings
+}
+
+/// Unless the installed copy shows otherwise, the plugin has the hooks that it comes with.
+fn forge_plugin_has_hooks(env: &Env) -> bool {
+    let read = |path: PathBuf| crate::files::read_text(&path).ok();
+    let installed = env.claude_dir().and_then(|folder| read(folder.join("plugins/installed_plugins.json")));
+    let installed: serde_json::Value =
+        installed.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let plugins = installed["plugins"].as_object().into_iter().flatten();
+    let copies = plugins
+        .filter(|(name, _)| name.starts_with("claude-forge@"))
+        .filter_map(|(_, copies)| copies.as_array());
+    let folders: Vec<_> = copies.flatten().filter_map(|copy| copy["installPath"].as_str()).collect();
+    let has_hooks = |folder: &&str| {
+        read(PathBuf::from(folder).join("hooks/hooks.json"))
+            .is_some_and(|hooks| FORGE_SCRIPTS.iter().any(|script| hooks.contains(script)))
+    };
+    folders.is_empty() || folders.iter().any(has_hooks)
 }
 
 /// `None` for a file that is absent, or that Claude Code ignores.

@@ -35,6 +35,9 @@ fn transcript(examples: &[Example]) -> String {
     let script: String = examples.iter().map(|example| format!("{}\n{mark}\n", example.command)).collect();
     let project = Project::new();
     project.git(&["switch", "--quiet", "main"]);
+    if script.contains("testdata/") {
+        std::os::unix::fs::symlink(source_path("testdata"), project.path("testdata")).unwrap();
+    }
     let mut shell = project.program("sh");
     shell.env_remove("CLAUDE_PROJECT_DIR").args(["-c", &format!("exec 2>&1\n{script}")]);
     let today = project.now()[.."2027-01-02".len()].replace('-', "");

@@ -82,3 +82,16 @@ fn a_stale_run_is_a_note_and_shell_form_is_proved_too() {
         .assert_stdout(".specs/old is stale")
         .assert_stdout("✓ proof");
 }
+
+#[test]
+fn claude_forges_plugin_is_a_problem_until_its_hooks_are_gone() {
+    let project = wired();
+    let installed =
+        json!({"plugins": {"claude-forge@market": [{"installPath": project.home.join("forge")}]}});
+    project.write("../home/.claude/plugins/installed_plugins.json", installed.to_string());
+    project.write("../home/.claude/settings.json", r#"{"enabledPlugins": {"claude-forge@market": true}}"#);
+    project.write("../home/forge/hooks/hooks.json", "scripts/stop-hook.sh");
+    project.hookgate(&["doctor"]).assert_status(1).assert_stdout("claude-forge plugin");
+    project.write("../home/forge/hooks/hooks.json", r#"{"hooks": {}}"#);
+    project.hookgate(&["doctor"]).assert_status(0);
+}
