@@ -16,25 +16,30 @@ pub fn perform(inquiry: &Inquiry, decision: &mut Decision) {
             _ if facts.manual => {}
             Action::Halt(run, reason) => halt(&run, &reason, inquiry, decision),
             Action::Watch(_) | Action::Thaw(..) if decision.blocks() => {}
-            Action::Thaw(run, names) => {
-                if let Ok(Some(mut record)) = FrozenTests::read(&run.workspace) {
-                    record.frozen.retain(|name, _| !names.contains(name));
-                    // If this fails, green names the file, as for any other change.
-                    record.write(&run.workspace).ok();
-                }
-            }
-            Action::Watch(mut watched) => {
-                for lifted in decision.verdicts.iter().filter(|verdict| verdict.level == Level::Override) {
-                    watched.iter_mut().for_each(|(_, rules)| rules.retain(|rule| *rule != lifted.rule));
-                }
-                // The state folder's faults are reported with the ledger's.
-                watch::begin(watched, facts).ok();
-            }
+            Action::Thaw(run, names) => thaw(&run, &names),
+            Action::Watch(watched) => begin_watch(watched, facts, decision),
         }
     }
     if matches!(facts.event, Event::SessionStart(_)) && !facts.manual {
         watch::sweep(facts);
     }
+}
+
+fn thaw(run: &Run, names: &[String]) {
+    if let Ok(Some(mut record)) = FrozenTests::read(&run.workspace) {
+        record.frozen.retain(|name, _| !names.contains(name));
+        // If this fails, green names the file, as for any other change.
+        record.write(&run.workspace).ok();
+    }
+}
+
+/// A rule that a person has lifted for this call is not checked after it either.
+fn begin_watch(mut watched: Vec<(Run, Vec<RuleId>)>, facts: &Facts, decision: &Decision) {
+    for lifted in decision.verdicts.iter().filter(|verdict| verdict.level == Level::Override) {
+        watched.iter_mut().for_each(|(_, rules)| rules.retain(|rule| *rule != lifted.rule));
+    }
+    // The state folder's faults are reported with the ledger's.
+    watch::begin(watched, facts).ok();
 }
 
 fn halt(run: &Run, reason: &Reason, inquiry: &Inquiry, decision: &mut Decision) {

@@ -87,34 +87,15 @@ impl Inquiry {
 
     fn examine_call(&mut self, payload: &str, env: &Env) {
         let Some(call) = self.facts.event.call() else { return };
-        let facts = &self.facts;
-        let is_upcoming = facts.event.upcoming().is_some();
-        let follows_failures = matches!(facts.event, Event::ToolFailed(..))
-            || self.case().session.is_some_and(|session| !session.repeats.is_empty());
-        let needs_effects = match is_upcoming {
-            true => {
-                facts.manual
-                    || facts.agent.is_some()
-                    || facts.config().gate.is_on()
-                    || !facts.runs.unfinished.is_empty()
-            }
-            false => {
-                follows_failures
-                    || changes::is_watching(&self.case())
-                    || matches!(call.tool, Tool::Edit(_))
-                    || may_call_for_final_commit(&call.tool)
-                    || steps::starts_run(&call.tool)
-            }
-        };
-        if needs_effects {
-            self.facts.effects = effects_of(&call.tool, &facts.project.cwd, env);
+        if self.needs_effects(&call.tool) {
+            self.facts.effects = effects_of(&call.tool, &self.facts.project.cwd, env);
             let requests = steps::requested(&call.tool, &self.facts.effects);
             self.facts.steps = requests.iter().filter_map(|request| look_up(request, &self.facts)).collect();
         }
-        if follows_failures {
+        if self.follows_failures() {
             self.facts.call_digest = WholeInput::of(payload).map(WholeInput::digest);
         }
-        if is_upcoming && self_protection::is_on(&self.case()) {
+        if self.facts.event.upcoming().is_some() && self_protection::is_on(&self.case()) {
             self.facts.own_files_hit = own_files::hit(&self.facts, env, payload);
             match gating::frozen_hit(&self.case()) {
                 Ok(hit) => self.facts.frozen_hit = hit,
@@ -124,7 +105,7 @@ impl Inquiry {
         }
         let is_cut_short =
             |effect: &Effect| matches!(effect, Effect::Unknown(why) if why == shell::TOO_LARGE);
-        if is_upcoming
+        if self.facts.event.upcoming().is_some()
             && self.facts.effects.iter().any(is_cut_short)
             && self.case().all_runs().next().is_some()
         {
@@ -132,6 +113,24 @@ impl Inquiry {
         }
         self.facts.scratch = self.scratch_files(env);
         self.facts.observed = watch::finish(&self.facts);
+    }
+
+    fn needs_effects(&self, tool: &Tool) -> bool {
+        let facts = &self.facts;
+        if facts.event.upcoming().is_some() {
+            let is_guarded = facts.config().gate.is_on() || !facts.runs.unfinished.is_empty();
+            return is_guarded || facts.manual || facts.agent.is_some();
+        }
+        self.follows_failures()
+            || changes::is_watching(&self.case())
+            || matches!(tool, Tool::Edit(_))
+            || may_call_for_final_commit(tool)
+            || steps::starts_run(tool)
+    }
+
+    fn follows_failures(&self) -> bool {
+        matches!(self.facts.event, Event::ToolFailed(..))
+            || self.case().session.is_some_and(|session| !session.repeats.is_empty())
     }
 
     /// Git is asked only about the paths that would otherwise draw a block or a warning.

@@ -17,7 +17,7 @@ use crate::git::Repository;
 use crate::ledger::CallId;
 use crate::pipeline::run::{Run, RunId};
 use crate::project::Root;
-use crate::rules::event::{Call, Event, Tool};
+use crate::rules::event::{Call, Tool};
 use crate::rules::{Facts, Observation, RuleId};
 use crate::time::{DAY, Time};
 
@@ -51,7 +51,7 @@ pub fn begin(watched: Vec<(Run, Vec<RuleId>)>, facts: &Facts) -> Result<()> {
 
 /// What has changed since the "before" picture, if this event ends a call that has one.
 pub fn finish(facts: &Facts) -> Vec<Observation> {
-    let (Event::AfterTool(call, _) | Event::ToolFailed(call, _)) = &facts.event else { return Vec::new() };
+    let Some(call) = facts.event.ended_call() else { return Vec::new() };
     let Some((bytes, path)) = file_of(call, facts).and_then(|path| Some((files::read(&path).ok()?, path)))
     else {
         return Vec::new();

@@ -87,6 +87,8 @@ pub enum AgentChange {
     },
     /// The call is over: it holds no slot, and what it has not edited it will not.
     Settled(CallId),
+    /// One of the spawns whose payloads had no `tool_use_id` is over.
+    SettledWithoutId,
     /// The main agent's turn is over, so its spawns and foreground agents are too.
     TurnOver,
     /// The agent is at work, even if it had seemed to end.
@@ -149,6 +151,11 @@ impl Agents {
                 self.take_spawn(Some(&call));
                 for agent in &mut self.known {
                     agent.edited.retain(|(_, pending)| pending.as_ref() != Some(&call));
+                }
+            }
+            AgentChange::SettledWithoutId => {
+                if let Some(oldest) = self.spawns.iter().position(|spawn| spawn.call.is_none()) {
+                    self.spawns.remove(oldest);
                 }
             }
             AgentChange::TurnOver => self.spawns.retain(|spawn| spawn.brief.parent.is_some()),

@@ -38,11 +38,11 @@ const CAVEAT: &str =
     "Nothing was reverted, and the user or another agent may have done this rather than your command.";
 
 fn check(case: &Case, out: &mut Decision) {
-    if case.facts.event.upcoming().is_some() && case.facts.has_unknown_effects() {
+    let is_opaque = case.facts.event.upcoming().is_some() && case.facts.has_unknown_effects();
+    if is_opaque && case.all_runs().next().is_some() {
         let config = case.facts.config();
-        let watched: Vec<_> =
-            case.scoped_runs().map(|(run, scope)| (run.clone(), in_force(run, scope, config))).collect();
-        out.actions.extend((!watched.is_empty()).then_some(Action::Watch(watched)));
+        let watched = case.scoped_runs().map(|(run, scope)| (run.clone(), in_force(run, scope, config)));
+        out.actions.push(Action::Watch(watched.collect()));
     }
     for seen in &case.facts.observed {
         report(seen, case, out);

@@ -25,39 +25,54 @@ const LEAST_CHARACTERS: usize = 50;
 
 fn check(case: &Case, out: &mut Decision) {
     let Some(report) = case.facts.event.report() else { return };
-    let faulty = |run| Some((run, faults(report, run, Run::phase_in_progress(run)?)?));
-    if let Some((run, faults)) = case.own_runs().filter(|run| run.halt.is_none()).find_map(faulty) {
-        let agent = if report.agent_type.is_empty() { "the" } else { &format!("the {}", report.agent_type) };
-        let warning =
-            out.warn(format!("WARNING: in {}, {agent} agent's report {faults}", run.state.current_phase));
-        warning
-            .about(run)
-            .advise("Check the agent's artifact before you go on, and run it again if that is incomplete.");
-        if let Some(agent) = &report.agent {
-            warning.once_per(agent);
+    for run in case.own_runs().filter(|run| run.halt.is_none()) {
+        let Some(phase) = run.phase_in_progress() else { continue };
+        let faults: Vec<_> = shortness(report).into_iter().chain(indecision(report, run, phase)).collect();
+        if !faults.is_empty() {
+            return warn(report, &faults.join(" and "), run, out);
         }
-    } else if let (Event::AgentStop(..), Some(agent), Some(session)) =
-        (&case.facts.event, &report.agent, case.session)
-        && session.notices.iter().any(|notice| notice.about == *agent && notice.rule == RULE.id)
-    {
-        // The agent was sent back, and has now done better.
+    }
+    withdraw_warning(case, out);
+}
+
+fn warn(report: &Report, faults: &str, run: &Run, out: &mut Decision) {
+    let agent = format!("{} agent", report.agent_type);
+    let warning = out.warn(format!(
+        "WARNING: in {}, the {}'s report {faults}",
+        run.state.current_phase,
+        agent.trim_start()
+    ));
+    warning
+        .about(run)
+        .advise("Check the agent's artifact before you go on, and run it again if that is incomplete.");
+    if let Some(agent) = &report.agent {
+        warning.once_per(agent);
+    }
+}
+
+/// For an agent that was sent back, and has now done better.
+fn withdraw_warning(case: &Case, out: &mut Decision) {
+    let Event::AgentStop(Report { agent: Some(agent), .. }, _) = &case.facts.event else { return };
+    let mut queued = case.session.iter().flat_map(|session| &session.notices);
+    if queued.any(|notice| notice.about == *agent && notice.rule == RULE.id) {
         out.record(SessionChange::Dequeued(agent.clone(), RULE.id));
     }
 }
 
-fn faults(report: &Report, run: &Run, phase: &Phase) -> Option<String> {
+fn shortness(report: &Report) -> Option<String> {
     let length = report.text.trim().chars().take(LEAST_CHARACTERS).count();
-    let short = (length < LEAST_CHARACTERS).then(|| format!("is empty or too short ({length} characters)"));
-    let undecided = phase.verdict.filter(|_| !is_from_author(report, run, phase)).and_then(|scale| {
-        match verdict::read(&report.text, scale) {
-            Reading::Found(_) => None,
-            Reading::Conflict(_) => {
-                Some(format!("has conflicting verdicts; expected one of {}", scale.choices()))
-            }
-            _ => Some(format!("has no verdict; expected {}", scale.choices())),
+    (length < LEAST_CHARACTERS).then(|| format!("is empty or too short ({length} characters)"))
+}
+
+fn indecision(report: &Report, run: &Run, phase: &Phase) -> Option<String> {
+    let scale = phase.verdict.filter(|_| !is_from_author(report, run, phase))?;
+    match verdict::read(&report.text, scale) {
+        Reading::Found(_) => None,
+        Reading::Conflict(_) => {
+            Some(format!("has conflicting verdicts; expected one of {}", scale.choices()))
         }
-    });
-    short.into_iter().chain(undecided).reduce(|first, second| format!("{first} and {second}"))
+        _ => Some(format!("has no verdict; expected {}", scale.choices())),
+    }
 }
 
 /// claude-forge has the author redo the work while the review phase is still the current one.

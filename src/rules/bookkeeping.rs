@@ -4,8 +4,8 @@
 use super::event::{AgentOutcome, Event};
 use super::{Case, Decision};
 use crate::ledger::{Entry, RunChange, Spent};
+use crate::paths;
 use crate::pipeline::run::{Owner, Run};
-use crate::shell::WriteKind;
 
 /// Beyond this, a commit takes only the declared files, and the ledger stays quick to read.
 const MOST_EDITED: usize = 500;
@@ -20,22 +20,23 @@ pub fn track(case: &Case, out: &mut Decision) {
 }
 
 fn note_edits(run: &Run, case: &Case, out: &mut Decision) {
-    let (_, remaining) = run.pipeline.split_at(&run.state.current_phase);
-    // What is edited in a phase that only plans is nobody's task.
-    let is_working = run.phase_in_progress().is_some_and(|phase| {
-        phase.commits || remaining.get(1).is_some_and(|next| next.commits && next.reviews)
-    });
+    if !works_towards_commit(run) {
+        return;
+    }
     let known = case.ledger.runs.get(&run.id).map(|record| &record.edited);
-    let writes = case
-        .facts
-        .writes()
-        .filter(|write| is_working && matches!(write.kind, WriteKind::File | WriteKind::Remove));
-    let paths = writes
-        .filter(|write| write.path.starts_with(run.root.tree()) && !write.path.starts_with(&run.workspace));
-    let paths = paths.map(|write| crate::paths::shown(&write.path, &run.root.path));
-    let new = paths.filter(|path| known.is_none_or(|known| !known.contains(path)));
     let room = MOST_EDITED.saturating_sub(known.map_or(0, |known| known.len()));
+    let new = (case.facts.file_writes().map(|write| &write.path))
+        .filter(|path| path.starts_with(run.root.tree()) && !path.starts_with(&run.workspace))
+        .map(|path| paths::shown(path, &run.root.path))
+        .filter(|path| known.is_none_or(|known| !known.contains(path)));
     out.admissions.extend(new.take(room).map(|path| Entry::Run(run.id.clone(), RunChange::Edited(path))));
+}
+
+/// What is edited in a phase that only plans is nobody's task.
+fn works_towards_commit(run: &Run) -> bool {
+    let (_, remaining) = run.pipeline.split_at(&run.state.current_phase);
+    let review_commits = remaining.get(1).is_some_and(|next| next.commits && next.reviews);
+    run.phase_in_progress().is_some_and(|phase| phase.commits || review_commits)
 }
 
 fn spending(event: &Event) -> Vec<&Spent> {

@@ -6,35 +6,43 @@ use crate::ledger::{AgentId, SessionChange, Shift};
 use crate::shell::{Write, WriteKind};
 
 pub fn track(case: &Case, out: &mut Decision) {
-    let (facts, old) = (case.facts, shift_of(case, case.facts.agent.as_ref()));
-    if !facts.config().gate.is_on() {
+    if !case.facts.config().gate.is_on() {
         return;
     }
+    let old = shift_of(case, case.facts.agent.as_ref());
+    let new = after_event(old.clone(), case);
+    if new == old {
+        return;
+    }
+    match case.facts.event.upcoming() {
+        Some(_) => out.admit(SessionChange::Shift(new)),
+        None => out.record(SessionChange::Shift(new)),
+    }
+}
+
+fn after_event(mut shift: Shift, case: &Case) -> Shift {
+    let facts = case.facts;
     let edits = edits(case).any(|write| !facts.scratch.contains(&write.path));
-    let mut shift = old.clone();
     match &facts.event {
         Event::BeforeTool(call) => {
             shift.baseline = shift.baseline.or(facts.baseline);
-            match (&call.tool, &call.id) {
-                (Tool::Edit(_), Some(id)) if edits && !shift.has_edited() => shift.editing = Some(id.clone()),
-                (Tool::Edit(_), Some(_)) => {}
-                _ => shift.edited |= edits,
+            // An editing tool may yet be denied or fail, and then it has changed nothing.
+            let is_tentative = matches!(call.tool, Tool::Edit(_)) && call.id.is_some();
+            if !is_tentative {
+                shift.edited |= edits;
+            } else if edits && !shift.has_edited() {
+                shift.editing = call.id.clone();
             }
-            return if shift != old {
-                out.admit(SessionChange::Shift(shift))
-            };
         }
         Event::AfterTool(..) => shift.edited |= edits || (is_unpredictable(case) && shift.baseline.is_none()),
         Event::ToolFailed(call, _) if call.id == shift.editing => shift.editing = None,
-        Event::CallsOver(calls) if calls.iter().any(|(id, _)| Some(id) == shift.editing.as_ref()) => {
-            shift.editing = None
+        Event::CallsOver(calls) => {
+            shift.editing = shift.editing.filter(|id| calls.iter().all(|(over, _)| over != id))
         }
         Event::Typed => shift = Shift { tree: shift.tree, ..Shift::default() },
         _ => {}
     }
-    if shift != old {
-        out.record(SessionChange::Shift(shift));
-    }
+    shift
 }
 
 pub fn shift_of(case: &Case, agent: Option<&AgentId>) -> Shift {
@@ -61,11 +69,7 @@ pub fn needs_baseline(case: &Case) -> bool {
 /// The call's writes to the tree that the gate tests. Some may yet turn out to be ignored files.
 pub fn edits<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Write> {
     let (project, is_watching) = (&case.facts.project, is_watching(case));
-    case.facts.writes().filter(move |write| {
-        is_watching
-            && matches!(write.kind, WriteKind::File | WriteKind::Remove)
-            && project.is_content(&write.path)
-    })
+    case.facts.file_writes().filter(move |write| is_watching && project.is_content(&write.path))
 }
 
 fn is_unpredictable(case: &Case) -> bool {

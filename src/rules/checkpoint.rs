@@ -20,15 +20,12 @@ own way of asking.",
 };
 
 fn check(case: &Case, out: &mut Decision) {
-    let facts = case.facts;
-    let mut steps = facts
-        .steps
-        .iter()
-        .filter(|step| facts.event.upcoming().is_some() && !case.ledger.is_paused(&step.run.id));
-    if let Some(step) = steps.find(|step| {
-        (step.by_hookgate || step.run.owner == Owner::Hookgate)
-            && decides_for_person(step, facts.steps.len() > 1)
-    }) {
+    let steps = case.facts.upcoming_steps();
+    let is_guarded = |step: &&Step| {
+        (step.by_hookgate || step.run.owner == Owner::Hookgate) && !case.ledger.is_paused(&step.run.id)
+    };
+    if let Some(step) = steps.iter().filter(is_guarded).find(|step| decides_for_person(step, steps.len() > 1))
+    {
         out.block(format!("3e: only a person can pass this checkpoint of {}", step.run.name()))
             .about(&step.run)
             .advise(

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::event::Event;
+use super::event::{Call, Event};
 use super::{Case, Decision, RuleId};
 use crate::config::Limit;
-use crate::ledger::SessionChange;
 use crate::ledger::agents::AgentChange;
-use crate::shell::WriteKind;
+use crate::ledger::{AgentId, SessionChange};
 
 const CAP: u64 = Limit::MaxFilesPerAgent.cap();
 /// Far past the cap, the exact count no longer matters.
@@ -16,28 +15,33 @@ const MOST_RECORDED: usize = 64;
 
 pub fn check(case: &Case, out: &mut Decision) {
     let (Some(id), Some(call)) = (&case.facts.agent, case.facts.event.call()) else { return };
-    let (earlier, is_content) = (earlier(case), |path: &PathBuf| !case.facts.scratch.contains(path));
-    let new: Vec<_> = by_this_call(case).filter(|path| !earlier.contains(path) && is_content(path)).collect();
-    let room = MOST_RECORDED.saturating_sub(earlier.len());
-    let edited = |path: &PathBuf, call| {
-        SessionChange::Agents(AgentChange::Edited { agent: id.clone(), path: case.facts.shown(path), call })
-    };
-    if let Event::AfterTool(..) = case.facts.event {
-        let pending = case
-            .agent()
-            .into_iter()
-            .flat_map(|agent| &agent.edited)
-            .filter(|(_, by)| by.is_some() && *by == call.id);
-        let pending: Vec<_> = pending.map(|(path, _)| case.facts.project.root.path.join(path)).collect();
-        pending.iter().chain(new.iter().take(room)).for_each(|path| out.record(edited(path, None)));
-    } else if case.facts.event.upcoming().is_some() && !new.is_empty() {
-        judge((earlier.iter().filter(|path| is_content(path)).count() + new.len()) as u64, case, out);
-        new.iter().take(room).for_each(|path| out.admit(edited(path, call.id.clone())));
+    let counts = |path: &PathBuf| !case.facts.scratch.contains(path);
+    let earlier = earlier(case);
+    let mut new = by_this_call(case);
+    new.retain(|path| counts(path) && !earlier.contains(path));
+    let recorded =
+        new.iter().take(MOST_RECORDED.saturating_sub(earlier.len())).map(|path| case.facts.shown(path));
+    let edit = |path, call| SessionChange::Agents(AgentChange::Edited { agent: id.clone(), path, call });
+    match case.facts.event {
+        Event::BeforeTool(_) if !new.is_empty() => {
+            let count = earlier.iter().filter(|path| counts(path)).count() + new.len();
+            judge(count as u64, id, case, out);
+            recorded.for_each(|path| out.admit(edit(path, call.id.clone())));
+        }
+        Event::AfterTool(..) => {
+            announced_by(call, case).chain(recorded).for_each(|path| out.record(edit(path, None)))
+        }
+        _ => {}
     }
 }
 
-fn judge(count: u64, case: &Case, out: &mut Decision) {
-    let Some(id) = &case.facts.agent else { return };
+/// The paths that were put down to `call` before it ran.
+fn announced_by(call: &Call, case: &Case) -> impl Iterator<Item = String> {
+    let edited = case.agent().into_iter().flat_map(|agent| &agent.edited);
+    edited.filter(|(_, by)| by.is_some() && *by == call.id).map(|(path, _)| path.clone())
+}
+
+fn judge(count: u64, id: &AgentId, case: &Case, out: &mut Decision) {
     let is_uncapped = case.agent().is_some_and(|agent| agent.brief.uncapped);
     for run in case.own_runs_or_none().filter(|_| !is_uncapped) {
         let limit = case.limits(run).get(Limit::MaxFilesPerAgent);
@@ -72,12 +76,16 @@ fn earlier(case: &Case) -> BTreeSet<PathBuf> {
     edited.map(|(path, _)| case.facts.project.root.path.join(path)).collect()
 }
 
-/// The project's own files, each once.
-fn by_this_call(case: &Case) -> impl Iterator<Item = PathBuf> {
-    let (facts, project) = (case.facts, &case.facts.project);
-    let writes = facts
-        .writes()
-        .filter(|write| facts.agent.is_some() && matches!(write.kind, WriteKind::File | WriteKind::Remove));
-    let is_content = |path: &PathBuf| project.is_content(path);
-    writes.map(|write| write.path.clone()).filter(is_content).collect::<BTreeSet<_>>().into_iter()
+/// The project's own files that a subagent's call changes.
+fn by_this_call(case: &Case) -> BTreeSet<PathBuf> {
+    let facts = case.facts;
+    if facts.agent.is_none() {
+        return BTreeSet::new();
+    }
+    facts
+        .file_writes()
+        .map(|write| &write.path)
+        .filter(|path| facts.project.is_content(path))
+        .cloned()
+        .collect()
 }

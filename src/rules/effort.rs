@@ -13,10 +13,7 @@ The effort (S, M or L) decides which phases are skipped.",
 };
 
 fn check(case: &Case, out: &mut Decision) {
-    let facts = case.facts;
-    for step in
-        facts.steps.iter().filter(|step| facts.event.upcoming().is_some() && step.verb == "phase_start")
-    {
+    for step in case.facts.upcoming_steps().iter().filter(|step| step.verb == "phase_start") {
         let run = &step.run;
         if let Some(phase) = step.phase.as_deref().and_then(|id| run.pipeline.phase(id))
             && phase.needs_effort

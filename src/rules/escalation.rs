@@ -1,7 +1,7 @@
-use super::event::{AgentOutcome, Event, Tool};
+use super::event::{AgentOutcome, Call, Event, Notification, Tool};
 use super::{Case, Decision, Rule, RuleId, life_cycle};
 use crate::ledger::agents::Brief;
-use crate::ledger::{SessionChange, Streak};
+use crate::ledger::{Entry, SessionChange, Streak};
 
 pub const RULE: Rule = Rule {
     id: RuleId::Escalation,
@@ -20,31 +20,35 @@ const LADDER: [&str; 3] = ["haiku", "sonnet", "opus"];
 const FAILURES_BEFORE_ADVICE: u32 = 2;
 
 fn check(case: &Case, out: &mut Decision) {
-    match &case.facts.event {
-        Event::Notified(notifications) => {
-            let mut known: Vec<_> = notifications
-                .iter()
-                .filter_map(|news| Some((&case.agents().get(&news.agent)?.brief, news.failed)))
-                .collect();
-            known.dedup();
-            known.into_iter().for_each(|(brief, failed)| note(brief, failed, case, out));
+    let event = &case.facts.event;
+    if let Event::Notified(notifications) = event {
+        return note_background_agents(notifications, case, out);
+    }
+    let Some(Call { tool: Tool::Spawn(spawn), .. }) = event.call() else { return };
+    let brief = life_cycle::brief_of(spawn, case);
+    match event {
+        Event::BeforeTool(_) => remind(&brief, case, out),
+        Event::ToolFailed(_, failure) if !failure.is_interrupt => note(&brief, true, case, out),
+        Event::AfterTool(_, Some(AgentOutcome::Finished(report))) => {
+            note(&brief, report.ran_out_of_turns, case, out)
         }
-        event => {
-            let Some(Tool::Spawn(spawn)) = event.call().map(|call| &call.tool) else { return };
-            let brief = life_cycle::brief_of(spawn, case);
-            match event {
-                Event::ToolFailed(_, failure) if !failure.is_interrupt => note(&brief, true, case, out),
-                Event::AfterTool(_, Some(AgentOutcome::Finished(report))) => {
-                    note(&brief, report.ran_out_of_turns, case, out)
-                }
-                Event::BeforeTool(_) => {
-                    let is_no_stronger =
-                        |streak: &&Streak| rung(brief.model.as_deref()) <= rung(streak.model.as_deref());
-                    streak_of(&brief, case).filter(is_no_stronger).inspect(|streak| advise(streak, out));
-                }
-                _ => {}
-            }
+        _ => {}
+    }
+}
+
+fn note_background_agents(notifications: &[Notification], case: &Case, out: &mut Decision) {
+    for news in notifications {
+        if let Some(agent) = case.agents().get(&news.agent) {
+            note(&agent.brief, news.failed, case, out);
         }
+    }
+}
+
+fn remind(brief: &Brief, case: &Case, out: &mut Decision) {
+    if let Some(streak) = streak_of(brief, case)
+        && rung(brief.model.as_deref()) <= rung(streak.model.as_deref())
+    {
+        advise(streak, out);
     }
 }
 
@@ -53,7 +57,14 @@ fn streak_of<'a>(brief: &Brief, case: &Case<'a>) -> Option<&'a Streak> {
 }
 
 fn note(brief: &Brief, failed: bool, case: &Case, out: &mut Decision) {
-    let earlier = streak_of(brief, case).map_or(0, |streak| streak.failures);
+    // One prompt can bring news of several agents.
+    let just_noted = out.entries.iter().rev().find_map(|entry| match entry {
+        Entry::Session(_, SessionChange::Streak(streak)) if streak.agent_type == brief.agent_type => {
+            Some(streak)
+        }
+        _ => None,
+    });
+    let earlier = just_noted.or(streak_of(brief, case)).map_or(0, |streak| streak.failures);
     let failures = if failed { earlier + 1 } else { 0 };
     if failures != earlier {
         let streak = Streak { agent_type: brief.agent_type.clone(), model: brief.model.clone(), failures };

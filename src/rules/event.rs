@@ -144,6 +144,11 @@ impl Event {
         }
     }
 
+    /// The call that has just succeeded or failed.
+    pub fn ended_call(&self) -> Option<&Call> {
+        if let Self::AfterTool(call, _) | Self::ToolFailed(call, _) = self { Some(call) } else { None }
+    }
+
     /// The tool that is about to run.
     pub fn upcoming(&self) -> Option<&Tool> {
         if let Self::BeforeTool(call) = self { Some(&call.tool) } else { None }

@@ -14,7 +14,7 @@ use crate::ledger::{AgentId, Ledger, Session, SessionId};
 use crate::pipeline::discovery::Runs;
 use crate::pipeline::run::{Run, RunId};
 use crate::project::Project;
-use crate::shell::{Effect, Invocation, Write};
+use crate::shell::{Effect, Invocation, Write, WriteKind};
 use crate::time::Time;
 
 #[derive(Debug)]
@@ -78,6 +78,21 @@ impl Facts {
         self.effects
             .iter()
             .filter_map(|effect| if let Effect::Write(write) = effect { Some(write) } else { None })
+    }
+
+    /// The writes that change or delete a file whose name is known.
+    pub fn file_writes(&self) -> impl Iterator<Item = &Write> {
+        self.writes().filter(|write| matches!(write.kind, WriteKind::File | WriteKind::Remove))
+    }
+
+    /// The call's effects, if it has yet to run.
+    pub fn upcoming_effects(&self) -> &[Effect] {
+        if self.event.upcoming().is_some() { &self.effects } else { &[] }
+    }
+
+    /// The call's steps, if it has yet to run.
+    pub fn upcoming_steps(&self) -> &[Step] {
+        if self.event.upcoming().is_some() { &self.steps } else { &[] }
     }
 
     pub fn invocations(&self) -> impl Iterator<Item = &Invocation> {

@@ -2,6 +2,7 @@ use super::{Case, Decision, Rule, RuleId, kill_switch};
 use crate::config::Limit;
 use crate::pipeline::halt::Reason;
 use crate::pipeline::run::Run;
+use crate::pipeline::state::Retries;
 
 pub const RULE: Rule = Rule {
     id: RuleId::Iterations,
@@ -20,7 +21,10 @@ iteration is announced, and the one after it is blocked and halts the run.
 };
 
 fn check(case: &Case, out: &mut Decision) {
-    for run in case.own_runs().filter(|_| case.facts.event.upcoming_spawn().is_some()) {
+    if case.facts.event.upcoming_spawn().is_none() {
+        return;
+    }
+    for run in case.own_runs() {
         let Some((iteration, name)) = current_iteration(case, run) else { continue };
         let most = case.limits(Some(run)).get(Limit::MaxIterations);
         if iteration > most {
@@ -43,10 +47,8 @@ fn check(case: &Case, out: &mut Decision) {
 
 /// The furthest that any loop of the current phase has come, and that loop's name.
 fn current_iteration(case: &Case, run: &Run) -> Option<(u64, String)> {
-    let counters = run.state.retries(run.phase()?.counter.as_ref()?).into_iter();
-    counters
-        .map(|retries| {
-            (case.ledger.retries_spent(&run.id, &retries).min(run.state.spent(&retries)) + 1, retries.name)
-        })
-        .max()
+    let counters = run.state.retries(run.phase()?.counter.as_ref()?);
+    // A fresh budget is noted in the ledger, in the state or in both.
+    let spent = |retries: &Retries| case.ledger.retries_spent(&run.id, retries).min(run.state.spent(retries));
+    counters.into_iter().map(|retries| (spent(&retries) + 1, retries.name)).max()
 }

@@ -1,4 +1,4 @@
-use super::event::{Event, Tool};
+use super::event::Tool;
 use super::{Action, Case, Decision, Level, Rule, RuleId};
 use crate::digest::Digest;
 use crate::ledger::agents::AgentChange;
@@ -38,7 +38,7 @@ fn check(case: &Case, out: &mut Decision) {
             wind_down(headline, run, case, out);
             continue;
         }
-        if case.facts.event.upcoming().is_some() && (case.starts_agent() || advances(run, case)) {
+        if case.starts_agent() || advances(run, case) {
             out.block(headline).about(run).advise(FOR_PARENT);
         }
         let summary = out.say(Level::Banner, Halt::BANNER).about(run).advise(halt.summary(run));
@@ -62,10 +62,8 @@ fn announcement(run: &Run, halted_at: &str) -> Digest {
 
 /// hookgate's own commands refuse for themselves, and explain more.
 fn advances(run: &Run, case: &Case) -> bool {
-    case.facts
-        .steps
-        .iter()
-        .any(|step| step.run.id == run.id && !["next", "report"].contains(&step.verb.as_str()))
+    let mut steps = case.facts.upcoming_steps().iter().filter(|step| step.run.id == run.id);
+    steps.any(|step| !["next", "report"].contains(&step.verb.as_str()))
 }
 
 fn wind_down(headline: String, run: &Run, case: &Case, out: &mut Decision) {
@@ -87,13 +85,10 @@ fn wind_down(headline: String, run: &Run, case: &Case, out: &mut Decision) {
 
 /// For `worker_last_output`, should the run be halted.
 fn keep_last_output(run: &Run, case: &Case, out: &mut Decision) {
+    let Some(report) = case.facts.event.report() else { return };
     let is_work = run.phase().is_some_and(|phase| !phase.reviews);
-    if let (Event::AgentStop(..) | Event::AfterTool(..), Some(report)) =
-        (&case.facts.event, case.facts.event.report())
-    {
-        let output = clipped(report.text.trim(), OUTPUT_KEPT_CHARACTERS);
-        if is_work && !output.is_empty() && case.ledger.last_output(&run.id) != Some(&output) {
-            out.entries.push(Entry::Run(run.id.clone(), RunChange::Output(output)));
-        }
+    let output = clipped(report.text.trim(), OUTPUT_KEPT_CHARACTERS);
+    if is_work && !output.is_empty() && case.ledger.last_output(&run.id) != Some(&output) {
+        out.entries.push(Entry::Run(run.id.clone(), RunChange::Output(output)));
     }
 }

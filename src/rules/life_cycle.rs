@@ -1,6 +1,8 @@
 //! Following agents through their irregular life cycle, so that a slot is freed however its agent ends.
 
-use super::event::{AgentOutcome, Background, Beginning, Event, Launch, Spawn, Tool};
+use super::event::{
+    AgentOutcome, Background, Beginning, Call, Event, Launch, Notification, Report, Spawn, Tool,
+};
 use super::{Case, Decision};
 use crate::ledger::agents::{Agent, AgentChange, Agents, Brief, Link, WORKFLOW_AGENT};
 use crate::ledger::{AgentId, CallId, SessionChange};
@@ -10,12 +12,15 @@ pub fn track(case: &Case, out: &mut Decision) {
     for change in own_sign_of_life(case).into_iter().chain(changes(case)) {
         let before = agents.clone();
         agents.apply(case.facts.now, change.clone());
+        if agents == before {
+            continue;
+        }
         // An agent that a rule sends back has not ended.
         let is_conditional = matches!(change, AgentChange::Ended { reported: true, .. });
-        match agents == before {
-            true => {}
-            false if is_conditional => out.admit(SessionChange::Agents(change)),
-            false => out.record(SessionChange::Agents(change)),
+        if is_conditional {
+            out.admit(SessionChange::Agents(change));
+        } else {
+            out.record(SessionChange::Agents(change));
         }
     }
 }
@@ -57,61 +62,68 @@ fn own_sign_of_life(case: &Case) -> Option<AgentChange> {
 
 fn changes(case: &Case) -> Vec<AgentChange> {
     let agents = case.agents();
-    let end_all = |doomed: &dyn Fn(&Agent) -> bool| {
-        let doomed = agents.known.iter().filter(|agent| agent.ended.is_none() && doomed(agent));
-        doomed.map(|agent| died(&agent.id)).chain([AgentChange::TurnOver]).collect()
-    };
-    match &case.facts.event {
+    let mut changes = match &case.facts.event {
         Event::AfterTool(call, Some(AgentOutcome::Launched(launch))) => launched(call.id.as_ref(), launch),
-        Event::AfterTool(call, Some(AgentOutcome::Finished(report))) => match &report.agent {
-            Some(agent) => vec![
-                AgentChange::Linked { call: call.id.clone(), agent: agent.clone(), background: false },
-                AgentChange::Ended { agent: agent.clone(), reported: !report.ran_out_of_turns },
-            ],
-            None => call.id.iter().cloned().map(AgentChange::Settled).collect(),
-        },
-        Event::AfterTool(call, None) => match &call.tool {
-            Tool::StopAgent(agent) => vec![died(agent)],
-            _ => Vec::new(),
-        },
-        Event::ToolFailed(call, _) => call.id.iter().cloned().map(AgentChange::Settled).collect(),
-        Event::CallsOver(calls) => (calls.iter())
-            .flat_map(|(call, launch)| match launch {
-                Some(launch) => launched(Some(call), launch),
-                None => vec![AgentChange::Settled(call.clone())],
-            })
-            .collect(),
-        Event::AgentStop(report, background) => {
-            let Some(agent) = &report.agent else { return Vec::new() };
-            // The list has every background agent, the stopping one included.
-            let is_complete = agents.get(agent).is_none_or(|known| known.link != Link::Background)
-                || background.agents.as_ref().is_some_and(|listed| listed.contains(agent));
-            let gone =
-                unlisted(agents, background).filter(|other| is_complete && other.link == Link::Background);
-            let ending = AgentChange::Ended { agent: agent.clone(), reported: true };
-            gone.map(|other| died(&other.id)).chain([ending]).collect()
-        }
+        Event::AfterTool(call, Some(AgentOutcome::Finished(report))) => finished(call, report),
+        Event::AfterTool(Call { tool: Tool::StopAgent(agent), .. }, _) => vec![died(agent)],
+        Event::ToolFailed(call, _) => settled(call),
+        Event::CallsOver(calls) => calls.iter().flat_map(call_over).collect(),
+        Event::AgentStop(Report { agent: Some(agent), .. }, background) => stopped(agent, background, agents),
         Event::ApiError => vec![case.facts.agent.as_ref().map_or(AgentChange::TurnOver, died)],
-        Event::Stop { background, .. } => reconcile(case, background),
-        Event::Notified(notifications) => (notifications.iter())
-            .filter(|news| {
-                agents.get(&news.agent).is_some() || agents.spawns.iter().any(|spawn| spawn.call == news.call)
-            })
-            .flat_map(|news| {
-                let link = AgentChange::Linked {
-                    call: news.call.clone(),
-                    agent: news.agent.clone(),
-                    background: true,
-                };
-                [link, died(&news.agent)]
-            })
-            .collect(),
-        Event::Interrupt { spares_background } => {
-            end_all(&|agent| !spares_background || agent.link != Link::Background)
+        Event::Stop { background } => reconcile(case, background),
+        Event::Notified(news) => news.iter().flat_map(|news| notified(news, agents)).collect(),
+        Event::Interrupt { spares_background: true } => {
+            end_turn(agents, |agent| agent.link != Link::Background)
         }
-        Event::SessionStart(Beginning::Start) => end_all(&|_| true),
+        Event::Interrupt { .. } | Event::SessionStart(Beginning::Start) => end_turn(agents, |_| true),
         _ => Vec::new(),
+    };
+    if let Some(Call { id: None, tool: Tool::Spawn(_), .. }) = case.facts.event.ended_call() {
+        changes.push(AgentChange::SettledWithoutId);
     }
+    changes
+}
+
+fn end_turn(agents: &Agents, is_doomed: impl Fn(&Agent) -> bool) -> Vec<AgentChange> {
+    let doomed = agents.known.iter().filter(|agent| agent.ended.is_none() && is_doomed(agent));
+    doomed.map(|agent| died(&agent.id)).chain([AgentChange::TurnOver]).collect()
+}
+
+fn settled(call: &Call) -> Vec<AgentChange> {
+    call.id.iter().cloned().map(AgentChange::Settled).collect()
+}
+
+fn finished(call: &Call, report: &Report) -> Vec<AgentChange> {
+    let Some(agent) = &report.agent else { return settled(call) };
+    vec![
+        AgentChange::Linked { call: call.id.clone(), agent: agent.clone(), background: false },
+        AgentChange::Ended { agent: agent.clone(), reported: !report.ran_out_of_turns },
+    ]
+}
+
+fn call_over((call, launch): &(CallId, Option<Launch>)) -> Vec<AgentChange> {
+    match launch {
+        Some(launch) => launched(Some(call), launch),
+        None => vec![AgentChange::Settled(call.clone())],
+    }
+}
+
+fn stopped(agent: &AgentId, background: &Background, agents: &Agents) -> Vec<AgentChange> {
+    // The list has every background agent, the stopping one included.
+    let is_complete = agents.get(agent).is_none_or(|known| known.link != Link::Background)
+        || background.agents.as_ref().is_some_and(|listed| listed.contains(agent));
+    let gone = unlisted(agents, background).filter(|other| is_complete && other.link == Link::Background);
+    let ending = AgentChange::Ended { agent: agent.clone(), reported: true };
+    gone.map(|other| died(&other.id)).chain([ending]).collect()
+}
+
+fn notified(Notification { agent, call, .. }: &Notification, agents: &Agents) -> Vec<AgentChange> {
+    // Background shells are announced in the same way.
+    let is_agent = agents.get(agent).is_some() || agents.spawns.iter().any(|spawn| spawn.call == *call);
+    if !is_agent {
+        return Vec::new();
+    }
+    vec![AgentChange::Linked { call: call.clone(), agent: agent.clone(), background: true }, died(agent)]
 }
 
 fn died(agent: &AgentId) -> AgentChange {

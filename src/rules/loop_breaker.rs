@@ -7,6 +7,7 @@ use crate::digest::Digest;
 use crate::ledger::{Repeat, SessionChange};
 use crate::pipeline::halt::Reason;
 use crate::shell::Effect;
+use crate::time::Time;
 
 pub const RULE: Rule = Rule {
     id: RuleId::LoopBreaker,
@@ -30,6 +31,9 @@ minute. So a test that is rerun after each edit never trips it, and neither does
 const MOST_FAILURES: u64 = Limit::MaxRetries.cap() + 1;
 const MOST_REFUSALS: u32 = 3;
 const PAUSE_MS: u64 = 60_000;
+const RECOVERY: &str = "Running it again unchanged will fail again. Read the error, and change its cause or try \
+    another approach. If you are waiting for something, sleep between attempts. If you cannot fix it, stop and \
+    report what fails.";
 /// What differs between two runs of one failure: temporary paths, dates, times and durations.
 const NOISE: &str = concat!(
     r#"[^\s'"]*/(?:tmp|temp|var/folders)/[^\s'":]*"#,
@@ -42,54 +46,47 @@ fn check(case: &Case, out: &mut Decision) {
     let repeats = case.session.map_or(&[][..], |session| &session.repeats);
     let key = case.facts.call_digest.map(|call| Digest::of(&(call, &case.facts.agent)));
     let same = repeats.iter().find(|repeat| Some(repeat.call) == key);
-    match (&case.facts.event, key) {
-        (Event::BeforeTool(call), _) => same.into_iter().for_each(|repeat| refuse(repeat, call, case, out)),
-        (Event::ToolFailed(call, failure), Some(key)) if !failure.is_interrupt => {
-            if same.is_none() && !repeats.is_empty() && has_known_change(case) {
-                out.record(SessionChange::Changed);
-            }
-            if !pauses(case) {
-                count(key, same, call, failure, case, out);
-            }
+    if !repeats.is_empty() && is_progress(same.is_some(), case) {
+        out.record(SessionChange::Changed);
+    }
+    match (&case.facts.event, key, same) {
+        (Event::BeforeTool(call), _, Some(repeat)) => refuse(repeat, call, case, out),
+        (Event::ToolFailed(call, failure), Some(key), _) if !failure.is_interrupt && !pauses(case) => {
+            let repeat = counted(key, same, failure, case.facts.now);
+            advise(&repeat, call, case, out);
+            out.record(SessionChange::Repeated(repeat));
         }
-        (Event::AfterTool(call, _), _)
-            if !repeats.is_empty() && (same.is_some() || may_change(call, case)) =>
-        {
-            out.record(SessionChange::Changed);
-        }
-        (Event::Typed, _) if !repeats.is_empty() => out.record(SessionChange::Changed),
         _ => {}
     }
 }
 
-fn count(
-    key: Digest,
-    earlier: Option<&Repeat>,
-    call: &Call,
-    failure: &Failure,
-    case: &Case,
-    out: &mut Decision,
-) {
-    let (now, error) = (case.facts.now, essence(&failure.error));
-    let is_prompt_retry =
-        |repeat: &&Repeat| now.millis_since(repeat.at).saturating_sub(failure.duration_ms) < PAUSE_MS;
-    let failures = earlier
-        .filter(|repeat| repeat.error == error)
-        .filter(is_prompt_retry)
-        .map_or(0, |repeat| repeat.failures)
-        + 1;
-    out.record(SessionChange::Repeated(Repeat { call: key, error, at: now, failures, refusals: 0 }));
-    if let Some(run) = case.own_runs_or_none().find(|run| failures > case.limits(*run).get(Limit::MaxRetries))
+/// Whether calls that failed before this event may now end differently.
+fn is_progress(is_retry: bool, case: &Case) -> bool {
+    match &case.facts.event {
+        Event::Typed => true,
+        Event::AfterTool(call, _) => is_retry || may_change(call, case),
+        Event::ToolFailed(_, failure) => !failure.is_interrupt && !is_retry && has_known_change(case),
+        _ => false,
+    }
+}
+
+fn counted(call: Digest, earlier: Option<&Repeat>, failure: &Failure, now: Time) -> Repeat {
+    let error = essence(&failure.error);
+    let is_prompt =
+        |repeat: &Repeat| now.millis_since(repeat.at).saturating_sub(failure.duration_ms) < PAUSE_MS;
+    let alike = earlier.filter(|repeat| repeat.error == error && is_prompt(repeat));
+    Repeat { call, error, at: now, failures: alike.map_or(0, |repeat| repeat.failures) + 1, refusals: 0 }
+}
+
+fn advise(Repeat { failures, .. }: &Repeat, call: &Call, case: &Case, out: &mut Decision) {
+    if let Some(run) =
+        case.own_runs_or_none().find(|run| *failures > case.limits(*run).get(Limit::MaxRetries))
     {
         let headline =
             format!("Stuck: the same {} call has failed {failures} times with the same error", call.name);
         out.warn(headline).about(run).advise(RECOVERY);
     }
 }
-
-const RECOVERY: &str = "Running it again unchanged will fail again. Read the error, and change its cause or try \
-    another approach. If you are waiting for something, sleep between attempts. If you cannot fix it, stop and \
-    report what fails.";
 
 fn refuse(repeat: &Repeat, call: &Call, case: &Case, out: &mut Decision) {
     let is_spent = repeat.failures >= MOST_FAILURES && case.facts.now.millis_since(repeat.at) < PAUSE_MS;
@@ -107,8 +104,11 @@ fn refuse(repeat: &Repeat, call: &Call, case: &Case, out: &mut Decision) {
     let refusals = repeat.refusals + 1;
     verdict.ends_turn = refusals > MOST_REFUSALS;
     out.record(SessionChange::Repeated(Repeat { refusals, ..*repeat }));
-    run.filter(|_| refusals >= MOST_REFUSALS)
-        .inspect(|run| kill_switch::pull(run, Reason::StuckDetected, case, out));
+    if let Some(run) = run
+        && refusals >= MOST_REFUSALS
+    {
+        kill_switch::pull(run, Reason::StuckDetected, case, out);
+    }
 }
 
 fn may_change(call: &Call, case: &Case) -> bool {

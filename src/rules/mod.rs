@@ -167,19 +167,19 @@ fn only_reads(agent_type: &str) -> bool {
 
 /// A grant is spent only if it really gets the call through.
 fn use_grants(case: &Case, out: &mut Decision) {
-    let is_block = |verdict: &&mut Verdict| verdict.level == Level::Block;
-    let is_granted = |verdict: &mut Verdict| case.ledger.has_grant(verdict.rule);
-    if case.facts.event.upcoming().is_none() || !out.verdicts.iter_mut().filter(is_block).all(is_granted) {
+    let mut blocks: Vec<_> =
+        out.verdicts.iter_mut().filter(|verdict| verdict.level == Level::Block).collect();
+    let gets_through = blocks.iter().all(|verdict| case.ledger.has_grant(verdict.rule));
+    if case.facts.event.upcoming().is_none() || !gets_through {
         return;
     }
-    let mut spent = None;
-    for verdict in out.verdicts.iter_mut().filter(is_block) {
+    let mut spent: Vec<_> = blocks.iter().map(|verdict| verdict.rule).collect();
+    spent.dedup();
+    out.entries.extend(spent.into_iter().map(Entry::GrantUsed));
+    for verdict in &mut blocks {
         verdict.level = Level::Override;
         verdict.headline = format!("Allowed once by `hookgate allow {}`: {}", verdict.rule, verdict.headline);
         verdict.advice.clear();
-        if spent.replace(verdict.rule) != Some(verdict.rule) {
-            out.entries.push(Entry::GrantUsed(verdict.rule));
-        }
     }
 }
 

@@ -1,4 +1,4 @@
-use super::event::Event;
+use super::event::Tool;
 use super::{Case, Decision, Rule, RuleId, assigned_files, life_cycle};
 use crate::config::Limit;
 use crate::ledger::SessionChange;
@@ -24,28 +24,32 @@ slots, but cannot be refused one by one.",
 };
 
 fn check(case: &Case, out: &mut Decision) {
-    let Event::BeforeTool(call) = &case.facts.event else { return };
-    for run in case.own_runs_or_none().filter(|_| case.starts_agent()) {
-        let most = case.limits(run).parallel(run.and_then(Run::phase).and_then(|phase| phase.parallel_limit));
-        // A hook that is wired twice sees each call twice.
-        let has_slot = call.id.is_some() && case.agents().spawns.iter().any(|spawn| spawn.call == call.id);
-        let taken = slots_taken(case, run);
-        if taken < most || has_slot {
-            continue;
-        }
-        let headline = format!("Parallel agents {taken}/{most} — wait for one to finish");
-        let verdict = if case.enforces_limits(run) { out.block(headline) } else { out.warn(headline) };
-        verdict.about(run).measure("agents", taken).advise(match case.facts.agent {
-            Some(_) => "Do this part yourself, or name it in your report as work that is left.",
-            None => "End your turn; you will be notified when an agent finishes. Start this one then.",
-        });
+    let Some(call) = case.facts.event.call().filter(|_| case.starts_agent()) else { return };
+    // A hook that is wired twice sees each call twice.
+    let has_slot = call.id.is_some() && case.agents().spawns.iter().any(|spawn| spawn.call == call.id);
+    if !has_slot {
+        case.own_runs_or_none().for_each(|run| object_if_full(run, case, out));
     }
-    if let Some(spawn) = case.facts.event.upcoming_spawn() {
+    if let Tool::Spawn(spawn) = &call.tool {
         let files = assigned_files::of(spawn, case.own_runs().next(), case.facts).len() as u64;
         let uncapped = files > Limit::MaxFilesPerAgent.cap() && case.ledger.has_grant(RuleId::FileCount);
         let brief = Brief { files, uncapped, ..life_cycle::brief_of(spawn, case) };
         out.admit(SessionChange::Agents(AgentChange::Reserved(call.id.clone(), brief)));
     }
+}
+
+fn object_if_full(run: Option<&Run>, case: &Case, out: &mut Decision) {
+    let of_phase = run.and_then(Run::phase).and_then(|phase| phase.parallel_limit);
+    let (taken, most) = (slots_taken(case, run), case.limits(run).parallel(of_phase));
+    if taken < most {
+        return;
+    }
+    let headline = format!("Parallel agents {taken}/{most} — wait for one to finish");
+    let verdict = if case.enforces_limits(run) { out.block(headline) } else { out.warn(headline) };
+    verdict.about(run).measure("agents", taken).advise(match case.facts.agent {
+        Some(_) => "Do this part yourself, or name it in your report as work that is left.",
+        None => "End your turn; you will be notified when an agent finishes. Start this one then.",
+    });
 }
 
 /// By this session's agents, and by other sessions' in the same run.

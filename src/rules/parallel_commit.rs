@@ -21,21 +21,16 @@ parallel and unfinished, and no batch commit is due. The rule binds other sessio
 };
 
 fn check(case: &Case, out: &mut Decision) {
-    for effect in case.facts.effects.iter().filter(|_| case.facts.event.upcoming().is_some()) {
+    for effect in case.facts.upcoming_effects() {
         let Effect::Commit { repo, verb } = effect else { continue };
-        for run in case.all_runs().filter(|run| is_tree_of(run, repo)) {
-            let tasks = run.parallel_tasks();
-            if !tasks.is_empty() {
-                let tasks = some_of(tasks.iter().map(ToString::to_string), 8);
-                out.block(format!("R2: no `git {verb}` while parallel tasks run ({tasks})"))
-                    .about(run)
-                    .advise(
-                        "Leave your changes in the work tree and report them. The orchestrator makes one \
-                     batch-commit when all the parallel tasks are done.",
-                    );
-                return;
-            }
-        }
+        let is_busy = |run: &&Run| is_tree_of(run, repo) && !run.parallel_tasks().is_empty();
+        let Some(run) = case.all_runs().find(is_busy) else { continue };
+        let tasks = some_of(run.parallel_tasks().iter().map(ToString::to_string), 8);
+        out.block(format!("R2: no `git {verb}` while parallel tasks run ({tasks})")).about(run).advise(
+            "Leave your changes in the work tree and report them. The orchestrator makes one batch-commit \
+             when all the parallel tasks are done.",
+        );
+        return;
     }
 }
 

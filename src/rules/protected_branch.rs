@@ -21,7 +21,7 @@ fine. Another repository or work tree is exempt when it can be shown to be anoth
 
 fn check(case: &Case, out: &mut Decision) {
     let config = case.facts.config();
-    for effect in case.facts.effects.iter().filter(|_| case.facts.event.upcoming().is_some()) {
+    for effect in case.facts.upcoming_effects() {
         let Effect::Switch { repo, branch } = effect else { continue };
         let Some(run) = case.all_runs().find(|run| config.protects(branch) && may_be_tree_of(run, repo))
         else {

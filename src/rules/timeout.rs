@@ -79,7 +79,9 @@ impl<'a> Timeout<'a> {
                 .about(self.run)
                 .measure("seconds", spent);
             verdict.advise("Make no more calls. Report what is done and what is left.").ends_turn = true;
-            self.run.inspect(|run| kill_switch::pull(run, Reason::Timeout, case, out));
+            if let Some(run) = self.run {
+                kill_switch::pull(run, Reason::Timeout, case, out);
+            }
         } else if spent >= most && can_block && case.starts_agent() {
             out.block(format!("{wrap_up}, and start no new agents")).about(self.run).advise(advice);
         } else if spent >= most {

@@ -121,3 +121,18 @@ fn an_agent_far_behind_its_siblings_draws_splitting_advice() {
         project.hook("pre-tool", bash("ls")).assert_silent();
     }
 }
+
+#[test]
+fn two_failures_in_one_notification_both_count() {
+    let project = Project::new();
+    let mut prompt = String::new();
+    for agent in ["a", "b"] {
+        project.hook("hook", agent_start(agent)).assert_silent();
+        prompt += &format!(
+            "<task-notification><task-id>{agent}</task-id><status>failed</status></task-notification>"
+        );
+    }
+    project
+        .hook("hook", event("UserPromptSubmit", json!({"prompt": prompt})))
+        .assert_warned("failed 2 times");
+}

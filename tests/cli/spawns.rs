@@ -1,9 +1,9 @@
 //! The guards on starting an agent.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::states::{files, phase, project_with};
-use crate::support::{Project, bash, pre, spawn};
+use crate::states::{REPORT, files, phase, project_with};
+use crate::support::{Project, bash, post, pre, spawn};
 
 #[test]
 fn each_loop_warns_at_its_last_iteration_and_blocks_past_it() {
@@ -109,4 +109,20 @@ fn starting_the_first_phase_without_an_effort_warns() {
     project.hook("pre-tool", script).assert_warned("effort is not set");
     project.run_state("demo", json!({"effort": "S"}));
     project.hook("pre-tool", start("mcp__forge-state__", "phase-1")).assert_silent();
+}
+
+#[test]
+fn a_spawn_without_an_id_frees_its_slot_too() {
+    let project = project_with(phase("phase-3"));
+    let send = |mut payload: Value| {
+        payload["tool_use_id"] = Value::Null;
+        project.hook("hook", payload)
+    };
+    for _ in 0..4 {
+        send(spawn("Go")).assert_silent();
+    }
+    send(spawn("Go")).assert_blocked("4/4");
+    send(post("Agent", json!({}), json!(REPORT))).assert_silent();
+    send(spawn("Go")).assert_silent();
+    send(spawn("Go")).assert_blocked("4/4");
 }
