@@ -72,14 +72,16 @@ pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new()
+    // No error may name the draft: its name is random, and a cause is reported once by its text.
+    let draft = tempfile::Builder::new()
         .prefix(".hookgate-")
         .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
+        .tempfile_in(folder)
+        .map_err(|error| error.kind())?;
     if let Ok(old) = fs::metadata(&path) {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    draft.write_all(content)?;
+    draft.as_file().write_all(content)?;
     draft.persist(&path)?;
     Ok(())
 }

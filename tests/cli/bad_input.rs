@@ -249,7 +249,7 @@ fn broken_surroundings_leave_the_work_tree_guarded() {
             Some(notice) => _ = call(spawn("Look around")).assert_warned(notice),
             None => _ = call(spawn("Look around")).assert_silent(),
         }
-        call(bash("ls")).assert_silent();
+        call(spawn("Look again")).assert_silent();
         assert_guarded_but_not_stuck(call);
     }
 }
