@@ -103,12 +103,7 @@ impl Inquiry {
             }
             self.facts.gate_invocations = gating::invocations(&self.case(), env);
         }
-        let is_cut_short =
-            |effect: &Effect| matches!(effect, Effect::Unknown(why) if why == shell::TOO_LARGE);
-        if self.facts.event.upcoming().is_some()
-            && self.facts.effects.iter().any(is_cut_short)
-            && self.case().all_runs().next().is_some()
-        {
+        if self.is_cut_short() {
             self.facts.troubles.push(format!("this is {}, so part of it is not checked", shell::TOO_LARGE));
         }
         self.facts.scratch = self.scratch_files(env);
@@ -126,6 +121,12 @@ impl Inquiry {
             || matches!(tool, Tool::Edit(_))
             || may_call_for_final_commit(tool)
             || steps::starts_run(tool)
+    }
+
+    /// Whether a run applies to a call that was too large to follow to its end.
+    fn is_cut_short(&self) -> bool {
+        let is_cut = |effect: &Effect| matches!(effect, Effect::Unknown(why) if why == shell::TOO_LARGE);
+        self.facts.upcoming_effects().iter().any(is_cut) && self.case().all_runs().next().is_some()
     }
 
     fn follows_failures(&self) -> bool {
