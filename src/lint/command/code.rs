@@ -155,7 +155,11 @@ impl Code {
 
     /// A block's text begins on the line after its `|` or `>`.
     fn is_yaml_block(&self, node: &Node) -> bool {
-        let before = self.source.text[..node.at].trim_end().rsplit('\n').next().unwrap_or_default();
+        let earlier = self.source.text[..node.at].trim_end();
+        if !self.source.text[earlier.len()..node.at].contains('\n') {
+            return false;
+        }
+        let before = earlier.rsplit('\n').next().unwrap_or_default();
         before.split_once(':').is_some_and(|(_, header)| header.trim_start().starts_with(['|', '>']))
     }
 
