@@ -51,3 +51,17 @@ $(PYTEST):
 .PHONY: bench
 bench:
 	cargo bench --locked --bench speed -- $(ONLY)
+
+FUZZ_SECONDS := 300
+# With no program on the PATH, the shell analysis cannot ask git, so nothing at all is executed.
+FUZZ = PATH=/dev/null fuzz/target/*/release/$(1) -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=5 \
+	-artifact_prefix=fuzz/artifacts/ fuzz/corpus/$(1)
+
+.PHONY: fuzz
+fuzz:
+	cp Cargo.lock fuzz/
+	cargo fuzz build --sanitizer none --debug-assertions --codegen-units 16
+	mkdir -p fuzz/artifacts fuzz/corpus/shell fuzz/corpus/formats
+	jq -r .command testdata/commands*.jsonl | split -l 3 -a 3 - fuzz/corpus/shell/seed-
+	$(call FUZZ,shell)
+	$(call FUZZ,formats) testdata/seeds testdata/states testdata/payloads src/pipeline/builtin

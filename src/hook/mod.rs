@@ -5,7 +5,7 @@ mod bounds;
 mod gather;
 mod gating;
 mod own_files;
-mod payload;
+pub mod payload;
 pub mod protocol;
 mod reply;
 mod response;

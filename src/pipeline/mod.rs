@@ -18,6 +18,6 @@ pub mod spec;
 pub mod state;
 pub mod state_guards;
 pub mod store;
-mod task_list;
+pub mod task_list;
 pub mod tasks;
 pub mod verdict;

@@ -1,0 +1,20 @@
+//! What holds for the analysis of any command. The fuzzer checks the same.
+
+use std::path::{Component, Path};
+
+use hookgate::env::Env;
+use hookgate::shell::{self, Effect};
+
+/// What the analysis's budget can pay for, beyond the text itself.
+const MOST_EXTRA_EFFECTS: usize = 400_000;
+
+pub fn check(command: &str, cwd: &Path, env: &Env) {
+    let effects = shell::effects(command, &cwd.canonicalize().unwrap(), env);
+    assert!(effects.len() <= command.len() + MOST_EXTRA_EFFECTS, "{} effects", effects.len());
+    for effect in effects {
+        if let Effect::Write(write) = effect {
+            let climbs = write.path.components().any(|part| part == Component::ParentDir);
+            assert!(write.path.is_absolute() && !climbs, "{write:?} is not resolved");
+        }
+    }
+}
