@@ -4,12 +4,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::ops::Bound;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::budget::{self, Budget};
 use super::text::{self, ANYTHING};
 use super::{Repo, pattern};
 use crate::git::Repository;
+use crate::time::Time;
 use crate::{files, paths};
 
 /// The largest script or list that is read.
@@ -63,6 +65,10 @@ impl<'a> Disk<'a> {
     }
 
     pub fn put(&mut self, path: &Path, entry: Entry) {
+        // A file cannot be written over a folder.
+        if matches!(entry, Entry::File(_)) && self.kind(path) == Kind::Folder {
+            return;
+        }
         if matches!(entry, Entry::Gone) {
             let below: Vec<_> = self.changed_below(path).map(Path::to_owned).collect();
             below.iter().for_each(|path| drop(self.changes.remove(path)));
@@ -159,6 +165,16 @@ impl<'a> Disk<'a> {
         let size = self.size(path)?;
         let affordable = size <= MAX_TEXT_BYTES && self.budget.affords_bytes(size as usize);
         affordable.then(|| files::read_text(&real).ok())?
+    }
+
+    /// Whether `path` is a file that everyone may execute already.
+    pub fn is_executable(&self, path: &Path) -> bool {
+        let about = self.origin(path).and_then(|real| real.metadata().ok());
+        about.is_some_and(|about| about.is_file() && about.mode() & 0o111 == 0o111)
+    }
+
+    pub fn modified(&self, path: &Path) -> Option<Time> {
+        Some(self.origin(path)?.symlink_metadata().ok()?.modified().ok()?.into())
     }
 
     pub fn size(&self, path: &Path) -> Option<u64> {

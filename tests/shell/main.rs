@@ -6,6 +6,8 @@ mod support;
 
 mod bounds;
 mod cases;
+mod differential;
+mod everyday;
 mod executed;
 mod fixture;
 mod labelled;

@@ -94,7 +94,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn redirected(&mut self, node: &Node, redirects: &[Redirect], mut shell: Shell) -> Vec<Shell> {
-        let (mut input, mut diverted, mut file) = (None, false, None);
+        let (mut input, mut diverted, mut file, mut can_fail) = (None, false, None, false);
         for redirect in redirects {
             match redirect {
                 Redirect::Text(word) => input = Some(Input::Text(self.expand_text(word, &mut shell), 0)),
@@ -105,6 +105,7 @@ impl Machine<'_> {
                 Redirect::Write { target, stdout, append } => {
                     let path = self.target(target, &mut shell);
                     let kept = path.as_ref().map(|path| self.content_kept(path, *append));
+                    can_fail |= !path.as_deref().is_some_and(crate::paths::is_device);
                     self.write(path.as_deref(), WriteKind::File);
                     if *stdout {
                         (diverted, file) = (true, path.zip(kept));
@@ -112,7 +113,12 @@ impl Machine<'_> {
                 }
             }
         }
-        let run = |machine: &mut Self| machine.feed(input, |machine| machine.run(node, shell));
+        let run = |machine: &mut Self| {
+            let mut ends = machine.feed(input, |machine| machine.run(node, shell));
+            let sure = ends.iter_mut().filter(|end| can_fail && end.status == Status::Success);
+            sure.for_each(|end| end.status = Status::Likely);
+            ends
+        };
         if !diverted {
             return run(self);
         }

@@ -34,6 +34,11 @@ impl<'c> Call<'c, '_> {
         self.path(name).map_or(Kind::Unsure, |path| self.machine.disk.kind(&path))
     }
 
+    /// Like [`Self::kind`], but a link at the end stays the link.
+    pub fn entry_kind(&self, name: &str) -> Kind {
+        self.entry(name).map_or(Kind::Unsure, |path| self.machine.disk.kind(&path))
+    }
+
     /// Whether `name` is a glob that matched nothing.
     pub fn is_unmatched(&self, name: &str) -> bool {
         pattern::has_wildcard(name) && !self.kind(name).exists()

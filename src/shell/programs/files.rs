@@ -10,15 +10,17 @@ use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
 pub fn remove(call: &mut Call) {
     let options = call.options("");
-    let takes_folders = options.has("r R recursive d dir") || !matches!(call.name, "rm" | "unlink");
+    let takes_folders = options.has("r R recursive") || !matches!(call.name, "rm" | "unlink" | "rmdir");
+    let takes_empty_folders = call.name == "rmdir" || options.has("d dir");
     for name in &options.operands {
         let entry = call.entry(name);
         let does_nothing = match entry.as_ref().map(|path| (call.machine.disk.kind(path), path)) {
             Some((Kind::Missing, _)) => options.has("f force"),
-            Some((Kind::Folder, path)) if call.name == "rmdir" => {
+            Some((Kind::Folder, _)) if takes_folders => false,
+            Some((Kind::Folder, path)) if takes_empty_folders => {
                 call.machine.disk.list(path).is_some_and(|entries| !entries.is_empty())
             }
-            Some((Kind::Folder, _)) => !takes_folders,
+            Some((Kind::Folder, _)) => true,
             _ => false,
         };
         if !does_nothing && !call.is_unmatched(name) {
@@ -51,6 +53,7 @@ pub fn chmod(call: &mut Call) {
     let mode_looks_like_option = options.has("r w x X s t reference");
     for name in options.after(usize::from(!mode_looks_like_option)) {
         match call.path(name) {
+            Some(path) if options.first() == Some("+x") && call.machine.disk.is_executable(&path) => {}
             Some(path) if call.kind(name) == Kind::File => call.machine.report(&path, WriteKind::File),
             _ => call.change(name),
         }
@@ -91,7 +94,9 @@ pub fn transfer(call: &mut Call) {
 
 fn place(call: &mut Call, options: &Options, source: &str, target: &str) {
     let is_symbolic = options.has("s symbolic symbolic-link") && call.name != "install";
-    let from = if call.name == "mv" { call.entry(source) } else { call.path(source) };
+    let keeps_links =
+        call.name == "mv" || (options.has("r R a P d recursive archive") && !options.has("L H dereference"));
+    let from = if keeps_links { call.entry(source) } else { call.path(source) };
     let to = if call.name == "cp" { call.path(target) } else { call.entry(target) };
     let existing = to.as_ref().map_or(Kind::Unsure, |to| call.machine.disk.kind(to));
     if existing.exists() && (options.has("no-clobber") || (options.has("n") && call.name != "ln")) {
@@ -104,6 +109,7 @@ fn place(call: &mut Call, options: &Options, source: &str, target: &str) {
         !is_symbolic && from.as_ref().is_some_and(|from| call.machine.disk.kind(from) == Kind::Folder);
     let kind = match (is_folder, existing) {
         (false, _) => WriteKind::File,
+        (true, Kind::File) if call.name != "ln" => return,
         (true, Kind::Folder) => WriteKind::Within,
         (true, _) => WriteKind::Folder,
     };

@@ -212,6 +212,18 @@ impl Visit<'_> {
             })),
             "-empty" if self.kind == Kind::Folder => Some(call.machine.disk.list(self.path)?.is_empty()),
             "-empty" => Some(call.machine.disk.size(self.path)? == 0),
+            "-size" => {
+                let number = value.trim_end_matches(char::is_alphabetic);
+                let unit = match &value[number.len()..] {
+                    "" => 512,
+                    suffix => 1 << (10 * "ckMG".find(suffix)?),
+                };
+                rule_out(call.machine.disk.size(self.path)?, number, unit)
+            }
+            "-mtime" | "-mmin" => {
+                let age = call.machine.env.now.seconds_since(call.machine.disk.modified(self.path)?);
+                rule_out(age, value, if test == "-mmin" { 60 } else { 24 * 60 * 60 })
+            }
             "-prune" => {
                 self.pruned = true;
                 Some(true)
@@ -219,6 +231,13 @@ impl Visit<'_> {
             _ => None,
         }
     }
+}
+
+/// False if `amount` is not within a bound such as `+3` or `-3`. It is never sure to be, as finds round differently.
+fn rule_out(amount: u64, bound: &str, unit: u64) -> Option<bool> {
+    let (sign, count) = bound.split_at_checked(1)?;
+    let limit = count.parse::<u64>().ok()?.checked_mul(unit)?;
+    ((sign == "+" && amount <= limit) || (sign == "-" && amount > limit)).then_some(false)
 }
 
 fn act(call: &mut Call, action: &[&str], matches: &[String]) {

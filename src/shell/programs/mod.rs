@@ -50,7 +50,8 @@ fn lookup(name: &str) -> Option<Program> {
     Some(match name {
         "git" => Custom(git::git),
         "gh" => Custom(git::gh),
-        "diff" | "cmp" | "which" | "type" | "pgrep" | "zgrep" => Question,
+        "diff" | "cmp" | "type" | "pgrep" | "zgrep" => Question,
+        "which" => Custom(printers::which),
         "true" | ":" | "false" | "test" | "[" => Custom(printers::test),
         "echo" => Custom(printers::echo),
         "printf" => Custom(printers::printf),

@@ -4,7 +4,7 @@ use super::call::Call;
 use super::wrappers;
 use crate::shell::WriteKind;
 use crate::shell::disk::Kind;
-use crate::shell::options::Options;
+use crate::shell::options::{Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 
 /// The nearest folder, from the current one upwards, that holds `manifest`.
@@ -20,32 +20,61 @@ fn edit_manifest(call: &mut Call, manifest: &str) {
     call.write(&text::joined(&project_folder(call, manifest), manifest), WriteKind::File);
 }
 
+fn edit_project(call: &mut Call, manifest: &str) {
+    call.write(&project_folder(call, manifest), WriteKind::Within);
+}
+
 pub fn cargo(call: &mut Call) {
     let options = call.options("C Z config color manifest-path p package name vcs edition");
     let mut operands = options.operands.iter().copied().skip_while(|operand| operand.starts_with('+'));
     options.value("C").into_iter().for_each(|folder| call.enter(folder));
     options.value("manifest-path").into_iter().for_each(|manifest| call.enter(text::dir_name(manifest)));
-    let only_checks = call.args.iter().any(|arg| text::listed("--check --dry-run --help -h", arg));
-    match operands.next().unwrap_or("help") {
-        "help" | "version" | "locate-project" | "search" => return call.print(ANYTHING),
-        "fmt" if only_checks => return call.print(ANYTHING),
+    let only_checks = call.args.iter().any(|arg| text::listed("--check --dry-run --help -h --version", arg));
+    let prints =
+        call.args.contains(&"--emit=stdout") || call.args.windows(2).any(|pair| pair == ["--emit", "stdout"]);
+    match (operands.next().unwrap_or("help"), operands.next()) {
+        ("help" | "version" | "locate-project" | "search", _) => return call.print(ANYTHING),
+        ("fmt", _) if only_checks || prints => return call.print(ANYTHING),
         _ if only_checks => {}
-        "fmt" | "fix" => call.write(&project_folder(call, "Cargo.toml"), WriteKind::Within),
-        "clippy" if options.has("fix") => call.write(&project_folder(call, "Cargo.toml"), WriteKind::Within),
-        "add" | "remove" | "rm" | "upgrade" => edit_manifest(call, "Cargo.toml"),
-        "update" | "generate-lockfile" => edit_manifest(call, "Cargo.lock"),
-        "new" | "init" => call.write(operands.next().unwrap_or("."), WriteKind::Within),
+        ("fmt" | "fix", _) | ("insta", Some("accept")) => edit_project(call, "Cargo.toml"),
+        ("clippy" | "machete" | "insta", _) if options.has("fix accept") => edit_project(call, "Cargo.toml"),
+        ("sort", _) if options.has("c p print") => {}
+        ("add" | "remove" | "rm" | "upgrade" | "sort" | "set-version", _) => {
+            edit_manifest(call, "Cargo.toml")
+        }
+        ("update" | "generate-lockfile", _) => edit_manifest(call, "Cargo.lock"),
+        ("new" | "init", folder) => call.write(folder.unwrap_or("."), WriteKind::Within),
+        ("vendor", folder) => call.write(folder.unwrap_or("vendor"), WriteKind::Within),
         _ => {}
     }
     call.opaque();
 }
 
 pub fn go(call: &mut Call) {
-    match call.args {
+    const VALUED: &str = "C o coverprofile cpuprofile memprofile trace run bench tags ldflags gcflags mod";
+    // Go spells its long options with one dash.
+    let long = |arg: &&str| {
+        if arg.starts_with('-') { format!("--{}", arg.trim_start_matches('-')) } else { (*arg).to_owned() }
+    };
+    let args: Vec<_> = call.args.iter().map(long).collect();
+    let options = Options::parse(&borrowed(&args), VALUED);
+    Options::leading(&borrowed(&args), VALUED).value("C").into_iter().for_each(|folder| call.enter(folder));
+    match options.operands[..] {
         ["version" | "env" | "doc" | "help", ..] => return call.print(ANYTHING),
-        _ if call.args.iter().any(|arg| text::listed("-n -diff -json -print", arg)) => {}
+        ["run", package, ..] if package.contains('@') => {
+            let own = call.args.iter().skip_while(|arg| **arg != package).skip(1);
+            return wrappers::start_package(call, package, &own.copied().collect::<Vec<_>>());
+        }
+        _ if options.has("n diff print") => {}
+        ["build" | "test", ..] | ["tool", "cover", ..] => {
+            for name in options.values("o coverprofile cpuprofile memprofile trace") {
+                call.write(name, if name.ends_with('/') { WriteKind::Within } else { WriteKind::File });
+            }
+        }
+        _ if options.has("json") => {}
         ["fmt" | "fix", ..] => call.write(".", WriteKind::Within),
         ["get", ..] | ["mod", "tidy" | "init" | "edit" | "vendor", ..] => edit_manifest(call, "go.mod"),
+        ["work", "init" | "use" | "edit" | "sync", ..] => edit_manifest(call, "go.work"),
         _ => {}
     }
     call.opaque();
@@ -53,36 +82,69 @@ pub fn go(call: &mut Call) {
 
 /// npm, pnpm, yarn and bun.
 pub fn node(call: &mut Call) {
-    const VALUED: &str = "prefix C dir cwd filter F workspace registry package";
-    let (leading, options) = (Options::leading(call.args, VALUED), call.options(VALUED));
+    const VALUED: &str = "prefix C dir cwd filter F workspace registry package loglevel omit include cache \
+        reporter tag pack-destination network-timeout";
+    let valued = if call.name == "npm" { &format!("{VALUED} w") } else { VALUED };
+    let (leading, options) = (Options::leading(call.args, valued), call.options(valued));
     options.value("prefix C dir cwd").into_iter().for_each(|folder| call.enter(folder));
-    let saves = !options.has("g global dry-run no-save help");
-    let changes = "add install i remove rm uninstall un update up upgrade version";
-    match (&leading.operands[..], &options.operands[..]) {
-        (["exec" | "dlx" | "x", rest @ ..], _) => {
-            if let [package, args @ ..] = &Options::leading(rest, VALUED).operands[..] {
+    match &leading.operands[..] {
+        ["exec" | "dlx" | "x", rest @ ..] => {
+            if let [package, args @ ..] = &Options::leading(rest, valued).operands[..] {
                 return wrappers::start_package(call, package, args);
             }
         }
-        ([tool, ..], _) if call.name != "npm" && super::tools::lookup(tool).is_some() => {
-            return call.start(&leading.operands);
+        ["workspace", _, rest @ ..] => return call.start(&[&[call.name], rest].concat()),
+        ["run", command @ ..] | command if call.name != "npm" && is_tool(command) => {
+            return call.start(command);
         }
-        (_, ["ls" | "list" | "view" | "info" | "outdated" | "why" | "root" | "help", ..]) => {
+        ["ls" | "list" | "view" | "info" | "outdated" | "why" | "root" | "help", ..] => {
             return call.print(ANYTHING);
         }
-        (_, ["init", ..] | ["pkg", "set" | "delete", ..] | ["audit", "fix"]) if saves => {
-            edit_manifest(call, "package.json")
-        }
-        (_, [verb, _, ..]) if saves && text::listed(changes, verb) => edit_manifest(call, "package.json"),
-        _ => {}
+        _ if options.has("g global dry-run no-save help check") => {}
+        _ => change_packages(call, &options),
     }
     call.opaque();
 }
 
+fn is_tool(command: &[&str]) -> bool {
+    command.first().is_some_and(|name| super::tools::lookup(name).is_some())
+}
+
+fn change_packages(call: &mut Call, options: &Options) {
+    let lock = match call.name {
+        "npm" => "package-lock.json",
+        "pnpm" => "pnpm-lock.yaml",
+        name => &format!("{name}.lock"),
+    };
+    match options.operands[..] {
+        ["init"] | ["pkg", "set" | "delete", ..] | ["audit", "fix"] => edit_manifest(call, "package.json"),
+        ["add" | "install" | "i" | "remove" | "rm" | "uninstall" | "un", _, ..] => {
+            edit_manifest(call, "package.json")
+        }
+        ["version", _, ..] => {
+            edit_manifest(call, "package.json");
+            if call.name != "yarn" && !options.has("no-git-tag-version git-tag-version") {
+                call.start(&["git", "commit"]);
+            }
+        }
+        ["update" | "up" | "upgrade" | "dedupe", ..] => edit_manifest(call, lock),
+        _ if options.has("package-lock-only lockfile-only") => edit_manifest(call, lock),
+        ["pack", ..] => call.write(options.value("pack-destination").unwrap_or("."), WriteKind::Within),
+        ["create" | "init", _, ..] => call.write(options.paths_after(2)[0], WriteKind::Within),
+        // The script is not read, but these flags mean the same to every linter.
+        _ if call.args.iter().any(|arg| text::listed("--fix --write", arg)) => {
+            edit_project(call, "package.json")
+        }
+        _ => {}
+    }
+}
+
 /// uv, poetry, bundler and their kin.
 pub fn project(call: &mut Call) {
-    const VALUED: &str = "directory C project with python p group extra package from env-file";
+    const VALUED: &str =
+        "directory C project with python p group extra package from env-file o output output-file bump";
     let options = Options::leading(call.args, VALUED);
+    let all = call.options(VALUED);
     options.value("directory C").into_iter().for_each(|folder| call.enter(folder));
     let (manifest, lock) = match call.name {
         "bundle" => ("Gemfile", "Gemfile.lock".to_owned()),
@@ -93,10 +155,19 @@ pub fn project(call: &mut Call) {
         ["run" | "exec", rest @ ..] | ["tool", "run", rest @ ..] => {
             call.start(&Options::leading(rest, VALUED).operands)
         }
-        _ if call.options(VALUED).has("dry-run check locked help") => {}
+        _ if all.has("dry-run check locked help global") => {}
         ["add" | "remove", ..] => edit_manifest(call, manifest),
+        ["install" | "uninstall", ..] if call.name == "pipenv" && all.operands.len() > 1 => {
+            edit_manifest(call, manifest)
+        }
+        ["version", ..] if all.operands.len() > 1 || all.has("bump") => edit_manifest(call, manifest),
         ["lock" | "update", ..] => edit_manifest(call, &lock),
-        ["init", ..] => call.write(call.options(VALUED).paths_after(1)[0], WriteKind::Within),
+        ["sync", ..] if all.has("U upgrade P upgrade-package") => edit_manifest(call, &lock),
+        ["init", ..] => call.write(all.paths_after(1)[0], WriteKind::Within),
+        ["python", "pin", _, ..] => call.output(".python-version"),
+        ["export", ..] | ["pip", "compile", ..] => {
+            all.values("o output output-file").iter().for_each(|name| call.output(name))
+        }
         _ => {}
     }
     call.opaque();

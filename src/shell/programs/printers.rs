@@ -79,6 +79,15 @@ pub fn name(call: &mut Call) {
     call.print_line(SOME_NAME);
 }
 
+/// `which` and `command -v`. The folder is left open, and the name still tells which program it is.
+pub fn which(call: &mut Call) {
+    call.status = Status::Either;
+    match call.options("").operands[..] {
+        [name] => call.print_line(&format!("{ANYTHING}/bin/{}", text::base_name(name))),
+        _ => call.print(ANYTHING),
+    }
+}
+
 pub fn ls(call: &mut Call) {
     let options = call.options("I ignore w");
     call.status = Status::Either;

@@ -10,7 +10,7 @@ pub struct Tool {
     /// Its value is a file that is written.
     output: &'static str,
     edits: Edits,
-    /// With one of these the operands are only read.
+    /// With one of these the operands are only read. `name=value` asks for that value.
     check: &'static str,
     /// How many operands come before the files.
     skipped: usize,
@@ -36,6 +36,7 @@ pub fn lookup(name: &str) -> Option<Tool> {
     let reader = Tool::default();
     let formatter = Tool { edits: Always, check: "check diff", ..reader };
     let linter = Tool { defaults_to_folder: true, runs_code: true, ..reader };
+    let whole_project = Tool { skipped: usize::MAX, ..linter };
     Some(match name {
         "tree" => Tool { valued: "o L I P", output: "o", ..reader },
         "shuf" | "iconv" | "base64" => Tool { valued: "o output f t n", output: "o output", ..reader },
@@ -45,18 +46,41 @@ pub fn lookup(name: &str) -> Option<Tool> {
         "rename" => Tool { check: "n no-act", skipped: 1, ..formatter },
         "sd" => Tool { valued: "f n", check: "p preview", skipped: 2, ..formatter },
         "yq" => Tool { valued: "o p I", edits: With("i inplace in-place"), skipped: 1, ..reader },
-        "rustfmt" => {
-            Tool { valued: "edition config config-path emit", check: "check emit print-config", ..formatter }
-        }
+        "rustfmt" => Tool {
+            valued: "edition config config-path emit",
+            check: "check emit=stdout emit=json print-config",
+            ..formatter
+        },
         "black" => Tool { valued: "l line-length t target-version config exclude c code", ..formatter },
         "isort" => Tool {
             valued: "profile l settings-path skip",
             check: "c check check-only diff d stdout",
             ..formatter
         },
-        "autopep8" | "yapf" | "autoflake" | "clang-format" => {
+        "autopep8" | "yapf" | "autoflake" | "docformatter" | "clang-format" => {
             Tool { valued: "style max-line-length", edits: With("i in-place"), check: "dry-run", ..reader }
         }
+        "pyupgrade" => formatter,
+        "sort-package-json" => Tool { edits: Always, check: "c check", runs_code: false, ..linter },
+        "ast-grep" => Tool { edits: With("U update-all"), runs_code: false, ..whole_project },
+        "jest" | "vitest" | "playwright" => {
+            Tool { valued: "t g c", edits: With("u update updateSnapshot update-snapshots"), ..whole_project }
+        }
+        "pytest" => Tool {
+            valued: "junitxml junit-xml",
+            output: "junitxml junit-xml",
+            edits: With("snapshot-update"),
+            ..whole_project
+        },
+        "ncu" | "npm-check-updates" => Tool { edits: With("u upgrade"), ..whole_project },
+        "tsc" => Tool { edits: With("init"), ..whole_project },
+        "pre-commit" => Tool { edits: UnderOrWith("autoupdate", ""), ..whole_project },
+        "pip-compile" => Tool {
+            edits: Always,
+            check: "n dry-run o=- output-file=-",
+            valued: "o output-file",
+            ..whole_project
+        },
         "gofmt" | "goimports" | "gofumpt" | "shfmt" => {
             Tool { valued: "r i", edits: With("w write"), ..reader }
         }
@@ -66,7 +90,7 @@ pub fn lookup(name: &str) -> Option<Tool> {
             ..reader
         },
         "codespell" | "typos" => Tool { edits: With("w write-changes"), runs_code: false, ..linter },
-        "eslint" | "stylelint" | "oxlint" | "standard" | "markdownlint" => Tool {
+        "eslint" | "stylelint" | "oxlint" | "standard" | "markdownlint" | "markdownlint-cli2" => Tool {
             valued: "c config ext f format o output-file rule max-warnings ignore-pattern",
             output: "o output-file",
             edits: With("fix"),
@@ -79,7 +103,8 @@ pub fn lookup(name: &str) -> Option<Tool> {
         },
         "biome" | "golangci-lint" => Tool {
             valued: "config-path c config",
-            edits: With("write fix apply apply-unsafe"),
+            edits: UnderOrWith("fmt", "write fix apply apply-unsafe"),
+            check: "d diff",
             skipped: 1,
             ..linter
         },
@@ -92,8 +117,8 @@ pub fn lookup(name: &str) -> Option<Tool> {
             runs_code: false,
             ..linter
         },
-        "deno" | "dprint" | "terraform" | "tofu" | "taplo" | "zig" => {
-            Tool { edits: UnderOrWith("fmt", ""), check: "check c", skipped: 1, ..linter }
+        "deno" | "dprint" | "terraform" | "tofu" | "taplo" | "zig" | "hatch" => {
+            Tool { edits: UnderOrWith("fmt format", "fix"), check: "check c diff", skipped: 1, ..linter }
         }
         "gcc" | "g++" | "cc" | "c++" | "clang" | "clang++" | "rustc" | "pandoc" => {
             Tool { valued: "o output I? L? l? D? W? f? s? m?", output: "o output", runs_code: true, ..reader }
@@ -115,7 +140,12 @@ impl Tool {
                 options.has(flags) || options.first().is_some_and(|first| text::listed(subcommands, first))
             }
         };
-        if edits && !options.has(self.check) && !options.has("help") {
+        let is_given = |check: &str| {
+            check
+                .split_once('=')
+                .map_or(options.has(check), |(name, value)| options.value(name) == Some(value))
+        };
+        if edits && !self.check.split(' ').any(is_given) && !options.has("help") {
             let files = if self.defaults_to_folder {
                 options.paths_after(self.skipped)
             } else {

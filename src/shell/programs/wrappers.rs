@@ -1,8 +1,7 @@
 //! Programs that start other programs.
 
 use super::call::Call;
-use super::find;
-use crate::shell::machine::Status;
+use super::{find, printers};
 use crate::shell::options::{Options, borrowed};
 use crate::shell::syntax;
 use crate::shell::text::{self, ANYTHING};
@@ -66,8 +65,7 @@ impl Wrapper {
     pub fn apply(self, call: &mut Call) {
         let options = Options::leading(call.args, self.valued);
         if options.has(self.idle) {
-            call.status = Status::Either;
-            return call.print(ANYTHING);
+            return printers::which(call);
         }
         options.values(self.output).iter().for_each(|name| call.output(name));
         options.values(self.folder).iter().for_each(|folder| call.enter(folder));

@@ -3,6 +3,21 @@
 use super::Git;
 use crate::shell::disk::Kind;
 
+/// Stands for the id of a commit that the command makes, and that is on no branch yet.
+pub const LOOSE_COMMIT: &str = "…commit";
+
+pub fn commit_tree(git: &mut Git) {
+    git.call.print_line(LOOSE_COMMIT);
+}
+
+pub fn update_ref(git: &mut Git) {
+    if let [name, LOOSE_COMMIT, ..] = git.options("m").operands[..]
+        && (name == "HEAD" || name.strip_prefix("refs/heads/") == git.current_branch().as_deref())
+    {
+        git.commit();
+    }
+}
+
 pub fn commit(git: &mut Git) {
     let options = git.options(
         "m message F file C reuse-message c reedit-message t template author date fixup squash cleanup trailer S? u?",
@@ -22,6 +37,11 @@ pub fn integrate(git: &mut Git) {
         "m message F file s strategy X strategy-option S?"
     });
     if options.has("dry-run quit show-current-patch") || (options.has("abort") && is_idle(git)) {
+        return;
+    }
+    if let ("merge", [revision]) = (git.verb, &options.operands[..])
+        && git.unchanged_repository().is_some_and(|repository| repository.has_merged(revision))
+    {
         return;
     }
     let keeps_tree =
@@ -51,6 +71,14 @@ pub fn rebase(git: &mut Git) {
         git.commit();
     }
     options.values("x exec").iter().for_each(|code| git.call.shell(code, &["sh"]));
+}
+
+pub fn subtree(git: &mut Git) {
+    if let Some("add" | "merge" | "pull") = git.options("P prefix m message").first() {
+        git.change_tree();
+        git.commit();
+    }
+    git.call.opaque();
 }
 
 /// Whether there is surely no merge, rebase or the like to abort.

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::call::Call;
 use crate::git::Repository;
+use crate::shell::disk::Kind;
 use crate::shell::options::{Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{Effect, Repo, WriteKind, syntax};
@@ -21,8 +22,8 @@ const MAX_ALIAS_DEPTH: usize = 8;
 const QUIET: &str = "status add stage blame annotate tag fetch push remote reflog describe shortlog ls-tree \
     ls-remote cat-file rev-list show-ref show-branch for-each-ref merge-base merge-tree name-rev cherry \
     count-objects check-ignore check-attr check-ref-format diff-tree diff-index diff-files range-diff fsck gc \
-    prune repack pack-refs maintenance help version var hash-object write-tree commit-tree mktree mktag \
-    update-index update-ref notes replace rerere verify-commit verify-tag verify-pack whatchanged patch-id \
+    prune repack pack-refs maintenance help version var hash-object write-tree mktree mktag \
+    update-index notes replace rerere verify-commit verify-tag verify-pack whatchanged patch-id \
     stripspace interpret-trailers request-pull fast-export commit-graph";
 
 struct Git<'g, 'c, 'm> {
@@ -42,6 +43,10 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "commit" => history::commit,
         "merge" | "pull" | "cherry-pick" | "revert" | "am" => history::integrate,
         "rebase" => history::rebase,
+        "commit-tree" => history::commit_tree,
+        "update-ref" => history::update_ref,
+        "subtree" => history::subtree,
+        "lfs" => tree::lfs,
         "restore" => tree::restore,
         "reset" | "read-tree" | "checkout-index" => tree::reset,
         "stash" => tree::stash,
@@ -105,12 +110,23 @@ fn alias(call: &Call, global: &Options, name: &str) -> Option<String> {
 
 /// GitHub's client, which runs git for a few of its subcommands.
 pub fn gh(call: &mut Call) {
-    match &call.options("R repo b branch").operands[..] {
-        ["pr", "checkout", target, ..] => {
+    let options = call.options("R repo b branch body t subject title D dir O output p pattern n name");
+    match &options.operands[..] {
+        _ if options.has("h help") => call.print(ANYTHING),
+        ["pr", "checkout", target, ..] | ["co", target, ..] => {
             let is_branch = target.parse::<u32>().is_err() && !target.contains("://");
             call.start(&["git", "switch", if is_branch { target } else { ANYTHING }]);
         }
-        ["repo", "clone", rest @ ..] => call.start(&[&["git", "clone"], rest].concat()),
+        ["issue", "develop", ..] if options.has("c checkout") => call.start(&["git", "switch", ANYTHING]),
+        // To delete the branch that it is on, gh leaves it for the default one.
+        ["pr", "merge"] if options.has("d delete-branch") && !options.has("auto") => {
+            call.start(&["git", "switch", "origin/HEAD"])
+        }
+        ["run" | "release", "download", ..] => match options.value("O output") {
+            Some(file) => call.output(file),
+            None => call.write(options.value("D dir").unwrap_or("."), WriteKind::Within),
+        },
+        ["repo", "clone", ..] => call.start(&[&["git"], &options.operands[1..]].concat()),
         [_, "view" | "list" | "status" | "diff" | "checks" | "watch" | "comment", ..]
         | ["api" | "search", ..] => call.print(ANYTHING),
         _ => call.opaque(),
@@ -164,7 +180,32 @@ impl<'g> Git<'g, '_, '_> {
             self.call.enter(folder);
         }
         for pathspec in pathspecs {
-            if pathspec.starts_with(':') { self.change_tree() } else { self.call.change_matching(pathspec) }
+            match self.call.entry(pathspec) {
+                _ if pathspec.starts_with(':') => self.change_tree(),
+                Some(link) if self.call.entry_kind(pathspec) == Kind::Link => {
+                    self.call.machine.report(&link, WriteKind::File)
+                }
+                _ => self.call.change_matching(pathspec),
+            }
+        }
+    }
+
+    /// The repository, if what git says of it now will still hold when this command runs.
+    fn unchanged_repository(&self) -> Option<Repository> {
+        let is_plain =
+            self.git_dir.or(self.work_tree).is_none() && self.args.iter().all(|arg| text::is_known(arg));
+        let root = self.root().filter(|_| is_plain && self.call.machine.is_first_change())?;
+        self.call.machine.disk.repository_to_ask(&root)
+    }
+
+    /// Takes files from `source`, or else from the index. Git leaves those alone that match it already.
+    fn restore_paths(&mut self, source: Option<&str>, pathspecs: &[&str]) {
+        let matches = || {
+            let cwd = self.call.scope.cwd.as_deref()?;
+            Some(self.unchanged_repository()?.matches(cwd, source, pathspecs))
+        };
+        if !(pathspecs.iter().all(|name| self.call.kind(name).exists()) && matches() == Some(true)) {
+            self.change_paths(pathspecs);
         }
     }
 

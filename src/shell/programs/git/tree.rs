@@ -1,7 +1,8 @@
 //! The subcommands that change the files of a work tree.
 
-use super::Git;
+use super::{Git, history};
 use crate::shell::WriteKind;
+use crate::shell::disk::Kind;
 use crate::shell::options::Options;
 use crate::shell::programs::editors;
 use crate::shell::text::{self, ANYTHING};
@@ -9,13 +10,17 @@ use crate::shell::text::{self, ANYTHING};
 pub fn restore(git: &mut Git) {
     let options = git.options("s source conflict pathspec-from-file");
     if options.has("W worktree") || !options.has("S staged") {
-        git.change_paths(options.paths_after(0));
+        let source = options.value("s source").or(options.has("S staged").then_some("HEAD"));
+        git.restore_paths(source, options.paths_after(0));
     }
 }
 
 /// `reset`, `read-tree` and `checkout-index`.
 pub fn reset(git: &mut Git) {
     let options = git.options("prefix");
+    if git.verb == "reset" && options.operands == [history::LOOSE_COMMIT] {
+        git.commit();
+    }
     match (git.verb, options.value("prefix")) {
         ("checkout-index", Some(prefix)) => git.call.write(prefix, WriteKind::Within),
         (verb, _) if verb == "checkout-index" || options.has("hard merge keep u") => git.change_tree(),
@@ -80,7 +85,7 @@ pub fn remove_or_move(git: &mut Git) {
         return git.call.start(&[&["mv", "--"], &options.operands[..]].concat());
     }
     for name in &options.operands {
-        if git.call.kind(name).exists() {
+        if git.call.entry_kind(name).exists() {
             git.call.write(name, WriteKind::Remove)
         } else {
             git.change_paths(&[name])
@@ -97,12 +102,26 @@ pub fn merge_file(git: &mut Git) {
 
 /// `submodule`, `sparse-checkout` and `bisect`.
 pub fn rearrange(git: &mut Git) {
-    match git.options("").first() {
-        None | Some("status" | "summary" | "list" | "log" | "sync") => git.call.print(ANYTHING),
-        Some("foreach") => git.call.opaque(),
-        Some(_) => {
+    let has_no_modules = |git: &Git| {
+        git.tree().is_some_and(|tree| git.call.machine.disk.kind(&tree.join(".gitmodules")) == Kind::Missing)
+    };
+    match git.options("").operands[..] {
+        [] | ["status" | "summary" | "list" | "log" | "sync", ..] => git.call.print(ANYTHING),
+        ["init", ..] if git.verb == "submodule" => {}
+        ["update"] if has_no_modules(git) => {}
+        // Nothing is checked out until a good and a bad commit are known.
+        ["start"] | ["start", _] => {}
+        ["foreach", ..] => git.call.opaque(),
+        _ => {
             git.change_tree();
             git.call.opaque();
         }
     }
+}
+
+pub fn lfs(git: &mut Git) {
+    if let ["track" | "untrack", _, ..] = git.options("").operands[..] {
+        git.call.output(".gitattributes");
+    }
+    git.call.opaque();
 }
