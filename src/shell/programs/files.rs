@@ -16,6 +16,7 @@ pub fn remove(call: &mut Call) {
         let entry = call.entry(name);
         let does_nothing = match entry.as_ref().map(|path| (call.machine.disk.kind(path), path)) {
             Some((Kind::Missing, _)) => options.has("f force"),
+            Some((Kind::File | Kind::Link, _)) => call.name == "rmdir",
             Some((Kind::Folder, _)) if takes_folders => false,
             Some((Kind::Folder, path)) if takes_empty_folders => {
                 call.machine.disk.list(path).is_some_and(|entries| !entries.is_empty())
