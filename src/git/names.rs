@@ -42,20 +42,6 @@ impl Repository {
         Some(moves.nth(back.checked_sub(1)?)?.1.split(' ').next()?.to_owned())
     }
 
-    /// Whether HEAD's history holds `revision`.
-    pub fn has_merged(&self, revision: &str) -> bool {
-        self.ask(["merge-base", "--is-ancestor", "--end-of-options", revision, "HEAD"]).is_ok()
-    }
-
-    /// Whether some files in `folder` are surely as `source` has them, or else the index.
-    pub fn matches(&self, folder: &Path, source: Option<&str>, pathspecs: &[&str]) -> bool {
-        let question = match source {
-            Some(source) => &["diff-index", "--quiet", "--end-of-options", source, "--"][..],
-            None => &["diff-files", "--quiet", "--"],
-        };
-        stdout_of(self.git(["-C"]).args([folder]).args(question).args(pathspecs)).is_ok()
-    }
-
     /// What `git clean` would delete in `folder`. The flags are those that select files, such as `-d`.
     pub fn cleaned(&self, folder: &Path, flags: &[String], pathspecs: &[&str]) -> Option<Vec<PathBuf>> {
         let git = self.git(["-c", "core.quotePath=false", "-C"]).args([folder]).env("LC_ALL", "C");

@@ -6,7 +6,17 @@ use crate::fixture::{self, Case};
 use crate::support;
 
 /// These ask for a write or a commit, and happened to change nothing. They are blocked for what they ask.
-const IDLE: [&str; 16] = [
+const IDLE: [&str; 26] = [
+    "git checkout README.md",
+    "git merge --ff-only origin/feature/demo",
+    "git merge feature/demo",
+    "git checkout main -- README.md",
+    "git checkout HEAD -- README.md",
+    "git checkout -f -- src/lib.rs",
+    "git restore src/app.py",
+    "git restore -SW README.md",
+    "git checkout -- src/staged.txt",
+    "git merge v1.0.0",
     "git pull",
     "git pull --ff-only",
     "git merge --ff-only develop",

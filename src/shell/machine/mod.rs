@@ -80,15 +80,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Whether nothing before the running program can have changed a file, the index or a ref.
-    pub fn is_first_change(&self) -> bool {
-        self.effects
-            .iter()
-            .rev()
-            .skip(1)
-            .all(|effect| matches!(effect, Effect::Run(run) if run.program != "git"))
-    }
-
     pub fn unknown(&mut self, reason: &str) {
         self.note(Effect::Unknown(reason.to_owned()));
     }

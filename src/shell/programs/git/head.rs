@@ -15,7 +15,7 @@ pub fn checkout(git: &mut Git) {
     });
     let paths = options.after(revisions);
     if !paths.is_empty() {
-        git.restore_paths(options.first().filter(|_| revisions > 0), paths);
+        git.change_paths(paths);
     } else if options.has("p patch pathspec-from-file") {
         git.change_tree();
     } else {

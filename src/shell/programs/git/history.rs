@@ -39,11 +39,6 @@ pub fn integrate(git: &mut Git) {
     if options.has("dry-run quit show-current-patch") || (options.has("abort") && is_idle(git)) {
         return;
     }
-    if let ("merge", [revision]) = (git.verb, &options.operands[..])
-        && git.unchanged_repository().is_some_and(|repository| repository.has_merged(revision))
-    {
-        return;
-    }
     let keeps_tree =
         options.value("s strategy") == Some("ours") || (git.verb == "merge" && options.has("continue"));
     if !keeps_tree {

@@ -190,25 +190,6 @@ impl<'g> Git<'g, '_, '_> {
         }
     }
 
-    /// The repository, if what git says of it now will still hold when this command runs.
-    fn unchanged_repository(&self) -> Option<Repository> {
-        let is_plain =
-            self.git_dir.or(self.work_tree).is_none() && self.args.iter().all(|arg| text::is_known(arg));
-        let root = self.root().filter(|_| is_plain && self.call.machine.is_first_change())?;
-        self.call.machine.disk.repository_to_ask(&root)
-    }
-
-    /// Takes files from `source`, or else from the index. Git leaves those alone that match it already.
-    fn restore_paths(&mut self, source: Option<&str>, pathspecs: &[&str]) {
-        let matches = || {
-            let cwd = self.call.scope.cwd.as_deref()?;
-            Some(self.unchanged_repository()?.matches(cwd, source, pathspecs))
-        };
-        if !(pathspecs.iter().all(|name| self.call.kind(name).exists()) && matches() == Some(true)) {
-            self.change_paths(pathspecs);
-        }
-    }
-
     fn commit(&mut self) {
         let repo = self.repo();
         if repo == Repo::Unknown {

@@ -10,8 +10,7 @@ use crate::shell::text::{self, ANYTHING};
 pub fn restore(git: &mut Git) {
     let options = git.options("s source conflict pathspec-from-file");
     if options.has("W worktree") || !options.has("S staged") {
-        let source = options.value("s source").or(options.has("S staged").then_some("HEAD"));
-        git.restore_paths(source, options.paths_after(0));
+        git.change_paths(options.paths_after(0));
     }
 }
 
