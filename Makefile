@@ -49,7 +49,8 @@ $(PYTEST):
 
 # Times every command against an empty process. `make bench ONLY=lint` picks cases by name.
 .PHONY: bench
-bench:
+bench: build
+	cp target/release/hookgate target/hookgate-to-bench
 	cargo bench --locked --bench speed -- $(ONLY)
 
 FUZZ_SECONDS := 300

@@ -32,7 +32,7 @@ pub const CASES: &[Entry] = &[
     ("log: 10,000 records", || log(10_000)),
     ("patterns", || Case::new(parallel(1), &["patterns"])),
     ("validate: 20 tasks", || tasks(20)),
-    ("validate: 2,000 tasks", || tasks(2000)),
+    ("validate: 1,000 tasks", || tasks(1000)),
     ("lint: one project", || Case::new(gated(0), &["lint"])),
     ("lint: 100 configs", || configs(100)),
     ("lint: 1,000 configs", || configs(1000)),

@@ -6,10 +6,13 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::Case;
-use crate::support::{BINARY, Project};
+use crate::support::{Project, source_path};
 
 const EMPTY_PROGRAM: &str =
     "#include <unistd.h>\nint main(void) { static char b[65536]; while (read(0, b, sizeof b) > 0); }";
+/// `make bench` puts the release build here. The binary that `cargo bench` builds gets the features of
+/// the test dependencies, whose tables make it start more slowly.
+const SHIPPED: &str = "target/hookgate-to-bench";
 const WARM_UP_ROUNDS: usize = 3;
 const LEAST_ROUNDS: usize = 12;
 const MOST_ROUNDS: usize = 400;
@@ -35,7 +38,7 @@ impl Bench {
         tools.write("floor.c", EMPTY_PROGRAM);
         // A copy starts faster than a linker's output, so both are copied.
         tools.sh("cc -O2 -static -o linked floor.c 2>/dev/null || cc -O2 -o linked floor.c; cp linked floor");
-        fs::copy(BINARY, tools.path("hookgate")).unwrap();
+        fs::copy(source_path(SHIPPED), tools.path("hookgate")).unwrap();
         Self { floor: tools.path("floor"), hookgate: tools.path("hookgate"), _tools: tools }
     }
 
