@@ -11,8 +11,6 @@ use std::rc::Rc;
 /// Beyond these counts the parser could overflow the stack, which cannot be caught.
 const MAX_NESTING: usize = 40;
 const MAX_EXPANSIONS: usize = 4000;
-/// The parser's tree takes about half a kilobyte for each statement.
-const MAX_SEPARATORS: usize = 200_000;
 
 pub enum Node {
     Simple {
@@ -131,11 +129,7 @@ pub fn parse(text: &str) -> Script {
 }
 
 pub fn is_within_limits(text: &str) -> bool {
-    is_shallow(text) && has_few_prefixes(text) && has_few_statements(text)
-}
-
-fn has_few_statements(text: &str) -> bool {
-    text.bytes().filter(|byte| b";&|\n".contains(byte)).nth(MAX_SEPARATORS).is_none()
+    is_shallow(text) && has_few_prefixes(text)
 }
 
 /// The words of `text`, for programs that split a string as a shell does.
