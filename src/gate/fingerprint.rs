@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
 use crate::config::GateConfig;
-use crate::git::{Repository, stdout_of};
+use crate::git::{Repository, join_paths, stdout_of};
 use crate::project::Root;
 use crate::time::Time;
 use crate::{env, files};
@@ -248,6 +248,5 @@ fn walk(top: &Path, project: &Path) -> Result<Vec<u8>> {
     let paths =
         paths.ok_or_else(|| anyhow!("there are over {MOST_WITHOUT_GIT}, and no git to say which matter"))?;
     let inside = project.strip_prefix(top)?;
-    let name = |path| [inside.join(path).as_os_str().as_bytes(), b"\0"].concat();
-    Ok(paths.iter().flat_map(name).collect())
+    Ok(join_paths(paths.iter().map(|path| inside.join(path))))
 }

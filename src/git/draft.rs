@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Repository, split_paths, stdout_of};
+use super::{Repository, join_paths, split_paths, stdout_of};
 use crate::process::Process;
 
 /// The user's commit hooks run too. With the push, this stays within the time that post-bash is given.
@@ -47,8 +47,7 @@ impl<'a> Draft<'a> {
 
     /// Commits `files` as they are in the work tree. `how` are the options for `git commit`.
     pub fn commit(&self, files: &[PathBuf], how: &[&str]) -> Result<()> {
-        let names: Vec<u8> =
-            files.iter().flat_map(|file| [file.as_os_str().as_bytes(), b"\0"]).flatten().copied().collect();
+        let names = join_paths(files);
         let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
         stdout_of(self.git(&update).input(names.clone()))?;
         let is_same =

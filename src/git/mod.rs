@@ -100,8 +100,7 @@ impl Repository {
     /// Those of `paths` that git ignores. They lie in this work tree, and need not exist.
     /// A path that ends in `/` is taken for a folder.
     pub fn ignored(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let input = paths.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"]).flatten().copied();
-        let output = self.git(["check-ignore", "--stdin", "-z"]).input(input.collect()).output()?;
+        let output = self.git(["check-ignore", "--stdin", "-z"]).input(join_paths(paths)).output()?;
         match output.ending {
             Ending::Exited(0 | 1) => Ok(split_paths(&output.stdout).map(Path::to_owned).collect()),
             _ => bail!("{}", String::from_utf8_lossy(&output.stderr).trim()),
@@ -117,6 +116,11 @@ pub fn stdout_of(git: Process) -> Result<Vec<u8>> {
         Ending::TimedOut => bail!("git did not finish in time"),
         _ => bail!("{}", String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).trim()),
     }
+}
+
+/// The input for a git command that was given `-z`; the inverse of [`split_paths`].
+pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
+    paths.into_iter().flat_map(|path| [path.as_ref().as_os_str().as_bytes(), b"\0"].concat()).collect()
 }
 
 /// The paths in the output of a git command that was given `-z`.

@@ -19,6 +19,7 @@ use crate::gate::{Colour, Gate};
 use crate::ledger::log::{self, Outcome, Record};
 use crate::ledger::{Entry, Journal, Ledger, RunChange, SessionChange};
 use crate::project::Project;
+use crate::rules::RuleId;
 
 /// Where superseded artifacts go, inside the workspace.
 const HISTORY: &str = "history";
@@ -198,7 +199,11 @@ impl<'a> Driver<'a> {
                             .iter()
                             .map(|halt| format!("{}\n{}", Halt::BANNER, halt.summary(&self.run))),
                     );
-                    records.push(self.log_record("kill-switch", Outcome::Halted, reason.to_string()));
+                    records.push(self.log_record(
+                        RuleId::KillSwitch.name(),
+                        Outcome::Halted,
+                        reason.to_string(),
+                    ));
                 }
                 Chore::ForgetUsage
                     if self.ledger.runs.get(&self.run.id).is_some_and(|record| !record.spent.is_empty()) =>

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::outcome::Push;
-use crate::git::{Repository, split_paths, stdout_of};
+use crate::git::{Repository, stdout_of};
 
 const PUSH_TIMEOUT: Duration = Duration::from_secs(50);
 
@@ -89,8 +89,7 @@ impl Target<'_> {
             return Ok(false);
         }
         let parents = |commit: &str| self.repo.ask(["rev-parse", &format!("{commit}^@")]);
-        let differing = stdout_of(self.repo.git(["diff-tree", "-r", "-z", "--name-only", old, new]))?;
-        Ok(parents(old)? == parents(new)?
-            && split_paths(&differing).all(|path| files.iter().any(|file| file == path)))
+        let differing = self.repo.files_between(old, new)?;
+        Ok(parents(old)? == parents(new)? && differing.iter().all(|path| files.contains(path)))
     }
 }
