@@ -9,8 +9,9 @@ use super::target::{self, Workspace};
 use crate::config::PROJECT_FILE;
 use crate::env::Env;
 use crate::gate::{Colour, Gate, Reuse};
-use crate::ledger::log::Outcome;
 use crate::pipeline::discovery;
+use crate::pipeline::run::Run;
+use crate::project::Project;
 use crate::rules::RuleId;
 use crate::terminal::{complain, one_line, say};
 
@@ -31,20 +32,15 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         project.config.gate.is_on(),
         "no gate is configured; set gate.green in {PROJECT_FILE}, or run `hookgate init --green CMD`"
     );
-    let run = match discovery::chosen(&project, args.run.workspace.as_deref(), env.now) {
-        Err(error) if args.run.workspace.is_some() => return Err(error),
-        run => run.ok().filter(|run| args.run.workspace.is_some() || !run.is_on_another_branch()),
-    };
+    let run = run_in_force(&args.run, &project, env)?;
     let mut gate = Gate::new(&project, project.gate_root());
     gate.workspace = run.as_ref().map(|run| run.workspace.as_path());
-    gate.reuse = if args.force { Reuse::Nothing } else { Reuse::Passes };
-    gate.echo =
-        Some(|bytes| drop(std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush())));
+    gate.reuse = if args.force { Reuse::Nothing } else { Reuse::Wanted };
+    gate.echo = Some(echo);
     // Outside a red phase, freezing would bless whatever the tests have become.
-    let freezes = run.as_ref().and_then(|run| run.phase()?.gate) == Some(Colour::Red);
-    let outcome = gate.run(colour, freezes)?;
-    let result = if outcome.fault.is_none() { Outcome::Passed } else { Outcome::Failed };
-    target::log(&project, env, RuleId::Gate.name(), result, run.as_ref(), colour.to_string());
+    gate.freezes = run.as_ref().and_then(|run| run.phase()?.gate) == Some(Colour::Red);
+    let outcome = gate.run(colour)?;
+    target::log(&project, env, RuleId::Gate.name(), outcome.for_log(), run.as_ref(), colour.to_string());
     let Some(fault) = outcome.fault else {
         let how =
             if outcome.reused { " It has passed on this content before; --force runs it again." } else { "" };
@@ -53,4 +49,18 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     };
     complain(&format!("[Guard] 🛑 gate: not {colour}: {}\n{}", one_line(&fault.cause()), fault.remedy()));
     Ok(Exit::Refused)
+}
+
+/// The run whose frozen tests count: the one named, or else the only one, if it is for this branch.
+fn run_in_force(given: &Workspace, project: &Project, env: &Env) -> Result<Option<Run>> {
+    let chosen = discovery::chosen(project, given.workspace.as_deref(), env.now);
+    if given.workspace.is_some() {
+        return chosen.map(Some);
+    }
+    Ok(chosen.ok().filter(|run| !run.is_on_another_branch()))
+}
+
+fn echo(bytes: &[u8]) {
+    let mut out = std::io::stdout();
+    out.write_all(bytes).and_then(|()| out.flush()).ok();
 }

@@ -34,8 +34,10 @@ impl CommandResult {
     /// Whether it says nothing about the code: it could not start, or was cut short. A shell reports a
     /// child's death by signal as 128 plus the signal's number.
     pub fn is_error(&self) -> bool {
-        !matches!(self.ending, Ending::Exited(status) if !(126..=159).contains(&status))
-            || self.found_no_runner()
+        match self.ending {
+            Ending::Exited(status) => (126..=159).contains(&status) || self.found_no_runner(),
+            Ending::Signalled(_) | Ending::TimedOut => true,
+        }
     }
 
     fn found_no_runner(&self) -> bool {

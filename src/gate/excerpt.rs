@@ -8,6 +8,7 @@ const TAIL_BYTES: usize = 1800;
 const OPENING_BYTES: usize = 1000;
 const MOST_LINE_CHARACTERS: usize = 400;
 const LINES_BEFORE: usize = 2;
+const GAP: &str = "…";
 /// How test runners and compilers begin the account of a failure. The first group is the surer.
 const FAILURE_MARKS: [&str; 2] = [
     "failures:|= FAILURES =|= ERRORS =|--- FAIL|panicked at|not ok |error[E|Failures:|● |✖ |Traceback (",
@@ -35,34 +36,44 @@ pub fn of(text: &str) -> String {
     if text.len() <= MOST_BYTES {
         return text.trim_end().to_owned();
     }
-    let lines = text.lines().filter(|line| !is_success(line));
-    let first_with =
-        |marks: &str| lines.clone().position(|line| marks.split('|').any(|mark| line.contains(mark)));
-    let is_present = |marks: &&str| marks.split('|').any(|mark| text.contains(mark));
-    let Some(failure) = FAILURE_MARKS.into_iter().filter(is_present).find_map(first_with) else {
-        return format!("…\n{}", last(lines, MOST_BYTES).join("\n"));
+    let text: String = text.split_inclusive('\n').filter(|line| !is_success(line)).collect();
+    let shown = match first_failure(&text) {
+        Some(line) => from_failure(without_lines(&text, line.saturating_sub(LINES_BEFORE))),
+        None => last(&text, MOST_BYTES),
     };
-    let mut rest = lines;
-    advance(&mut rest, failure.saturating_sub(LINES_BEFORE));
-    let mut shown = vec!["…".to_owned()];
-    let opening = fitting(rest.clone(), OPENING_BYTES);
-    // What a test printed, or its source, can come between its name and its assertion.
-    let assertion = rest.clone().position(is_assertion).map(|line| line.saturating_sub(LINES_BEFORE));
-    let mut room = MOST_BYTES - TAIL_BYTES;
-    if let Some(assertion) = assertion.filter(|line| *line > fitting(rest.clone(), room / 2).len()) {
-        shown.extend(opening.into_iter().chain(["…".to_owned()]));
-        advance(&mut rest, assertion);
-        room -= OPENING_BYTES;
-    }
-    let account = fitting(rest.clone(), room);
-    advance(&mut rest, account.len());
-    let end = last(rest.clone(), TAIL_BYTES);
-    let gap = rest.nth(end.len()).map(|_| "…".to_owned());
-    shown.into_iter().chain(account).chain(gap).chain(end).collect::<Vec<_>>().join("\n")
+    format!("{GAP}\n{}", shown.join("\n"))
 }
 
-fn advance(lines: &mut impl Iterator, count: usize) {
-    lines.take(count).for_each(drop);
+/// The line's number, from 0.
+fn first_failure(text: &str) -> Option<usize> {
+    let earliest = |marks: &str| marks.split('|').filter_map(|mark| text.find(mark)).min();
+    let offset = FAILURE_MARKS.into_iter().find_map(earliest)?;
+    Some(text[..offset].matches('\n').count())
+}
+
+fn from_failure(mut text: &str) -> Vec<String> {
+    let (mut shown, mut room) = (Vec::new(), MOST_BYTES - TAIL_BYTES);
+    // What a test printed, or its source, can come between its name and its assertion.
+    let assertion = text.lines().position(is_assertion).unwrap_or(0).saturating_sub(LINES_BEFORE);
+    if assertion > fitting(text.lines(), room / 2).len() {
+        shown = fitting(text.lines(), OPENING_BYTES);
+        shown.push(GAP.to_owned());
+        text = without_lines(text, assertion);
+        room -= OPENING_BYTES;
+    }
+    let account = fitting(text.lines(), room);
+    let rest = without_lines(text, account.len());
+    let end = last(rest, TAIL_BYTES);
+    shown.extend(account);
+    if !without_lines(rest, end.len()).is_empty() {
+        shown.push(GAP.to_owned());
+    }
+    shown.extend(end);
+    shown
+}
+
+fn without_lines(text: &str, count: usize) -> &str {
+    &text[text.split_inclusive('\n').take(count).map(str::len).sum()..]
 }
 
 fn is_assertion(line: &str) -> bool {
@@ -76,13 +87,18 @@ fn is_success(line: &str) -> bool {
         || ["ok ", "✓", "✔", "PASS ", "--- PASS", "=== RUN"].iter().any(|mark| line.starts_with(mark))
 }
 
-fn last<'a>(lines: impl DoubleEndedIterator<Item = &'a str>, room: usize) -> Vec<String> {
-    let mut last = fitting(lines.rev(), room);
+fn last(text: &str, room: usize) -> Vec<String> {
+    let mut last = fitting(text.lines().rev(), room);
     last.reverse();
     last
 }
 
 fn fitting<'a>(lines: impl Iterator<Item = &'a str>, mut room: usize) -> Vec<String> {
-    let fits = |line: &String| room.checked_sub(line.len() + 1).map(|left| room = left).is_some();
-    lines.map(|line| clipped(line, MOST_LINE_CHARACTERS)).take_while(fits).collect()
+    let mut taken = Vec::new();
+    for line in lines.map(|line| clipped(line, MOST_LINE_CHARACTERS)) {
+        let Some(left) = room.checked_sub(line.len() + 1) else { break };
+        room = left;
+        taken.push(line);
+    }
+    taken
 }

@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Result, anyhow};
@@ -16,7 +16,7 @@ use rustix::fs::{AtFlags, FileType, Stat};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
-use crate::config::GateConfig;
+use super::hash_cache::HashCache;
 use crate::git::{Repository, join_paths, stdout_of};
 use crate::project::Root;
 use crate::time::Time;
@@ -28,12 +28,11 @@ const BY_PRODUCTS: [&str; 2] = ["__pycache__", ".pytest_cache"];
 const USUALLY_IGNORED: [&str; 5] = ["node_modules", "target", ".venv", "venv", ".tox"];
 const MOST_WITHOUT_GIT: usize = 200_000;
 const FILES_PER_THREAD: usize = 2000;
-/// A stat's key and the content's hash.
-const RECORD_BYTES: usize = 24;
+const MOST_THREADS: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct ContentHash(u128);
+pub struct ContentHash(pub(super) u128);
 
 impl From<ContentHash> for String {
     fn from(hash: ContentHash) -> Self {
@@ -75,46 +74,45 @@ struct Listing {
     entries: Vec<Option<Entry>>,
 }
 
-#[derive(Clone, Copy)]
 struct Entry {
     content: ContentHash,
     /// What the file adds to the tree's hash.
     share: u128,
     /// `None` for a file so young that it could change again within the same tick of its clock.
     key: Option<u64>,
-    was_known: bool,
+    was_cached: bool,
+    /// The files of a submodule, or of a repository that merely lies inside.
+    nested: Option<Box<Tree>>,
 }
 
 struct Reader<'a> {
     top: &'a Path,
     folder: File,
-    left_out: Vec<u8>,
-    known: &'a [[u8; RECORD_BYTES]],
+    /// How the names in the folder that is left out begin.
+    left_out: Option<PathBuf>,
+    cache: HashCache,
     now: Time,
 }
 
 impl Tree {
-    pub fn read(root: &Root, left_out: &Path, cache: Option<&Path>) -> Result<Self> {
-        let stored = cache.and_then(|path| files::read_up_to(path, 1 << 28).ok()).unwrap_or_default();
-        let (top, known) = (root.tree(), stored.as_chunks().0);
-        let left_out = left_out
-            .strip_prefix(top)
-            .map(|inside| inside.join(""))
-            .ok()
-            .filter(|inside| inside != Path::new(""));
-        let left_out = left_out.map_or(vec![0], |inside| inside.as_os_str().as_bytes().to_vec());
-        let reader = Reader { top, folder: File::open(top)?, left_out, known, now: env::now() };
-        let tree = Self(match &root.repo {
-            Some(repo) if !is_ignored(&root.path, repo) => reader.of_repository(repo)?,
-            _ => vec![reader.listing(walk(top, &root.path)?)],
+    pub(super) fn read(root: &Root, left_out: Option<&Path>, cache: Option<&Path>) -> Result<Self> {
+        let top = root.tree();
+        let left_out = left_out.and_then(|folder| folder.strip_prefix(top).ok());
+        let reader = Reader {
+            top,
+            folder: File::open(top)?,
+            left_out: left_out.filter(|inside| *inside != Path::new("")).map(|inside| inside.join("")),
+            cache: cache.map(HashCache::read).unwrap_or_default(),
+            now: env::now(),
+        };
+        let tree = Self(match repository_of(root) {
+            Some(repo) => reader.of_repository(repo)?,
+            None => vec![reader.listing(walk(top, &root.path)?)],
         });
-        if let Some(cache) =
-            cache.filter(|_| tree.entries().any(|entry| !entry.was_known && entry.key.is_some()))
+        if let Some(cache) = cache
+            && tree.entries().any(|entry| !entry.was_cached && entry.key.is_some())
         {
-            // The cache only saves time.
-            files::create_private_parent(cache)
-                .and_then(|()| files::replace(cache, tree.records().as_flattened()))
-                .ok();
+            HashCache::write(cache, tree.entries().filter_map(|entry| Some((entry.key?, entry.content))));
         }
         Ok(tree)
     }
@@ -124,38 +122,40 @@ impl Tree {
         ContentHash(self.entries().fold(0, |sum, entry| sum.wrapping_add(entry.share)))
     }
 
-    /// The test files, relative to `root`.
-    pub fn tests(&self, root: &Root, config: &GateConfig) -> BTreeMap<String, ContentHash> {
-        let (prefix, patterns) =
-            (root.path.strip_prefix(root.tree()).unwrap_or(Path::new("")), config.tests());
-        let files = self.0.iter().flat_map(|listing| split(&listing.names).zip(&listing.entries));
-        let tests = files.filter_map(|(name, entry)| {
-            let path = Path::new(OsStr::from_bytes(name)).strip_prefix(prefix).ok()?;
-            let matches = |pattern: &String| {
-                path.starts_with(pattern) || fast_glob::glob_match(pattern, path.as_os_str().as_bytes())
-            };
-            Some((
-                path.to_str().filter(|_| patterns.iter().any(matches))?.to_owned(),
-                entry.as_ref()?.content,
-            ))
+    /// The `wanted` files, those of submodules too, by their paths in the project.
+    pub(super) fn files(&self, root: &Root, wanted: &dyn Fn(&str) -> bool) -> BTreeMap<String, ContentHash> {
+        self.select(root, &|name, entry| entry.nested.is_none() && wanted(name))
+    }
+
+    /// Like [`Tree::files`], but a submodule as a whole can be `wanted` too.
+    pub(super) fn paths(&self, root: &Root, wanted: &dyn Fn(&str) -> bool) -> BTreeMap<String, ContentHash> {
+        self.select(root, &|name, _| wanted(name))
+    }
+
+    fn select(&self, root: &Root, wanted: &dyn Fn(&str, &Entry) -> bool) -> BTreeMap<String, ContentHash> {
+        let mut selected = BTreeMap::new();
+        self.visit(root.tree(), &mut |path, entry| {
+            let name = path.strip_prefix(&root.path).ok().and_then(Path::to_str);
+            if let Some(name) = name.filter(|name| wanted(name, entry)) {
+                selected.insert(name.to_owned(), entry.content);
+            }
         });
-        tests.collect()
+        selected
+    }
+
+    fn visit(&self, top: &Path, visitor: &mut dyn FnMut(&Path, &Entry)) {
+        for (name, entry) in self.0.iter().flat_map(|listing| split(&listing.names).zip(&listing.entries)) {
+            let Some(entry) = entry else { continue };
+            let path = top.join(OsStr::from_bytes(name));
+            visitor(&path, entry);
+            if let Some(nested) = &entry.nested {
+                nested.visit(&path, visitor);
+            }
+        }
     }
 
     fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.0.iter().flat_map(|listing| listing.entries.iter().flatten())
-    }
-
-    fn records(&self) -> Vec<[u8; RECORD_BYTES]> {
-        let record = |entry: &Entry| {
-            let mut record = [0; RECORD_BYTES];
-            record[..8].copy_from_slice(&entry.key?.to_be_bytes());
-            record[8..].copy_from_slice(&entry.content.0.to_be_bytes());
-            Some(record)
-        };
-        let mut records: Vec<_> = self.entries().filter_map(record).collect();
-        records.sort_unstable();
-        records
     }
 }
 
@@ -173,14 +173,12 @@ impl Reader<'_> {
 
     fn listing(&self, names: Vec<u8>) -> Listing {
         let list: Vec<_> = split(&names).collect();
-        let mut entries = vec![None; list.len()];
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(8);
+        let mut entries: Vec<Option<Entry>> = list.iter().map(|_| None).collect();
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
         let share = list.len().div_ceil(threads).max(FILES_PER_THREAD);
         thread::scope(|scope| {
             for (names, entries) in list.chunks(share).zip(entries.chunks_mut(share)) {
-                scope.spawn(move || {
-                    names.iter().zip(entries).for_each(|(name, entry)| *entry = self.entry(name))
-                });
+                scope.spawn(|| self.fill(names, entries));
             }
         });
         // Git lists a file in a merge conflict once for each side.
@@ -190,42 +188,67 @@ impl Reader<'_> {
         Listing { entries, names }
     }
 
+    fn fill(&self, names: &[&[u8]], entries: &mut [Option<Entry>]) {
+        for (name, entry) in names.iter().zip(entries) {
+            *entry = self.entry(name);
+        }
+    }
+
     fn entry(&self, name: &[u8]) -> Option<Entry> {
-        let is_by_product = |part: &[u8]| BY_PRODUCTS.iter().any(|folder| folder.as_bytes() == part);
-        if name.starts_with(&self.left_out) || name.split(|&byte| byte == b'/').any(is_by_product) {
+        if self.leaves_out(name) {
             return None;
         }
         let stat = rustix::fs::statat(&self.folder, name, AtFlags::SYMLINK_NOFOLLOW).ok()?;
         let path = || self.top.join(OsStr::from_bytes(name));
+        if FileType::from_raw_mode(stat.st_mode).is_dir() {
+            let tree = nested(&path())?;
+            let entry = Entry::new(name, &stat, tree.hash());
+            return Some(Entry { nested: Some(Box::new(tree)), ..entry });
+        }
         let key = key_of(name, &stat);
-        let known = self.known.binary_search_by_key(&key, |record| {
-            u64::from_be_bytes(*record.first_chunk().unwrap_or(&[0; 8]))
-        });
-        let is_folder = FileType::from_raw_mode(stat.st_mode).is_dir();
-        let content = match known {
-            _ if is_folder => nested(&path())?,
-            Ok(index) => ContentHash(u128::from_be_bytes(*self.known[index].last_chunk()?)),
-            Err(_) => ContentHash::of_file(&path())?,
-        };
-        let is_executable = stat.st_mode & 0o100 != 0;
-        let share =
-            xxh3_128([xxh3_128(name), content.0, is_executable.into()].map(u128::to_le_bytes).as_flattened());
-        Some(Entry {
-            content,
-            share,
-            key: (!is_folder && files::is_settled(&stat, self.now)).then_some(key),
-            was_known: known.is_ok(),
-        })
+        let cached = self.cache.get(key);
+        let content = cached.or_else(|| ContentHash::of_file(&path()))?;
+        let key = files::is_settled(&stat, self.now).then_some(key);
+        Some(Entry { key, was_cached: cached.is_some(), ..Entry::new(name, &stat, content) })
+    }
+
+    fn leaves_out(&self, name: &[u8]) -> bool {
+        self.left_out.as_ref().is_some_and(|folder| name.starts_with(folder.as_os_str().as_bytes()))
+            || lies_in_any(name, &BY_PRODUCTS)
     }
 }
 
-/// A submodule, or a repository that merely lies inside. A linked work tree has gates of its own.
-fn nested(folder: &Path) -> Option<ContentHash> {
-    let repo = Repository::at(&folder.components().collect::<std::path::PathBuf>())
-        .filter(|repo| repo.git_dir == repo.common_dir)?;
-    Tree::read(&Root { path: repo.work_tree.clone(), repo: Some(repo) }, Path::new(""), None)
-        .ok()
-        .map(|tree| tree.hash())
+impl Entry {
+    fn new(name: &[u8], stat: &Stat, content: ContentHash) -> Self {
+        let is_executable = stat.st_mode & 0o100 != 0;
+        let parts = [xxh3_128(name), content.0, is_executable.into()].map(u128::to_le_bytes);
+        Self { content, share: xxh3_128(parts.as_flattened()), key: None, was_cached: false, nested: None }
+    }
+}
+
+/// Whether all of `paths`, which are resolved, count towards the hash of `root`'s tree.
+pub fn covers(root: &Root, paths: &[PathBuf]) -> bool {
+    let is_listed = |top: &Path, unlisted: &[&str], path: &PathBuf| {
+        path.strip_prefix(top).is_ok_and(|inside| !lies_in_any(inside.as_os_str().as_bytes(), unlisted))
+    };
+    match repository_of(root) {
+        Some(repo) => {
+            paths.iter().all(|path| is_listed(&repo.work_tree, &[".git"], path))
+                && repo.ignored(paths).is_ok_and(|ignored| ignored.is_empty())
+        }
+        None => paths.iter().all(|path| is_listed(&root.path, &USUALLY_IGNORED, path)),
+    }
+}
+
+fn lies_in_any(name: &[u8], folders: &[&str]) -> bool {
+    name.split(|&byte| byte == b'/').any(|part| folders.iter().any(|folder| folder.as_bytes() == part))
+}
+
+/// `None` for a linked work tree, which has gates of its own.
+fn nested(folder: &Path) -> Option<Tree> {
+    let path: PathBuf = folder.components().collect();
+    let repo = Repository::at(&path).filter(|repo| repo.git_dir == repo.common_dir)?;
+    Tree::read(&Root { path, repo: Some(repo) }, None, None).ok()
 }
 
 fn key_of(name: &[u8], stat: &Stat) -> u64 {
@@ -237,8 +260,11 @@ fn split(names: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Git knows nothing of a project in an ignored folder, such as one below a repository of dotfiles.
-fn is_ignored(project: &Path, repo: &Repository) -> bool {
-    project != repo.work_tree && repo.ignored(&[project.to_owned()]).is_ok_and(|ignored| !ignored.is_empty())
+fn repository_of(root: &Root) -> Option<&Repository> {
+    let repo = root.repo.as_ref()?;
+    let is_ignored = root.path != repo.work_tree
+        && repo.ignored(std::slice::from_ref(&root.path)).is_ok_and(|ignored| !ignored.is_empty());
+    (!is_ignored).then_some(repo)
 }
 
 /// The files in `project`, relative to `top`.

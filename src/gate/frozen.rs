@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::ContentHash;
+use super::{ContentHash, Tree};
+use crate::git::Repository;
 use crate::project::Root;
 use crate::words::shell_word;
-use crate::{files, json};
+use crate::{files, json, paths};
 
 pub const FROZEN_FILE: &str = "frozen-tests.json";
 /// Holds copies of the tests that red wrote, since git may have none.
@@ -74,21 +75,23 @@ impl FrozenTests {
         self.write(workspace)
     }
 
-    pub fn changed(&self, tests: &Hashes, root: &Path, workspace: &Path) -> Vec<ChangedTest> {
-        let changed = self.frozen.iter().filter(|(name, hash)| tests.get(*name) != Some(hash));
-        let describe = |(name, hash): (&String, &ContentHash)| {
-            let (copy, file) = (copy_of(name, workspace), root.join(name));
-            let way_back = match ContentHash::of_file(&copy) == Some(*hash) {
-                true => format!(
-                    "cp {} {}",
-                    shell_word(&copy.to_string_lossy()),
-                    shell_word(&file.to_string_lossy())
-                ),
-                false => format!("undo your change to {name}, which `git diff` shows"),
-            };
-            ChangedTest { name: name.clone(), way_back }
+    pub fn changed(&self, tree: &Tree, root: &Root, workspace: &Path) -> Vec<ChangedTest> {
+        let current = tree.paths(root, &|name| self.frozen.contains_key(name));
+        let changed = self.frozen.iter().filter(|(name, hash)| current.get(*name) != Some(hash));
+        changed.map(|(name, hash)| ChangedTest::new(name, *hash, &root.path, workspace)).collect()
+    }
+}
+
+impl ChangedTest {
+    fn new(name: &str, frozen: ContentHash, root: &Path, workspace: &Path) -> Self {
+        let copy = copy_of(name, workspace);
+        let word = |path: &Path| shell_word(&path.to_string_lossy());
+        let way_back = if ContentHash::of_file(&copy) == Some(frozen) {
+            format!("cp {} {}", word(&copy), word(&root.join(name)))
+        } else {
+            format!("undo your change to {name}, which `git diff --submodule=diff` shows")
         };
-        changed.map(describe).collect()
+        Self { name: name.to_owned(), way_back }
     }
 }
 
@@ -100,9 +103,18 @@ fn copy_of(name: &str, workspace: &Path) -> PathBuf {
 /// With no record of how red began, the tests that count as new are those that git has not got.
 pub fn uncommitted(root: &Root, tests: &Hashes) -> Result<Vec<String>> {
     let Some(repo) = &root.repo else { return Ok(tests.keys().cloned().collect()) };
-    let dirty = repo
-        .dirty_files()?
-        .into_iter()
-        .map(|file| crate::paths::shown(&repo.work_tree.join(file), &root.path));
+    let dirty = dirty_files(repo)?.into_iter().map(|file| paths::shown(&file, &root.path));
     Ok(dirty.filter(|name| tests.contains_key(name)).collect())
+}
+
+/// As full paths, and those in a submodule one by one.
+fn dirty_files(repo: &Repository) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in repo.dirty_files()?.into_iter().map(|file| repo.work_tree.join(file)) {
+        match Repository::at(&path).filter(|_| !path.is_symlink()) {
+            Some(nested) => found.extend(dirty_files(&nested)?),
+            None => found.push(path),
+        }
+    }
+    Ok(found)
 }

@@ -4,8 +4,10 @@ mod command;
 mod excerpt;
 mod fingerprint;
 pub mod frozen;
+mod hash_cache;
 mod outcome;
 mod results;
+mod runner;
 pub mod suggestion;
 mod test_count;
 
@@ -15,12 +17,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use self::command::CommandResult;
-pub use self::fingerprint::ContentHash;
-use self::fingerprint::Tree;
+pub use self::fingerprint::{ContentHash, Tree};
 use self::frozen::FrozenTests;
 pub use self::outcome::{Fault, Outcome};
 use self::results::Results;
+use self::runner::Runner;
 use crate::config::Config;
 use crate::digest::Digest;
 use crate::project::{Project, Root};
@@ -43,19 +44,23 @@ impl std::fmt::Display for Colour {
 /// Which earlier results on the same content stand.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reuse {
+    /// For the hooks, which see the calls that could repair a failure.
     All,
-    Passes,
+    /// Those that the gate's colour asks for: passes for green, failures for red.
+    Wanted,
     Nothing,
 }
 
 pub struct Gate<'a> {
     /// Where the commands run.
-    pub root: Root,
+    root: Root,
     config: &'a Config,
     /// Holds this work tree's lock, results and logs. Without it nothing is kept.
     folder: Option<PathBuf>,
     /// The run whose tests are frozen, if there is one.
     pub workspace: Option<&'a Path>,
+    /// Whether proving red freezes that run's tests.
+    pub freezes: bool,
     pub reuse: Reuse,
     /// Gets the commands' output as it comes.
     pub echo: Option<fn(&[u8])>,
@@ -65,73 +70,87 @@ impl<'a> Gate<'a> {
     pub fn new(project: &'a Project, root: Root) -> Self {
         let name = format!("gate-v1-{}", Digest::of_bytes(root.path.as_os_str().as_encoded_bytes()));
         let folder = project.records.as_ref().map(|records| records.join(name));
-        Self { root, config: &project.config, folder, workspace: None, reuse: Reuse::All, echo: None }
+        let config = &project.config;
+        Self { root, config, folder, workspace: None, freezes: true, reuse: Reuse::All, echo: None }
     }
 
-    /// For a manual check: no result or log is kept.
+    /// For a manual check: no result or log is kept, and no test is frozen.
     pub fn leave_no_trace(&mut self) {
         self.folder = None;
+        self.freezes = false;
     }
 
-    pub fn fingerprint(&self) -> Result<ContentHash> {
-        self.tree().map(|tree| tree.hash())
+    pub fn tree(&self) -> Result<Tree> {
+        let cache = self.folder.as_ref().map(|folder| folder.join("hashes"));
+        Tree::read(&self.root, Some(&self.specs()), cache.as_deref())
+            .context("cannot list the work tree's files")
+    }
+
+    /// Whether a change to any of `paths` would show in the tree's hash, or else cannot matter.
+    pub fn accounts_for<'p>(&self, paths: impl Iterator<Item = &'p PathBuf>) -> bool {
+        let specs = self.specs();
+        let paths: Vec<_> = paths.filter(|path| !path.starts_with(&specs)).cloned().collect();
+        paths.is_empty() || fingerprint::covers(&self.root, &paths)
+    }
+
+    /// Whether a failure is stored that would be given again without running its command.
+    pub fn remembers_failures(&self) -> bool {
+        self.folder.as_deref().is_some_and(results::failures_stand)
+    }
+
+    /// Something may have been repaired that the tree's hash does not show.
+    pub fn forget_failures(&self) {
+        if let Some(folder) = &self.folder {
+            results::void_failures(folder);
+        }
     }
 
     /// Notes how the tests stand as a red phase begins.
     pub fn mark_tests(&self) -> Result<()> {
-        let before = self.tree()?.tests(&self.root, &self.config.gate);
-        self.workspace.map_or(Ok(()), |workspace| FrozenTests::starting_from(before).write(workspace))
+        let Some(workspace) = self.workspace else { return Ok(()) };
+        FrozenTests::starting_from(self.tests_in(&self.tree()?)).write(workspace)
     }
 
-    /// With `freezes`, proving red freezes the tests.
-    pub fn run(&self, colour: Colour, freezes: bool) -> Result<Outcome> {
+    pub fn run(&self, colour: Colour) -> Result<Outcome> {
+        self.run_on(self.tree()?, colour)
+    }
+
+    /// For a caller that has just read the tree.
+    pub fn run_on(&self, tree: Tree, colour: Colour) -> Result<Outcome> {
         let (began, timeout) = (Instant::now(), Duration::from_secs(self.config.gate.timeout));
-        let mut outcome = Outcome { colour, fault: None, reused: true, duration_ms: 0 };
-        outcome.fault = match Results::lock(self.folder.as_deref(), timeout) {
-            None => Some(Fault::Busy),
-            Some(mut results) => {
-                let tree = self.tree()?;
-                let mut run = |commands: &[String]| {
-                    self.run_commands(
-                        commands,
-                        tree.hash(),
-                        &mut results,
-                        began + timeout,
-                        &mut outcome.reused,
-                    )
-                };
-                match colour {
-                    Colour::Green => self.green(&tree, &mut run)?,
-                    Colour::Red => self.red(&tree, &mut run, freezes)?,
-                }
-            }
+        let outcome = |fault, reused| Outcome {
+            colour,
+            fault,
+            reused,
+            duration_ms: began.elapsed().as_millis() as u64,
         };
-        outcome.duration_ms = began.elapsed().as_millis() as u64;
-        Ok(outcome)
+        let Some(results) = Results::lock(self.folder.as_deref(), timeout) else {
+            return Ok(outcome(Some(Fault::Busy), true));
+        };
+        let tree = if results.was_busy { self.tree()? } else { tree };
+        let mut runner = Runner::new(self, colour, tree.hash(), results, began + timeout);
+        let fault = match colour {
+            Colour::Green => self.green(&tree, &mut runner)?,
+            Colour::Red => self.red(&tree, &mut runner)?,
+        };
+        Ok(outcome(fault, !runner.has_run))
     }
 
-    fn green(
-        &self,
-        tree: &Tree,
-        run: &mut dyn FnMut(&[String]) -> Result<Vec<CommandResult>>,
-    ) -> Result<Option<Fault>> {
-        if let Some((frozen, workspace)) = self.frozen()?.zip(self.workspace) {
-            let changed =
-                frozen.changed(&tree.tests(&self.root, &self.config.gate), &self.root.path, workspace);
+    fn green(&self, tree: &Tree, runner: &mut Runner) -> Result<Option<Fault>> {
+        if let Some(workspace) = self.workspace
+            && let Some(record) = FrozenTests::read(workspace)?
+        {
+            let changed = record.changed(tree, &self.root, workspace);
             if !changed.is_empty() {
                 return Ok(Some(Fault::FrozenChanged(changed)));
             }
         }
-        Ok(outcome::not_green(run(&self.config.gate.green)?))
+        Ok(outcome::not_green(runner.run(&self.config.gate.green)?))
     }
 
-    fn red(
-        &self,
-        tree: &Tree,
-        run: &mut dyn FnMut(&[String]) -> Result<Vec<CommandResult>>,
-        freezes: bool,
-    ) -> Result<Option<Fault>> {
-        let (tests, mut record) = (tree.tests(&self.root, &self.config.gate), self.frozen()?);
+    fn red(&self, tree: &Tree, runner: &mut Runner) -> Result<Option<Fault>> {
+        let tests = self.tests_in(tree);
+        let record = self.workspace.map_or(Ok(None), FrozenTests::read)?;
         let written = match &record {
             Some(record) => record.written_since(&tests),
             None => frozen::uncommitted(&self.root, &tests)?,
@@ -139,52 +158,25 @@ impl<'a> Gate<'a> {
         if written.is_empty() {
             return Ok(Some(Fault::NoTestChanged(self.config.gate.tests())));
         }
-        let fault = outcome::not_red(run(&self.config.gate.red())?);
-        if let Some(workspace) = self.workspace.filter(|_| fault.is_none() && freezes) {
-            record.get_or_insert_default().freeze(tests, &written, &self.root.path, workspace)?;
+        let fault = outcome::not_red(runner.run(&self.config.gate.red())?);
+        if let Some(workspace) = self.workspace.filter(|_| fault.is_none() && self.freezes) {
+            record.unwrap_or_default().freeze(tests, &written, &self.root.path, workspace)?;
         }
         Ok(fault)
     }
 
-    /// In order, up to the first that fails.
-    fn run_commands(
-        &self,
-        commands: &[String],
-        content: ContentHash,
-        results: &mut Results,
-        deadline: Instant,
-        reused: &mut bool,
-    ) -> Result<Vec<CommandResult>> {
-        let mut done = Vec::new();
-        for text in commands {
-            let stands = |result: &CommandResult| {
-                self.reuse == Reuse::All || (self.reuse == Reuse::Passes && result.passed())
-            };
-            let result = match results.find(text, content).filter(stands) {
-                Some(result) => result,
-                None => {
-                    *reused = false;
-                    let log = results.log_path(text, content);
-                    let result = command::run(text, &self.root.path, deadline, log, self.echo)?;
-                    // If files changed meanwhile, nobody knows which content was tested.
-                    results.keep(self.fingerprint().ok().filter(|after| *after == content), &result);
-                    result
-                }
-            };
-            if !done.push_mut(result).passed() {
-                break;
-            }
-        }
-        Ok(done)
+    fn tests_in(&self, tree: &Tree) -> frozen::Hashes {
+        let patterns = self.config.gate.tests();
+        let is_test = |name: &str| patterns.iter().any(|pattern| matches_path(pattern, name));
+        tree.files(&self.root, &is_test)
     }
 
-    fn frozen(&self) -> Result<Option<FrozenTests>> {
-        self.workspace.map(FrozenTests::read).transpose().map(Option::flatten)
+    fn specs(&self) -> PathBuf {
+        self.root.path.join(&self.config.specs_dir)
     }
+}
 
-    fn tree(&self) -> Result<Tree> {
-        let cache = self.folder.as_ref().map(|folder| folder.join("hashes"));
-        Tree::read(&self.root, &self.root.path.join(&self.config.specs_dir), cache.as_deref())
-            .context("cannot list the work tree's files")
-    }
+/// Whether `pattern` is `file`, a folder that holds it, or a glob that matches it.
+pub fn matches_path(pattern: &str, file: &str) -> bool {
+    Path::new(file).starts_with(pattern) || fast_glob::glob_match(pattern, file)
 }

@@ -3,6 +3,7 @@
 use super::Colour;
 use super::command::CommandResult;
 use super::frozen::ChangedTest;
+use crate::ledger::log;
 use crate::process::Ending;
 use crate::words::{clipped, some_of};
 
@@ -44,11 +45,19 @@ pub fn not_red(mut results: Vec<CommandResult>) -> Option<Fault> {
     let last = results.pop()?;
     // A suite that fails to load reports no tests either, but names an error.
     let found_none =
-        last.tests == Some(0) && !["rror", "FAIL"].iter().any(|word| last.excerpt.contains(word));
-    match () {
-        () if last.is_error() => Some(Fault::Error(last)),
-        () if found_none => Some(Fault::NoTests(last)),
-        () => last.passed().then_some(Fault::Passed(last)),
+        last.tests == Some(0) && !["Error", "error", "FAIL"].iter().any(|word| last.excerpt.contains(word));
+    if last.is_error() {
+        Some(Fault::Error(last))
+    } else if found_none {
+        Some(Fault::NoTests(last))
+    } else {
+        last.passed().then_some(Fault::Passed(last))
+    }
+}
+
+impl Outcome {
+    pub fn for_log(&self) -> log::Outcome {
+        if self.fault.is_none() { log::Outcome::Passed } else { log::Outcome::Failed }
     }
 }
 

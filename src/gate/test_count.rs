@@ -1,6 +1,6 @@
 //! How many tests a runner says it ran.
 
-use regex::bytes::RegexBuilder;
+use regex::bytes::{Regex, RegexBuilder};
 
 /// Summary lines. Each group is a number of tests that ran, and a line without one means none.
 const SUMMARIES: &str = concat!(
@@ -20,19 +20,22 @@ const SUMMARIES: &str = concat!(
 
 pub fn of(output: &str) -> Option<u64> {
     let summaries = RegexBuilder::new(SUMMARIES).multi_line(true).unicode(false).build().ok()?;
-    let number = |digits: regex::bytes::Match| str::from_utf8(digits.as_bytes()).ok()?.parse::<u64>().ok();
-    let may_be_summary = |line: &&str| {
-        ["est", "pass", "fail", "skip", "desel", "assert"].iter().any(|hint| line.contains(hint))
-    };
-    let counts = output.lines().filter_map(|line| {
-        // go gives no number, only a line for each package whose tests passed.
-        if line.starts_with("ok  \t") && !line.contains("[no tests to run]") {
-            return Some(1);
-        }
-        let found = summaries.captures(Some(line).filter(may_be_summary)?.as_bytes())?;
-        Some(found.iter().skip(1).flatten().filter_map(number).fold(0, u64::saturating_add))
-    });
-    counts.reduce(u64::saturating_add)
+    output.lines().filter_map(|line| in_line(line, &summaries)).reduce(u64::saturating_add)
+}
+
+fn in_line(line: &str, summaries: &Regex) -> Option<u64> {
+    // go gives no number, only a line for each package whose tests passed.
+    if line.starts_with("ok  \t") && !line.contains("[no tests to run]") {
+        return Some(1);
+    }
+    // This spares most lines the regex.
+    if !["est", "pass", "fail", "skip", "desel", "assert"].iter().any(|hint| line.contains(hint)) {
+        return None;
+    }
+    let found = summaries.captures(line.as_bytes())?;
+    let groups = found.iter().skip(1).flatten();
+    let numbers = groups.filter_map(|digits| line.get(digits.range())?.parse().ok());
+    Some(numbers.fold(0, u64::saturating_add))
 }
 
 #[cfg(test)]

@@ -8,17 +8,31 @@ use crate::gate::frozen::FrozenTests;
 use crate::gate::{Colour, ContentHash, Gate, Outcome};
 use crate::ledger::log::{self, Record};
 use crate::pipeline::run::{Run, RunId};
+use crate::rules::event::{Event, Tool};
 use crate::rules::{Case, Facts, RuleId, changes, gate, gate_command};
 use crate::shell::{self, Effect, Invocation};
 
+/// Programs that change nothing but the files that their command line shows.
+const LOOKING_PROGRAMS: &str =
+    "[ cat cd diff echo false find grep head ls printf pwd rg sed sort tail test true wc";
+
 /// The slow part of a hook call, which `explain` leaves out.
-pub fn run_due(inquiry: &mut Inquiry) {
-    let case = inquiry.case();
-    let baseline = changes::needs_baseline(&case).then(|| gate_of(case.facts).fingerprint().ok()).flatten();
-    let outcome = gate::due(&case).map(|due| run(&due, case.facts)).transpose();
-    inquiry.facts.baseline = baseline;
+pub fn run_due(inquiry: &mut Inquiry, env: &Env) {
+    if !inquiry.facts.config().gate.is_on() {
+        return;
+    }
+    let (case, mut gate) = (inquiry.case(), gate_of(&inquiry.facts));
+    if gate.remembers_failures() && may_repair(case.facts, &gate, env) {
+        gate.forget_failures();
+    }
+    let before = if changes::needs_baseline(&case) { gate.tree().ok() } else { None };
+    let outcome = gate::due(&case).map_or(Ok(None), |due| {
+        gate.workspace = due.run.map(|run| run.workspace.as_path());
+        run(&gate, &due, case.facts)
+    });
+    inquiry.facts.baseline = before.map(|tree| tree.hash());
     match outcome {
-        Ok(outcome) => inquiry.facts.gate = outcome.flatten(),
+        Ok(outcome) => inquiry.facts.gate = outcome,
         Err(error) => inquiry.facts.troubles.push(format!("the gate did not run: {error:#}")),
     }
 }
@@ -31,45 +45,81 @@ fn gate_of(facts: &Facts) -> Gate<'_> {
     gate
 }
 
-fn run(due: &gate::Due, facts: &Facts) -> Result<Option<Outcome>> {
-    let note = |outcome, metrics: &[(&str, u64)]| {
-        let record = Record::new(crate::env::now(), RuleId::Gate.name(), outcome, due.colour.to_string());
-        let metrics = metrics.iter().map(|(name, value)| ((*name).to_owned(), *value)).collect();
-        let record = Record {
-            session: facts.session.clone(),
-            run: due.run.map(|run| run.id.clone()),
-            metrics,
-            ..record
-        };
-        log::append(&facts.project, Some(record).filter(|_| !facts.manual).as_slice()).ok();
+/// Whether this event could end a failure without changing the tree's hash, as `npm install` can.
+fn may_repair(facts: &Facts, gate: &Gate, env: &Env) -> bool {
+    let Some(call) = facts.event.call() else {
+        // A person, or a command in the background, has had time to act unseen.
+        return matches!(facts.event, Event::Typed | Event::Notified(_) | Event::SessionStart(_));
     };
-    let mut gate = gate_of(facts);
-    if due.unless.is_some() && due.unless == Some(gate.fingerprint()?) {
+    match &call.tool {
+        Tool::Edit(_) => !gate.accounts_for(facts.writes().map(|write| &write.path)),
+        Tool::Shell(command) => {
+            let effects = shell::effects(command, &facts.project.cwd, env);
+            let written = effects.iter().filter_map(|effect| match effect {
+                Effect::Write(write) => Some(&write.path),
+                _ => None,
+            });
+            !(effects.iter().all(is_in_plain_sight) && gate.accounts_for(written))
+        }
+        Tool::Question => true,
+        Tool::Other => call.name.starts_with("mcp__"),
+        _ => false,
+    }
+}
+
+fn is_in_plain_sight(effect: &Effect) -> bool {
+    let Effect::Run(Invocation { program, args, .. }) = effect else {
+        return matches!(effect, Effect::Write(_));
+    };
+    match (program.as_str(), args.first().map(String::as_str)) {
+        ("hookgate", _) | ("git", Some("diff" | "log" | "show" | "status")) => true,
+        _ => LOOKING_PROGRAMS.split(' ').any(|looking| looking == program),
+    }
+}
+
+/// `None` if there turns out to be nothing to judge.
+fn run(gate: &Gate, due: &gate::Due, facts: &Facts) -> Result<Option<Outcome>> {
+    let tree = gate.tree()?;
+    if due.unless == Some(tree.hash()) {
         return Ok(None);
     }
-    gate.workspace = due.run.map(|run| run.workspace.as_path());
-    note(log::Outcome::Running, &[]);
-    let outcome = gate.run(due.colour, !facts.manual)?;
-    let result = if outcome.fault.is_none() { log::Outcome::Passed } else { log::Outcome::Failed };
-    note(result, &[("duration_ms", outcome.duration_ms), ("reused", outcome.reused.into())]);
+    note(due, facts, log::Outcome::Running, &[]);
+    let outcome = gate.run_on(tree, due.colour)?;
+    let metrics = [("duration_ms", outcome.duration_ms), ("reused", outcome.reused.into())];
+    note(due, facts, outcome.for_log(), &metrics);
     Ok(Some(outcome))
+}
+
+fn note(due: &gate::Due, facts: &Facts, outcome: log::Outcome, metrics: &[(&str, u64)]) {
+    if facts.manual {
+        return;
+    }
+    let record = Record {
+        session: facts.session.clone(),
+        run: due.run.map(|run| run.id.clone()),
+        metrics: metrics.iter().map(|(name, value)| ((*name).to_owned(), *value)).collect(),
+        ..Record::new(crate::env::now(), RuleId::Gate.name(), outcome, due.colour.to_string())
+    };
+    log::append(&facts.project, &[record]).ok();
 }
 
 /// The frozen tests that the call would change. One that has changed already may be put back.
 pub fn frozen_hit(case: &Case) -> Result<Vec<(RunId, Vec<String>)>> {
-    let facts = case.facts;
+    if case.facts.writes().next().is_none() {
+        return Ok(Vec::new());
+    }
     let has_red = |run: &&Run| run.pipeline.phases.iter().any(|phase| phase.gate == Some(Colour::Red));
-    let runs = case.own_runs().filter(has_red).filter(|_| facts.writes().next().is_some());
-    let hit = |run: &Run| {
-        let root = facts.project.gate_root().path;
-        let is_hit = |(name, hash): &(String, ContentHash)| {
-            let path = root.join(name);
-            facts.writes().any(|write| write.hits(&path)) && ContentHash::of_file(&path) == Some(*hash)
-        };
-        let frozen = FrozenTests::read(&run.workspace)?.unwrap_or_default().frozen;
-        Ok((run.id.clone(), frozen.into_iter().filter(is_hit).map(|(name, _)| name).collect()))
-    };
-    runs.map(hit).collect()
+    case.own_runs().filter(has_red).map(|run| Ok((run.id.clone(), frozen_hit_in(run, case.facts)?))).collect()
+}
+
+fn frozen_hit_in(run: &Run, facts: &Facts) -> Result<Vec<String>> {
+    let root = facts.project.gate_root().path;
+    let mut frozen = FrozenTests::read(&run.workspace)?.unwrap_or_default().frozen;
+    frozen.retain(|name, hash| {
+        let path = root.join(name);
+        facts.writes().any(|write| write.hits(&path)) && ContentHash::of_file(&path) == Some(*hash)
+    });
+    Ok(frozen.into_keys().collect())
 }
 
 /// The programs that the gate's commands name themselves, if the agent may not run them.

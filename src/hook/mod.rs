@@ -78,7 +78,7 @@ fn fail_open(answer: impl FnOnce() -> Result<Reply>) -> Reply {
 
 fn answer(hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> {
     let mut inquiry = Inquiry::of_payload(&read_payload()?, hook, dry_run, env)?;
-    gating::run_due(&mut inquiry);
+    gating::run_due(&mut inquiry, env);
     let mut decision = settle::decide_and_record(&mut inquiry, env);
     actions::perform(&inquiry, &mut decision);
     settle::log(&inquiry.facts, &decision);

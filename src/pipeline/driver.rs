@@ -15,7 +15,7 @@ use super::store::LockedState;
 use super::{delivery, patterns};
 use crate::env::Env;
 use crate::files;
-use crate::gate::{Colour, Gate};
+use crate::gate::{Colour, Gate, Reuse};
 use crate::ledger::log::{self, Outcome, Record};
 use crate::ledger::{Entry, Journal, Ledger, RunChange, SessionChange};
 use crate::project::Project;
@@ -44,6 +44,7 @@ impl Folder<'_> {
     fn gate(&self) -> Gate<'_> {
         let mut gate = Gate::new(self.project, self.run.root.clone());
         gate.workspace = Some(&self.run.workspace);
+        gate.reuse = Reuse::Wanted;
         gate
     }
 }
@@ -54,7 +55,7 @@ impl engine::Workspace for Folder<'_> {
     }
 
     fn gate_fault(&self, colour: Colour) -> Option<String> {
-        match self.project.config.gate.is_on().then(|| self.gate().run(colour, true))? {
+        match self.project.config.gate.is_on().then(|| self.gate().run(colour))? {
             Ok(outcome) => outcome.fault.map(|fault| {
                 format!("not {colour}: {}\n{}\n\n{}", fault.cause(), fault.remedy(), fault.evidence())
             }),

@@ -80,16 +80,17 @@ fn parent<'a>(case: &Case<'a>) -> Option<&'a AgentId> {
 }
 
 fn has_busy_siblings(case: &Case) -> bool {
-    let (facts, Event::AgentStop(..)) = (case.facts, &case.facts.event) else { return false };
+    let facts = case.facts;
+    let (Event::AgentStop(..), Some(session)) = (&facts.event, case.session) else { return false };
     let is_sibling = |other: &Agent| ![facts.agent.as_ref(), parent(case)].contains(&Some(&other.id));
     let changes_this_tree = |other: &Agent| {
-        let mut shifts = case.session.iter().flat_map(|session| &session.shifts);
-        let shift = shifts.find(|shift| shift.agent.as_ref() == Some(&other.id));
+        let shift = session.shifts.iter().find(|shift| shift.agent.as_ref() == Some(&other.id));
         shift.is_some_and(|shift| shift.may_have_changed() && shift.tree == facts.project.gate_tree())
     };
-    let mut editors =
-        case.agents().running(facts.now).filter(|other| !super::only_reads(&other.brief.agent_type));
-    editors.any(|other| is_sibling(other) && changes_this_tree(other))
+    let mut running = case.agents().running(facts.now);
+    running.any(|other| {
+        is_sibling(other) && !super::only_reads(&other.brief.agent_type) && changes_this_tree(other)
+    })
 }
 
 fn check(case: &Case, out: &mut Decision) {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::states::{REPORT, agent_start, agent_stop, inside, phase, project_with, stop, typed};
-use crate::support::{Project, Reply, bash, event, post, write};
+use crate::support::{Project, Reply, bash, event, post, pre, write};
 
 /// Passes while `code` says `ok`, and counts its runs outside the project.
 pub const CHECK: &str =
@@ -98,6 +98,63 @@ fn the_same_content_is_never_tested_twice_and_an_mtime_fools_nothing() {
     stop_after(&project, "no").assert_blocked("not green");
     stop_after(&project, "ok").assert_silent();
     assert_eq!(runs(&project), 2);
+}
+
+#[test]
+fn a_failure_is_tried_again_after_anything_that_could_repair_it_unseen() {
+    let ended = |command| post("Bash", json!({"command": command}), json!({}));
+    for repair in [
+        bash("npm install"),
+        ended("docker compose up -d"),
+        bash("echo ok > deps/code"),
+        write("deps/code"),
+        write("../home/.npmrc"),
+        pre("mcp__database__migrate", json!({})),
+        event("UserPromptSubmit", json!({"prompt": "<task-notification>"})),
+    ] {
+        let project = gated(&CHECK.replace("code", "deps/code"));
+        project.write(".gitignore", "deps/\n");
+        stop_after(&project, "x").assert_blocked("attempt 1/3");
+        project.hook("hook", repair.clone()).assert_allowed();
+        project.hook("stop", stop()).assert_blocked("attempt 2/3");
+        project.write("deps/code", "ok");
+        project.hook("hook", repair.clone()).assert_allowed();
+        project.hook("stop", stop()).assert_silent();
+        assert_eq!(runs(&project), 3, "{repair}");
+    }
+}
+
+#[test]
+fn a_persons_repair_between_turns_is_seen() {
+    let project = gated("test -e ../home/installed");
+    stop_after(&project, "x").assert_blocked("not green");
+    project.write("../home/installed", "");
+    project.hook("hook", typed()).assert_silent();
+    stop_after(&project, "x").assert_silent();
+}
+
+#[test]
+fn a_failure_stands_while_the_agent_only_looks() {
+    let project = gated(CHECK);
+    stop_after(&project, "bad").assert_blocked("attempt 1/3");
+    for command in ["cat code | head", "git status; ls", "echo bad > code"] {
+        project.hook("pre-tool", bash(command)).assert_silent();
+        project.hook("post-bash", post("Bash", json!({"command": command}), json!({}))).assert_silent();
+    }
+    project.hook("pre-tool", pre("Read", json!({"file_path": "code"}))).assert_silent();
+    project.hook("stop", stop()).assert_blocked("attempt 2/3");
+    assert_eq!(runs(&project), 1);
+}
+
+#[test]
+fn a_stop_reads_the_tree_once_before_the_command_and_once_after() {
+    let project = gated(CHECK);
+    project.hook("pre-tool", bash("make gen")).assert_silent();
+    project.write("code", "ok");
+    project.write("../stop.json", json!({"session_id": "s1", "hook_event_name": "Stop"}).to_string());
+    project.sh(r#"GIT_TRACE="$HOME/trace" hookgate stop < ../stop.json"#);
+    assert_eq!(runs(&project), 1);
+    assert_eq!(project.read("../home/trace").matches("ls-files -z --cached").count(), 2);
 }
 
 #[test]

@@ -86,6 +86,45 @@ fn a_weakened_test_is_blocked_or_named_and_can_be_put_back() {
 }
 
 #[test]
+fn tests_inside_a_submodule_are_frozen_one_by_one() {
+    let project = gated("sh lib/tests/run.sh");
+    project
+        .sh("git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add \"$PWD/../lib\" lib");
+    project.write("lib/tests/run.sh", "false");
+    project.hookgate(&["gate", "red"]).assert_status(0);
+
+    project.hookgate(&["start", "Add a feature", "--pipeline", "tdd"]).assert_status(0);
+    project.hookgate(&["next"]).assert_status(0);
+    project.write("lib/tests/run.sh", "grep -q done lib/code");
+    report(&project).assert_status(0);
+    project.hook("pre-tool", write(project.path("lib/tests/run.sh"))).assert_blocked("frozen");
+    project.write("lib/tests/run.sh", "true");
+    report(&project).assert_blocked("frozen tests have changed: lib/tests/run.sh");
+    project.write("lib/tests/run.sh", "grep -q done lib/code");
+    project.write("lib/tests/more.sh", "true");
+    project.write("lib/code", "done");
+    report(&project).assert_status(0);
+}
+
+#[test]
+fn other_patterns_for_tests_do_not_make_the_frozen_ones_look_changed() {
+    let project = in_green();
+    project.write(".claude/hookgate.toml", format!("[gate]\ngreen = '{SUITE}'\ntests = ['checks']"));
+    project.write("code", "done");
+    report(&project).assert_status(0);
+}
+
+#[test]
+fn report_sees_a_repair_that_no_hook_saw() {
+    let project = in_red(SUITE);
+    project.write("tests/run.sh", "test -e ../home/installed");
+    report(&project).assert_status(0);
+    report(&project).assert_blocked("not green");
+    project.write("../home/installed", "");
+    report(&project).assert_status(0);
+}
+
+#[test]
 fn a_person_can_unfreeze_one_test() {
     let project = in_green();
     project.hookgate(&["allow", "frozen-tests"]).assert_status(0);
