@@ -108,10 +108,11 @@ pub fn replace_lone_surrogates(text: &mut [u8]) {
         let digits = text.get(at..at + ESCAPE_BYTES)?.strip_prefix(br"\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
     };
-    let mut at = 0;
-    while let Some(gap) = text.get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\')) {
+    let (escapes, mut at) = (memchr::memmem::Finder::new(br"\u"), 0);
+    while let Some(gap) = escapes.find(&text[at..]) {
         at += gap;
-        at += match unit(text, at) {
+        let is_escaped = text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+        at += match unit(text, at).filter(|_| !is_escaped) {
             Some(0xD800..0xDC00) if matches!(unit(text, at + ESCAPE_BYTES), Some(0xDC00..0xE000)) => {
                 2 * ESCAPE_BYTES
             }

@@ -1,5 +1,7 @@
 //! Where a path really leads, whether or not its last parts exist yet.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 /// The kernel gives up at this many links too.
@@ -12,8 +14,13 @@ pub fn resolve(base: &Path, path: &Path) -> PathBuf {
 
 /// [`resolve`] over any source of link targets.
 pub fn resolve_with(base: &Path, path: &Path, read_link: &dyn Fn(&Path) -> Option<PathBuf>) -> PathBuf {
-    let mut resolved = PathBuf::from("/");
-    walk(&mut resolved, &base.join(path), read_link, &mut { MAX_LINKS });
+    resolve_from(Path::new("/"), &base.join(path), read_link)
+}
+
+/// [`resolve_with`] for a `base` that is resolved already.
+pub fn resolve_from(base: &Path, path: &Path, read_link: &dyn Fn(&Path) -> Option<PathBuf>) -> PathBuf {
+    let mut resolved = base.to_owned();
+    walk(&mut resolved, path, read_link, &mut { MAX_LINKS });
     resolved
 }
 
@@ -41,7 +48,22 @@ fn walk(at: &mut PathBuf, path: &Path, read_link: &dyn Fn(&Path) -> Option<PathB
 
 /// Whether a resolved path names a device or a process's stream rather than a stored file.
 pub fn is_device(path: &Path) -> bool {
-    (path.starts_with("/dev") && !path.starts_with("/dev/shm")) || path.starts_with("/proc")
+    let is_in = |folder: &str| holds(Path::new(folder), path);
+    (is_in("/dev") && !is_in("/dev/shm")) || is_in("/proc")
+}
+
+/// `Path::starts_with` for two resolved paths, which need not be parsed.
+pub fn holds(folder: &Path, path: &Path) -> bool {
+    let (folder, path) = (folder.as_os_str().as_bytes(), path.as_os_str().as_bytes());
+    path.strip_prefix(folder).is_some_and(|rest| folder == b"/" || matches!(rest, [] | [b'/', ..]))
+}
+
+/// `Path::ancestors` for a resolved path, which need not be parsed.
+pub fn upwards(path: &Path) -> impl Iterator<Item = &Path> {
+    let bytes = path.as_os_str().as_bytes();
+    let folders = memchr::memrchr_iter(b'/', bytes).map(|slash| &bytes[..slash.max(1)]);
+    let folders = folders.filter(|folder| folder.len() < bytes.len());
+    [path].into_iter().chain(folders.map(|folder| Path::new(OsStr::from_bytes(folder))))
 }
 
 /// `path` as a person in `root` would write it.
@@ -56,6 +78,18 @@ pub fn shown(path: &Path, root: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_short_cuts_agree_with_the_standard_library() {
+        let resolved = ["/", "/a", "/ab", "/a/b", "/a/b c/é"].map(Path::new);
+        for path in resolved {
+            assert!(upwards(path).eq(path.ancestors()), "{path:?}");
+            assert!(
+                resolved.iter().all(|folder| holds(folder, path) == path.starts_with(folder)),
+                "{path:?}"
+            );
+        }
+    }
 
     #[test]
     fn links_are_followed_before_dot_dot_applies() {

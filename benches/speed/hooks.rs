@@ -31,6 +31,9 @@ pub const CASES: &[Entry] = &[
     ("pre-tool: heredoc, 1 MB", || pre_tool(parallel(1), heredoc(1000 << 10))),
     ("pre-tool: script, 100 lines", || pre_tool(parallel(1), script(100))),
     ("pre-tool: script, 1,000 lines", || pre_tool(parallel(1), script(1000))),
+    ("pre-tool: script, 10,000 lines", || pre_tool(parallel(1), script(10_000))),
+    ("pre-tool: 1 MB of `a;b;`", || pre_tool(parallel(1), bash(&"a;b;".repeat(1 << 18)))),
+    ("pre-tool: 1 MB of arguments", || pre_tool(parallel(1), bash(&format!("ls{}", " a".repeat(1 << 19))))),
     ("post-bash", || {
         Case::hook(
             parallel(1),

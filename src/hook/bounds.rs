@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 pub const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
-/// For the calls of a batch, background tasks and notifications.
+/// For the calls of a batch, background tasks, notifications and the steps of runs in one command.
 pub const MOST_ITEMS: usize = 1000;
 
 /// The most bytes that a field may have.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::bounds::MOST_ITEMS;
 use super::payload::Payload;
 use super::tool_input::WholeInput;
 use super::{Hook, gating, own_files, scratch, watch};
@@ -90,7 +91,11 @@ impl Inquiry {
         if self.needs_effects(&call.tool) {
             self.facts.effects = effects_of(&call.tool, &self.facts.project.cwd, env);
             let requests = steps::requested(&call.tool, &self.facts.effects);
-            self.facts.steps = requests.iter().filter_map(|request| look_up(request, &self.facts)).collect();
+            let followed = requests.iter().take(MOST_ITEMS);
+            self.facts.steps = followed.filter_map(|request| look_up(request, &self.facts)).collect();
+            if requests.len() > MOST_ITEMS {
+                self.facts.effects.push(Effect::Unknown(shell::TOO_LARGE.to_owned()));
+            }
         }
         if self.follows_failures() {
             self.facts.call_digest = WholeInput::of(payload).map(WholeInput::digest);

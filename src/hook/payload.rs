@@ -161,7 +161,7 @@ impl<'a> Payload<'a> {
                 _ => Beginning::Start,
             }),
             "SessionEnd" => Event::SessionEnd { by_clear: self.reason.as_deref() == Some("clear") },
-            "UserPromptSubmit" => response::prompt_event(&self.prompt.unwrap_or_default()),
+            "UserPromptSubmit" => response::prompt_event(&self.prompt.unwrap_or_default())?,
             "Interrupt" => Event::Interrupt { spares_background: self.via.as_deref() == Some("terminal") },
             _ => Event::Other,
         })

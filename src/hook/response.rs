@@ -1,5 +1,6 @@
 //! What tool responses and the client's own prompts say about agents.
 
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::bounds::{Bound, MOST_ITEMS};
@@ -68,9 +69,9 @@ fn text_of(response: &Value) -> String {
     }
 }
 
-pub fn prompt_event(prompt: &str) -> Event {
+pub fn prompt_event(prompt: &str) -> Result<Event> {
     if !["<task-notification", "<agent-message"].iter().any(|frame| prompt.trim_start().starts_with(frame)) {
-        return Event::Typed;
+        return Ok(Event::Typed);
     }
     let notification = |text: &str| {
         let agent = AgentId(name(element(text, "task-id"))?);
@@ -89,9 +90,9 @@ pub fn prompt_event(prompt: &str) -> Event {
             failed: element(text, "status").filter(|status| *status != "running")? == "failed",
         })
     };
-    Event::Notified(
-        prompt.split("<task-notification>").skip(1).take(MOST_ITEMS).filter_map(notification).collect(),
-    )
+    let frames = || prompt.split("<task-notification>").skip(1);
+    ensure!(frames().count() <= MOST_ITEMS, "it has more notifications than the limit of {MOST_ITEMS} items");
+    Ok(Event::Notified(frames().filter_map(notification).collect()))
 }
 
 fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {

@@ -27,7 +27,7 @@ pub fn of(spawn: &Spawn, run: Option<&Run>, facts: &Facts) -> BTreeSet<PathBuf> 
     };
     let specs = root.join(&facts.config().specs_dir);
     let files = files.filter(|file| !is_artifact(file));
-    let files = files.map(|file| paths::resolve_with(root, Path::new(file), &|_| None));
+    let files = files.map(|file| paths::resolve_from(root, Path::new(file), &|_| None));
     let in_workspace = |file: &PathBuf| run.is_some_and(|run| file.starts_with(&run.workspace));
     files.filter(|file| !file.starts_with(&specs) && !in_workspace(file)).collect()
 }

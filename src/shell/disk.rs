@@ -1,9 +1,10 @@
 //! The files and repositories as the command will find them: what is there now, overlaid with what its
 //! earlier parts do. No other part of the analysis looks at the world.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::fs;
-use std::ops::Bound;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -49,9 +50,12 @@ pub enum Entry {
 
 pub struct Disk<'a> {
     budget: &'a Budget,
-    changes: BTreeMap<PathBuf, Entry>,
+    /// By resolved path. Bytes compare many times faster than a `Path`'s parts.
+    changes: BTreeMap<OsString, Entry>,
     /// Folders in which unknown files have changed.
-    stirred: BTreeSet<PathBuf>,
+    stirred: BTreeSet<OsString>,
+    /// What was found on the real disk, since a long script asks about the same paths again and again.
+    seen: RefCell<BTreeMap<OsString, Option<Kind>>>,
     /// For each work tree, the branches that the command has moved it onto, in order.
     pub switches: BTreeMap<PathBuf, Vec<String>>,
     /// The git aliases that the command has defined.
@@ -60,8 +64,8 @@ pub struct Disk<'a> {
 
 impl<'a> Disk<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        let (changes, stirred, switches, aliases) = Default::default();
-        Self { budget, changes, stirred, switches, aliases }
+        let (changes, stirred, seen, switches, aliases) = Default::default();
+        Self { budget, changes, stirred, seen, switches, aliases }
     }
 
     pub fn put(&mut self, path: &Path, entry: Entry) {
@@ -71,13 +75,13 @@ impl<'a> Disk<'a> {
         }
         if matches!(entry, Entry::Gone) {
             let below: Vec<_> = self.changed_below(path).map(Path::to_owned).collect();
-            below.iter().for_each(|path| drop(self.changes.remove(path)));
+            below.iter().for_each(|path| drop(self.changes.remove(path.as_os_str())));
         }
-        self.changes.insert(path.to_owned(), entry);
+        self.changes.insert(path.into(), entry);
     }
 
     pub fn copy(&mut self, from: &Path, to: &Path) {
-        let entry = match self.changes.get(from) {
+        let entry = match self.change(from) {
             Some(Entry::File(text)) if !self.budget.affords_bytes(text.len()) => Entry::File(ANYTHING.into()),
             Some(Entry::Gone) => Entry::File(ANYTHING.into()),
             Some(entry) => entry.clone(),
@@ -90,27 +94,37 @@ impl<'a> Disk<'a> {
     }
 
     pub fn stir(&mut self, folder: &Path) {
-        self.stirred.insert(folder.to_owned());
+        self.stirred.insert(folder.into());
     }
 
     fn is_stirred(&self, path: &Path) -> bool {
-        !self.stirred.is_empty() && path.ancestors().any(|folder| self.stirred.contains(folder))
+        !self.stirred.is_empty()
+            && paths::upwards(path).any(|folder| self.stirred.contains(folder.as_os_str()))
     }
 
     /// Whether nothing earlier in the command can have changed `path`.
     pub fn is_untouched(&self, path: &Path) -> bool {
-        !self.is_stirred(path) && !path.ancestors().any(|part| self.changes.contains_key(part))
+        !self.is_stirred(path) && self.nearest_change(path).is_none()
+    }
+
+    fn change(&self, path: &Path) -> Option<&Entry> {
+        self.changes.get(path.as_os_str())
+    }
+
+    /// The change to `path`, or else to the closest folder above it that has one.
+    fn nearest_change<'p>(&self, path: &'p Path) -> Option<(&'p Path, &Entry)> {
+        paths::upwards(path).find_map(|part| Some((part, self.change(part)?)))
     }
 
     fn changed_below(&self, folder: &Path) -> impl Iterator<Item = &Path> {
-        let later = self.changes.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
-        later.map(|(path, _)| path.as_path()).take_while(move |path| path.starts_with(folder))
+        let later = self.changes.range(folder.join("").into_os_string()..).map(|(path, _)| Path::new(path));
+        later.take_while(move |path| paths::holds(folder, path)).filter(move |path| *path != folder)
     }
 
     /// Where on the real disk to look for `path`; `None` when the command has replaced it.
     fn origin(&self, path: &Path) -> Option<PathBuf> {
         self.budget.spend(budget::LOOK_UP);
-        match path.ancestors().find_map(|part| self.changes.get_key_value(part)) {
+        match self.nearest_change(path) {
             None => Some(path.to_owned()),
             Some((copy, Entry::Copy(source))) => {
                 Some(source.components().chain(path.strip_prefix(copy).ok()?.components()).collect())
@@ -120,16 +134,21 @@ impl<'a> Disk<'a> {
     }
 
     pub fn kind(&self, path: &Path) -> Kind {
-        match self.changes.get(path) {
+        match self.change(path) {
             Some(Entry::File(_)) => Kind::File,
             Some(Entry::Folder) => Kind::Folder,
             Some(Entry::Link(_)) => Kind::Link,
-            _ => match self.origin(path).and_then(|real| real.symlink_metadata().ok()) {
-                Some(metadata) => kind_of(metadata.file_type()),
+            _ => match self.origin(path).and_then(|real| self.real_kind(&real)) {
+                Some(kind) => kind,
                 None if self.is_stirred(path) || !text::is_known(&path.to_string_lossy()) => Kind::Unsure,
                 None => Kind::Missing,
             },
         }
+    }
+
+    fn real_kind(&self, real: &Path) -> Option<Kind> {
+        let look = || real.symlink_metadata().ok().map(|metadata| kind_of(metadata.file_type()));
+        *self.seen.borrow_mut().entry(real.into()).or_insert_with(look)
     }
 
     /// Where `name` leads from `cwd`, which is resolved already. `None` when that cannot be known.
@@ -138,12 +157,14 @@ impl<'a> Disk<'a> {
             return None;
         }
         let base = cwd.or(name.starts_with('/').then_some(Path::new("/")))?;
-        let read_link = |path: &Path| match self.changes.get(path) {
-            _ if base.starts_with(path) => None,
+        let read_link = |path: &Path| match self.change(path) {
+            _ if paths::holds(path, base) => None,
             Some(Entry::Link(target)) => Some(target.clone()),
-            _ => fs::read_link(self.origin(path)?).ok(),
+            _ => {
+                fs::read_link(self.origin(path).filter(|real| self.real_kind(real) == Some(Kind::Link))?).ok()
+            }
         };
-        let path = paths::resolve_with(base, Path::new(&text::published(name)), &read_link);
+        let path = paths::resolve_from(base, Path::new(&text::published(name)), &read_link);
         Some(path).filter(|path| is_short(path))
     }
 
@@ -158,7 +179,7 @@ impl<'a> Disk<'a> {
 
     /// A text file's partly known content.
     pub fn read(&self, path: &Path) -> Option<String> {
-        if let Some(Entry::File(text)) = self.changes.get(path) {
+        if let Some(Entry::File(text)) = self.change(path) {
             return self.budget.affords_bytes(text.len()).then(|| text.clone());
         }
         let real = self.origin(path).filter(|real| !paths::is_device(real))?;
@@ -265,7 +286,8 @@ impl<'a> Disk<'a> {
 }
 
 fn is_short(path: &Path) -> bool {
-    path.as_os_str().len() <= MAX_PATH_BYTES && path.components().count() <= MAX_PATH_PARTS
+    let bytes = path.as_os_str().len();
+    bytes <= MAX_PATH_PARTS || (bytes <= MAX_PATH_BYTES && path.components().count() <= MAX_PATH_PARTS)
 }
 
 fn kind_of(file_type: fs::FileType) -> Kind {

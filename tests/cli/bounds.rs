@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::states::{agent_start, agent_stop, phase, project_with};
-use crate::support::{Project, bash, event, post, pre, spawn, write};
+use crate::support::{Project, Reply, bash, event, post, pre, spawn, write};
 
 const MB: usize = 1 << 20;
 
@@ -24,6 +24,24 @@ fn large_calls_are_judged() {
 }
 
 #[test]
+fn a_megabyte_of_tiny_statements_is_followed_in_little_memory() {
+    let project = project_with(phase("phase-1"));
+    let command = format!("cd src; {}touch late.rs", "(a);".repeat(MB / 4));
+    project.write("src/a.rs", "");
+    project.write("../payload", bash(&command).to_string());
+    let limited = project.program("sh").args(["-c", "ulimit -d 65536; hookgate hook < ../payload"]).output();
+    Reply::from(limited.unwrap()).assert_blocked("src/late.rs");
+}
+
+#[test]
+fn a_statement_past_the_limit_keeps_its_redirections_and_makes_no_command_of_its_arguments() {
+    let project = project_with(phase("phase-1"));
+    let echo = format!("echo {}", "touch ".repeat(260_000));
+    project.hook("pre-tool", bash(&echo)).assert_warned("too large to follow");
+    project.hook("pre-tool", bash(&format!("{echo} > a.rs"))).assert_blocked("change a.rs");
+}
+
+#[test]
 fn a_payload_past_a_limit_is_allowed_and_not_recorded() {
     let project = project_with(phase("phase-1"));
     let (name, text, list) = ("n".repeat(1025), "t".repeat(2 * MB + 1), vec![json!({}); 1001]);
@@ -41,6 +59,7 @@ fn a_payload_past_a_limit_is_allowed_and_not_recorded() {
         (pre("Agent", json!({"subagent_type": name})), "subagent_type is longer"),
         (event("Stop", json!({"background_tasks": list})), "1000 items"),
         (event("PostToolBatch", json!({"tool_calls": list})), "1000 items"),
+        (event("UserPromptSubmit", json!({"prompt": "<task-notification>".repeat(1001)})), "1000 items"),
     ] {
         project.hook("hook", payload).assert_warned(cause);
     }
@@ -50,7 +69,10 @@ fn a_payload_past_a_limit_is_allowed_and_not_recorded() {
 
 #[test]
 fn a_command_that_cannot_be_followed_to_its_end_says_so() {
-    for command in [format!("{}ls{}", "( ".repeat(500), " )".repeat(500)), "f() { f; f; }; f".to_owned()] {
+    let steps = (0..1001).map(|n| format!("hookgate state phase-log .specs/demo p{n}\n")).collect();
+    for command in
+        [format!("{}ls{}", "( ".repeat(500), " )".repeat(500)), "f() { f; f; }; f".to_owned(), steps]
+    {
         project_with(phase("phase-1")).hook("pre-tool", bash(&command)).assert_warned("too large to follow");
         Project::new().hook("pre-tool", bash(&command)).assert_silent();
     }

@@ -67,8 +67,7 @@ impl Machine<'_> {
         if !text::is_known(code) {
             self.opaque("shell code that is not known");
         }
-        let script = self.parse_nested(code);
-        self.run(&script, shell)
+        self.run_nested_text(code, shell)
     }
 
     fn source(&mut self, words: &[&str], mut shell: Shell) -> Vec<Shell> {

@@ -50,6 +50,10 @@ impl Machine<'_> {
         let mut arguments = Vec::new();
         for word in words {
             self.budget.spend(1);
+            if let Some(text) = self.unchanged(word) {
+                arguments.push(text.to_owned());
+                continue;
+            }
             for pieces in braces::expand(word, self.budget) {
                 let separators = Some(shell.scope.get("IFS").unwrap_or(" \t\n").to_owned());
                 let mut fields = Fields { separators, ..Fields::default() };
@@ -68,7 +72,16 @@ impl Machine<'_> {
 
     /// A word that is neither split nor matched against files.
     pub(super) fn expand_text(&mut self, word: &[Part], shell: &mut Shell) -> String {
-        pattern::plain(&self.expand_pattern(word, shell))
+        self.unchanged(word).map_or_else(|| pattern::plain(&self.expand_pattern(word, shell)), str::to_owned)
+    }
+
+    /// Most words are plain text, with nothing to expand.
+    fn unchanged<'w>(&self, word: &'w [Part]) -> Option<&'w str> {
+        match word {
+            [Part::Bare(text)] if !text.contains(['~', '*', '?', '[']) => Some(text),
+            [Part::Quoted(text)] => Some(if self.affords_copy(text.len()) { text } else { ANYTHING }),
+            _ => None,
+        }
     }
 
     pub(super) fn expand_pattern(&mut self, word: &[Part], shell: &mut Shell) -> String {

@@ -27,7 +27,7 @@ impl Machine<'_> {
     fn step(&mut self, node: &Node, mut shell: Shell) -> Vec<Shell> {
         let status = match node {
             Node::Simple { assignments, words } => return self.simple(assignments, words, shell),
-            Node::Sequence(nodes) => return self.sequence(nodes, shell),
+            Node::Sequence(nodes) => return self.sequence(nodes, vec![shell]),
             Node::Chain(first, later) => return self.chain(first, later, shell),
             Node::Redirected(node, redirects) => return self.redirected(node, redirects, shell),
             Node::If(branches, otherwise) => return self.branch(branches, otherwise, shell),
@@ -64,8 +64,13 @@ impl Machine<'_> {
     }
 
     pub(super) fn subshell(&mut self, node: &Node, shell: Shell) -> Status {
+        self.in_subshell(|machine| machine.run(node, shell))
+    }
+
+    /// Does `work`, and then what the shell's traps leave for its end.
+    pub(super) fn in_subshell(&mut self, work: impl FnOnce(&mut Self) -> Vec<Shell>) -> Status {
         let outer_traps = mem::take(&mut self.traps);
-        let ends = self.run(node, shell);
+        let ends = work(self);
         for trap in mem::replace(&mut self.traps, outer_traps) {
             for end in &ends {
                 self.run_script(&trap, end.scope.clone());
@@ -80,10 +85,12 @@ impl Machine<'_> {
 
     /// Runs `node` in each shell that has not jumped.
     fn run_all(&mut self, node: &Node, shells: Vec<Shell>) -> Vec<Shell> {
-        let (running, mut ends): (Vec<_>, Vec<_>) =
-            shells.into_iter().partition(|shell| shell.jump.is_none());
-        for shell in running {
-            ends.extend(self.run(node, shell));
+        let mut ends = Vec::new();
+        for shell in shells {
+            match shell.jump {
+                None => ends.extend(self.run(node, shell)),
+                Some(_) => ends.push(shell),
+            }
         }
         self.merged(ends)
     }
@@ -114,8 +121,10 @@ impl Machine<'_> {
         distinct
     }
 
-    fn sequence(&mut self, nodes: &[Node], shell: Shell) -> Vec<Shell> {
-        let mut shells = vec![if nodes.is_empty() { shell.with(Status::Success) } else { shell }];
+    pub(super) fn sequence(&mut self, nodes: &[Node], mut shells: Vec<Shell>) -> Vec<Shell> {
+        if nodes.is_empty() {
+            shells.iter_mut().for_each(|shell| shell.status = Status::Success);
+        }
         for node in nodes {
             // After `git clone … && cd copy`, the next line is meant to run in the copy.
             if shells.iter().any(|shell| !shell.unlikely && shell.jump.is_none()) {

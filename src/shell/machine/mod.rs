@@ -10,9 +10,11 @@ mod parameter;
 mod shell;
 mod streams;
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
+
+use fnv::FnvBuildHasher;
+use indexmap::IndexSet;
 
 pub use self::condition::test;
 use self::shell::Shell;
@@ -20,7 +22,7 @@ pub use self::shell::{Scope, Status};
 use self::streams::Streams;
 use super::budget::Budget;
 use super::disk::{Disk, Entry, Kind};
-use super::syntax::{self, Node};
+use super::syntax::{self, Flaw, Node, Script};
 use super::text::ANYTHING;
 use super::{Effect, Write, WriteKind};
 use crate::env::Env;
@@ -33,7 +35,8 @@ pub struct Machine<'a> {
     pub budget: &'a Budget,
     pub disk: Disk<'a>,
     pub streams: Streams,
-    effects: Vec<Effect>,
+    /// An effect is the same however often it happens.
+    effects: IndexSet<Effect, FnvBuildHasher>,
     functions: Vec<Rc<Node>>,
     /// What `trap` has left for the end of the running shell.
     traps: Vec<String>,
@@ -62,22 +65,16 @@ impl<'a> Machine<'a> {
     }
 
     pub fn analyse(mut self, command: &str, cwd: &Path) -> Vec<Effect> {
-        let script = self.parse(command);
         let scope = Scope { cwd: Some(cwd.into()), ..Scope::default() }.child(&["bash"]);
-        self.subshell(&script, Shell::new(scope));
+        self.in_subshell(|machine| machine.run_text(command, Shell::new(scope)));
         if self.budget.refused() {
             self.unknown(super::TOO_LARGE);
         }
-        let mut seen = HashSet::new();
-        // Each run counts, but any other effect is the same however often it happens.
-        self.effects.retain(|effect| matches!(effect, Effect::Run(_)) || seen.insert(effect.clone()));
-        self.effects
+        self.effects.into_iter().collect()
     }
 
     pub fn note(&mut self, effect: Effect) {
-        if self.effects.last() != Some(&effect) {
-            self.effects.push(effect);
-        }
+        self.effects.insert(effect);
     }
 
     pub fn unknown(&mut self, reason: &str) {
@@ -122,21 +119,27 @@ impl<'a> Machine<'a> {
 
     /// Runs text in a shell of its own.
     pub fn run_script(&mut self, text: &str, scope: Scope) -> Status {
-        let script = self.parse_nested(text);
-        self.subshell(&script, Shell::new(scope))
+        self.in_subshell(|machine| machine.run_nested_text(text, Shell::new(scope)))
     }
 
-    fn parse(&mut self, text: &str) -> Node {
-        let script = syntax::parse(text);
-        if !script.parsed {
-            self.budget.within(syntax::is_within_limits(text));
-            self.unknown("a command that does not parse");
+    fn run_text(&mut self, text: &str, shell: Shell) -> Vec<Shell> {
+        let mut shells = vec![shell];
+        for Script { statements, flaw } in syntax::parse(text) {
+            if let Some(flaw) = flaw {
+                self.budget.within(flaw != Flaw::PastLimits);
+                self.unknown("a command that does not parse");
+            }
+            shells = self.sequence(&statements, shells);
         }
-        script.body
+        shells
     }
 
-    fn parse_nested(&mut self, text: &str) -> Node {
-        if self.budget.affords(20 + text.len() / 8) { self.parse(text) } else { Node::Unsupported }
+    /// Runs text that the command itself produces or reads, of which there can be any amount.
+    fn run_nested_text(&mut self, text: &str, shell: Shell) -> Vec<Shell> {
+        match self.budget.affords(20 + text.len() / 8) {
+            true => self.run_text(text, shell),
+            false => self.run(&Node::Unsupported, shell),
+        }
     }
 
     /// Goes one level deeper, unless that is too deep.

@@ -36,15 +36,6 @@ enum Program {
     Tool(tools::Tool),
 }
 
-/// One string, since a table of many would slow the start of every process.
-const READERS: &str = "dir wc stat file du df nl od hexdump strings column fold fmt paste join comm rev tac \
-    expand unexpand pr less more bat eza exa lsd jq md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum \
-    shasum b2sum cksum sum base32 zcat gzcat bzcat xzcat zipinfo printenv locale uptime free ps top lsof ss \
-    netstat groups who w tty getconf getent sleep wait jobs kill pkill killall clear tput yes bc expr factor cal \
-    man whatis whereis cloc tokei scc nm objdump readelf ldd otool size sw_vers lscpu dig nslookup host ping \
-    shopt alias unalias umask ulimit hash disown dirs times history help sync numfmt shellcheck pbcopy pbpaste \
-    hookgate";
-
 fn lookup(name: &str) -> Option<Program> {
     use Program::{Consumer, Custom, Filter, Question, Reader};
     Some(match name {
@@ -98,7 +89,7 @@ fn lookup(name: &str) -> Option<Program> {
         "go" => Custom(packages::go),
         "npm" | "pnpm" | "yarn" | "bun" => Custom(packages::node),
         "uv" | "poetry" | "pdm" | "pipenv" | "pipx" | "bundle" => Custom(packages::project),
-        _ if text::listed(READERS, name) => Reader,
+        _ if is_reader(name) => Reader,
         _ if name.starts_with("python3.") => Custom(packages::python),
         _ => {
             return wrappers::lookup(name)
@@ -106,6 +97,24 @@ fn lookup(name: &str) -> Option<Program> {
                 .or_else(|| tools::lookup(name).map(Program::Tool));
         }
     })
+}
+
+#[rustfmt::skip]
+fn is_reader(name: &str) -> bool {
+    matches!(name,
+        "dir" | "wc" | "stat" | "file" | "du" | "df" | "nl" | "od" | "hexdump" | "strings"
+        | "column" | "fold" | "fmt" | "paste" | "join" | "comm" | "rev" | "tac" | "expand"
+        | "unexpand" | "pr" | "less" | "more" | "bat" | "eza" | "exa" | "lsd" | "jq" | "md5"
+        | "md5sum" | "sha1sum" | "sha224sum" | "sha256sum" | "sha384sum" | "sha512sum" | "shasum"
+        | "b2sum" | "cksum" | "sum" | "base32" | "zcat" | "gzcat" | "bzcat" | "xzcat" | "zipinfo"
+        | "printenv" | "locale" | "uptime" | "free" | "ps" | "top" | "lsof" | "ss" | "netstat"
+        | "groups" | "who" | "w" | "tty" | "getconf" | "getent" | "sleep" | "wait" | "jobs" | "kill"
+        | "pkill" | "killall" | "clear" | "tput" | "yes" | "bc" | "expr" | "factor" | "cal" | "man"
+        | "whatis" | "whereis" | "cloc" | "tokei" | "scc" | "nm" | "objdump" | "readelf" | "ldd"
+        | "otool" | "size" | "sw_vers" | "lscpu" | "dig" | "nslookup" | "host" | "ping" | "shopt"
+        | "alias" | "unalias" | "umask" | "ulimit" | "hash" | "disown" | "dirs" | "times"
+        | "history" | "help" | "sync" | "numfmt" | "shellcheck" | "pbcopy" | "pbpaste" | "hookgate"
+    )
 }
 
 /// Also finds GNU programs under the names that they have on macOS, such as `gsed`.
@@ -186,6 +195,5 @@ pub fn read_file(machine: &mut Machine, scope: &Scope, name: &str) -> String {
 
 /// Whether a program changes nothing, whatever files it is given.
 fn only_reads(name: &str) -> bool {
-    text::listed(READERS, name)
-        || text::listed("ls cat grep rg head tail echo printf basename dirname diff", name)
+    is_reader(name) || text::listed("ls cat grep rg head tail echo printf basename dirname diff", name)
 }

@@ -9,9 +9,9 @@ use super::lexer::Lexer;
 use super::{Arm, Assignment, Node, Part, Redirect, Value, Word, literal};
 use crate::shell::text::{ANYTHING, SOME_NAME};
 
-pub fn parse(text: &str) -> Option<Node> {
+pub fn parse(text: &str) -> Option<Vec<Node>> {
     let result = Parser::new(text).parse();
-    result.is_ok().then(|| Source(text).sequence(&result.file.body))
+    result.is_ok().then(|| Source(text).statements(&result.file.body))
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +30,12 @@ impl<'a> Source<'a> {
         words.into_iter().map(|word| self.word(word.span)).filter(|word| !word.is_empty()).collect()
     }
 
+    fn statements(self, statements: &ast::StmtSeq) -> Vec<Node> {
+        statements.iter().map(|statement| self.statement(statement)).collect()
+    }
+
     fn sequence(self, statements: &ast::StmtSeq) -> Node {
-        Node::Sequence(statements.iter().map(|statement| self.statement(statement)).collect())
+        Node::Sequence(self.statements(statements))
     }
 
     fn statement(self, statement: &ast::Stmt) -> Node {
@@ -229,7 +233,7 @@ impl<'a> Source<'a> {
         let mut target = match &redirect.target {
             ast::RedirectTarget::Word(word) => self.word(word.span),
             ast::RedirectTarget::Heredoc(document) => {
-                let body = Lexer::new(self.text(document.body.span));
+                let mut body = Lexer::new(self.text(document.body.span));
                 let ast::HeredocDelimiter { expands_body, strip_tabs, .. } = document.delimiter;
                 return Some(Redirect::Text(body.document_body(expands_body, strip_tabs)));
             }

@@ -3,6 +3,7 @@
 mod lexer;
 mod lower;
 pub mod outline;
+mod pieces;
 mod salvage;
 mod word;
 
@@ -11,6 +12,8 @@ use std::rc::Rc;
 /// Beyond these counts the parser could overflow the stack, which cannot be caught.
 const MAX_NESTING: usize = 40;
 const MAX_EXPANSIONS: usize = 4000;
+/// The most operators and parts of words in one statement. The parser needs up to 700 bytes for each.
+const MAX_PARTS: usize = 250_000;
 
 pub enum Node {
     Simple {
@@ -116,27 +119,39 @@ pub struct Parameter {
 }
 
 pub struct Script {
-    pub body: Node,
-    /// Whether the text was understood. If not, `body` holds the commands that stand plainly in it.
-    pub parsed: bool,
+    /// With a flaw, these are only the commands that stand plainly in the text.
+    pub statements: Vec<Node>,
+    pub flaw: Option<Flaw>,
 }
 
-pub fn parse(text: &str) -> Script {
-    match is_within_limits(text).then(|| lower::parse(text)).flatten() {
-        Some(body) => Script { body, parsed: true },
-        None => Script { body: salvage::commands(text), parsed: false },
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    Invalid,
+    PastLimits,
 }
 
-pub fn is_within_limits(text: &str) -> bool {
+/// The scripts that do what `text` does when they run in turn. Only a long text has several.
+pub fn parse(text: &str) -> impl Iterator<Item = Script> {
+    pieces::Pieces::of(text).map(|piece| {
+        let parsed = match piece.is_torn || !is_within_limits(&piece.text) {
+            true => Err(Flaw::PastLimits),
+            false => lower::parse(&piece.text).ok_or(Flaw::Invalid),
+        };
+        match parsed {
+            Ok(statements) => Script { statements, flaw: None },
+            Err(flaw) => Script { statements: salvage::commands(&piece.text), flaw: Some(flaw) },
+        }
+    })
+}
+
+fn is_within_limits(text: &str) -> bool {
     is_shallow(text) && has_few_prefixes(text)
 }
 
 /// The words of `text`, for programs that split a string as a shell does.
 pub fn split(text: &str) -> Vec<String> {
-    let tokens = lexer::Lexer::new(text).tokens(false);
-    let words = tokens.iter().filter_map(|token| match token {
-        lexer::Token::Word(word) => Some(literal(word).unwrap_or_else(|| super::text::ANYTHING.to_owned())),
+    let words = lexer::Lexer::new(text).tokens().filter_map(|token| match token {
+        lexer::Token::Word(word) => Some(literal(&word).unwrap_or_else(|| super::text::ANYTHING.to_owned())),
         _ => None,
     });
     words.collect()

@@ -1,5 +1,7 @@
 //! The commands that stand plainly in text that does not parse, one after another.
 
+use std::mem;
+
 use super::lexer::{Lexer, Token, is_keyword};
 use super::{Assignment, Node, Part, Redirect, Value, Word, literal};
 use crate::shell::text;
@@ -11,35 +13,64 @@ struct Command {
     redirects: Vec<Redirect>,
 }
 
-pub fn commands(text: &str) -> Node {
-    let (mut commands, mut stages, mut command) = (Vec::new(), Vec::new(), Command::default());
-    for token in tokens(text) {
-        match token {
-            Token::Word(word) => command.push(word),
-            Token::Redirect(redirect) => command.redirects.push(redirect),
-            Token::Operator(operator) => {
-                stages.extend(std::mem::take(&mut command).finish());
-                match stages.len() {
-                    _ if matches!(operator, "|" | "|&") => {}
-                    0 | 1 => commands.append(&mut stages),
-                    _ => commands.push(Node::Pipeline(std::mem::take(&mut stages))),
-                }
-            }
-        }
+pub fn commands(text: &str) -> Vec<Node> {
+    let whole = Salvage::of(text);
+    // One line that nests too deep should not hide the others.
+    if whole.gave_up {
+        text.lines().flat_map(|line| Salvage::of(line).commands).collect()
+    } else {
+        whole.commands
     }
-    Node::Sequence(commands)
 }
 
-fn tokens(text: &str) -> Vec<Token> {
-    let ended = |lexer: &mut Lexer| lexer.tokens(false).into_iter().chain([Token::Operator(";")]);
-    let mut lexer = Lexer::new(text);
-    let whole = ended(&mut lexer);
-    // One line that nests too deep should not hide the others.
-    if lexer.gave_up {
-        text.lines().flat_map(|line| ended(&mut Lexer::new(line))).collect()
-    } else {
-        whole.collect()
+#[derive(Default)]
+struct Salvage {
+    commands: Vec<Node>,
+    /// The earlier commands of the pipeline that is being read.
+    stages: Vec<Node>,
+    current: Command,
+    gave_up: bool,
+}
+
+impl Salvage {
+    fn of(text: &str) -> Self {
+        let mut reader = Lexer::new(text).tokens();
+        let mut tokens: Vec<_> = reader.by_ref().collect();
+        let mut documents = take_documents(&mut tokens).into_iter();
+        let mut salvage = Self { gave_up: reader.lexer.gave_up, ..Self::default() };
+        for token in tokens {
+            match token {
+                Token::Word(word) => salvage.current.push(word),
+                Token::Redirect(redirect) => salvage.current.redirects.push(redirect),
+                Token::Document => salvage.current.redirects.extend(documents.next().map(Redirect::Text)),
+                Token::Operator("|" | "|&") => salvage.end_stage(),
+                Token::Operator(_) | Token::LineEnd(_) => salvage.end_pipeline(),
+            }
+        }
+        salvage.end_pipeline();
+        salvage
     }
+
+    fn end_stage(&mut self) {
+        self.stages.extend(mem::take(&mut self.current).finish());
+    }
+
+    fn end_pipeline(&mut self) {
+        self.end_stage();
+        match self.stages.len() {
+            0 | 1 => self.commands.append(&mut self.stages),
+            _ => self.commands.push(Node::Pipeline(mem::take(&mut self.stages))),
+        }
+    }
+}
+
+/// The texts of all the here-documents, in the order in which they were announced.
+fn take_documents(tokens: &mut [Token]) -> Vec<Word> {
+    let of_line = |token: &mut Token| match token {
+        Token::LineEnd(documents) => mem::take(documents),
+        _ => Vec::new(),
+    };
+    tokens.iter_mut().flat_map(of_line).collect()
 }
 
 impl Command {

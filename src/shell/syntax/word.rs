@@ -2,7 +2,7 @@
 //! substitutions, so only its word boundaries are used.
 
 use super::lexer::Lexer;
-use super::{MAX_NESTING, Parameter, Part, Word};
+use super::{MAX_NESTING, MAX_PARTS, Parameter, Part, Word};
 use crate::shell::text::{self, ANYTHING};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,18 +23,20 @@ impl Lexer<'_> {
         self.parts(Quoting::None, "")
     }
 
-    pub fn document_body(self, expands: bool, strips_tabs: bool) -> Word {
+    pub fn document_body(&mut self, expands: bool, strips_tabs: bool) -> Word {
         let lines = self.rest.split_inclusive('\n');
         let body = if strips_tabs {
             lines.map(|line| line.trim_start_matches('\t')).collect()
         } else {
             self.rest.to_owned()
         };
-        if expands {
-            Lexer { rest: &body, ..self }.parts(Quoting::Document, "")
-        } else {
-            vec![Part::Quoted(body)]
+        if !expands {
+            return vec![Part::Quoted(body)];
         }
+        let mut inside = Lexer { rest: &body, ..*self };
+        let word = inside.parts(Quoting::Document, "");
+        self.parts_read = inside.parts_read;
+        word
     }
 
     fn parts(&mut self, quoting: Quoting, ends: &str) -> Word {
@@ -54,6 +56,8 @@ impl Lexer<'_> {
             if ends.contains(letter) {
                 break;
             }
+            self.parts_read += usize::from(!word.is_empty());
+            word.truncate(MAX_PARTS);
             let start = self.rest;
             self.take(letter.len_utf8());
             match letter {
@@ -126,12 +130,16 @@ impl Lexer<'_> {
         while let Some(letter) = letters.next() {
             command.push(if letter == '\\' { letters.next_if(is_escaped).unwrap_or(letter) } else { letter });
         }
+        // The parser reads what is inside, which can have a part for each byte.
+        self.parts_read += command.len();
         command
     }
 
     fn substitution(&mut self) -> String {
         let start = self.rest;
-        self.tokens(true);
+        let mut tokens = self.tokens();
+        while !tokens.is_before_stray_parenthesis() && tokens.next().is_some() {}
+        *self = tokens.lexer;
         let text = start[..start.len() - self.rest.len()].to_owned();
         self.eat(")");
         text

@@ -250,8 +250,6 @@ fn has_lone_brace(text: &str) -> bool {
     let count = |word: &[Part], brace| {
         word.iter().filter(|part| matches!(part, Part::Brace(found) if *found == brace)).count()
     };
-    let tokens = Lexer::new(text).tokens(false);
-    tokens.iter().any(
-        |token| matches!(token, Token::Word(word) if word.len() > 1 && count(word, '}') > count(word, '{')),
-    )
+    let closes_too_often = |word: &[Part]| word.len() > 1 && count(word, '}') > count(word, '{');
+    Lexer::new(text).tokens().any(|token| matches!(token, Token::Word(word) if closes_too_often(&word)))
 }
