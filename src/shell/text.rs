@@ -52,6 +52,17 @@ pub fn joined(folder: &str, name: &str) -> String {
     }
 }
 
+/// What follows the first `delimiter` that no backslash escapes.
+pub fn after_delimiter(text: &str, delimiter: char) -> &str {
+    let mut letters = text.chars();
+    while let Some(letter) = letters.next().filter(|&letter| letter != delimiter) {
+        if letter == '\\' {
+            letters.next();
+        }
+    }
+    letters.as_str()
+}
+
 /// A word that a shell reads back as `text`.
 pub fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))

@@ -35,20 +35,15 @@ const IDLE: [&str; 26] = [
     r"find src -name '*.py' -ok rm {} \; < /dev/null",
 ];
 
-/// These are misjudged: the labels leave out a folder's time, and the analysis does not see the other three writes.
-const KNOWN_GAPS: [&str; 4] = [
-    "touch -d yesterday docs",
-    "ln README.md .specs/20270102-demo/h && echo x >> .specs/20270102-demo/h",
-    "awk -v o=out.txt '{print > o}' README.md",
-    "mkdir -p src/a/../../docs",
-];
+/// This changes a folder's time, which the labels do not record.
+const UNRECORDED: &str = "touch -d yesterday docs";
 
 /// A command whose effects its text does not show may be missed, but is never falsely blocked.
 fn check(state: Value, must_block: fn(&Case) -> Option<bool>) {
     let project = fixture::project();
     project.run_state("20270102-demo", state);
     let cases =
-        fixture::cases().filter(|case| !IDLE.iter().chain(&KNOWN_GAPS).any(|known| *known == case.command));
+        fixture::cases().filter(|case| !IDLE.contains(&case.command.as_str()) && case.command != UNRECORDED);
     let is_misjudged = |case: &Case| {
         must_block(case).filter(|&block| !block || case.tier == "plain").is_some_and(|block| {
             let reply = project.hook("pre-tool", support::bash(&fixture::fill_in(&case.command, &project)));

@@ -28,36 +28,18 @@ impl Machine<'_> {
             "exec" => self.exec(args, &mut shell),
             "cd" => self.cd(args, &mut shell),
             "pushd" => self.pushd(args, &mut shell),
-            "popd" => match Rc::make_mut(&mut shell.scope.folders).pop() {
-                Some(folder) => self.cd(&[&folder], &mut shell),
-                None => Status::Failure,
-            },
+            "popd" => self.popd(&mut shell),
             "set" => set(args, &mut shell),
             "shift" => shift(args, &mut shell),
             "read" => self.read(args, &mut shell),
             "trap" => self.trap(args),
-            "mapfile" | "readarray" => {
-                let lines = self.read_input(None).split_terminator(['\n', '\0']).map(str::to_owned).collect();
-                self.assign_all(
-                    Options::parse(args, "d n O s u C c").first().unwrap_or("MAPFILE"),
-                    lines,
-                    &mut shell,
-                );
-                Status::Success
-            }
+            "mapfile" | "readarray" => self.mapfile(args, &mut shell),
             "unset" => self.unset(args, &mut shell),
             "let" | "getopts" => {
                 self.forget(&format!("{} OPTARG OPTIND", args.join(" ")), &mut shell);
                 Status::Either
             }
-            "printf" if args.len() > 2 && args[0] == "-v" => {
-                let print = |machine: &mut Self| {
-                    programs::run(machine, &shell.scope, &[&[name], &args[2..]].concat())
-                };
-                let (status, value) = self.capture(false, print);
-                self.assign_text(args[1], &value, &mut shell);
-                status
-            }
+            "printf" if args.len() > 2 && args[0] == "-v" => self.print_into(args[1], &args[2..], &mut shell),
             _ => programs::run(self, &shell.scope, words),
         };
         vec![shell.with(status)]
@@ -127,17 +109,30 @@ impl Machine<'_> {
 
     fn pushd(&mut self, args: &[&str], shell: &mut Shell) -> Status {
         let here = self.value("PWD", &shell.scope);
-        let status = match args {
-            [] => match Rc::make_mut(&mut shell.scope.folders).pop() {
-                Some(folder) => self.cd(&[&folder], shell),
-                None => Status::Failure,
-            },
-            _ => self.cd(args, shell),
-        };
+        let status = if args.is_empty() { self.popd(shell) } else { self.cd(args, shell) };
         if status != Status::Failure && self.budget.within(shell.scope.folders.len() < MAX_SAVED_FOLDERS) {
             Rc::make_mut(&mut shell.scope.folders).push(here);
         }
         status
+    }
+
+    fn popd(&mut self, shell: &mut Shell) -> Status {
+        let saved = Rc::make_mut(&mut shell.scope.folders).pop();
+        saved.map_or(Status::Failure, |folder| self.cd(&[&folder], shell))
+    }
+
+    fn print_into(&mut self, variable: &str, args: &[&str], shell: &mut Shell) -> Status {
+        let command = [&["printf"], args].concat();
+        let (status, value) = self.capture(false, |machine| programs::run(machine, &shell.scope, &command));
+        self.assign_text(variable, &value, shell);
+        status
+    }
+
+    fn mapfile(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+        let array = Options::parse(args, "d n O s u C c").first().unwrap_or("MAPFILE");
+        let lines = self.read_input(None).split_terminator(['\n', '\0']).map(str::to_owned).collect();
+        self.assign_all(array, lines, shell);
+        Status::Success
     }
 
     fn read(&mut self, args: &[&str], shell: &mut Shell) -> Status {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Machine;
 use super::shell::{Jump, Shell, Status};
 use crate::shell::options::{Options, borrowed};
-use crate::shell::syntax::{Assignment, Node, Part, Value, Word};
+use crate::shell::syntax::{Assignment, Node, Value, Word};
 use crate::shell::text::{self, ANYTHING};
 
 /// Variables past this many are not tracked, since each path may copy them all.
@@ -22,15 +22,8 @@ impl Machine<'_> {
         let words = self.expand_words(words, &mut shell);
         if words.is_empty() {
             assignments.iter().for_each(|assignment| self.assign(assignment, &mut shell));
-            let is_plain = |assignment: &Assignment| match &assignment.value {
-                Value::Scalar(word) => !word.iter().any(|part| matches!(part, Part::Command { .. })),
-                _ => false,
-            };
-            return vec![shell.with(if assignments.iter().all(is_plain) {
-                Status::Success
-            } else {
-                Status::Likely
-            })];
+            let cannot_fail = assignments.iter().all(Assignment::runs_nothing);
+            return vec![shell.with(if cannot_fail { Status::Success } else { Status::Likely })];
         }
         let mut hidden = Vec::new();
         for assignment in assignments {

@@ -132,12 +132,7 @@ impl Machine<'_> {
             }
             shells = self.run_all(node, shells);
             if !self.in_condition && matches!(node, Node::Simple { .. }) {
-                for failed in shells
-                    .iter_mut()
-                    .filter(|shell| shell.scope.exits_on_error && shell.status == Status::Failure)
-                {
-                    failed.jump.get_or_insert(Jump::Exit);
-                }
+                shells.iter_mut().for_each(Shell::exit_on_error);
             }
         }
         shells

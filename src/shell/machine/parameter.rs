@@ -3,7 +3,7 @@
 use super::Machine;
 use super::shell::{Scope, Shell, Status};
 use crate::shell::pattern;
-use crate::shell::syntax::Parameter;
+use crate::shell::syntax::{self, Parameter};
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
 /// Trimming and replacing try every substring, so longer values become unknown.
@@ -96,14 +96,10 @@ impl Machine<'_> {
         let replacement = self.expand_text(&parameter.replacement, shell);
         let operator = parameter.operator.as_str();
         if operator == ":" && (parameter.name == "@" || parameter.index.is_some()) {
-            let skipped = glob
-                .parse::<usize>()
-                .ok()
-                .map(|from| from.saturating_sub(usize::from(parameter.name == "@")));
-            return skipped.map_or_else(
-                || vec![ANYTHING.to_owned()],
-                |count| values.iter().skip(count).cloned().collect(),
-            );
+            let Ok(from) = glob.parse::<usize>() else { return vec![ANYTHING.to_owned()] };
+            // The positional parameters count from one.
+            let skipped = from.saturating_sub(usize::from(parameter.name == "@"));
+            return values.iter().skip(skipped).cloned().collect();
         }
         let edit = |value: &String| {
             let tries = if operator.starts_with('/') { value.len() * value.len() } else { value.len() };
@@ -119,11 +115,7 @@ impl Machine<'_> {
 }
 
 fn is_whole_array(parameter: &Parameter) -> bool {
-    parameter
-        .index
-        .as_ref()
-        .and_then(|index| crate::shell::syntax::literal(index))
-        .is_some_and(|index| index == "@")
+    parameter.index.as_deref().and_then(syntax::literal).is_some_and(|index| index == "@")
 }
 
 fn count(values: &[String]) -> String {

@@ -79,6 +79,13 @@ impl Shell {
         Self { status, ..self }
     }
 
+    /// What `set -e` does after a command.
+    pub fn exit_on_error(&mut self) {
+        if self.scope.exits_on_error && self.status == Status::Failure {
+            self.jump.get_or_insert(Jump::Exit);
+        }
+    }
+
     /// This shell, if its last command can have had this outcome.
     pub fn assuming(&self, success: bool) -> Option<Self> {
         let outcome = Status::of(Some(success));

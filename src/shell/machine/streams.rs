@@ -1,10 +1,11 @@
 //! What flows through pipes and redirections, as far as it is known.
 
 use std::mem;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Machine;
 use super::shell::{Shell, Status};
+use crate::paths;
 use crate::shell::disk::{Entry, Kind};
 use crate::shell::syntax::{self, Node, Redirect};
 use crate::shell::text::{self, ANYTHING};
@@ -28,6 +29,25 @@ pub struct Streams {
     output: String,
     /// Whether the output can decide an effect, so that it is worth a look at the disk.
     pub wanted: bool,
+}
+
+/// What a command's redirections set up.
+struct Opened {
+    input: Option<Input>,
+    output: Output,
+    /// Whether a file may refuse to be opened.
+    can_fail: bool,
+}
+
+enum Output {
+    Inherited,
+    /// A device, another descriptor, or a file whose name is not known.
+    Elsewhere,
+    /// With what the file still holds once it is opened.
+    File {
+        path: PathBuf,
+        kept: String,
+    },
 }
 
 impl Streams {
@@ -94,39 +114,52 @@ impl Machine<'_> {
     }
 
     pub(super) fn redirected(&mut self, node: &Node, redirects: &[Redirect], mut shell: Shell) -> Vec<Shell> {
-        let (mut input, mut diverted, mut file, mut can_fail) = (None, false, None, false);
+        let Opened { input, output, can_fail } = self.open(redirects, &mut shell);
+        let run = |machine: &mut Self| machine.feed(input, |machine| machine.run(node, shell));
+        let mut ends = match output {
+            Output::Inherited => run(self),
+            Output::Elsewhere => self.capture(false, run).0,
+            Output::File { path, kept } => {
+                let (ends, printed) = self.capture(false, run);
+                self.disk.put(&path, Entry::File(kept + &printed));
+                ends
+            }
+        };
+        for end in ends.iter_mut().filter(|end| can_fail && end.status == Status::Success) {
+            end.status = Status::Likely;
+        }
+        ends
+    }
+
+    fn open(&mut self, redirects: &[Redirect], shell: &mut Shell) -> Opened {
+        let mut opened = Opened { input: None, output: Output::Inherited, can_fail: false };
         for redirect in redirects {
             match redirect {
-                Redirect::Text(word) => input = Some(Input::Text(self.expand_text(word, &mut shell), 0)),
+                Redirect::Text(word) => opened.input = Some(Input::Text(self.expand_text(word, shell), 0)),
                 Redirect::Read(word) => {
-                    input = Some(self.target(word, &mut shell).map_or(Input::Unknown, Input::File))
+                    opened.input = Some(self.target(word, shell).map_or(Input::Unknown, Input::File))
                 }
-                Redirect::Divert => diverted = true,
+                Redirect::Divert => opened.output = Output::Elsewhere,
                 Redirect::Write { target, stdout, append } => {
-                    let path = self.target(target, &mut shell);
-                    let kept = path.as_ref().map(|path| self.content_kept(path, *append));
-                    can_fail |= !path.as_deref().is_some_and(crate::paths::is_device);
-                    self.write(path.as_deref(), WriteKind::File);
+                    let path = self.target(target, shell);
+                    opened.can_fail |= !path.as_deref().is_some_and(paths::is_device);
+                    let output = self.open_for_writing(path, *append);
                     if *stdout {
-                        (diverted, file) = (true, path.zip(kept));
+                        opened.output = output;
                     }
                 }
             }
         }
-        let run = |machine: &mut Self| {
-            let mut ends = machine.feed(input, |machine| machine.run(node, shell));
-            let sure = ends.iter_mut().filter(|end| can_fail && end.status == Status::Success);
-            sure.for_each(|end| end.status = Status::Likely);
-            ends
+        opened
+    }
+
+    fn open_for_writing(&mut self, path: Option<PathBuf>, append: bool) -> Output {
+        let output = match path.clone().filter(|path| !paths::is_device(path)) {
+            Some(path) => Output::File { kept: self.content_kept(&path, append), path },
+            None => Output::Elsewhere,
         };
-        if !diverted {
-            return run(self);
-        }
-        let (ends, output) = self.capture(false, run);
-        if let Some((path, kept)) = file.filter(|(path, _)| !crate::paths::is_device(path)) {
-            self.disk.put(&path, Entry::File(kept + &output));
-        }
-        ends
+        self.write(path.as_deref(), WriteKind::File);
+        output
     }
 
     fn target(&mut self, word: &syntax::Word, shell: &mut Shell) -> Option<PathBuf> {
@@ -134,8 +167,7 @@ impl Machine<'_> {
         self.disk.resolve(shell.scope.cwd.as_deref(), names.first()?)
     }
 
-    /// What a file still holds once it is opened for writing.
-    fn content_kept(&self, path: &std::path::Path, append: bool) -> String {
+    fn content_kept(&self, path: &Path, append: bool) -> String {
         if !append || self.disk.kind(path) == Kind::Missing {
             return String::new();
         }

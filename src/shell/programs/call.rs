@@ -1,10 +1,11 @@
 //! One start of a program, and the things that it can do.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::shell::disk::Kind;
 use crate::shell::machine::{Machine, Scope, Status};
-use crate::shell::options::Options;
+use crate::shell::options::{Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{WriteKind, pattern};
 
@@ -37,6 +38,11 @@ impl<'c> Call<'c, '_> {
     /// Like [`Self::kind`], but a link at the end stays the link.
     pub fn entry_kind(&self, name: &str) -> Kind {
         self.entry(name).map_or(Kind::Unsure, |path| self.machine.disk.kind(&path))
+    }
+
+    /// A folder's entries; `None` when they cannot be known.
+    pub fn list(&self, folder: &str) -> Option<BTreeMap<String, Kind>> {
+        self.machine.disk.list(&self.path(folder)?)
     }
 
     /// Whether `name` is a glob that matched nothing.
@@ -124,6 +130,15 @@ impl<'c> Call<'c, '_> {
 
     pub fn start(&mut self, command: &[&str]) {
         self.status = super::run(self.machine, &self.scope, command);
+    }
+
+    /// Starts `command` with `value` in the place of each `mark`.
+    pub fn start_with(&mut self, command: &[&str], mark: &str, value: &str) {
+        let bytes_of = |word: &&str| 128 + word.len() + word.matches(mark).count() * value.len();
+        if self.machine.budget.affords_bytes(command.iter().map(bytes_of).sum()) {
+            let words: Vec<_> = command.iter().map(|word| word.replace(mark, value)).collect();
+            self.start(&borrowed(&words));
+        }
     }
 
     /// Has a new shell run `code`, with `$0` and the positional parameters in `arguments`.

@@ -149,7 +149,7 @@ fn matching_files(call: &mut Call, start: &str, may_match: impl Fn(&str) -> bool
         match call.kind(&name) {
             Kind::Missing => {}
             Kind::Folder => {
-                let entries = call.machine.disk.list(&call.path(&name)?)?.into_iter();
+                let entries = call.list(&name)?.into_iter();
                 let searched = entries.filter(|(entry, kind)| entry != ".git" && *kind != Kind::Link);
                 open.extend(searched.map(|(entry, _)| text::joined(&name, &entry)));
             }

@@ -1,4 +1,4 @@
-//! `find` and `fd`. The tree is really walked, so that what is done to the matches has exact paths.
+//! find. The tree is really walked, so that what is done to the matches has exact paths.
 
 use std::path::Path;
 
@@ -27,12 +27,17 @@ enum Expression<'a> {
 #[derive(Default)]
 struct Search<'a> {
     rest: &'a [&'a str],
-    /// Each action's words, with the files that it may be applied to.
-    actions: Vec<(&'a [&'a str], Vec<String>)>,
+    actions: Vec<Action<'a>>,
     min_depth: usize,
     max_depth: Option<usize>,
     follows_links: bool,
     visits: usize,
+}
+
+struct Action<'a> {
+    words: &'a [&'a str],
+    /// The files that it may be applied to.
+    matches: Vec<String>,
 }
 
 struct Visit<'a> {
@@ -43,52 +48,39 @@ struct Visit<'a> {
 }
 
 pub fn find(call: &mut Call) {
-    let args =
-        &call.args[call.args.iter().take_while(|arg| text::listed("-H -L -P -E -x -s", arg)).count()..];
+    let flags = call.args.iter().take_while(|arg| text::listed("-H -L -P -E -x -s", arg)).count();
+    let args = &call.args[flags..];
     let (starts, rest) =
         args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count());
     if !call.machine.budget.within(rest.len() <= MAX_ARGUMENTS) {
         return call.opaque();
     }
-    let mut search = Search {
-        rest,
-        follows_links: call.args.first() == Some(&"-L") || rest.contains(&"-follow"),
-        ..Search::default()
-    };
-    let mut expression = search.any();
-    if search.actions.is_empty() {
-        search.actions.push((&["-print"], Vec::new()));
-        expression = Expression::All(vec![expression, Expression::Action(0)]);
-    }
-    let only_prints =
-        search.actions.iter().all(|(words, _)| words[0].starts_with("-print") || words[0] == "-ls");
-    if only_prints && !call.output_matters() {
+    let follows_links = call.args.first() == Some(&"-L") || rest.contains(&"-follow");
+    let mut search = Search { rest, follows_links, ..Search::default() };
+    let expression = search.whole_expression();
+    if search.actions.iter().all(Action::only_prints) && !call.output_matters() {
         return;
     }
-    let needs_matches =
-        call.machine.streams.wanted || search.actions.iter().any(|(words, _)| can_change(words));
+    let needs_matches = call.machine.streams.wanted || search.actions.iter().any(Action::can_change);
     for &start in if starts.is_empty() { &["."] } else { starts } {
-        let path = call.entry(start).filter(|_| needs_matches && text::is_known(start));
-        let root = path.as_ref().map(|path| Visit {
-            name: start,
-            path,
-            kind: call.machine.disk.kind(path),
-            pruned: false,
-        });
-        let is_exact = root.is_some_and(|root| {
-            root.kind != Kind::Unsure && search.walk(call, &expression, root, 0).is_some()
-        });
-        for (words, matches) in &mut search.actions {
-            let matches = std::mem::take(matches);
-            act(call, words, &if is_exact { matches } else { vec![text::joined(start, SOME_NAME)] });
+        let is_exact = needs_matches && search.walk_from(call, &expression, start).is_some();
+        for action in &mut search.actions {
+            let matches = std::mem::take(&mut action.matches);
+            act(call, action.words, &if is_exact { matches } else { vec![text::joined(start, SOME_NAME)] });
         }
     }
 }
 
-fn can_change(action: &[&str]) -> bool {
-    match action {
-        [_, program, ..] if action[0].starts_with("-exec") => !super::only_reads(program),
-        _ => !action[0].starts_with("-print"),
+impl Action<'_> {
+    fn only_prints(&self) -> bool {
+        self.words[0].starts_with("-print") || self.words[0] == "-ls"
+    }
+
+    fn can_change(&self) -> bool {
+        match self.words {
+            [kind, program, ..] if kind.starts_with("-exec") => !super::only_reads(program),
+            _ => !self.only_prints(),
+        }
     }
 }
 
@@ -97,6 +89,33 @@ impl<'a> Search<'a> {
         let (taken, rest) = self.rest.split_at(count.min(self.rest.len()));
         self.rest = rest;
         taken
+    }
+
+    /// With no action, find prints.
+    fn whole_expression(&mut self) -> Expression<'a> {
+        let written = self.any();
+        if self.actions.is_empty() {
+            Expression::All(vec![written, self.add_action(&["-print"])])
+        } else {
+            written
+        }
+    }
+
+    fn add_action(&mut self, words: &'a [&'a str]) -> Expression<'a> {
+        self.actions.push(Action { words, matches: Vec::new() });
+        Expression::Action(self.actions.len() - 1)
+    }
+
+    fn action_length(&self, action: &str) -> usize {
+        let ends_command = |pair: &[&str]| pair[1] == ";" || pair == ["{}", "+"];
+        match action {
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                self.rest.windows(2).take_while(|pair| !ends_command(pair)).count() + 2
+            }
+            "-fprintf" => 3,
+            "-printf" | "-fprint" | "-fprint0" | "-fls" => 2,
+            _ => 1,
+        }
     }
 
     fn any(&mut self) -> Expression<'a> {
@@ -116,17 +135,8 @@ impl<'a> Search<'a> {
     fn term(&mut self) -> Expression<'a> {
         let word = self.rest.first().copied().unwrap_or("-true");
         if text::listed(ACTIONS, word) {
-            let ends = |pair: &[&str]| pair[1] == ";" || pair == ["{}", "+"];
-            let length = match word {
-                "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    self.rest.windows(2).take_while(|pair| !ends(pair)).count() + 2
-                }
-                "-fprintf" => 3,
-                _ => 1 + usize::from(word == "-printf" || word.starts_with("-f")),
-            };
-            let words = self.take(length);
-            self.actions.push((words, Vec::new()));
-            return Expression::Action(self.actions.len() - 1);
+            let words = self.take(self.action_length(word));
+            return self.add_action(words);
         }
         self.take(1);
         match word {
@@ -144,6 +154,13 @@ impl<'a> Search<'a> {
                 Expression::All(Vec::new())
             }
         }
+    }
+
+    /// `None` when the matches cannot be known.
+    fn walk_from(&mut self, call: &Call, expression: &Expression, start: &str) -> Option<()> {
+        let path = &call.entry(start).filter(|_| text::is_known(start))?;
+        let kind = Some(call.machine.disk.kind(path)).filter(|kind| *kind != Kind::Unsure)?;
+        self.walk(call, expression, Visit { name: start, path, kind, pruned: false }, 0)
     }
 
     /// `None` when the tree is too large.
@@ -184,7 +201,7 @@ impl<'a> Search<'a> {
             Expression::Not(term) => self.holds(call, term, visit).map(|value| !value),
             Expression::Test(test, value) => visit.test(call, test, value),
             Expression::Action(index) => {
-                let (words, matches) = &mut self.actions[*index];
+                let Action { words, matches } = &mut self.actions[*index];
                 matches.push(visit.name.to_owned());
                 (!words[0].starts_with("-exec")).then_some(true)
             }
@@ -256,37 +273,10 @@ fn act(call: &mut Call, action: &[&str], matches: &[String]) {
                     call.enter(text::dir_name(name));
                 }
                 let local = format!("./{}", text::base_name(name));
-                start_with(call, command, "{}", if kind.ends_with("dir") { &local } else { name });
+                call.start_with(command, "{}", if kind.ends_with("dir") { &local } else { name });
                 call.scope = outer.clone();
             }
         }
         _ => call.print(ANYTHING),
-    }
-}
-
-/// Starts `command` with `value` in the place of each `mark`.
-pub fn start_with(call: &mut Call, command: &[&str], mark: &str, value: &str) {
-    let bytes: usize =
-        command.iter().map(|word| 128 + word.len() + word.matches(mark).count() * value.len()).sum();
-    if call.machine.budget.affords_bytes(bytes) {
-        let words: Vec<_> = command.iter().map(|word| word.replace(mark, value)).collect();
-        call.start(&borrowed(&words));
-    }
-}
-
-pub fn fd(call: &mut Call) {
-    let cut = call.args.iter().position(|arg| text::listed("-x -X --exec --exec-batch", arg));
-    let (own, command) = call.args.split_at(cut.unwrap_or(call.args.len()));
-    let options =
-        crate::shell::options::Options::parse(own, "e extension t type E exclude d max-depth S size c j");
-    for folder in options.paths_after(1) {
-        let found = text::joined(folder, SOME_NAME);
-        match command {
-            [] => call.print_line(&found),
-            [_, command @ ..] if command.iter().any(|word| word.contains("{}")) => {
-                start_with(call, command, "{}", &found)
-            }
-            [_, command @ ..] => call.start(&[command, &[&found]].concat()),
-        }
     }
 }

@@ -1,16 +1,22 @@
 //! What programs do. A program that is not in the table may do anything.
 
 mod archives;
+mod awk;
 mod call;
 mod editors;
+mod fd;
 mod files;
 mod filters;
 mod find;
+mod gh;
 mod git;
 mod network;
 mod packages;
+mod patch;
 mod printers;
+mod sed;
 mod tools;
+mod transfers;
 mod wrappers;
 
 use std::path::Path;
@@ -40,7 +46,7 @@ fn lookup(name: &str) -> Option<Program> {
     use Program::{Consumer, Custom, Filter, Question, Reader};
     Some(match name {
         "git" => Custom(git::git),
-        "gh" => Custom(git::gh),
+        "gh" => Custom(gh::gh),
         "diff" | "cmp" | "type" | "pgrep" | "zgrep" => Question,
         "which" => Custom(printers::which),
         "true" | ":" | "false" | "test" | "[" => Custom(printers::test),
@@ -58,14 +64,14 @@ fn lookup(name: &str) -> Option<Program> {
         "cut" => Filter(filters::cut),
         "tr" => Filter(filters::tr),
         "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" => Filter(filters::grep),
-        "sed" => Filter(editors::sed),
-        "awk" | "gawk" | "mawk" | "nawk" => Custom(editors::awk),
+        "sed" => Filter(sed::sed),
+        "awk" | "gawk" | "mawk" | "nawk" => Custom(awk::awk),
         "perl" | "ruby" => Custom(editors::perl),
         "ed" | "ex" | "vi" | "vim" | "nvim" => Consumer(editors::ed),
-        "patch" => Consumer(editors::patch),
+        "patch" => Consumer(patch::patch),
         "rm" | "unlink" | "rmdir" | "trash" | "rimraf" => Custom(files::remove),
         "mkdir" => Custom(files::mkdir),
-        "cp" | "mv" | "ln" | "link" | "install" => Custom(files::transfer),
+        "cp" | "mv" | "ln" | "link" | "install" => Custom(transfers::transfer),
         "chmod" | "chown" | "chgrp" => Custom(files::chmod),
         "touch" | "truncate" => Custom(files::touch),
         "mktemp" => Custom(files::mktemp),
@@ -81,7 +87,7 @@ fn lookup(name: &str) -> Option<Program> {
         "wget" => Custom(network::wget),
         "rsync" | "scp" => Custom(network::rsync),
         "find" => Custom(find::find),
-        "fd" | "fdfind" => Custom(find::fd),
+        "fd" | "fdfind" => Custom(fd::fd),
         "xargs" => Consumer(wrappers::xargs),
         "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" => Consumer(wrappers::shell),
         "python" | "python2" | "python3" => Custom(packages::python),

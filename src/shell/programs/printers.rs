@@ -28,31 +28,33 @@ pub fn echo(call: &mut Call) {
 pub fn printf(call: &mut Call) {
     let [format, values @ ..] = call.args.strip_prefix(&["--"]).unwrap_or(call.args) else { return };
     let (format, mut values) = (text::unescaped(format), values.iter());
+    // The format is used again for as long as it takes values.
     loop {
-        let (mut rest, unused) = (format.as_str(), values.len());
-        while let Some((plain, directive)) = rest.split_once('%') {
-            call.print(plain);
-            let length =
-                directive.find(|end: char| end.is_ascii_alphabetic() || end == '%').map_or(0, |at| at + 1);
-            let mut value = || values.next().copied().unwrap_or_default();
-            call.print(&match &directive[..length] {
-                "%" => "%".to_owned(),
-                "s" | "d" => value().to_owned(),
-                "b" => text::unescaped(value()),
-                "q" => text::quoted(value()),
-                _ if value().starts_with(['/', '…']) => ANYTHING.to_owned(),
-                _ => SOME_NAME.to_owned(),
-            });
-            rest = &directive[length..];
-        }
-        call.print(rest);
-        if values.len() == 0
-            || values.len() == unused
-            || !call.machine.budget.affords_bytes(format.len() + 16)
-        {
+        let unused = values.len();
+        print_once(call, &format, || values.next().copied().unwrap_or_default());
+        let is_done = values.len() == 0 || values.len() == unused;
+        if is_done || !call.machine.budget.affords_bytes(format.len() + 16) {
             return;
         }
     }
+}
+
+fn print_once<'v>(call: &mut Call, mut format: &str, mut value: impl FnMut() -> &'v str) {
+    while let Some((plain, directive)) = format.split_once('%') {
+        call.print(plain);
+        let length =
+            directive.find(|end: char| end.is_ascii_alphabetic() || end == '%').map_or(0, |at| at + 1);
+        call.print(&match &directive[..length] {
+            "%" => "%".to_owned(),
+            "s" | "d" => value().to_owned(),
+            "b" => text::unescaped(value()),
+            "q" => text::quoted(value()),
+            _ if value().starts_with(['/', '…']) => ANYTHING.to_owned(),
+            _ => SOME_NAME.to_owned(),
+        });
+        format = &directive[length..];
+    }
+    call.print(format);
 }
 
 /// `pwd`, `basename`, `dirname`, `realpath` and `readlink`.
@@ -97,19 +99,14 @@ pub fn ls(call: &mut Call) {
     if options.has("l g o s i R F I ignore") {
         return call.print(ANYTHING);
     }
+    let is_shown = |entry: &&String| options.has("a A") || !entry.starts_with('.');
     for name in options.paths_after(0) {
         match call.kind(name) {
             Kind::Missing => {}
-            Kind::Folder if !options.has("d") => {
-                match call.path(name).and_then(|path| call.machine.disk.list(&path)) {
-                    Some(entries) => {
-                        let shown =
-                            entries.keys().filter(|entry| options.has("a A") || !entry.starts_with('.'));
-                        shown.for_each(|entry| call.print_line(entry));
-                    }
-                    None => call.print_line(SOME_NAME),
-                }
-            }
+            Kind::Folder if !options.has("d") => match call.list(name) {
+                Some(entries) => entries.keys().filter(is_shown).for_each(|entry| call.print_line(entry)),
+                None => call.print_line(SOME_NAME),
+            },
             _ => call.print_line(name),
         }
     }

@@ -1,7 +1,7 @@
 //! Programs that start other programs.
 
 use super::call::Call;
-use super::{find, printers};
+use super::printers;
 use crate::shell::options::{Options, borrowed};
 use crate::shell::syntax;
 use crate::shell::text::{self, ANYTHING};
@@ -139,7 +139,7 @@ pub fn xargs(call: &mut Call) {
     };
     items.retain(|item| !item.is_empty());
     if let Some(mark) = mark {
-        return items.iter().for_each(|item| find::start_with(call, command, mark, item));
+        return items.iter().for_each(|item| call.start_with(command, mark, item));
     }
     if items.is_empty() && !options.has("r no-run-if-empty") {
         call.start(command);

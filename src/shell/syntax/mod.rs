@@ -194,6 +194,12 @@ fn is_shallow(text: &str) -> bool {
     })
 }
 
+impl Assignment {
+    pub fn runs_nothing(&self) -> bool {
+        matches!(&self.value, Value::Scalar(word) if !word.iter().any(|part| matches!(part, Part::Command { .. })))
+    }
+}
+
 impl Node {
     fn redirected(self, redirects: Vec<Redirect>) -> Self {
         if redirects.is_empty() { self } else { Self::Redirected(Box::new(self), redirects) }

@@ -6,6 +6,8 @@ use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING};
 
 const CREATING: &str = "b B c C create force-create orphan";
+/// Endings after which a revision still names its branch's tip.
+const SAME_TIP: [&str; 7] = ["^0", "~0", "^{commit}", "^{}", "@{0}", "@{u}", "@{upstream}"];
 
 pub fn checkout(git: &mut Git) {
     let options = git.options("b B orphan conflict pathspec-from-file");
@@ -65,6 +67,11 @@ pub fn symbolic_ref(git: &mut Git) {
     }
 }
 
+/// The number in `@{-2}`, for which `-` is short.
+fn switches_back(name: &str) -> Option<usize> {
+    if name == "-" { Some(1) } else { name.strip_prefix("@{-")?.strip_suffix('}')?.parse().ok() }
+}
+
 impl Git<'_, '_, '_> {
     pub(super) fn switch_to(&mut self, branch: &str) {
         if let Some(root) = self.root() {
@@ -105,31 +112,33 @@ impl Git<'_, '_, '_> {
 
     /// The branch at whose tip `revision` lies, as far as its spelling shows.
     pub(super) fn branch_named(&self, revision: &str) -> String {
-        let name = ["^0", "~0", "^{commit}", "^{}", "@{0}", "@{u}", "@{upstream}"]
-            .iter()
-            .fold(revision, |name, same| name.strip_suffix(same).unwrap_or(name));
-        let back = name.strip_prefix("@{-").and_then(|rest| rest.strip_suffix('}')?.parse().ok());
-        if let Some(back) = back.or((name == "-").then_some(1)) {
-            return self.checked_out(back).unwrap_or_else(|| ANYTHING.to_owned());
-        }
+        let name = SAME_TIP.iter().fold(revision, |name, suffix| name.strip_suffix(suffix).unwrap_or(name));
+        let branch = match switches_back(name) {
+            Some(back) => self.checked_out(back),
+            None => self.branch_of_ref(name),
+        };
+        branch.unwrap_or_else(|| ANYTHING.to_owned())
+    }
+
+    /// Takes `refs/heads/`, a remote's name and the like off a ref.
+    fn branch_of_ref(&self, name: &str) -> Option<String> {
         let name = name.strip_prefix("refs/").unwrap_or(name);
         let name = name.strip_prefix("remotes/").unwrap_or(name);
-        let is_remote = |remote| {
-            matches!(remote, "origin" | "upstream")
-                || self.repository().is_some_and(|repository| repository.has_remote(remote))
-        };
         match name.split_once('/').unwrap_or(("", name)) {
             ("", remote @ "origin") | (remote @ ("origin" | "upstream"), "HEAD") => {
-                let target = self.ref_behind(&format!("{remote}/HEAD"), true);
-                target
-                    .and_then(|target| Some(target.split_once('/')?.1.to_owned()))
-                    .unwrap_or_else(|| ANYTHING.to_owned())
+                let default = self.ref_behind(&format!("{remote}/HEAD"), true)?;
+                Some(default.split_once('/')?.1.to_owned())
             }
-            ("", "") => ANYTHING.to_owned(),
-            ("heads" | "", branch) => branch.to_owned(),
-            (remote, branch) if is_remote(remote) => branch.to_owned(),
-            _ => name.to_owned(),
+            ("", "") => None,
+            ("heads" | "", branch) => Some(branch.to_owned()),
+            (remote, branch) if self.is_remote(remote) => Some(branch.to_owned()),
+            _ => Some(name.to_owned()),
         }
+    }
+
+    fn is_remote(&self, name: &str) -> bool {
+        matches!(name, "origin" | "upstream")
+            || self.repository().is_some_and(|repository| repository.has_remote(name))
     }
 
     /// Whether `git checkout NAME` takes the name for a path. A ref comes first.

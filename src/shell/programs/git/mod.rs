@@ -18,14 +18,6 @@ use crate::shell::{Effect, Repo, WriteKind, syntax};
 const GLOBAL_VALUED: &str = "C c git-dir work-tree namespace config-env";
 const MAX_ALIAS_DEPTH: usize = 8;
 
-/// These change at most the index, the refs or the configuration.
-const QUIET: &str = "status add stage blame annotate tag fetch push remote reflog describe shortlog ls-tree \
-    ls-remote cat-file rev-list show-ref show-branch for-each-ref merge-base merge-tree name-rev cherry \
-    count-objects check-ignore check-attr check-ref-format diff-tree diff-index diff-files range-diff fsck gc \
-    prune repack pack-refs maintenance help version var hash-object write-tree mktree mktag \
-    update-index notes replace rerere verify-commit verify-tag verify-pack whatchanged patch-id \
-    stripspace interpret-trailers request-pull fast-export commit-graph";
-
 struct Git<'g, 'c, 'm> {
     call: &'g mut Call<'c, 'm>,
     verb: &'g str,
@@ -62,9 +54,25 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "rev-parse" => queries::rev_parse,
         "grep" => queries::grep,
         "ls-files" => queries::ls_files,
-        _ if text::listed(QUIET, verb) => |git| git.call.print(ANYTHING),
+        _ if is_quiet(verb) => |git| git.call.print(ANYTHING),
         _ => return None,
     })
+}
+
+/// These change at most the index, the refs or the configuration.
+#[rustfmt::skip]
+fn is_quiet(verb: &str) -> bool {
+    matches!(verb,
+        "status" | "add" | "stage" | "blame" | "annotate" | "tag" | "fetch" | "push" | "remote"
+        | "reflog" | "describe" | "shortlog" | "ls-tree" | "ls-remote" | "cat-file" | "rev-list"
+        | "show-ref" | "show-branch" | "for-each-ref" | "merge-base" | "merge-tree" | "name-rev"
+        | "cherry" | "count-objects" | "check-ignore" | "check-attr" | "check-ref-format" | "diff-tree"
+        | "diff-index" | "diff-files" | "range-diff" | "fsck" | "gc" | "prune" | "repack" | "pack-refs"
+        | "maintenance" | "help" | "version" | "var" | "hash-object" | "write-tree" | "mktree" | "mktag"
+        | "update-index" | "notes" | "replace" | "rerere" | "verify-commit" | "verify-tag"
+        | "verify-pack" | "whatchanged" | "patch-id" | "stripspace" | "interpret-trailers"
+        | "request-pull" | "fast-export" | "commit-graph"
+    )
 }
 
 pub fn git(call: &mut Call) {
@@ -85,18 +93,22 @@ pub fn git(call: &mut Call) {
         }
         let Some(alias) = alias(call, &global, verb) else { break };
         if let Some(code) = alias.strip_prefix('!') {
-            if let Some(Repo::WorkTree(root)) =
-                call.scope.cwd.as_ref().map(|cwd| call.machine.disk.repo_holding(cwd))
-            {
-                call.scope = call.scope.at(Some(root));
-            }
-            let code = if args.is_empty() { code.to_owned() } else { format!("{code} \"$@\"") };
-            return call.shell(&code, &global.operands);
+            return run_shell_alias(call, code, &global.operands);
         }
         let at = words.len() - global.operands.len();
         words.splice(at..=at, syntax::split(&alias));
     }
     call.opaque();
+}
+
+/// `words` are the alias's name and its arguments. Git runs it at the top of the work tree.
+fn run_shell_alias(call: &mut Call, code: &str, words: &[&str]) {
+    let repo = call.scope.cwd.as_ref().map(|cwd| call.machine.disk.repo_holding(cwd));
+    if let Some(Repo::WorkTree(root)) = repo {
+        call.scope = call.scope.at(Some(root));
+    }
+    let arguments = if words.len() > 1 { " \"$@\"" } else { "" };
+    call.shell(&format!("{code}{arguments}"), words);
 }
 
 fn alias(call: &Call, global: &Options, name: &str) -> Option<String> {
@@ -105,31 +117,6 @@ fn alias(call: &Call, global: &Options, name: &str) -> Option<String> {
         Some(alias) => Some(alias.to_owned()),
         None if text::is_known(name) => call.machine.disk.git_alias(call.scope.cwd.as_deref()?, name),
         None => None,
-    }
-}
-
-/// GitHub's client, which runs git for a few of its subcommands.
-pub fn gh(call: &mut Call) {
-    let options = call.options("R repo b branch body t subject title D dir O output p pattern n name");
-    match &options.operands[..] {
-        _ if options.has("h help") => call.print(ANYTHING),
-        ["pr", "checkout", target, ..] | ["co", target, ..] => {
-            let is_branch = target.parse::<u32>().is_err() && !target.contains("://");
-            call.start(&["git", "switch", if is_branch { target } else { ANYTHING }]);
-        }
-        ["issue", "develop", ..] if options.has("c checkout") => call.start(&["git", "switch", ANYTHING]),
-        // To delete the branch that it is on, gh leaves it for the default one.
-        ["pr", "merge"] if options.has("d delete-branch") && !options.has("auto") => {
-            call.start(&["git", "switch", "origin/HEAD"])
-        }
-        ["run" | "release", "download", ..] => match options.value("O output") {
-            Some(file) => call.output(file),
-            None => call.write(options.value("D dir").unwrap_or("."), WriteKind::Within),
-        },
-        ["repo", "clone", ..] => call.start(&[&["git"], &options.operands[1..]].concat()),
-        [_, "view" | "list" | "status" | "diff" | "checks" | "watch" | "comment", ..]
-        | ["api" | "search", ..] => call.print(ANYTHING),
-        _ => call.opaque(),
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Git, history};
 use crate::shell::WriteKind;
 use crate::shell::disk::Kind;
 use crate::shell::options::Options;
-use crate::shell::programs::editors;
+use crate::shell::programs::patch;
 use crate::shell::text::{self, ANYTHING};
 
 pub fn restore(git: &mut Git) {
@@ -72,7 +72,7 @@ pub fn apply(git: &mut Git) {
     let diff = git.call.read(&options.operands);
     git.call.scope = git.call.scope.at(git.tree());
     options.value("directory").into_iter().for_each(|folder| git.call.enter(folder));
-    editors::apply_diff(git.call, &diff, options.value("p").unwrap_or("1").parse().ok());
+    patch::apply_diff(git.call, &diff, options.value("p").unwrap_or("1").parse().ok());
 }
 
 pub fn remove_or_move(git: &mut Git) {

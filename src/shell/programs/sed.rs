@@ -1,0 +1,96 @@
+//! sed, which edits files in place, writes them from its script, or passes lines on.
+
+use super::call::Call;
+use super::{editors, filters};
+use crate::shell::WriteKind;
+use crate::shell::disk::Kind;
+use crate::shell::options::{Options, borrowed};
+use crate::shell::text::{ANYTHING, after_delimiter};
+
+pub fn sed(call: &mut Call) {
+    let args = with_suffix_attached(call);
+    let options = Options::parse(&borrowed(&args), "e expression f file l i?");
+    let has_script_operand = !options.has("e expression f file");
+    let scripts =
+        if has_script_operand { Vec::from_iter(options.first()) } else { options.values("e expression") };
+    let files = options.after(usize::from(has_script_operand));
+    if options.has("f file") || scripts.iter().any(|script| script.starts_with(ANYTHING)) {
+        call.opaque();
+    }
+    scripts.iter().for_each(|script| follow(call, script));
+    if options.has("i in-place") {
+        files.iter().for_each(|name| edit_in_place(call, &options, name));
+    } else {
+        filters::rewrite(call, files, |lines| lines.iter().map(|line| substituted(&scripts, line)).collect());
+    }
+}
+
+fn edit_in_place(call: &mut Call, options: &Options, name: &str) {
+    editors::back_up(call, options, name);
+    // The edited copy replaces a link, and not what it points to.
+    if call.entry_kind(name) == Kind::Link && !options.has("follow-symlinks") {
+        call.machine.write(call.entry(name).as_deref(), WriteKind::File);
+    } else {
+        call.change(name);
+    }
+}
+
+/// BSD's `-i` takes the backup's suffix as an argument of its own, and GNU's as part of the option.
+fn with_suffix_attached(call: &Call) -> Vec<String> {
+    let is_suffix = |arg: &&&str| {
+        arg.is_empty() || (arg.starts_with('.') && !arg.contains('/') && !call.kind(arg).exists())
+    };
+    let (mut args, mut attached) = (call.args.iter().peekable(), Vec::new());
+    while let Some(arg) = args.next() {
+        // A suffix is followed by at least the script and a file.
+        let may_have_suffix = arg.starts_with('-') && arg.ends_with('i') && args.len() > 2;
+        let suffix = args.next_if(|next| may_have_suffix && is_suffix(next));
+        attached.push([arg, suffix.copied().unwrap_or_default()].concat());
+    }
+    attached
+}
+
+/// What a lone substitution of plain text, such as `s|^origin/||`, makes of a line.
+fn substituted(scripts: &[&str], line: &str) -> Option<String> {
+    let [script] = scripts else { return None };
+    let body = script.strip_prefix('s')?;
+    let parts: Vec<_> = body.split(body.chars().next()?).collect();
+    let ["", from, to, ""] = parts[..] else { return None };
+    let plain = from.trim_start_matches('^');
+    let is_plain =
+        plain.chars().chain(to.chars()).all(|letter| letter.is_alphanumeric() || "/-_ ".contains(letter));
+    let applies = plain == from || line.starts_with(plain);
+    is_plain.then(|| line.replacen(plain, to, usize::from(applies)))
+}
+
+/// Finds the commands in a script that write a file or run a program.
+fn follow(call: &mut Call, mut script: &str) {
+    while let Some(command) = script.chars().next() {
+        let rest = &script[command.len_utf8()..];
+        script = match command {
+            'w' | 'W' => {
+                let (file, later) = rest.split_once('\n').unwrap_or((rest, ""));
+                call.write(file.trim(), WriteKind::File);
+                later
+            }
+            'e' => return call.opaque(),
+            _ => after_operands(command, rest),
+        };
+    }
+}
+
+/// Skips the text that belongs to an address or a command, in which a `w` is only a letter.
+fn after_operands(command: char, rest: &str) -> &str {
+    let mut letters = rest.chars();
+    match (command, letters.next()) {
+        ('/', _) => after_delimiter(rest, '/'),
+        ('\\', Some(delimiter)) => after_delimiter(letters.as_str(), delimiter),
+        ('s' | 'y', Some(delimiter)) => {
+            let flags = after_delimiter(after_delimiter(letters.as_str(), delimiter), delimiter);
+            flags.trim_start_matches(|flag| "gpiImM0123456789".contains(flag))
+        }
+        ('a' | 'i' | 'c' | 'r' | 'R' | '#', _) => after_delimiter(rest, '\n'),
+        (':' | 'b' | 't' | 'T', _) => rest.trim_start_matches(|letter| !";\n".contains(letter)),
+        _ => rest,
+    }
+}
