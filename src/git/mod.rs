@@ -100,7 +100,11 @@ impl Repository {
     /// Those of `paths` that git ignores. They lie in this work tree, and need not exist.
     /// A path that ends in `/` is taken for a folder.
     pub fn ignored(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let output = self.git(["check-ignore", "--stdin", "-z"]).input(join_paths(paths)).output()?;
+        let output = self
+            .git(["check-ignore", "--stdin", "-z"])
+            .input(join_paths(paths))
+            .output()
+            .context("cannot run git")?;
         match output.ending {
             Ending::Exited(0 | 1) => Ok(split_paths(&output.stdout).map(Path::to_owned).collect()),
             _ => bail!("{}", String::from_utf8_lossy(&output.stderr).trim()),

@@ -1,14 +1,15 @@
 //! Turning a payload into facts. Each fact is fetched only if a rule could turn on it.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::bounds::MOST_ITEMS;
 use super::payload::Payload;
+use super::scratch::{self, Scratch};
 use super::tool_input::WholeInput;
-use super::{Hook, gating, own_files, scratch, watch};
+use super::{Hook, gating, own_files, watch};
 use crate::env::Env;
 use crate::ledger::{Journal, Ledger};
 use crate::paths;
@@ -111,7 +112,9 @@ impl Inquiry {
         if self.is_cut_short() {
             self.facts.troubles.push(format!("this is {}, so part of it is not checked", shell::TOO_LARGE));
         }
-        self.facts.scratch = self.scratch_files(env);
+        let Scratch { paths, trouble } = self.scratch_files(env);
+        self.facts.scratch = paths;
+        self.facts.troubles.extend(trouble);
         self.facts.observed = watch::finish(&self.facts);
     }
 
@@ -140,7 +143,7 @@ impl Inquiry {
     }
 
     /// Git is asked only about the paths that would otherwise draw a block or a warning.
-    fn scratch_files(&self, env: &Env) -> HashSet<PathBuf> {
+    fn scratch_files(&self, env: &Env) -> Scratch {
         let (case, project) = (self.case(), &self.facts.project);
         if let Some(run) = read_only::read_only_run(&case).filter(|_| self.facts.event.upcoming().is_some()) {
             return scratch::among(read_only::suspects(&case), &run.root, project, env);

@@ -8,7 +8,7 @@ use super::Inquiry;
 use crate::cli::Exit;
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
-use crate::rules::{Decision, Level};
+use crate::rules::{Decision, Level, Verdict};
 use crate::{terminal, words};
 
 /// Past 10,000 characters, Claude Code puts context in a file and shows only a preview.
@@ -42,46 +42,22 @@ struct ForModel<'a> {
 
 impl Reply {
     pub fn to(inquiry: &Inquiry, decision: &Decision) -> Self {
-        let facts = &inquiry.facts;
-        let said = |wanted: &dyn Fn(Level) -> bool| {
-            let texts = decision
-                .verdicts
-                .iter()
-                .filter(|verdict| wanted(verdict.level))
-                .map(|verdict| verdict.text());
-            terminal::printable(&texts.collect::<Vec<_>>().join("\n")).into_owned()
-        };
-        // Context given at the end of a turn would make the turn go on.
-        let is_ending = matches!(facts.event, Event::Stop { .. } | Event::AgentStop(..));
-        let context = said(&|level| match level {
-            Level::Warn | Level::Inform | Level::Brief | Level::Banner => !is_ending,
-            _ => level == Level::Relay,
-        });
-        let ending =
-            decision.verdicts.iter().find(|verdict| verdict.ends_turn && verdict.level == Level::Block);
-        let output = Output {
-            goes_on: ending.map(|_| false),
-            stop_reason: ending.map(|verdict| terminal::printable(&verdict.text()).into_owned()),
-            system_message: said(&|level| {
-                !matches!(level, Level::Block | Level::Brief) && (facts.event.has_audience() || facts.manual)
-            }),
-            hook_specific_output: (!context.is_empty()).then(|| ForModel {
-                hook_event_name: &inquiry.event_name,
-                additional_context: words::clipped(&context, MOST_CONTEXT),
-            }),
-        };
+        let output = Output::of(inquiry, decision);
+        // With a blank stdout, Claude Code drops a Stop block whose text says "No such file".
+        let needs_json = !output.is_empty() || (decision.blocks() && ends_a_turn(&inquiry.facts.event));
+        let stdout = if needs_json { output.json() } else { String::new() };
         if decision.blocks() {
-            // With a blank stdout, Claude Code drops a Stop block whose text says "No such file".
-            let stdout = if is_ending || !output.is_empty() { output.json() } else { String::new() };
-            return Self { exit: Exit::Refused, stdout, stderr: said(&|level| level == Level::Block) };
+            return Self {
+                exit: Exit::Refused,
+                stdout,
+                stderr: said(decision, |level| level == Level::Block),
+            };
         }
-        let stderr =
-            [said(&|_| true), if facts.manual { why_allowed(inquiry) } else { String::new() }].join("\n");
-        Self {
-            exit: Exit::Done,
-            stdout: if output.is_empty() { String::new() } else { output.json() },
-            stderr,
+        let mut stderr = said(decision, |_| true);
+        if inquiry.facts.manual {
+            stderr = format!("{stderr}\n{}", why_allowed(inquiry));
         }
+        Self { exit: Exit::Done, stdout, stderr }
     }
 
     /// Allows a call that could not be judged.
@@ -109,7 +85,28 @@ impl Reply {
     }
 }
 
-impl Output<'_> {
+impl<'a> Output<'a> {
+    fn of(inquiry: &'a Inquiry, decision: &Decision) -> Self {
+        let facts = &inquiry.facts;
+        let context = said(decision, |level| match level {
+            // Context given at the end of a turn would make the turn go on.
+            Level::Warn | Level::Inform | Level::Brief | Level::Banner => !ends_a_turn(&facts.event),
+            _ => level == Level::Relay,
+        });
+        let is_read = facts.event.has_audience() || facts.manual;
+        let forced_stop =
+            decision.verdicts.iter().find(|verdict| verdict.ends_turn && verdict.level == Level::Block);
+        Self {
+            goes_on: forced_stop.map(|_| false),
+            stop_reason: forced_stop.map(|verdict| terminal::printable(&verdict.text()).into_owned()),
+            system_message: said(decision, |level| is_read && !matches!(level, Level::Block | Level::Brief)),
+            hook_specific_output: (!context.is_empty()).then(|| ForModel {
+                hook_event_name: &inquiry.event_name,
+                additional_context: words::clipped(&context, MOST_CONTEXT),
+            }),
+        }
+    }
+
     fn is_empty(&self) -> bool {
         self.goes_on.is_none() && self.system_message.is_empty() && self.hook_specific_output.is_none()
     }
@@ -117,6 +114,16 @@ impl Output<'_> {
     fn json(&self) -> String {
         serde_json::to_string(self).unwrap_or_default()
     }
+}
+
+fn ends_a_turn(event: &Event) -> bool {
+    matches!(event, Event::Stop { .. } | Event::AgentStop(..))
+}
+
+/// The texts of the verdicts at the `wanted` levels.
+fn said(decision: &Decision, wanted: impl Fn(Level) -> bool) -> String {
+    let verdicts = decision.verdicts.iter().filter(|verdict| wanted(verdict.level));
+    terminal::printable(&verdicts.map(Verdict::text).collect::<Vec<_>>().join("\n")).into_owned()
 }
 
 fn why_allowed(inquiry: &Inquiry) -> String {

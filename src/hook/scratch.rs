@@ -3,30 +3,46 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+
 use crate::env::Env;
 use crate::git::Repository;
 use crate::paths;
-
 use crate::project::{Project, Root};
 use crate::shell::{Write, WriteKind};
+
+#[derive(Default)]
+pub struct Scratch {
+    pub paths: HashSet<PathBuf>,
+    /// Why git could not say what it ignores.
+    pub trouble: Option<String>,
+}
 
 pub fn among<'a>(
     writes: impl Iterator<Item = &'a Write>,
     root: &Root,
     project: &Project,
     env: &Env,
-) -> HashSet<PathBuf> {
+) -> Scratch {
     let trees = [root.tree(), project.root.tree()];
     let (inside, outside): (Vec<_>, Vec<_>) =
         writes.partition(|write| trees.iter().any(|tree| write.path.starts_with(tree)));
-    let mut scratch = ignored(&inside, root);
+    let mut scratch = Scratch::default();
+    for question in questions(&inside, root) {
+        match question.ignored(root) {
+            Ok(paths) => scratch.paths.extend(paths),
+            Err(error) => {
+                scratch.trouble = Some(format!("{error:#}; files that git ignores count as the project's"))
+            }
+        }
+    }
     if !outside.is_empty() {
         let free = FreeFolders::of(env);
         let takes_project = |write: &Write| {
             write.kind == WriteKind::Remove && trees.iter().any(|tree| tree.starts_with(&write.path))
         };
         let harmless = outside.into_iter().filter(|write| free.hold(&write.path) && !takes_project(write));
-        scratch.extend(harmless.map(|write| write.path.clone()));
+        scratch.paths.extend(harmless.map(|write| write.path.clone()));
     }
     scratch
 }
@@ -53,30 +69,38 @@ impl FreeFolders {
     }
 }
 
-/// Asks each repository once about all the paths that it may ignore.
-fn ignored(writes: &[&Write], root: &Root) -> HashSet<PathBuf> {
-    let mut questions = BTreeMap::<PathBuf, (Repository, Vec<(PathBuf, &Path)>)>::new();
+/// All that one repository is asked, so that git runs once.
+struct Question<'a> {
+    repo: Repository,
+    /// Each path to ask about, with the written path that it decides.
+    probes: Vec<(PathBuf, &'a Path)>,
+}
+
+fn questions<'a>(writes: &[&'a Write], root: &Root) -> impl Iterator<Item = Question<'a>> + use<'a> {
+    let mut by_tree = BTreeMap::new();
     for write in writes {
         for (repo, probe) in probes(write, root) {
-            let (_, asked) = questions.entry(repo.work_tree.clone()).or_insert((repo, Vec::new()));
-            asked.push((probe, &write.path));
+            let question =
+                by_tree.entry(repo.work_tree.clone()).or_insert(Question { repo, probes: Vec::new() });
+            question.probes.push((probe, &write.path));
         }
     }
-    let mut ignored = HashSet::new();
-    for (repo, asked) in questions.into_values() {
+    by_tree.into_values()
+}
+
+impl Question<'_> {
+    fn ignored(self, root: &Root) -> Result<Vec<PathBuf>> {
         let project = root.path.join("");
-        let mut probes: Vec<_> = asked.iter().map(|(probe, _)| probe.clone()).collect();
-        probes.extend((root.path != root.tree() && is_own(&repo, root)).then(|| project.clone()));
-        let answers: HashSet<_> = repo.ignored(&probes).unwrap_or_default().into_iter().collect();
+        let mut asked: Vec<_> = self.probes.iter().map(|(probe, _)| probe.clone()).collect();
+        asked.extend((root.path != root.tree() && is_own(&self.repo, root)).then(|| project.clone()));
+        let ignored: HashSet<_> = self.repo.ignored(&asked)?.into_iter().collect();
         // A repository that ignores the whole project, as one of dotfiles may, says nothing about its files.
-        if answers.contains(&project) {
-            continue;
+        if ignored.contains(&project) {
+            return Ok(Vec::new());
         }
-        ignored.extend(
-            asked.into_iter().filter(|(probe, _)| answers.contains(probe)).map(|(_, path)| path.to_owned()),
-        );
+        let decided = self.probes.into_iter().filter(|(probe, _)| ignored.contains(probe));
+        Ok(decided.map(|(_, written)| written.to_owned()).collect())
     }
-    ignored
 }
 
 /// A path is ignored if its own repository says so, or if it lies in a clone inside an ignored folder.

@@ -265,6 +265,15 @@ fn ignored_files_stay_writable_with_no_room_for_temporary_files() {
 }
 
 #[test]
+fn without_git_the_user_is_told_once_why_an_ignored_file_is_guarded() {
+    let project = project_with(phase("phase-1"));
+    project.write(".gitignore", "out/\n");
+    let call = || send(&project, shell(&project, "PATH=/nowhere; exec \"$0\" hook"), write("out/a"));
+    call().assert_blocked("R1").assert_stdout("cannot run git");
+    assert_eq!(call().assert_blocked("R1").stdout, "");
+}
+
+#[test]
 fn a_state_that_cannot_be_written_stays_as_it_was() {
     let project = project_with(phase("phase-1"));
     let before = project.read(".specs/demo/state.json");
