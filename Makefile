@@ -50,8 +50,13 @@ $(PYTEST):
 # Times every command against an empty process. `make bench ONLY=lint` picks cases by name.
 .PHONY: bench
 bench: build
-	cp target/release/hookgate target/hookgate-to-bench
-	cargo bench --locked --bench speed -- $(ONLY)
+	cargo bench --locked --profile dev --bench speed -- $(ONLY)
+
+# Records which functions the usual calls run, for the linker to keep together. It needs valgrind.
+.PHONY: function-order
+function-order:
+	cargo rustc --release --locked --bin hookgate -- -C strip=none
+	cargo bench --locked --profile dev --bench speed -- --function-order
 
 FUZZ_SECONDS := 300
 # With no program on the PATH, the shell analysis cannot ask git, so nothing at all is executed.

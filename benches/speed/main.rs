@@ -6,6 +6,7 @@ mod support;
 
 mod commands;
 mod hooks;
+mod order;
 mod projects;
 mod timing;
 
@@ -52,9 +53,13 @@ impl Case {
 fn main() {
     let only = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
     let bench = timing::Bench::new();
+    if std::env::args().any(|arg| arg == "--function-order") {
+        let script = order::linker_script(&bench);
+        return std::fs::write(support::source_path("build/function-order.ld"), script).unwrap();
+    }
     println!("| Case | Median | Ratio | Peak memory |\n|---|--:|--:|--:|");
-    for (name, set_up) in hooks::CASES.iter().chain(commands::CASES).filter(|(name, _)| name.contains(&only))
-    {
+    let cases = [hooks::USUAL, hooks::LARGE, commands::CASES].concat();
+    for (name, set_up) in cases.into_iter().filter(|(name, _)| name.contains(&only)) {
         let timing::Figures { milliseconds, ratio, megabytes } = bench.measure(&set_up());
         let memory = megabytes.map_or("–".to_owned(), |megabytes| format!("{megabytes:.1} MB"));
         println!("| {name} | {milliseconds:.2} ms | {ratio:.2}x | {memory} |");

@@ -48,6 +48,14 @@ pub fn gated(files: usize) -> Project {
     project
 }
 
+/// With a gate, and a run of hookgate's own in its first phase.
+pub fn started(pipeline: &str) -> Project {
+    let project = gated(10);
+    project.hookgate(&["start", "Add retries", "--pipeline", pipeline]).assert_status(0);
+    project.hookgate(&["next"]).assert_status(0);
+    project
+}
+
 /// Takes back the entries of the last call, and leaves the ledger's snapshot.
 pub fn forget_entries(project: &Project) {
     let folders = [".local/state/hookgate", "Library/Application Support/hookgate"]

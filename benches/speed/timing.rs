@@ -1,8 +1,9 @@
 //! Runs a case and its yardstick in turns, so that noise falls on both alike.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::Case;
@@ -10,9 +11,9 @@ use crate::support::{Project, source_path};
 
 const EMPTY_PROGRAM: &str =
     "#include <unistd.h>\nint main(void) { static char b[65536]; while (read(0, b, sizeof b) > 0); }";
-/// `make bench` puts the release build here. The binary that `cargo bench` builds gets the features of
-/// the test dependencies, whose tables make it start more slowly.
-const SHIPPED: &str = "target/hookgate-to-bench";
+/// The binary that `cargo bench` builds gets the features of the test dependencies, whose tables make it
+/// start more slowly. So `make bench` builds this one, and the benchmark under another profile.
+const SHIPPED: &str = "target/release/hookgate";
 const WARM_UP_ROUNDS: usize = 3;
 const LEAST_ROUNDS: usize = 12;
 const MOST_ROUNDS: usize = 400;
@@ -43,18 +44,15 @@ impl Bench {
     }
 
     pub fn measure(&self, case: &Case) -> Figures {
-        case.project.write("../stdin", &case.stdin);
-        // Caches do not trust files that have only just been written.
-        std::thread::sleep(Duration::from_millis(150));
+        prepare(case);
         let yardstick = || match case.yardstick {
             Some(words) => time(command(case, words[0].as_ref()).args(&words[1..]), 0),
             None => time(&mut command(case, self.floor.as_ref()), 0),
         };
         let (mut times, mut ratios, began) = (Vec::new(), Vec::new(), Instant::now());
         while times.len() < LEAST_ROUNDS || (times.len() < MOST_ROUNDS && began.elapsed() < TIME_PER_CASE) {
-            (case.reset)(&case.project);
             let first = (times.len() % 2 == 0).then(yardstick);
-            let ours = time(command(case, self.hookgate.as_ref()).args(&case.args), case.status);
+            let ours = self.time(case);
             times.push(ours);
             ratios.push(ours / first.unwrap_or_else(yardstick));
         }
@@ -63,12 +61,31 @@ impl Bench {
     }
 
     fn peak_memory(&self, case: &Case) -> Option<f64> {
-        (case.reset)(&case.project);
         let report = case.project.root.join("memory");
-        let mut timed = command(case, "/usr/bin/time".as_ref());
-        timed.args(["-f", "%M", "-o"]).arg(&report).arg(&self.hookgate).args(&case.args).status().ok()?;
+        self.run_under(case, &["/usr/bin/time", "-f", "%M", "-o", report.to_str()?]).ok()?;
         Some(fs::read_to_string(report).ok()?.lines().last()?.parse::<f64>().ok()? / 1024.0)
     }
+
+    /// Makes the call once through `wrapper`, with the caches and records that earlier calls leave.
+    pub fn run_under(&self, case: &Case, wrapper: &[&str]) -> io::Result<ExitStatus> {
+        prepare(case);
+        for _ in 0..WARM_UP_ROUNDS {
+            self.time(case);
+        }
+        (case.reset)(&case.project);
+        command(case, wrapper[0].as_ref()).args(&wrapper[1..]).arg(&self.hookgate).args(&case.args).status()
+    }
+
+    fn time(&self, case: &Case) -> f64 {
+        (case.reset)(&case.project);
+        time(command(case, self.hookgate.as_ref()).args(&case.args), case.status)
+    }
+}
+
+fn prepare(case: &Case) {
+    case.project.write("../stdin", &case.stdin);
+    // Caches do not trust files that have only just been written.
+    std::thread::sleep(Duration::from_millis(150));
 }
 
 fn command(case: &Case, program: &std::ffi::OsStr) -> Command {
