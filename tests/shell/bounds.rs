@@ -4,8 +4,8 @@ use hookgate::shell::Effect;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::effects;
 use crate::support::Project;
+use crate::{effects, fixture};
 
 /// What a program's main thread has, which is more than a test's.
 const STACK_BYTES: usize = 8 << 20;
@@ -38,6 +38,21 @@ fn a_commit_is_seen_after_a_command_past_the_bounds() {
         "git -c alias.x=x x; git -c 'alias.y=!git y' y".to_owned(),
     ] {
         assert!(commits_after(&text, &project), "{text:.60}");
+    }
+}
+
+#[test]
+fn a_command_has_the_same_effects_when_it_is_parsed_in_pieces() {
+    let project = fixture::project();
+    // After this much text, the first end of a statement is a cut.
+    let comment = format!(": && #{}\n", "-".repeat(32 << 10));
+    for case in fixture::cases().filter(|case| case.command.contains([';', '\n'])) {
+        let command = format!(": && {}", fixture::fill_in(&case.command, &project));
+        assert_eq!(
+            effects(&format!("{comment}{command}"), &project),
+            effects(&command, &project),
+            "{command}"
+        );
     }
 }
 

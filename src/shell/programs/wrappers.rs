@@ -22,6 +22,8 @@ pub struct Wrapper {
     output: &'static str,
     /// How many operands come before the command.
     skipped: usize,
+    /// The first operand is a file that is made if it is missing.
+    locks: bool,
     /// The operands are joined and given to a shell.
     joins: bool,
 }
@@ -52,7 +54,9 @@ pub fn lookup(name: &str) -> Option<Wrapper> {
         "taskset" | "chrt" => Wrapper { skipped: 1, ..plain },
         "time" => Wrapper { valued: "f format o output", output: "o output", ..plain },
         "strace" | "ltrace" => Wrapper { valued: "e o p s", output: "o", ..plain },
-        "flock" => Wrapper { valued: "w timeout E c command", code: "c command", skipped: 1, ..plain },
+        "flock" => {
+            Wrapper { valued: "w timeout E c command", code: "c command", skipped: 1, locks: true, ..plain }
+        }
         "watch" => Wrapper { valued: "n interval", joins: true, ..plain },
         "npx" | "bunx" | "pnpx" | "uvx" => {
             Wrapper { valued: "p package c call from with python", code: "c call", ..plain }
@@ -70,15 +74,14 @@ impl Wrapper {
         options.values(self.output).iter().for_each(|name| call.output(name));
         options.values(self.folder).iter().for_each(|folder| call.enter(folder));
         options.values(self.unset).iter().for_each(|name| call.scope.restore(name, None));
-        let mut command = options.after(self.skipped);
-        while let [first, rest @ ..] = command
-            && let Some((name, value)) = first.split_once('=').filter(|(name, _)| text::is_identifier(name))
+        // With no command, the operand is a descriptor.
+        if let [file, _, ..] = options.operands[..]
+            && self.locks
+            && !call.kind(file).exists()
         {
-            if call.machine.budget.affords(4) {
-                call.scope.export(name, value);
-            }
-            command = rest;
+            call.output(file);
         }
+        let command = export_leading(call, options.after(self.skipped));
         match (options.value(self.code), command) {
             (Some(code), _) | (None, &["-c", code]) => call.shell(code, &["sh"]),
             (None, _) if self.joins => call.shell(&command.join(" "), &["sh"]),
@@ -88,6 +91,19 @@ impl Wrapper {
             (None, _) => {}
         }
     }
+}
+
+/// Puts the `NAME=value` words before a command into its environment, and gives the command.
+fn export_leading<'w>(call: &mut Call, mut words: &'w [&'w str]) -> &'w [&'w str] {
+    while let [first, rest @ ..] = words
+        && let Some((name, value)) = first.split_once('=').filter(|(name, _)| text::is_identifier(name))
+    {
+        if call.machine.budget.affords(4) {
+            call.scope.export(name, value);
+        }
+        words = rest;
+    }
+    words
 }
 
 /// Starts the program of a package such as `@scope/name@1.2`.
