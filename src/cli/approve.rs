@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Exit;
 use super::target::{self, Workspace};
 use crate::env::Env;
-use crate::ledger::{Entry, Journal, RunChange};
+use crate::ledger::{Entry, RunChange};
 use crate::pipeline::driver::Driver;
 use crate::terminal::say;
 
@@ -15,8 +15,7 @@ pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let phase = driver.run.state.current_phase.clone();
     let waited = RunChange::WaitedSince(driver.run.modified.min(env.now));
     driver.advance(|engine| engine.approve())?;
-    // Without a ledger there is no clock to stop.
-    Journal::record(&project, env.now, vec![Entry::Run(driver.run.id.clone(), waited)]).ok();
+    driver.record(Entry::Run(driver.run.id.clone(), waited));
     target::tell(&driver, say);
     let message = format!("Approved {phase} of {}. Go on with /pipeline.", driver.run.name());
     target::announce_override(&project, env, "approve", Some(&driver.run), message);

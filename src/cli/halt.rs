@@ -8,6 +8,8 @@ use crate::env::Env;
 use crate::ledger::Journal;
 use crate::ledger::log::Outcome;
 use crate::pipeline::halt::{Halt, Reason};
+use crate::pipeline::run::Run;
+use crate::project::Project;
 use crate::rules::RuleId;
 use crate::terminal::say;
 
@@ -24,15 +26,19 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
     let run = args.run.unfinished_run(&project, env)?;
     // The first reason is the one worth keeping.
-    let halt = run.halt.clone().unwrap_or_else(|| {
-        let ledger = Journal::read(&project, env.now).map(|journal| journal.ledger).unwrap_or_default();
-        Halt::describe(&run, &Reason::Requested(args.reason), ledger.last_output(&run.id), env.now)
-    });
-    if run.halt.is_none() {
-        halt.write(&run.workspace)?;
-        let message = format!("Halted {}: {}", run.name(), halt.reason);
-        target::log(&project, env, RuleId::KillSwitch.name(), Outcome::Halted, Some(&run), message);
-    }
-    say(&format!("{}\n{}", Halt::BANNER, halt.summary(&run)));
+    let halt = match &run.halt {
+        Some(first) => first.clone(),
+        None => halt(&run, &Reason::Requested(args.reason), &project, env)?,
+    };
+    say(&halt.announcement(&run));
     Ok(Exit::Done)
+}
+
+fn halt(run: &Run, reason: &Reason, project: &Project, env: &Env) -> Result<Halt> {
+    let ledger = Journal::read(project, env.now).map(|journal| journal.ledger).unwrap_or_default();
+    let halt = Halt::describe(run, reason, ledger.last_output(&run.id), env.now);
+    halt.write(&run.workspace)?;
+    let message = format!("Halted {}: {}", run.name(), halt.reason);
+    target::log(project, env, RuleId::KillSwitch.name(), Outcome::Halted, Some(run), message);
+    Ok(halt)
 }

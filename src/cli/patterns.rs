@@ -24,9 +24,10 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         say_json(&found)?;
     } else if found.is_empty() {
         say("No review has had findings yet.");
-    }
-    for Pattern { frequency, severity, category, pattern, .. } in found.iter().filter(|_| !args.json) {
-        say(&one_line(&format!("{frequency:>4}x {severity:<8} {category:<17} {pattern}")));
+    } else {
+        for Pattern { frequency, severity, category, pattern, .. } in &found {
+            say(&one_line(&format!("{frequency:>4}x {severity:<8} {category:<17} {pattern}")));
+        }
     }
     Ok(Exit::Done)
 }

@@ -14,9 +14,9 @@ use crate::terminal::{say, say_json};
 pub struct Args {
     #[command(flatten)]
     run: Workspace,
-    /// The id of a node whose agent failed without writing its output
-    #[arg(long, value_name = "ID", value_delimiter = ',')]
-    failed: Vec<u32>,
+    /// The action's command failed; or, with ids, these nodes' agents died without writing their output
+    #[arg(long, value_name = "ID", value_delimiter = ',', num_args = 0..)]
+    failed: Option<Vec<u32>>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -26,8 +26,12 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
     let mut driver = Driver::open(args.run.unfinished_run(&project, env)?, &project, env)?;
     let (reported, usage) = (driver.run.state.current_phase.clone(), driver.usage());
-    let failed: Vec<_> = args.failed.iter().copied().map(TaskId).collect();
-    driver.advance(|engine| engine.report(usage, &failed))?;
+    let failed: Vec<_> = args.failed.iter().flatten().copied().map(TaskId).collect();
+    if args.failed.is_some() && failed.is_empty() {
+        driver.advance(|engine| engine.hand_over())?;
+    } else {
+        driver.advance(|engine| engine.report(usage, &failed))?;
+    }
     driver.attach();
     let (state, halted) = (&driver.run.state, driver.run.halt.is_some());
     if args.json {
@@ -37,11 +41,8 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         }))?;
     } else {
         target::tell(&driver, say);
-        say(&format!(
-            "Recorded {reported}. The run is at {} ({}).",
-            state.current_phase,
-            if halted { "halted".to_owned() } else { state.status.to_string() }
-        ));
+        let status = if halted { "halted".to_owned() } else { state.status.to_string() };
+        say(&format!("Recorded {reported}. The run is at {} ({status}).", state.current_phase));
     }
     Ok(Exit::Done)
 }

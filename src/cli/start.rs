@@ -11,7 +11,7 @@ use crate::files;
 use crate::gate::Colour;
 use crate::ledger::{Entry, Journal, RunChange};
 use crate::pipeline::create::NewRun;
-use crate::pipeline::definition::{BUILTIN, Pipeline};
+use crate::pipeline::definition::{BUILTIN, Effort, Pipeline};
 use crate::pipeline::driver::Driver;
 use crate::pipeline::request::Request;
 use crate::pipeline::spec::{self, Spec};
@@ -33,8 +33,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     spec: Option<PathBuf>,
     /// How many phases the work deserves
-    #[arg(long, default_value = "M", value_parser = ["S", "M", "L"], ignore_case = true)]
-    effort: String,
+    #[arg(long, value_enum, default_value_t = Effort::M, ignore_case = true)]
+    effort: Effort,
     /// Let a reviewer's approval pass the checkpoint after it
     #[arg(long)]
     auto: bool,
@@ -52,26 +52,12 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
         Some(file) => read_spec(file, &project).map(|spec| (spec.pipeline, spec.description))?,
         None => (Pipeline::builtin(&args.pipeline)?, None),
     };
-    // Only forge's gate is optional.
-    let gated = pipeline
-        .phases
-        .iter()
-        .find(|phase| phase.gate == Some(Colour::Red) || (phase.gate.is_some() && args.spec.is_some()));
-    if let Some(phase) = gated.filter(|_| !project.config.gate.is_on()) {
-        let advice = "a person sets one with `hookgate init --green CMD`";
-        return Err(StateGuard::Request
-            .refuses(format!("{} needs a gate, and gate.green is not set; {advice}", phase.id))
-            .into());
+    if !project.config.gate.is_on() {
+        refuse_gates(&pipeline, &args)?;
     }
-    let request =
-        Request::validate(&args.request.or(description).unwrap_or_else(|| format!("Run {}", pipeline.name)))?;
-    let new = NewRun {
-        request,
-        pipeline,
-        effort: args.effort.to_uppercase(),
-        auto_approve: args.auto,
-        skip_pr: args.no_pr,
-    };
+    let request = args.request.or(description).unwrap_or_else(|| format!("Run {}", pipeline.name));
+    let request = Request::validate(&request)?;
+    let new = NewRun { request, pipeline, effort: args.effort, auto_approve: args.auto, skip_pr: args.no_pr };
     let run = new.create(&project, env.now)?;
     // A deleted workspace of the same name must leave nothing behind.
     Journal::record(&project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Ended)]).ok();
@@ -87,16 +73,24 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+/// A built-in pipeline can do without its green gate. A red one, or one that a spec asks for, cannot.
+fn refuse_gates(pipeline: &Pipeline, args: &Args) -> Result<(), Refusal> {
+    let is_needed = |colour| colour == Colour::Red || args.spec.is_some();
+    let Some(phase) = pipeline.phases.iter().find(|phase| phase.gate.is_some_and(is_needed)) else {
+        return Ok(());
+    };
+    let cause = format!("{} needs a gate, and gate.green is not set", phase.id);
+    Err(StateGuard::Request.refuses(cause, "The user can set one by typing: ! hookgate init --green CMD"))
+}
+
 fn read_spec(file: &Path, project: &Project) -> Result<Spec> {
     let text = files::read_text(file).with_context(|| format!("cannot read {}", file.display()))?;
     let spec = spec::read(&text, project.config.limits);
     let (fatal, lesser): (Vec<_>, Vec<_>) = spec.problems.iter().partition(|problem| problem.is_fatal());
     lesser.iter().take(MOST_PROBLEMS).for_each(|problem| warn(&problem.located(file, &text)));
+    let causes = fatal.iter().take(MOST_PROBLEMS).map(|problem| problem.located(file, &text));
     Refusal::of(
-        fatal
-            .iter()
-            .take(MOST_PROBLEMS)
-            .map(|problem| StateGuard::Request.says(problem.located(file, &text))),
+        causes.map(|cause| StateGuard::Request.objects(cause, "Correct the spec, and start again.")),
     )?;
     Ok(spec)
 }

@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
-use serde::de::IntoDeserializer;
 
 use super::{Exit, target};
 use crate::env::Env;
 use crate::pipeline::discovery;
 use crate::pipeline::driver::Driver;
 use crate::pipeline::engine::{TaskField, Usage};
-use crate::pipeline::tasks::{TaskId, Tasks};
+use crate::pipeline::tasks::{ImplStatus, ReviewStatus, TaskId, Tasks};
 use crate::terminal::say;
 
 #[derive(clap::Subcommand)]
@@ -46,8 +44,8 @@ pub enum Step {
         workspace: PathBuf,
         /// The task's number
         task: u32,
-        #[arg(value_parser = ["implStatus", "reviewStatus", "implRetries", "reviewRetries"])]
-        field: String,
+        #[arg(value_enum)]
+        field: Field,
         /// A status as state.json spells it, or a count
         value: String,
     },
@@ -55,6 +53,15 @@ pub enum Step {
     SetRevisionPending(At),
     /// Let a checkpoint complete again
     ClearRevisionPending(At),
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+#[value(rename_all = "camelCase")]
+pub enum Field {
+    ImplStatus,
+    ReviewStatus,
+    ImplRetries,
+    ReviewRetries,
 }
 
 #[derive(clap::Args)]
@@ -80,15 +87,12 @@ pub fn run(step: &Step, env: &Env) -> Result<Exit> {
             driver.change(|engine| engine.log_phase(&at.phase, &usage))?;
         }
         Step::TaskInit { json, .. } => {
-            let given = json
-                .as_deref()
-                .map(serde_json::from_str::<Tasks>)
-                .transpose()
-                .context("the tasks are not valid")?;
+            let given = json.as_deref().map(serde_json::from_str::<Tasks>).transpose();
+            let given = given.context("the tasks are not valid")?;
             driver.advance(|engine| engine.init_tasks(given))?;
         }
         Step::TaskUpdate { task, field, value, .. } => {
-            let field = task_field(field, value)?;
+            let field = task_field(*field, value)?;
             driver.advance(|engine| engine.update_task(TaskId(*task), field))?;
         }
     }
@@ -111,21 +115,25 @@ impl Step {
     }
 }
 
-fn task_field(field: &str, value: &str) -> Result<TaskField> {
-    let word = || IntoDeserializer::<serde::de::value::Error>::into_deserializer(value);
-    let count = || value.parse().with_context(|| format!("{field} must be a whole number"));
-    Ok(match (field, value) {
-        ("implStatus", "pending" | "in_progress" | "completed") => {
-            TaskField::ImplStatus(Deserialize::deserialize(word())?)
-        }
-        ("implStatus", _) => bail!("implStatus must be pending, in_progress or completed"),
-        ("reviewStatus", "pending" | "completed_pass" | "completed_pass_with_notes" | "completed_fail") => {
-            TaskField::ReviewStatus(Deserialize::deserialize(word())?)
-        }
-        ("reviewStatus", _) => {
-            bail!("reviewStatus must be pending, completed_pass, completed_pass_with_notes or completed_fail")
-        }
-        ("implRetries", _) => TaskField::ImplRetries(count()?),
-        _ => TaskField::ReviewRetries(count()?),
+fn task_field(field: Field, value: &str) -> Result<TaskField> {
+    let count = || value.parse().context("a number of retries must be a whole number");
+    Ok(match field {
+        Field::ImplRetries => TaskField::ImplRetries(count()?),
+        Field::ReviewRetries => TaskField::ReviewRetries(count()?),
+        Field::ImplStatus => TaskField::ImplStatus(match value {
+            "pending" => ImplStatus::Pending,
+            "in_progress" => ImplStatus::InProgress,
+            "completed" => ImplStatus::Completed,
+            _ => bail!("implStatus must be pending, in_progress or completed"),
+        }),
+        Field::ReviewStatus => TaskField::ReviewStatus(match value {
+            "pending" => ReviewStatus::Pending,
+            "completed_pass" => ReviewStatus::CompletedPass,
+            "completed_pass_with_notes" => ReviewStatus::CompletedPassWithNotes,
+            "completed_fail" => ReviewStatus::CompletedFail,
+            _ => bail!(
+                "reviewStatus must be pending, completed_pass, completed_pass_with_notes or completed_fail"
+            ),
+        }),
     })
 }

@@ -105,7 +105,7 @@ impl<'a> RunStatus<'a> {
             "{} ({}{branch}): {}, {}",
             self.workspace, self.pipeline, self.phase, self.status
         )));
-        say(&self.chart.lines(self.phase).join("\n"));
+        say(&self.chart.lines().join("\n"));
         let guards: Vec<_> = self.guards.iter().map(|rule| rule.name()).collect();
         say(&match &self.stale {
             _ if self.paused => "  guards: off, paused until `hookgate resume`".to_owned(),

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use crate::env::Env;
 use crate::ledger::log::{self, Outcome, Record};
 use crate::pipeline::discovery;
+use crate::pipeline::driver::Driver;
 use crate::pipeline::run::Run;
 use crate::project::Project;
 use crate::terminal::{say, warn};
@@ -25,10 +26,8 @@ impl Workspace {
 
     /// For a person's ways out, which must work even if the run's pipeline cannot be read.
     pub fn run_to_rescue(&self, project: &Project, env: &Env) -> Result<Run> {
-        let run = discovery::load(
-            project,
-            discovery::chosen_workspace(project, self.workspace.as_deref(), env.now)?,
-        )?;
+        let workspace = discovery::chosen_workspace(project, self.workspace.as_deref(), env.now)?;
+        let run = discovery::load(project, workspace)?;
         ensure!(!run.state.is_finished(), "{} is already {}", run.name(), run.state.status);
         Ok(run)
     }
@@ -58,7 +57,7 @@ pub fn log(project: &Project, env: &Env, rule: &str, outcome: Outcome, run: Opti
 }
 
 /// Prints what a transition had to say: its warnings on stderr, the rest with `print`.
-pub fn tell(driver: &crate::pipeline::driver::Driver, print: fn(&str)) {
+pub fn tell(driver: &Driver, print: fn(&str)) {
     driver.messages.iter().for_each(|message| print(message));
     driver.warnings.iter().for_each(|warning| warn(warning));
 }

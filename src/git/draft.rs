@@ -29,7 +29,8 @@ pub struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn of_head(repo: &'a Repository) -> Result<Self> {
         let draft = Self { repo, folder: tempfile::tempdir().context("cannot make a temporary folder")? };
-        stdout_of(draft.git(&["read-tree", if repo.head_commit().is_some() { "HEAD" } else { "--empty" }]))?;
+        let start = if repo.head_commit().is_some() { "HEAD" } else { "--empty" };
+        stdout_of(draft.git(&["read-tree", start]))?;
         Ok(draft)
     }
 
@@ -50,9 +51,8 @@ impl<'a> Draft<'a> {
         let names = join_paths(files);
         let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
         stdout_of(self.git(&update).input(names.clone()))?;
-        let is_same =
-            || self.git(&["diff", "--cached", "--quiet"]).output().is_ok_and(|diff| diff.succeeded());
-        if !is_same() {
+        let is_same = self.git(&["diff", "--cached", "--quiet"]).output().is_ok_and(|diff| diff.succeeded());
+        if !is_same {
             stdout_of(self.git(&["commit", "--quiet"]).args(how).timeout(COMMIT_TIMEOUT))
                 .context("git commit failed")?;
         }

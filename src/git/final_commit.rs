@@ -9,19 +9,19 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::outcome::{Commit, Report};
 pub use self::outcome::{Outcome, Push};
-pub use self::push::publish;
+pub use self::push::{publish, remote_without};
 use super::Repository;
 use super::draft::{Changes, Draft};
 use crate::config::Config;
 use crate::paths;
 
-const SUMMARY: &str = "summary.md";
-const STATE: &str = "state.json";
 const NEW_COMMIT_MESSAGE: &str = "chore: add the run's summary and state";
 
 pub struct FinalCommit<'a> {
     pub repo: &'a Repository,
     pub workspace: &'a Path,
+    /// The files in it to commit.
+    pub names: &'a [&'a str],
     /// The run's own branch; `None` matches any that is not protected.
     pub branch: Option<&'a str>,
     /// Says which branches are protected.
@@ -42,45 +42,50 @@ impl FinalCommit<'_> {
         let files = self.files()?;
         let draft = Draft::of_head(self.repo)?;
         let Changes { changed, ignored } = draft.changes(&files)?;
-        let commit = match (changed.is_empty(), self.protected_branch_with_head()?) {
-            (true, _) if ignored.len() == files.len() => bail!("git ignores {SUMMARY} and {STATE}"),
-            (true, _) => Commit::UpToDate,
-            (false, None) => Commit::Amend,
-            (false, Some(shared_with)) => Commit::New { shared_with },
+        ensure!(
+            !changed.is_empty() || ignored.len() < files.len(),
+            "git ignores {}",
+            self.names.join(" and ")
+        );
+        let commit = if changed.is_empty() { Commit::UpToDate } else { self.commit(&draft, &changed)? };
+        let push = match (self.push, self.dry_run) {
+            (false, _) => Push::Off,
+            (true, true) => push::rehearse(self.repo, &branch),
+            (true, false) => push::publish(self.repo, &branch, &files),
         };
-        if !self.dry_run && commit != Commit::UpToDate {
-            let how: &[&str] = match commit {
-                Commit::Amend => &["--amend", "--no-edit", "--allow-empty", "--cleanup=verbatim"],
-                _ => &["--message", NEW_COMMIT_MESSAGE],
-            };
-            draft.commit(&changed, how)?;
-        }
-        let push =
-            if self.push { push::publish(self.repo, &branch, &files, self.dry_run) } else { Push::Off };
         Ok(Report { branch, changed, ignored, commit, push, dry_run: self.dry_run })
     }
 
-    /// The two files, relative to the work tree.
-    fn files(&self) -> Result<[PathBuf; 2]> {
+    fn commit(&self, draft: &Draft, changed: &[PathBuf]) -> Result<Commit> {
+        let (commit, options): (_, &[&str]) = match self.protected_branch_with_head()? {
+            None => (Commit::Amend, &["--amend", "--no-edit", "--allow-empty", "--cleanup=verbatim"]),
+            Some(shared_with) => (Commit::New { shared_with }, &["--message", NEW_COMMIT_MESSAGE]),
+        };
+        if !self.dry_run {
+            draft.commit(changed, options)?;
+        }
+        Ok(commit)
+    }
+
+    /// Relative to the work tree.
+    fn files(&self) -> Result<Vec<PathBuf>> {
         let workspace = paths::resolve(&self.repo.work_tree, self.workspace);
-        ensure!(workspace.join(SUMMARY).is_file(), "the run has no {SUMMARY}");
+        if let Some(missing) = self.names.iter().find(|name| !workspace.join(name).is_file()) {
+            bail!("the run has no {missing}");
+        }
         let inside = workspace.strip_prefix(&self.repo.work_tree).ok();
         let inside = inside.context("the run's workspace lies outside the repository")?;
-        Ok([SUMMARY, STATE].map(|name| inside.join(name)))
+        Ok(self.names.iter().map(|name| inside.join(name)).collect())
     }
 
     /// A protected branch, local or remote-tracking, that contains the last commit.
     fn protected_branch_with_head(&self) -> Result<Option<String>> {
         let refs = self.repo.ask(["for-each-ref", "--contains=HEAD", "--format=%(refname)"])?;
         let found = refs.lines().find_map(|name| match name.strip_prefix("refs/remotes/") {
-            Some(tracking) => self.is_protected(tracking.split_once('/')?.1).then_some(tracking),
-            None => name.strip_prefix("refs/heads/").filter(|local| self.is_protected(local)),
+            Some(tracking) => self.config.protects(tracking.split_once('/')?.1).then_some(tracking),
+            None => name.strip_prefix("refs/heads/").filter(|local| self.config.protects(local)),
         });
         Ok(found.map(str::to_owned))
-    }
-
-    fn is_protected(&self, branch: &str) -> bool {
-        self.config.protects(branch)
     }
 }
 

@@ -1,15 +1,18 @@
 //! Checking an artifact against its phase's rules.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::definition::{Content, Phase};
-use super::findings::{self, Finding};
+use super::findings::{self, Finding, Severity};
+use super::state_guards::StateGuard;
 use super::task_list;
-use super::tasks::Tasks;
+use super::tasks::{Task, Tasks};
 use super::verdict::{self, Grade, Reading, Scale};
 use crate::config::{Limit, Limits};
-use crate::markdown;
 use crate::words::some_of;
+use crate::{files, markdown};
 
 const MOST_TASKS: usize = 1000;
 
@@ -29,6 +32,10 @@ pub struct Check {
     pub tasks: Tasks,
 }
 
+pub fn read(path: &Path) -> Text {
+    files::read_text_if_present(path).map_err(|error| error.to_string())
+}
+
 pub fn check(phase: &Phase, file: &str, text: Text, limits: &Limits) -> Check {
     let mut check = Check { file: file.to_owned(), ..Check::default() };
     match text {
@@ -44,33 +51,48 @@ pub fn check(phase: &Phase, file: &str, text: Text, limits: &Limits) -> Check {
 
 /// What `phase` asks of its artifact, in words for the agent that writes it.
 pub fn requirements(phase: &Phase) -> String {
-    let content = match phase.content {
-        _ if phase.graph.is_some() => {
-            " End it with the line `Status: PASS`, or `Status: FAIL` if you could not do the work."
-        }
-        Content::Any => "",
-        Content::NotBlank => " It must not be blank.",
-        Content::Heading => " Organise it under `## ` headings.",
-        Content::Tasks => {
-            " Give each task a heading `## Task N: title`, and under it the lines `mode: sequential` (or `parallel`, or \
-             `human_gate` for what only a person can do), `depends_on: [N, …]` and `files:` with one `- path` bullet per \
-             file. Parallel tasks must not share a file."
-        }
-    };
+    let mut sentences = Vec::from_iter(content_rule(phase));
     let verdict = phase.verdict.map(|scale| {
         format!(
-            " Give exactly one line `Verdict: X`, where X is {}, and repeat it in your reply.",
+            "Give exactly one line `Verdict: X`, where X is {}, and repeat it in your reply.",
             scale.choices()
         )
     });
-    let findings = " List each issue on a line of its own, as `[CRITICAL]`, `[MAJOR]` or `[MINOR]`, then `text — file:line`.";
-    let files = " List every file that you changed under a line `files:`, as `- path` bullets.";
-    let (findings, files) =
-        (if phase.reviews { findings } else { "" }, if phase.commits && !phase.reviews { files } else { "" });
-    format!("{content}{}{findings}{files}", verdict.unwrap_or_default())
+    sentences.extend(verdict.as_deref());
+    if phase.reviews {
+        sentences.push("List each issue on a line of its own, as `[CRITICAL]`, `[MAJOR]` or `[MINOR]`, then `text — file:line`.");
+    } else if phase.commits {
+        sentences.push("List every file that you changed under a line `files:`, as `- path` bullets.");
+    }
+    sentences.join(" ")
+}
+
+fn content_rule<'a>(phase: &Phase) -> Option<&'a str> {
+    if phase.graph.is_some() {
+        return Some("End it with the line `Status: PASS`, or `Status: FAIL` if you could not do the work.");
+    }
+    match phase.content {
+        Content::Any => None,
+        Content::NotBlank => Some("It must not be blank."),
+        Content::Heading => Some("Organise it under `## ` headings."),
+        Content::Tasks => Some(
+            "Give each task a heading `## Task N: title`, and under it the lines `mode: sequential` (or `parallel`, or \
+             `human_gate` for what only a person can do), `depends_on: [N, …]` and `files:` with one `- path` bullet per \
+             file. Parallel tasks must not share a file.",
+        ),
+    }
 }
 
 impl Check {
+    /// The one that its errors break.
+    pub fn guard(&self) -> StateGuard {
+        if self.missing { StateGuard::ArtifactExists } else { StateGuard::Content }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
     fn read(&mut self, phase: &Phase, text: &str, limits: &Limits) {
         let is_heading = |line: &str| line.trim_start().starts_with("## ");
         match phase.content {
@@ -119,26 +141,27 @@ impl Check {
             self.errors.push("has no `## Task N: title` heading".to_owned());
         }
         self.errors.extend(list.faults.iter().take(10).map(|(line, fault)| format!("line {line}: {fault}")));
-        if let Some((first, cycle)) = list.tasks.cycle() {
-            self.errors.push(format!("line {}: {cycle}", list.lines[&first]));
+        if let Some(cycle) = list.tasks.cycle() {
+            self.errors.push(format!("line {}: {cycle}", list.lines[&cycle.0[0]]));
         }
-        let (most, cap) = (limits.get(Limit::MaxFilesPerAgent), Limit::MaxFilesPerAgent.cap());
         for (id, task) in list.tasks.iter() {
-            let (line, files) = (list.lines[&id], task.files.len() as u64);
-            if files > cap {
-                self.warnings.push(format!(
-                    "line {line}: task {id} has {files} files (> {cap}), so its agent will need an override"
-                ));
-            } else if files > most {
-                self.warnings.push(format!(
-                    "line {line}: task {id} has {files} files (> {most}) — consider splitting by layer"
-                ));
-            }
-            let unknown = task.depends_on.iter().filter(|other| list.tasks.get(**other).is_none());
-            self.warnings.extend(unknown.map(|other| {
-                format!("line {line}: task {id} depends on task {other}, which does not exist")
-            }));
+            let doubts = doubts_about(task, &list.tasks, limits);
+            self.warnings
+                .extend(doubts.iter().map(|doubt| format!("line {}: task {id} {doubt}", list.lines[&id])));
         }
         self.tasks = list.tasks;
     }
+}
+
+fn doubts_about(task: &Task, all: &Tasks, limits: &Limits) -> Vec<String> {
+    let (most, cap) = (limits.get(Limit::MaxFilesPerAgent), Limit::MaxFilesPerAgent.cap());
+    let (files, mut doubts) = (task.files.len() as u64, Vec::new());
+    if files > cap {
+        doubts.push(format!("has {files} files (> {cap}), so its agent will need an override"));
+    } else if files > most {
+        doubts.push(format!("has {files} files (> {most}) — consider splitting by layer"));
+    }
+    let unknown = task.depends_on.iter().filter(|other| all.get(**other).is_none());
+    doubts.extend(unknown.map(|other| format!("depends on task {other}, which does not exist")));
+    doubts
 }

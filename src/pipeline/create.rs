@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::definition::Pipeline;
+use super::definition::{Effort, Phase, Pipeline};
 use super::request::{REQUEST_FILE, Request};
 use super::run::{PIPELINE_FILE, Run, STATE_FILE};
-use super::state::{self, State, Status};
+use super::state::{self, State, Status, Timestamps};
 use crate::git::Repository;
 use crate::project::Project;
 use crate::time::Time;
@@ -18,8 +18,7 @@ use crate::{files, json, paths};
 pub struct NewRun {
     pub request: Request,
     pub pipeline: Pipeline,
-    /// S, M or L.
-    pub effort: String,
+    pub effort: Effort,
     pub auto_approve: bool,
     pub skip_pr: bool,
 }
@@ -39,49 +38,51 @@ impl NewRun {
         let workspace = new_folder(&specs, &format!("{day}-{slug}"))
             .with_context(|| format!("cannot make a workspace in {}", specs.display()))?;
         state.workspace = paths::shown(&workspace, &root.path);
-        let mut fill = || {
-            if let Some(repo) = root.repo.as_ref().filter(|_| state.branch.is_none()) {
-                state.branch = Some(new_branch(repo, &slug)?);
-            }
-            self.write(&workspace, &state).with_context(|| format!("cannot write in {}", workspace.display()))
-        };
-        fill().inspect_err(|_| drop(fs::remove_dir_all(&workspace)))?;
+        if let Err(error) = self.fill(&workspace, state, root.repo.as_ref()) {
+            fs::remove_dir_all(&workspace).ok();
+            return Err(error);
+        }
         Run::load(root, workspace)
     }
 
     fn first_state(&self, slug: &str, now: Time) -> State {
         let phases = &self.pipeline.phases;
         // A leading phase with nothing to do stands for `start` itself.
-        let set_up = phases.iter().take_while(|phase| phase.is_empty()).count();
-        let template = match self.effort.as_str() {
-            "S" => "light",
-            "L" => "full",
-            _ => "standard",
+        let (set_up, ahead) = phases.split_at(phases.iter().take_while(|phase| phase.is_empty()).count());
+        let (effort, template) = match self.effort {
+            Effort::S => ("S", "light"),
+            Effort::M => ("M", "standard"),
+            Effort::L => ("L", "full"),
         };
-        let mut state = State {
+        let id = |phase: &Phase| phase.id.clone();
+        let checkpoints = phases.iter().filter(|phase| phase.is_checkpoint());
+        let now = Some(now.to_string());
+        State {
             version: state::VERSION,
             spec_name: slug.to_owned(),
-            effort: Some(self.effort.clone()),
+            effort: Some(effort.to_owned()),
             flow_template: Some(template.to_owned()),
             auto_approve: self.auto_approve,
             skip_pr: self.skip_pr,
             skipped_phases: phases
                 .iter()
                 .filter(|phase| phase.skip_at.contains(&self.effort))
-                .map(|phase| phase.id.clone())
+                .map(id)
                 .collect(),
-            current_phase: phases.get(set_up).map(|phase| phase.id.clone()).unwrap_or_default(),
+            current_phase: ahead.first().map(id).unwrap_or_default(),
             status: Status::Pending,
-            completed_phases: phases[..set_up].iter().map(|phase| phase.id.clone()).collect(),
+            completed_phases: set_up.iter().map(id).collect(),
+            checkpoint_revision_pending: checkpoints.map(|phase| (id(phase), false)).collect(),
+            timestamps: Timestamps { created: now.clone(), last_updated: now, phase_started: None },
             ..State::default()
-        };
-        phases
-            .iter()
-            .filter(|phase| phase.is_checkpoint())
-            .for_each(|phase| state.set_revision_pending(&phase.id, false));
-        (state.timestamps.created, state.timestamps.last_updated) =
-            (Some(now.to_string()), Some(now.to_string()));
-        state
+        }
+    }
+
+    fn fill(&self, workspace: &Path, mut state: State, repo: Option<&Repository>) -> Result<()> {
+        if let Some(repo) = repo.filter(|_| state.branch.is_none()) {
+            state.branch = Some(new_branch(repo, &state.spec_name)?);
+        }
+        self.write(workspace, &state).with_context(|| format!("cannot write in {}", workspace.display()))
     }
 
     /// The state comes last, since it is what makes the folder a run.

@@ -20,6 +20,8 @@ pub const BUILTIN: [&str; 3] = ["forge", "tdd", "worker-reviewer"];
 pub const END: &str = "completed";
 /// In an artifact's name, stands for a task's number.
 pub const TASK_NUMBER: &str = "{task}";
+/// The agent of a phase or a node that names none.
+pub const ANY_AGENT: &str = "general-purpose";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pipeline {
@@ -97,7 +99,16 @@ pub struct Phase {
     pub gate: Option<Colour>,
     /// The efforts at which the phase is skipped.
     #[serde(skip_serializing_if = "is_default")]
-    pub skip_at: Vec<String>,
+    pub skip_at: Vec<Effort>,
+}
+
+/// How many phases the work deserves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[value(rename_all = "UPPER")]
+pub enum Effort {
+    S,
+    M,
+    L,
 }
 
 /// What an artifact must hold, besides any verdict.
@@ -196,6 +207,11 @@ impl Pipeline {
         self.phases.split_at(self.phases.iter().position(|phase| phase.id == id).unwrap_or(self.phases.len()))
     }
 
+    /// The phase that reviews each task.
+    pub fn task_review(&self) -> Option<&Phase> {
+        self.phases.iter().find(|phase| phase.tasks == Some(TaskWork::Review))
+    }
+
     /// The phase that asks for a file of this name.
     pub fn producer_of(&self, name: &str) -> Option<&Phase> {
         self.phases.iter().find(|phase| {
@@ -204,6 +220,12 @@ impl Pipeline {
             let number = name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
             number.is_some_and(|number| number.parse::<u32>().is_ok())
         })
+    }
+}
+
+impl Counter {
+    pub fn ends_in_halt(&self) -> bool {
+        matches!(self, Self::Rounds(_))
     }
 }
 
@@ -232,6 +254,18 @@ impl Phase {
 
     pub fn node(&self, task: TaskId) -> Option<&Node> {
         self.graph.as_ref()?.nodes.get(task.0.checked_sub(1)? as usize)
+    }
+
+    pub fn on_failure(&self) -> Option<FailureStrategy> {
+        self.graph.as_ref().map(|graph| graph.on_failure)
+    }
+
+    /// One for each of `tasks` if the phase works through tasks, or else its own.
+    pub fn artifacts(&self, tasks: &[TaskId]) -> Vec<String> {
+        match self.tasks {
+            Some(_) => tasks.iter().map(|id| self.artifact_of(*id)).collect(),
+            None => Vec::from_iter(self.artifact.clone()),
+        }
     }
 
     pub fn artifact_of(&self, task: TaskId) -> String {

@@ -3,16 +3,29 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, anyhow};
 
 use super::engine::Batch;
-use super::run::Run;
+use super::run::{Run, STATE_FILE, SUMMARY_FILE};
 use super::state::file_key;
 use crate::config::Config;
-use crate::git::final_commit::{self, FinalCommit};
+use crate::gate::matches_path;
+use crate::git::final_commit::{self, FinalCommit, Push};
 use crate::git::{Draft, Repository};
 use crate::paths;
 use crate::words::some_of;
+
+const NO_REPOSITORY: &str = "the project is not a git repository";
+const TRY_AGAIN: &str = "Put that right, and run `hookgate next` again.";
+
+/// The work tree's changed files, by what a batch commit does with them.
+#[derive(Default)]
+struct Changed {
+    taken: Vec<PathBuf>,
+    /// Claimed by a task, but the user had already changed them.
+    held_back: Vec<PathBuf>,
+    unclaimed: Vec<PathBuf>,
+}
 
 /// Commits the changed files that the batch's tasks declared or edited. Returns what there is to say.
 pub fn commit_batch(
@@ -22,67 +35,76 @@ pub fn commit_batch(
     edited: &BTreeSet<String>,
 ) -> Result<Vec<String>> {
     let Some(repo) = &run.root.repo else { return Ok(Vec::new()) };
-    let in_tree = |path: &str| {
-        let absolute = paths::resolve_with(&run.root.path, Path::new(path), &|_| None);
-        absolute.strip_prefix(&repo.work_tree).ok().map(Path::to_owned).filter(|path| path != Path::new(""))
-    };
-    let claims: Vec<_> = batch.declared.iter().chain(edited).filter_map(|path| in_tree(path)).collect();
-    let is_claimed = |file: &PathBuf| {
-        claims.iter().any(|claim| {
-            file.starts_with(claim)
-                || fast_glob::glob_match(&*claim.to_string_lossy(), &*file.to_string_lossy())
-        })
-    };
-    let was_dirty = |file: &PathBuf| run.state.engine.dirty_at_start.contains(&file_key(file));
-    let specs = run.root.path.join(&config.specs_dir);
-    let dirty = repo.dirty_files()?.into_iter().filter(|file| !repo.work_tree.join(file).starts_with(&specs));
-    let (claimed, unclaimed): (Vec<_>, Vec<_>) = dirty.partition(is_claimed);
-    let (held_back, files): (Vec<_>, Vec<_>) = claimed.into_iter().partition(was_dirty);
-
+    let claims: Vec<_> =
+        batch.declared.iter().chain(edited).filter_map(|path| in_tree(path, run, repo)).collect();
+    let Changed { taken, held_back, unclaimed } = sort_changes(run, repo, config, &claims)?;
+    if !taken.is_empty() {
+        let commit = || {
+            final_commit::own_branch(repo, run.branch(), config)?;
+            Draft::of_head(repo)?.commit(&taken, &["--message", &batch.message])
+        };
+        commit().map_err(|cause| anyhow!("cannot make the batch commit: {cause:#}\n{TRY_AGAIN}"))?;
+    }
+    let notes = [
+        ("Committed", taken),
+        ("Not committed, because they had uncommitted changes before the run:", held_back),
+        ("Not committed, because no task declared or edited them:", unclaimed),
+    ];
     let list = |files: &[PathBuf]| some_of(files.iter().map(|file| file.to_string_lossy()), 10);
-    let mut notes = Vec::new();
-    if !files.is_empty() {
-        final_commit::own_branch(repo, run.branch(), config).context("cannot make the batch commit")?;
-        Draft::of_head(repo)?.commit(&files, &["--message", &batch.message])?;
-        notes.push(format!("Committed {}.", list(&files)));
-    }
-    if !held_back.is_empty() {
-        notes.push(format!(
-            "Not committed, because they had uncommitted changes before the run: {}.",
-            list(&held_back)
-        ));
-    }
-    let strays: Vec<_> = unclaimed.into_iter().filter(|file| !was_dirty(file)).collect();
-    if !strays.is_empty() {
-        notes.push(format!("Not committed, because no task declared or edited them: {}.", list(&strays)));
-    }
-    Ok(notes)
+    let notes = notes.iter().filter(|(_, files)| !files.is_empty());
+    Ok(notes.map(|(lead, files)| format!("{lead} {}.", list(files))).collect())
 }
 
-/// Pushes the run's branch. Returns the reason if there is nowhere to push it to.
-pub fn push(run: &Run, config: &Config) -> Result<Option<String>> {
-    let Some(repo): Option<&Repository> = run.root.repo.as_ref() else {
-        return Ok(Some(NO_REPOSITORY.to_owned()));
-    };
-    let branch = final_commit::own_branch(repo, run.branch(), config).context("cannot push")?;
-    match final_commit::publish(repo, &branch, &[], false) {
-        final_commit::Push::NoRemote => Ok(Some("the repository has no remote".to_owned())),
-        final_commit::Push::Failed { remote, cause } => {
-            bail!(
-                "cannot push {branch} to {remote}: {cause:#}\nPut that right, and run `hookgate next` again."
-            )
+/// `path` as git names it. The whole work tree is too much for a task to claim.
+fn in_tree(path: &str, run: &Run, repo: &Repository) -> Option<String> {
+    let absolute = paths::resolve_with(&run.root.path, Path::new(path), &|_| None);
+    let inside = absolute.strip_prefix(&repo.work_tree).ok()?.to_string_lossy();
+    (!inside.is_empty()).then(|| inside.into_owned())
+}
+
+fn sort_changes(run: &Run, repo: &Repository, config: &Config, claims: &[String]) -> Result<Changed> {
+    let (specs, mut changed) = (run.root.path.join(&config.specs_dir), Changed::default());
+    for file in repo.dirty_files()?.into_iter().filter(|file| !repo.work_tree.join(file).starts_with(&specs))
+    {
+        let is_claimed = claims.iter().any(|claim| matches_path(claim, &file.to_string_lossy()));
+        let was_dirty = run.state.engine.dirty_at_start.contains(&file_key(&file));
+        match (is_claimed, was_dirty) {
+            (true, false) => changed.taken.push(file),
+            (true, true) => changed.held_back.push(file),
+            (false, false) => changed.unclaimed.push(file),
+            (false, true) => {}
         }
-        _ => Ok(None),
     }
+    Ok(changed)
 }
 
-const NO_REPOSITORY: &str = "the project is not a git repository";
+pub enum Pushed {
+    Yes,
+    /// With the reason.
+    Nowhere(&'static str),
+}
+
+pub fn push(run: &Run, config: &Config) -> Result<Pushed> {
+    let Some(repo) = &run.root.repo else { return Ok(Pushed::Nowhere(NO_REPOSITORY)) };
+    let failure = |cause: String| {
+        anyhow!("{cause}\n{TRY_AGAIN} To leave it to the user, run `hookgate report --failed`.")
+    };
+    let branch = final_commit::own_branch(repo, run.branch(), config)
+        .map_err(|cause| failure(format!("cannot push: {cause:#}")))?;
+    match final_commit::publish(repo, &branch, &[]) {
+        Push::NoRemote => Ok(Pushed::Nowhere("the repository has no remote")),
+        Push::Failed { remote, cause } => {
+            Err(failure(format!("cannot push {branch} to {remote}: {cause:#}")))
+        }
+        _ => Ok(Pushed::Yes),
+    }
+}
 
 /// What happened, and whether that is trouble.
 pub fn final_commit(run: &Run, config: &Config, dry_run: bool) -> (String, bool) {
     let Some(repo) = &run.root.repo else { return (format!("No final commit: {NO_REPOSITORY}"), false) };
-    let push = !run.state.skip_pr;
-    let outcome =
-        FinalCommit { repo, workspace: &run.workspace, branch: run.branch(), config, push, dry_run }.run();
+    let (workspace, names) = (&run.workspace, &[SUMMARY_FILE, STATE_FILE]);
+    let (branch, push) = (run.branch(), !run.state.skip_pr);
+    let outcome = FinalCommit { repo, workspace, names, branch, config, push, dry_run }.run();
     (outcome.to_string(), outcome.is_trouble())
 }

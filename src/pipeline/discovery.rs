@@ -42,7 +42,7 @@ impl Runs {
     pub fn find(project: &Project, now: Time, cache: Cache) -> Self {
         let mut runs = Self::default();
         for root in project.roots() {
-            let specs = root.path.join(&project.config.specs_dir);
+            let specs = specs_of(project, root);
             if let Err(error) = runs.scan(project, root, &specs, now, cache) {
                 let error = format!("cannot list {}: {error}", specs.display());
                 runs.unreadable.push(Unreadable { workspace: specs, error });
@@ -103,6 +103,10 @@ impl Runs {
     }
 }
 
+fn specs_of(project: &Project, root: &Root) -> PathBuf {
+    root.path.join(&project.config.specs_dir)
+}
+
 fn load_unfinished(root: &Root, workspace: &Path) -> Result<Option<Run>> {
     let state = run::read_state(workspace)?;
     if state.is_finished() {
@@ -113,9 +117,9 @@ fn load_unfinished(root: &Root, workspace: &Path) -> Result<Option<Run>> {
 
 /// The workspace that `given` names: a path from `cwd` or from a root, or a folder's name.
 fn workspace_named(project: &Project, cwd: &Path, given: &Path) -> Result<PathBuf> {
-    let specs = |root: &Root| root.path.join(&project.config.specs_dir);
-    let bases =
-        [cwd.to_owned()].into_iter().chain(project.roots().flat_map(|root| [root.path.clone(), specs(root)]));
+    let bases = [cwd.to_owned()]
+        .into_iter()
+        .chain(project.roots().flat_map(|root| [root.path.clone(), specs_of(project, root)]));
     bases
         .map(|base| paths::resolve(&base, given))
         .find(|workspace| workspace.join(STATE_FILE).symlink_metadata().is_ok())
@@ -128,8 +132,8 @@ pub fn named(project: &Project, cwd: &Path, given: &Path) -> Result<Run> {
 
 /// The run in `workspace`, even if its pipeline cannot be read.
 pub fn load(project: &Project, workspace: PathBuf) -> Result<Run> {
-    let specs = |root: &Root| root.path.join(&project.config.specs_dir);
-    let holds = |root: &&Root| workspace.parent() == Some(&paths::resolve(&root.path, &specs(root)));
+    let holds =
+        |root: &&Root| workspace.parent() == Some(&paths::resolve(&root.path, &specs_of(project, root)));
     let root = project.roots().find(holds).cloned().unwrap_or_else(|| {
         let depth = project.config.specs_dir.components().count() + 1;
         Root::at(workspace.ancestors().nth(depth).unwrap_or(&workspace).to_owned())
@@ -164,15 +168,23 @@ pub fn chosen_workspace(project: &Project, given: Option<&Path>, now: Time) -> R
 
 /// Like [`chosen`], but when every run is finished, the one that finished last.
 pub fn chosen_or_latest(project: &Project, given: Option<&Path>, now: Time) -> Result<Run> {
-    chosen(project, given, now).or_else(|error| {
-        let runs = Runs::find(project, now, Cache::ReadOnly);
-        let specs = project.root.path.join(&project.config.specs_dir);
-        let workspaces = std::fs::read_dir(specs).into_iter().flatten().flatten().map(|entry| entry.path());
-        let dated = workspaces
-            .filter_map(|path| Some((path.join(STATE_FILE).metadata().ok()?.modified().ok()?, path)));
-        let latest = dated
-            .max()
-            .filter(|_| given.is_none() && runs.unfinished.is_empty() && runs.unreadable.is_empty());
-        named(project, &project.cwd, &latest.ok_or(error)?.1)
-    })
+    let chosen = chosen(project, given, now);
+    if chosen.is_ok() || given.is_some() {
+        return chosen;
+    }
+    let runs = Runs::find(project, now, Cache::ReadOnly);
+    match last_written(&specs_of(project, &project.root)) {
+        Some(latest) if runs.unfinished.is_empty() && runs.unreadable.is_empty() => {
+            named(project, &project.cwd, &latest)
+        }
+        _ => chosen,
+    }
+}
+
+fn last_written(specs: &Path) -> Option<PathBuf> {
+    let written =
+        |workspace: &Path| workspace.join(STATE_FILE).metadata().and_then(|state| state.modified()).ok();
+    let workspaces = std::fs::read_dir(specs).ok()?.flatten().map(|entry| entry.path());
+    let (_, latest) = workspaces.filter_map(|workspace| Some((written(&workspace)?, workspace))).max()?;
+    Some(latest)
 }

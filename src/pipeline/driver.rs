@@ -1,28 +1,22 @@
 //! The engine's edge: locks a run's state, makes one transition, does its chores and saves.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
-
 use anyhow::{Context, Result};
 
-use super::artifact::Text;
-use super::engine::{self, Action, Chore, Due, Engine, PhaseResult, Transition, Usage};
+use super::delivery::{self, Pushed};
+use super::engine::{self, Action, Batch, Chore, Due, Engine, PhaseResult, Transition, Usage};
+use super::findings::Finding;
+use super::folder::Folder;
 use super::halt::{Halt, Reason};
+use super::patterns;
 use super::run::Run;
 use super::state_guards::{Refusal, StateGuard};
 use super::store::LockedState;
-use super::{delivery, patterns};
 use crate::env::Env;
 use crate::files;
-use crate::gate::{Colour, Gate, Reuse};
 use crate::ledger::log::{self, Outcome, Record};
-use crate::ledger::{Entry, Journal, Ledger, RunChange, SessionChange};
+use crate::ledger::{Entry, Journal, Ledger, RunChange, SessionChange, Spent};
 use crate::project::Project;
 use crate::rules::RuleId;
-
-/// Where superseded artifacts go, inside the workspace.
-const HISTORY: &str = "history";
 
 pub struct Driver<'a> {
     pub run: Run,
@@ -33,39 +27,6 @@ pub struct Driver<'a> {
     env: &'a Env,
     stored: LockedState,
     ledger: Ledger,
-}
-
-struct Folder<'a> {
-    run: &'a Run,
-    project: &'a Project,
-}
-
-impl Folder<'_> {
-    fn gate(&self) -> Gate<'_> {
-        let mut gate = Gate::new(self.project, self.run.root.clone());
-        gate.workspace = Some(&self.run.workspace);
-        gate.reuse = Reuse::Wanted;
-        gate
-    }
-}
-
-impl engine::Workspace for Folder<'_> {
-    fn read(&self, name: &str) -> Text {
-        files::read_text_if_present(&self.run.workspace.join(name)).map_err(|error| error.to_string())
-    }
-
-    fn gate_fault(&self, colour: Colour) -> Option<String> {
-        match self.project.config.gate.is_on().then(|| self.gate().run(colour))? {
-            Ok(outcome) => outcome.fault.map(|fault| {
-                format!("not {colour}: {}\n{}\n\n{}", fault.cause(), fault.remedy(), fault.evidence())
-            }),
-            Err(error) => Some(format!("the gate did not run: {error:#}")),
-        }
-    }
-
-    fn path(&self, name: &str) -> String {
-        self.run.workspace.join(name).display().to_string()
-    }
 }
 
 impl<'a> Driver<'a> {
@@ -80,15 +41,11 @@ impl<'a> Driver<'a> {
     /// Makes a transition that a halt forbids.
     pub fn advance<T>(&mut self, transition: impl FnOnce(&mut Engine) -> Transition<T>) -> Result<T> {
         if let Some(halt) = self.run.halt.as_ref().filter(|_| !self.run.state.is_finished()) {
-            let gate =
-                engine::completion_gate(&self.run.pipeline, &self.run.state).map(|gate| format!("\n{gate}"));
-            let message = format!(
-                "the run is halted\n{}\n{}{}",
-                Halt::BANNER,
-                halt.summary(&self.run),
-                gate.unwrap_or_default()
-            );
-            return Err(StateGuard::Halted.refuses(message).into());
+            let mut way_on = halt.announcement(&self.run);
+            if let Some(gate) = engine::completion_gate(&self.run.pipeline, &self.run.state) {
+                way_on = format!("{way_on}\n{gate}");
+            }
+            return Err(StateGuard::Halted.refuses("the run is halted", way_on).into());
         }
         self.change(transition)
     }
@@ -100,7 +57,7 @@ impl<'a> Driver<'a> {
         let mut engine = Engine {
             pipeline: &run.pipeline,
             state: &mut state,
-            workspace: &Folder { run, project: self.project },
+            workspace: &self.folder(),
             limits: run.limits(config),
             quality_gate: run.pipeline.quality_gate.unwrap_or(config.quality_gate),
             now: self.env.now,
@@ -121,17 +78,10 @@ impl<'a> Driver<'a> {
         loop {
             match self.advance(|engine| engine.due())? {
                 Due::Action(action) => return Ok(*action),
-                Due::BatchCommit(batch) => {
-                    let edited =
-                        self.ledger.runs.remove(&self.run.id).map(|record| record.edited).unwrap_or_default();
-                    let notes = delivery::commit_batch(&self.run, &self.project.config, &batch, &edited)?;
-                    self.messages.extend(notes);
-                    self.change(|engine| engine.committed())?;
-                    self.record(vec![Entry::Run(self.run.id.clone(), RunChange::Committed)]);
-                }
+                Due::BatchCommit(batch) => self.commit(&batch)?,
                 Due::Push => match delivery::push(&self.run, &self.project.config)? {
-                    None => self.change(|engine| engine.pushed())?,
-                    Some(obstacle) => self.change(|engine| engine.skip_pull_request(&obstacle))?,
+                    Pushed::Yes => self.change(|engine| engine.pushed())?,
+                    Pushed::Nowhere(why) => self.change(|engine| engine.skip_pull_request(why))?,
                 },
                 Due::FinalCommit => {
                     let (text, is_trouble) = delivery::final_commit(&self.run, &self.project.config, false);
@@ -143,7 +93,7 @@ impl<'a> Driver<'a> {
 
     /// What the hooks have seen the run's agents spend since the last report.
     pub fn usage(&self) -> Usage {
-        let spent = self.ledger.runs.get(&self.run.id).map_or(&[][..], |record| &record.spent);
+        let spent = self.spent();
         Usage {
             tokens: spent.iter().fold(0, |sum, agent| sum.saturating_add(agent.tokens)),
             duration_ms: spent.iter().fold(0, |sum, agent| sum.saturating_add(agent.duration_ms)),
@@ -156,21 +106,39 @@ impl<'a> Driver<'a> {
         let is_new = |session: &_| self.ledger.attached_to(&self.run.id).all(|attached| attached != session);
         if let Some(session) = self.env.session().filter(is_new).filter(|_| !self.run.state.is_finished()) {
             let attached = SessionChange::Attached { run: self.run.id.clone(), client: self.env.client() };
-            self.record(vec![Entry::Session(session, attached)]);
+            self.record(Entry::Session(session, attached));
         }
     }
 
+    fn folder(&self) -> Folder<'_> {
+        Folder { run: &self.run, project: self.project }
+    }
+
+    fn spent(&self) -> &[Spent] {
+        self.ledger.runs.get(&self.run.id).map_or(&[], |record| &record.spent)
+    }
+
+    fn commit(&mut self, batch: &Batch) -> Result<()> {
+        let edited = self.ledger.runs.remove(&self.run.id).map(|record| record.edited).unwrap_or_default();
+        self.messages.extend(delivery::commit_batch(&self.run, &self.project.config, batch, &edited)?);
+        self.change(|engine| engine.committed())?;
+        self.record(Entry::Run(self.run.id.clone(), RunChange::Committed));
+        Ok(())
+    }
+
+    /// The part of a chore that must succeed before the state is saved.
     fn prepare(&mut self, chore: &Chore) -> Result<()> {
-        let workspace = &self.run.workspace;
         match chore {
-            Chore::Archive(name) => {
-                archive(workspace, name).with_context(|| format!("cannot move {name} to {HISTORY}/"))
-            }
-            Chore::Write { name, text } => files::replace(&workspace.join(name), text.as_bytes())
+            Chore::Archive(name) => self.folder().archive(name),
+            Chore::Write { name, text } => files::replace(&self.run.workspace.join(name), text.as_bytes())
                 .with_context(|| format!("cannot write {name}")),
-            Chore::MarkTests => Folder { run: &self.run, project: self.project }.gate().mark_tests(),
+            Chore::MarkTests => self.folder().gate().mark_tests(),
             Chore::Halt(reason) => self.halt(reason),
-            _ => Ok(()),
+            Chore::Learn { .. }
+            | Chore::ForgetUsage
+            | Chore::Log { .. }
+            | Chore::Warn(_)
+            | Chore::Tell(_) => Ok(()),
         }
     }
 
@@ -181,64 +149,62 @@ impl<'a> Driver<'a> {
         Ok(())
     }
 
+    /// The part of the chores that only tells of a saved state.
     fn follow_up(&mut self, chores: Vec<Chore>) {
         let mut records = Vec::new();
         for chore in chores {
             match chore {
                 Chore::Tell(text) => self.messages.push(text),
                 Chore::Warn(text) => self.warnings.push(text),
-                Chore::Learn { agent, findings } => {
-                    let specs = self.run.root.path.join(&self.project.config.specs_dir);
-                    let learned = patterns::learn(&specs, &agent, &findings, self.env.now);
-                    self.warnings
-                        .extend(learned.err().map(|error| format!("the findings were not added: {error:#}")));
-                }
+                Chore::Learn { agent, findings } => self.learn(&agent, &findings),
                 Chore::Halt(reason) => {
-                    self.messages.extend(
-                        self.run
-                            .halt
-                            .iter()
-                            .map(|halt| format!("{}\n{}", Halt::BANNER, halt.summary(&self.run))),
-                    );
+                    self.messages.extend(self.run.halt.as_ref().map(|halt| halt.announcement(&self.run)));
                     records.push(self.log_record(
                         RuleId::KillSwitch.name(),
                         Outcome::Halted,
                         reason.to_string(),
                     ));
                 }
-                Chore::ForgetUsage
-                    if self.ledger.runs.get(&self.run.id).is_some_and(|record| !record.spent.is_empty()) =>
-                {
-                    self.record(vec![Entry::Run(self.run.id.clone(), RunChange::UsageLogged)]);
+                Chore::ForgetUsage if !self.spent().is_empty() => {
+                    self.record(Entry::Run(self.run.id.clone(), RunChange::UsageLogged));
                 }
-                Chore::Log { phase, result, usage } => {
-                    let outcome = match result {
-                        PhaseResult::Running => Outcome::Running,
-                        PhaseResult::Passed => Outcome::Passed,
-                        PhaseResult::Failed => Outcome::Failed,
-                    };
-                    let metrics = [("tokens", usage.tokens), ("duration_ms", usage.duration_ms)];
-                    let metrics: BTreeMap<_, _> = metrics
-                        .into_iter()
-                        .filter(|(_, n)| *n > 0)
-                        .map(|(name, n)| (name.to_owned(), n))
-                        .collect();
-                    records.push(Record { metrics, ..self.log_record("phase", outcome, phase) });
-                }
+                Chore::Log { phase, result, usage } => records.push(self.phase_record(phase, result, &usage)),
                 Chore::Archive(_) | Chore::Write { .. } | Chore::ForgetUsage | Chore::MarkTests => {}
             }
         }
         log::append(self.project, &records).ok();
     }
 
+    fn learn(&mut self, agent: &str, findings: &[Finding]) {
+        let specs = self.run.root.path.join(&self.project.config.specs_dir);
+        if let Err(error) = patterns::learn(&specs, agent, findings, self.env.now) {
+            self.warnings.push(format!("the findings were not added: {error:#}"));
+        }
+    }
+
+    fn phase_record(&self, phase: String, result: PhaseResult, usage: &Usage) -> Record {
+        let outcome = match result {
+            PhaseResult::Running => Outcome::Running,
+            PhaseResult::Passed => Outcome::Passed,
+            PhaseResult::Failed => Outcome::Failed,
+        };
+        let mut record = self.log_record("phase", outcome, phase);
+        for (name, value) in [("tokens", usage.tokens), ("duration_ms", usage.duration_ms)] {
+            if value > 0 {
+                record.metrics.insert(name.to_owned(), value);
+            }
+        }
+        record
+    }
+
     fn log_refusal(&self, Refusal(objections): &Refusal) {
-        let records = objections.iter().map(|fault| {
-            // A gate's fault goes on to quote its command.
-            let ends = |c| c == '\n' || (c == '`' && matches!(fault.guard, StateGuard::Gate));
-            let cause = fault.message.split(ends).next().unwrap_or_default().trim_end_matches([':', ' ']);
-            self.log_record(fault.guard.id(), Outcome::Blocked, cause.to_owned())
-        });
-        log::append(self.project, &records.collect::<Vec<_>>()).ok();
+        let records: Vec<_> = objections
+            .iter()
+            .map(|fault| {
+                self.log_record(fault.guard.id(), Outcome::Blocked, fault.cause_for_log().to_owned())
+            })
+            .collect();
+        log::append(self.project, &records).ok();
     }
 
     fn log_record(&self, rule: &str, outcome: Outcome, message: String) -> Record {
@@ -250,18 +216,7 @@ impl<'a> Driver<'a> {
     }
 
     /// The hooks report a ledger that cannot be written, and a run can go on without one.
-    fn record(&self, entries: Vec<Entry>) {
-        Journal::record(self.project, self.env.now, entries).ok();
+    pub fn record(&self, entry: Entry) {
+        Journal::record(self.project, self.env.now, vec![entry]).ok();
     }
-}
-
-fn archive(workspace: &Path, name: &str) -> std::io::Result<()> {
-    let (file, history) = (workspace.join(name), workspace.join(HISTORY));
-    if file.symlink_metadata().is_err() {
-        return Ok(());
-    }
-    fs::create_dir_all(&history)?;
-    let number = fs::read_dir(&history)?.count() + 1;
-    let free = (number..).map(|number| history.join(format!("{number}-{name}"))).find(|path| !path.exists());
-    free.map_or(Ok(()), |path| fs::rename(file, path))
 }

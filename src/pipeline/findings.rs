@@ -62,21 +62,31 @@ fn finding(severity: Severity, text: &str) -> Option<Finding> {
     if ["none", "n/a", "0"].iter().any(|nothing| text.trim_end_matches('.').eq_ignore_ascii_case(nothing)) {
         return None;
     }
-    let place = text.split_whitespace().rev().find_map(|word| {
-        let (file, line) = word.trim_matches(|c: char| "`*(),.".contains(c)).split_once(':')?;
-        let line = line.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
-        file.contains(char::is_alphabetic).then_some((word, file, line))
-    });
-    let description = place.and_then(|(word, ..)| text.strip_suffix(word)).unwrap_or(text);
+    let place = text.split_whitespace().rev().find_map(Place::of);
+    let description = place.and_then(|place| text.strip_suffix(place.word)).unwrap_or(text);
+    let description = description.trim_matches(is_decoration).replace("**", "");
     Some(Finding {
         severity,
-        file: place.map(|(_, file, _)| words::clipped(file, MOST_CHARACTERS)),
-        line: place.map(|(.., line)| line),
-        description: words::clipped(
-            &description.trim_matches(is_decoration).replace("**", ""),
-            MOST_CHARACTERS,
-        ),
+        file: place.map(|place| words::clipped(place.file, MOST_CHARACTERS)),
+        line: place.map(|place| place.line),
+        description: words::clipped(&description, MOST_CHARACTERS),
     })
+}
+
+/// A word such as `src/net.rs:40`.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    word: &'a str,
+    file: &'a str,
+    line: u32,
+}
+
+impl<'a> Place<'a> {
+    fn of(word: &'a str) -> Option<Self> {
+        let (file, line) = word.trim_matches(|c: char| "`*(),.".contains(c)).split_once(':')?;
+        let line = line.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+        file.contains(char::is_alphabetic).then_some(Self { word, file, line })
+    }
 }
 
 #[cfg(test)]

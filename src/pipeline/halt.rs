@@ -73,28 +73,19 @@ impl Halt {
     /// Where the run stands, from its state and its latest review. `last_report` is the last worker's.
     pub fn describe(run: &Run, reason: &Reason, last_report: Option<&str>, now: Time) -> Self {
         let review = latest(run, |phase| phase.verdict.is_some());
-        let last_verdict =
-            review.as_ref().and_then(|(phase, text)| match verdict::read(text, phase.verdict?) {
-                Reading::Found(grade) => Some(phase.verdict?.word(grade).to_owned()),
-                _ => None,
-            });
-        let last_artifact =
-            || latest(run, |phase| phase.agent.is_some() && !phase.reviews).map(|(_, text)| text);
-        let output = last_report.map(str::to_owned).or_else(last_artifact);
-        let counters =
-            run.phase().and_then(|phase| phase.counter.as_ref()).map(|counter| run.state.retries(counter));
+        let mut remaining_issues =
+            review.as_ref().map(|review| findings::read(&review.text)).unwrap_or_default();
+        remaining_issues.truncate(MOST_ISSUES);
+        let last_work = || latest(run, |phase| phase.agent.is_some() && !phase.reviews).map(|work| work.text);
+        let output = last_report.map(str::to_owned).or_else(last_work);
         Self {
             version: VERSION,
             pipeline: run.pipeline.name.clone(),
             terminated_at: now.to_string(),
             reason: reason.to_string(),
-            completed_iterations: counters.iter().flatten().map(|retries| retries.count).max().unwrap_or(0),
-            last_verdict,
-            remaining_issues: review
-                .iter()
-                .flat_map(|(_, text)| findings::read(text))
-                .take(MOST_ISSUES)
-                .collect(),
+            completed_iterations: iterations(run).unwrap_or(0),
+            last_verdict: review.and_then(|review| review.verdict()),
+            remaining_issues,
             worker_last_output: output.map(|text| words::clipped(&text, OUTPUT_KEPT_CHARACTERS)),
             resumable: true,
         }
@@ -117,6 +108,10 @@ impl Halt {
         }
     }
 
+    pub fn announcement(&self, run: &Run) -> String {
+        format!("{}\n{}", Self::BANNER, self.summary(run))
+    }
+
     /// The lines under [`Halt::BANNER`].
     pub fn summary(&self, run: &Run) -> String {
         let phases = &run.pipeline.phases;
@@ -133,12 +128,34 @@ impl Halt {
     }
 }
 
+/// How often the loop that the run is in has gone round.
+fn iterations(run: &Run) -> Option<u32> {
+    run.state.retries(run.phase()?.counter.as_ref()?).iter().map(|retries| retries.count).max()
+}
+
+struct Artifact<'a> {
+    phase: &'a Phase,
+    text: String,
+}
+
+impl Artifact<'_> {
+    fn verdict(&self) -> Option<String> {
+        let scale = self.phase.verdict?;
+        let Reading::Found(grade) = verdict::read(&self.text, scale) else { return None };
+        Some(scale.word(grade).to_owned())
+    }
+}
+
 /// The most recently written artifact of the phases that are `wanted`.
-fn latest(run: &Run, wanted: impl Fn(&Phase) -> bool) -> Option<(&Phase, String)> {
-    let phases = run.pipeline.phases.iter().filter(|phase| wanted(phase));
-    let written = phases.flat_map(|phase| run.artifacts_of(phase).into_iter().map(move |path| (phase, path)));
-    let written =
-        written.filter_map(|(phase, path)| Some((path.metadata().ok()?.modified().ok()?, phase, path)));
-    let (_, phase, path) = written.max_by_key(|(modified, ..)| *modified)?;
-    Some((phase, files::read_text(&path).ok()?))
+fn latest(run: &Run, wanted: impl Fn(&Phase) -> bool) -> Option<Artifact<'_>> {
+    let mut written = Vec::new();
+    for phase in run.pipeline.phases.iter().filter(|phase| wanted(phase)) {
+        for path in run.artifacts_of(phase) {
+            if let Ok(modified) = path.metadata().and_then(|file| file.modified()) {
+                written.push((modified, phase, path));
+            }
+        }
+    }
+    let (_, phase, path) = written.into_iter().max_by_key(|(modified, ..)| *modified)?;
+    Some(Artifact { phase, text: files::read_text(&path).ok()? })
 }

@@ -9,6 +9,7 @@ pub mod driver;
 pub mod engine;
 pub mod findings;
 mod finished_cache;
+mod folder;
 mod graph;
 pub mod halt;
 pub mod patterns;

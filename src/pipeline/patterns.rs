@@ -60,7 +60,7 @@ pub fn read(specs: &Path) -> Result<Book> {
 pub fn learn(specs: &Path, agent: &str, findings: &[Finding], now: Time) -> Result<()> {
     let _lock = files::lock_folder(specs)?;
     let mut book = read(specs)?;
-    book.total_reviews_analyzed += 1;
+    book.total_reviews_analyzed = book.total_reviews_analyzed.saturating_add(1);
     book.updated_at = now.to_string();
     findings.iter().take(MOST_PER_REVIEW).for_each(|finding| book.add(finding, agent));
     book.patterns.sort_by_cached_key(|known| {
@@ -84,7 +84,8 @@ impl Book {
         };
         match self.patterns.iter_mut().find(is_alike) {
             Some(known) => {
-                (known.frequency, known.last_seen) = (known.frequency + 1, self.updated_at.clone())
+                known.frequency = known.frequency.saturating_add(1);
+                known.last_seen.clone_from(&self.updated_at);
             }
             None if pattern.is_empty() => {}
             None => self.patterns.push(Pattern {
@@ -102,8 +103,7 @@ impl Book {
 }
 
 fn category(words: &[&str]) -> &'static str {
-    let rows = CATEGORIES.lines().filter_map(|row| row.split_once(' '));
-    let mut rows = rows
-        .filter(|(_, stems)| stems.split(' ').any(|stem| words.iter().any(|word| word.starts_with(stem))));
-    rows.next().map_or("other", |(category, _)| category)
+    let is_used = |stem: &str| words.iter().any(|word| word.starts_with(stem));
+    let mut rows = CATEGORIES.lines().filter_map(|row| row.split_once(' '));
+    rows.find(|(_, stems)| stems.split(' ').any(is_used)).map_or("other", |(category, _)| category)
 }

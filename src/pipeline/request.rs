@@ -7,6 +7,8 @@ const LEAST_CHARACTERS: usize = 5;
 /// Linux passes no longer argument than 128 KB, and the request becomes one.
 const MOST_BYTES: usize = 60_000;
 const MOST_SLUG_BYTES: usize = 60;
+const ISSUE_ADDRESSES: &str = "Describe the work in words, or give https://github.com/OWNER/REPO/issues/N, \
+    https://SITE.atlassian.net/browse/KEY-N or https://linear.app/TEAM/issue/KEY-N";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Request {
@@ -42,22 +44,26 @@ impl Tracker {
 impl Request {
     pub fn validate(given: &str) -> Result<Self, Refusal> {
         let text = given.trim();
-        let refuse = |why: &str| Err(StateGuard::Request.refuses(format!("invalid request: {why}")));
+        let refuse = |why: &str, way_on: &str| {
+            Err(StateGuard::Request.refuses(format!("invalid request: {why}"), way_on))
+        };
         let is_address =
             text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
         let source = text.split_whitespace().next().and_then(issue_at);
-        match text.chars().count() {
-            ..LEAST_CHARACTERS => {
-                refuse(&format!("describe the work in at least {LEAST_CHARACTERS} characters"))
-            }
-            _ if text.len() > MOST_BYTES => {
-                refuse(&format!("it is over {MOST_BYTES} bytes; put it in a file and name that"))
-            }
-            _ if is_address && source.is_none() => refuse(
-                "a URL must be https://github.com/OWNER/REPO/issues/N, https://SITE.atlassian.net/browse/KEY-N \
-                 or https://linear.app/TEAM/issue/KEY-N",
-            ),
-            _ => Ok(Self { text: text.to_owned(), source }),
+        if text.chars().count() < LEAST_CHARACTERS {
+            refuse(
+                "it is too short",
+                &format!("Describe the work in at least {LEAST_CHARACTERS} characters."),
+            )
+        } else if text.len() > MOST_BYTES {
+            refuse(
+                &format!("it is over {MOST_BYTES} bytes"),
+                "Put it in a file, and name that in the request.",
+            )
+        } else if is_address && source.is_none() {
+            refuse("its URL is not that of an issue", ISSUE_ADDRESSES)
+        } else {
+            Ok(Self { text: text.to_owned(), source })
         }
     }
 
@@ -80,11 +86,21 @@ impl Request {
     }
 
     pub fn to_file(&self) -> String {
-        let front =
-            self.source.as_ref().map_or("source_type: text".to_owned(), |Source { tracker, url, id }| {
+        let front = match &self.source {
+            Some(Source { tracker, url, id }) => {
                 format!("source_type: {}\nsource_url: {url}\nsource_id: {id}", tracker.source_type())
-            });
+            }
+            None => "source_type: text".to_owned(),
+        };
         format!("---\n{front}\n---\n\n{}\n", self.text)
+    }
+
+    /// The address of the GitHub issue that the request came from.
+    pub fn github_issue(&self) -> Option<&str> {
+        self.source
+            .as_ref()
+            .filter(|source| source.tracker == Tracker::GitHub)
+            .map(|source| source.url.as_str())
     }
 
     /// One line, for a commit or a pull request.
@@ -97,10 +113,10 @@ impl Request {
     }
 
     pub fn slug(&self) -> String {
-        let text = self
-            .source
-            .as_ref()
-            .map_or(self.text.to_lowercase(), |source| format!("issue {}", source.id.to_lowercase()));
+        let text = match &self.source {
+            Some(source) => format!("issue {}", source.id).to_lowercase(),
+            None => self.text.to_lowercase(),
+        };
         let words: Vec<_> =
             text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let slug = words.join("-");

@@ -16,6 +16,7 @@ use crate::time::{DAY, Time};
 use crate::{files, paths, terminal};
 
 pub const STATE_FILE: &str = "state.json";
+pub const SUMMARY_FILE: &str = "summary.md";
 pub const PIPELINE_FILE: &str = "pipeline.json";
 /// The files in a workspace that no agent may write.
 pub const OWN_FILES: [&str; 4] = [STATE_FILE, PIPELINE_FILE, HALT_FILE, FROZEN_FILE];
@@ -69,12 +70,7 @@ impl Run {
     }
 
     pub fn with_state(root: &Root, workspace: PathBuf, state: State) -> Result<Self> {
-        let path = workspace.join(PIPELINE_FILE);
-        let frozen = files::read_text_if_present(&path)
-            .map_err(anyhow::Error::from)
-            .and_then(|text| text.as_deref().map(Pipeline::parse).transpose())
-            .with_context(|| format!("cannot read {}", path.display()));
-        let (pipeline, pipeline_fault, owner) = match frozen {
+        let (pipeline, pipeline_fault, owner) = match read_pipeline(&workspace) {
             Ok(Some(pipeline)) => (pipeline, None, Owner::Hookgate),
             Ok(None) => (Pipeline::builtin(BUILTIN[0])?, None, Owner::ClaudeForge),
             Err(error) => (Pipeline::default(), Some(format!("{error:#}")), Owner::Hookgate),
@@ -153,7 +149,7 @@ impl Run {
     pub fn parallel_tasks(&self) -> Vec<TaskId> {
         let Some(work) = self.phase().and_then(|phase| phase.tasks) else { return Vec::new() };
         let (state, tasks) = (&self.state, &self.state.tasks);
-        let mut started = tasks.ids(|task| task.impl_status == ImplStatus::InProgress);
+        let mut started = tasks.with_status(ImplStatus::InProgress);
         if started.is_empty()
             && work == TaskWork::Implement
             && state.status == Status::InProgress
@@ -167,18 +163,15 @@ impl Run {
 
     /// The files that `phase` must produce: one, or one for each task that an agent does.
     pub fn artifacts_of(&self, phase: &Phase) -> Vec<PathBuf> {
-        let names = match phase.tasks {
-            Some(_) => self
-                .state
-                .tasks
-                .ids(|task| !task.is_human_gate())
-                .into_iter()
-                .map(|id| phase.artifact_of(id))
-                .collect(),
-            None => Vec::from_iter(phase.artifact.clone()),
-        };
-        names.into_iter().map(|name| self.workspace.join(name)).collect()
+        let tasks = self.state.tasks.ids(|task| !task.is_human_gate());
+        phase.artifacts(&tasks).into_iter().map(|name| self.workspace.join(name)).collect()
     }
+}
+
+fn read_pipeline(workspace: &Path) -> Result<Option<Pipeline>> {
+    let path = workspace.join(PIPELINE_FILE);
+    let read = || files::read_text_if_present(&path)?.as_deref().map(Pipeline::parse).transpose();
+    read().with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub fn read_state(workspace: &Path) -> Result<State> {

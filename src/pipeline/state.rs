@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::definition::Counter;
-use super::tasks::{Task, TaskId, Tasks};
+use super::tasks::{ImplStatus, Task, TaskId, Tasks};
 use crate::digest::Digest;
 use crate::json;
 
@@ -108,6 +108,10 @@ pub struct Retries {
 }
 
 impl Retries {
+    fn of_task(id: TaskId, task: &Task) -> Self {
+        Self { name: format!("task {id}"), task: Some(id), count: task.impl_retries }
+    }
+
     /// A counter below its baseline has been reset by the state's owner.
     pub fn since(&self, baselines: &BTreeMap<String, u32>) -> u64 {
         self.count.checked_sub(baselines.get(&self.name).copied().unwrap_or(0)).unwrap_or(self.count).into()
@@ -190,6 +194,20 @@ impl State {
         Some((id, self.tasks.get(id)?))
     }
 
+    pub fn has_begun_tasks(&self) -> bool {
+        self.tasks.any(|task| task.impl_status != ImplStatus::Pending || task.impl_retries > 0)
+            || self.human_gate().is_some()
+    }
+
+    /// Makes the nodes of `phase` the tasks. They take the old ones' numbers, but not their budgets.
+    pub fn take_up_nodes(&mut self, phase: &str, nodes: Tasks) {
+        for old in self.retries(&Counter::PerTask) {
+            self.engine.baselines.remove(&old.name);
+        }
+        self.tasks = nodes;
+        self.engine.tasks_of = Some(phase.to_owned());
+    }
+
     /// The counters of one kind of loop. A task that has passed review has left its loop.
     pub fn retries(&self, counter: &Counter) -> Vec<Retries> {
         let one = |name: &str, count| vec![Retries { name: name.to_owned(), task: None, count }];
@@ -197,13 +215,10 @@ impl State {
             Counter::Design => one("design", self.revisions.design_revisions),
             Counter::Tasks => one("tasks", self.revisions.task_revisions),
             Counter::Rounds(review) => one(review, self.engine.rounds.get(review).copied().unwrap_or(0)),
-            Counter::PerTask => (self.tasks.iter().filter(|(_, task)| !task.has_passed()))
-                .map(|(id, task)| Retries {
-                    name: format!("task {id}"),
-                    task: Some(id),
-                    count: task.impl_retries,
-                })
-                .collect(),
+            Counter::PerTask => {
+                let in_loop = self.tasks.iter().filter(|(_, task)| !task.has_passed());
+                in_loop.map(|(id, task)| Retries::of_task(id, task)).collect()
+            }
         }
     }
 

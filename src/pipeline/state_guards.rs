@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StateGuard {
     ArtifactExists,
@@ -78,9 +76,10 @@ impl StateGuard {
                 "current-phase",
                 "Only the current phase can start or complete, and progress cannot be undone.",
             ),
-            Self::Gate => {
-                ("unproved", "A phase that names a gate completes only if the work tree passes it.")
-            }
+            Self::Gate => (
+                "unproved",
+                "A phase that names a gate completes only if the work tree passes it, and a pull request is reported only if its branch is on the remote.",
+            ),
             Self::Halted => ("halted", "A halted run does not advance until a person resumes it."),
         }
     }
@@ -89,30 +88,36 @@ impl StateGuard {
         self.row().0
     }
 
-    pub fn says(self, message: impl Into<String>) -> Objection {
-        Objection { guard: self, message: message.into() }
+    /// The line that names the guard and the cause.
+    pub fn says(self, cause: &str) -> String {
+        format!("{}: {cause}", self.id())
     }
 
-    pub fn refuses(self, message: impl Into<String>) -> Refusal {
-        Refusal(vec![self.says(message)])
+    pub fn objects(self, cause: impl Into<String>, way_on: impl Into<String>) -> Objection {
+        Objection { guard: self, cause: cause.into(), way_on: way_on.into() }
+    }
+
+    pub fn refuses(self, cause: impl Into<String>, way_on: impl Into<String>) -> Refusal {
+        self.objects(cause, way_on).into()
     }
 }
 
-impl Serialize for StateGuard {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(self.id())
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Objection {
     pub guard: StateGuard,
-    pub message: String,
+    /// One line.
+    pub cause: String,
+    /// What to do instead. A command that only a person may run is written after `!`.
+    pub way_on: String,
 }
 
-impl fmt::Display for Objection {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {}", self.guard.id(), self.message)
+impl Objection {
+    /// A gate's cause goes on to quote its command, which may hold a secret.
+    pub fn cause_for_log(&self) -> &str {
+        match self.cause.split_once(": `") {
+            Some((before, _)) if self.guard == StateGuard::Gate => before,
+            _ => &self.cause,
+        }
     }
 }
 
@@ -127,10 +132,21 @@ impl Refusal {
     }
 }
 
+impl From<Objection> for Refusal {
+    fn from(objection: Objection) -> Self {
+        Self(vec![objection])
+    }
+}
+
+/// Each cause, and then each different way on.
 impl fmt::Display for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<_> = self.0.iter().map(|objection| format!("[Guard] 🛑 {objection}")).collect();
-        out.write_str(&lines.join("\n"))
+        for Objection { guard, cause, .. } in &self.0 {
+            writeln!(out, "[Guard] 🛑 {}", guard.says(cause))?;
+        }
+        let mut ways: Vec<_> = self.0.iter().map(|objection| objection.way_on.as_str()).collect();
+        ways.dedup();
+        out.write_str(&ways.join("\n"))
     }
 }
 

@@ -33,9 +33,11 @@ pub fn read(text: &str) -> TaskList {
             list.tasks.0.insert(id, Task { title: title.to_owned(), ..Task::default() });
             (current, fields) = (Some(id), FieldReader::default());
         } else if let Some((field, value)) = fields.read(line) {
-            let task = current.and_then(|id| list.tasks.0.get_mut(&id));
-            list.faults
-                .extend(task.and_then(|task| set(task, field, value).err()).map(|fault| (number, fault)));
+            if let Some(task) = current.and_then(|id| list.tasks.0.get_mut(&id))
+                && let Err(fault) = set(task, field, value)
+            {
+                list.faults.push((number, fault));
+            }
         } else if line.starts_with("## ") || line.starts_with("# ") {
             current = None;
         }
@@ -66,8 +68,14 @@ fn task_heading(line: &str) -> Option<(TaskId, &str)> {
 /// Follows a label whose value is on the lines below it.
 #[derive(Default)]
 struct FieldReader {
-    /// The field, its label's indentation if that is a bullet, and whether any value has followed yet.
-    open: Option<(Field, Option<usize>, bool)>,
+    open: Option<OpenLabel>,
+}
+
+struct OpenLabel {
+    field: Field,
+    /// The label's indentation, if it is a bullet.
+    bullet_indent: Option<usize>,
+    has_value: bool,
 }
 
 impl FieldReader {
@@ -76,15 +84,19 @@ impl FieldReader {
             return None;
         }
         let (indent, item) = (line.len() - line.trim_start().len(), bullet(line));
+        let open = self.open.take();
         if let Some((field, value)) = label(item.unwrap_or(line)) {
-            self.open = value.is_empty().then_some((field, item.map(|_| indent), false));
-            return (!value.is_empty()).then_some((field, value));
+            if !value.is_empty() {
+                return Some((field, value));
+            }
+            self.open = Some(OpenLabel { field, bullet_indent: item.map(|_| indent), has_value: false });
+            return None;
         }
-        let (field, label_indent, has_value) = self.open.take()?;
+        let OpenLabel { field, bullet_indent, has_value } = open?;
         match item {
             // A bullet beside a bulleted label is the next field, unless it is plainly a value.
-            Some(item) if label_indent.is_none_or(|outer| indent > outer) || !item.contains(':') => {
-                self.open = Some((field, label_indent, true));
+            Some(item) if bullet_indent.is_none_or(|outer| indent > outer) || !item.contains(':') => {
+                self.open = Some(OpenLabel { field, bullet_indent, has_value: true });
                 Some((field, item))
             }
             None if !has_value && !line.contains(':') && !line.starts_with('#') => Some((field, line.trim())),
@@ -118,37 +130,38 @@ fn set(task: &mut Task, field: Field, value: &str) -> Result<(), String> {
     match field {
         Field::Files => task.files.extend(paths(value)),
         Field::DependsOn => {
-            let numbers = value.split('(').next().unwrap_or_default().split(|c: char| !c.is_ascii_digit());
+            let numbers = before_any(value, &["("]).split(|c: char| !c.is_ascii_digit());
             task.depends_on.extend(numbers.filter_map(|number| number.parse().ok().map(TaskId)));
         }
         Field::Mode => {
-            let word: String =
-                value.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
-            let modes = [
-                ("parallel", ExecutionMode::Parallel),
-                ("human", ExecutionMode::HumanGate),
-                ("sequential", ExecutionMode::Sequential),
-            ];
-            let known = modes.into_iter().find(|(name, _)| word.starts_with(name));
-            task.execution_mode = known.ok_or("the mode must be sequential, parallel or human_gate")?.1;
+            task.execution_mode = mode(value).ok_or("the mode must be sequential, parallel or human_gate")?
         }
     }
     Ok(())
 }
 
+fn mode(value: &str) -> Option<ExecutionMode> {
+    let word: String = value.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
+    let modes = [
+        ("parallel", ExecutionMode::Parallel),
+        ("human", ExecutionMode::HumanGate),
+        ("sequential", ExecutionMode::Sequential),
+    ];
+    modes.into_iter().find(|(name, _)| word.starts_with(name)).map(|(_, mode)| mode)
+}
+
+/// `text` up to the first of `marks`.
+fn before_any<'a>(text: &'a str, marks: &[&str]) -> &'a str {
+    &text[..marks.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len())]
+}
+
 /// The paths in `a.rs, b.rs`, in `` `a b.md` (new) `` and in `a.rs — why`.
 fn paths(value: &str) -> Vec<String> {
-    if value.matches('`').count() >= 2 {
-        let listed = value
-            .split(" — ")
-            .next()
-            .and_then(|list| list.split(" (").next())
-            .filter(|list| list.matches('`').count() >= 2);
-        return listed.unwrap_or(value).split('`').skip(1).step_by(2).map(str::to_owned).collect();
+    let has_code = |text: &&str| text.matches('`').count() >= 2;
+    if let Some(list) = [before_any(value, &[" — ", " ("]), value].into_iter().find(has_code) {
+        return list.split('`').skip(1).step_by(2).map(str::to_owned).collect();
     }
-    let list = [" (", " — ", " – ", " - ", ": "]
-        .iter()
-        .fold(value, |text, remark| text.split(remark).next().unwrap_or(text));
+    let list = before_any(value, &[" (", " — ", " – ", " - ", ": "]);
     let list =
         list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(list).replace("**", "");
     // Both ends of a rename belong to the task.

@@ -77,6 +77,16 @@ pub enum ReviewStatus {
     Pending,
 }
 
+/// Tasks that each wait for the next. The first is repeated at the end.
+pub struct Cycle(pub Vec<TaskId>);
+
+impl fmt::Display for Cycle {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path: Vec<_> = self.0.iter().take(20).map(ToString::to_string).collect();
+        write!(out, "the tasks have a dependency cycle: {}", path.join(" → "))
+    }
+}
+
 impl Task {
     pub fn is_parallel(&self) -> bool {
         self.execution_mode == ExecutionMode::Parallel
@@ -88,6 +98,11 @@ impl Task {
 
     pub fn has_failed_review(&self) -> bool {
         self.review_status == ReviewStatus::CompletedFail
+    }
+
+    /// Whether it has failed its review, and nobody has been told to redo it yet.
+    pub fn is_sent_back(&self) -> bool {
+        self.has_failed_review() && self.impl_status == ImplStatus::Pending
     }
 
     pub fn awaits_review(&self) -> bool {
@@ -120,34 +135,45 @@ impl Tasks {
         self.iter().filter(|(_, task)| wanted(task)).map(|(id, _)| id).collect()
     }
 
+    pub fn with_status(&self, status: ImplStatus) -> Vec<TaskId> {
+        self.ids(|task| task.impl_status == status)
+    }
+
+    pub fn any(&self, wanted: impl Fn(&Task) -> bool) -> bool {
+        self.0.values().any(wanted)
+    }
+
     pub fn change(&mut self, ids: &[TaskId], change: impl Fn(&mut Task)) {
         for id in ids {
-            self.0.get_mut(id).map(&change);
+            if let Some(task) = self.0.get_mut(id) {
+                change(task);
+            }
         }
+    }
+
+    pub fn set_status(&mut self, ids: &[TaskId], status: ImplStatus) {
+        self.change(ids, |task| task.impl_status = status);
     }
 
     /// Whether no task is left to run.
     pub fn are_settled(&self) -> bool {
-        !self.0.values().any(Task::is_open)
+        !self.any(Task::is_open)
     }
 
     /// Marks a task as failed, and all that depend on it as skipped.
     pub fn fail(&mut self, id: TaskId) {
-        self.change(&[id], |task| task.impl_status = ImplStatus::Failed);
+        self.set_status(&[id], ImplStatus::Failed);
         let mut lost = vec![id];
         while let Some(id) = lost.pop() {
             let dependants = self.ids(|task| task.is_open() && task.depends_on.contains(&id));
-            self.change(&dependants, |task| task.impl_status = ImplStatus::Skipped);
+            self.set_status(&dependants, ImplStatus::Skipped);
             lost.extend(dependants);
         }
     }
 
-    /// A task that waits for itself, and a sentence that shows how.
-    pub fn cycle(&self) -> Option<(TaskId, String)> {
-        let cycle =
-            graph::order(&self.iter().map(|(id, task)| (id, task.depends_on.clone())).collect()).err()?;
-        let path: Vec<_> = cycle.iter().take(20).map(ToString::to_string).collect();
-        Some((*cycle.first()?, format!("the tasks have a dependency cycle: {}", path.join(" → "))))
+    pub fn cycle(&self) -> Option<Cycle> {
+        let dependencies = self.iter().map(|(id, task)| (id, task.depends_on.clone())).collect();
+        graph::order(&dependencies).err().map(Cycle)
     }
 
     /// The unfinished tasks whose known dependencies are done, in order.

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::markdown;
 
+/// A longer line that ends in "verdict" is a sentence.
+const MOST_WORDS_IN_HEADING: usize = 3;
+
 /// The set of verdicts that a review chooses from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -90,73 +93,110 @@ fn mentions_in(text: &str, scale: Scale) -> Mentions {
     mentions
 }
 
+#[derive(Clone, Copy)]
+struct Mention {
+    line: usize,
+    grade: Grade,
+}
+
 struct Mentions {
     scale: Scale,
-    labelled: Vec<(usize, Grade)>,
-    bare: Vec<(usize, Grade)>,
+    labelled: Vec<Mention>,
+    bare: Vec<Mention>,
+    /// The first line that labels something as the verdict which is not on the scale.
     unknown: Option<usize>,
+}
+
+/// A word that announces the verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Label {
+    Verdict,
+    Status,
+}
+
+impl Label {
+    fn of(word: &str, previous: &str) -> Option<Self> {
+        // "Test status: PASS" is not the review's status.
+        let is_of_review = is_any_of(previous, &["", "review", "overall", "final"]);
+        if word.eq_ignore_ascii_case("verdict") {
+            Some(Self::Verdict)
+        } else {
+            (word.eq_ignore_ascii_case("status") && is_of_review).then_some(Self::Status)
+        }
+    }
 }
 
 impl Mentions {
     fn labelled(&self) -> Reading {
         self.unknown.map_or_else(|| agreed(&self.labelled), Reading::Unknown)
     }
+
     /// Returns whether the line is a label whose value must be on the next one.
     fn line(&mut self, number: usize, line: &str) -> bool {
         let mut previous = "";
         for (start, word) in words(line) {
             let rest = &line[start + word.len()..];
-            let is_verdict = word.eq_ignore_ascii_case("verdict");
-            // "Test status: PASS" is not the review's status.
-            let is_status = word.eq_ignore_ascii_case("status")
-                && ["", "review", "overall", "final"].iter().any(|lead| previous.eq_ignore_ascii_case(lead));
-            if is_verdict || is_status {
-                if !rest.contains(char::is_alphanumeric) {
-                    return rest.contains(':') || words(line).nth(3).is_none();
+            match Label::of(word, previous) {
+                Some(_) if !rest.contains(char::is_alphanumeric) => {
+                    return rest.contains(':') || words(line).nth(MOST_WORDS_IN_HEADING).is_none();
                 }
-                let gap = &rest[..rest.len() - undecorated(rest).len()];
-                let is_label = gap.contains([':', '=', '|', '—', '–', '-']);
-                let value = undecorated(rest).strip_prefix("is ").unwrap_or(rest);
-                let known = (is_label || is_shouted(value)) && self.labelled_value(number, value);
-                if is_verdict && is_label && !known && (previous.is_empty() || is_shouted(value)) {
-                    self.unknown.get_or_insert(number);
+                Some(label) => self.after_label(number, label, previous, rest),
+                None if is_shouted(word) && !is_negation(previous) => {
+                    let found = self.scale.leading(&line[start..]);
+                    self.bare.extend(found.map(|(grade, _)| Mention { line: number, grade }));
                 }
-            } else if is_shouted(word) && !is_negation(previous) {
-                self.bare.extend(self.scale.leading(&line[start..]).map(|(grade, _)| (number, grade)));
+                None => {}
             }
             previous = word;
         }
         false
     }
 
+    fn after_label(&mut self, number: usize, label: Label, word_before: &str, rest: &str) {
+        let gap = &rest[..rest.len() - undecorated(rest).len()];
+        let is_set_off = gap.contains([':', '=', '|', '—', '–', '-']);
+        let value = undecorated(rest).strip_prefix("is ").unwrap_or(rest);
+        let is_known = (is_set_off || is_shouted(value)) && self.labelled_value(number, value);
+        let is_meant_as_verdict =
+            label == Label::Verdict && is_set_off && (word_before.is_empty() || is_shouted(value));
+        if is_meant_as_verdict && !is_known {
+            self.unknown.get_or_insert(number);
+        }
+    }
+
     /// Returns whether `text` begins with a verdict.
-    fn labelled_value(&mut self, number: usize, text: &str) -> bool {
+    fn labelled_value(&mut self, line: usize, text: &str) -> bool {
         let Some((grade, rest)) = self.scale.leading(undecorated(text)) else { return false };
         // "Verdict: pass the tests first" is prose.
         if !is_shouted(text) && rest.trim_start().starts_with(char::is_alphanumeric) {
             return false;
         }
-        self.labelled.push((number, grade));
-        // "APPROVE or REVISE" repeats the question.
-        let offers_more = rest.trim_start_matches([' ', '*', '`']).starts_with(['/', '|', ',']);
-        let other = undecorated(rest).strip_prefix("or ").or(offers_more.then_some(rest));
-        let other =
-            other.filter(|other| is_shouted(other)).and_then(|other| self.scale.leading(undecorated(other)));
-        self.labelled.extend(other.map(|(grade, _)| (number, grade)));
+        let grades = [grade].into_iter().chain(self.alternative(rest));
+        self.labelled.extend(grades.map(|grade| Mention { line, grade }));
         true
+    }
+
+    /// The second verdict of "APPROVE or REVISE", which only repeats the question.
+    fn alternative(&self, rest: &str) -> Option<Grade> {
+        let is_list = rest.trim_start_matches([' ', '*', '`']).starts_with(['/', '|', ',']);
+        let other = undecorated(rest).strip_prefix("or ").or(is_list.then_some(rest))?;
+        let (grade, _) = self.scale.leading(undecorated(other))?;
+        is_shouted(other).then_some(grade)
     }
 }
 
-fn agreed(mentions: &[(usize, Grade)]) -> Reading {
-    match mentions {
-        [] => Reading::Missing,
-        [(_, first), rest @ ..] if rest.iter().all(|(_, grade)| grade == first) => Reading::Found(*first),
-        _ => {
-            let mut lines: Vec<_> = mentions.iter().map(|(line, _)| *line).collect();
-            lines.dedup();
-            Reading::Conflict(lines)
-        }
+fn agreed(mentions: &[Mention]) -> Reading {
+    let Some(first) = mentions.first() else { return Reading::Missing };
+    if mentions.iter().all(|mention| mention.grade == first.grade) {
+        return Reading::Found(first.grade);
     }
+    let mut lines: Vec<_> = mentions.iter().map(|mention| mention.line).collect();
+    lines.dedup();
+    Reading::Conflict(lines)
+}
+
+fn is_any_of(word: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
 /// Each word with its offset. An underscore joins words, but around one it is emphasis.
@@ -176,7 +216,7 @@ fn is_shouted(text: &str) -> bool {
 
 fn is_negation(word: &str) -> bool {
     // The `t` is what is left of "can't" or "don't".
-    ["not", "cannot", "never", "no", "t"].iter().any(|negation| word.eq_ignore_ascii_case(negation))
+    is_any_of(word, &["not", "cannot", "never", "no", "t"])
 }
 
 /// Drops what a sentence quotes. Marks around a whole line, or around a label's value, are decoration.
@@ -188,15 +228,12 @@ fn without_quotations(line: &str) -> String {
         let Some((quoted, after)) = inside.split_once(if mark == '“' { '”' } else { mark }) else {
             break;
         };
-        let last_word = words(&rest[..before]).last().map(|(_, word)| word.to_ascii_lowercase());
-        let is_value = matches!(last_word.as_deref(), Some("verdict" | "status"));
-        let opens_line = last_word.is_none() && rest.len() == line.len();
+        let last_word = words(&rest[..before]).last().map(|(_, word)| word);
+        let is_value = last_word.is_some_and(|word| is_any_of(word, &["verdict", "status"]));
+        let is_whole_line =
+            last_word.is_none() && rest.len() == line.len() && !after.contains(char::is_alphanumeric);
         kept.push_str(&rest[..before]);
-        kept.push_str(if is_value || (opens_line && !after.contains(char::is_alphanumeric)) {
-            quoted
-        } else {
-            " "
-        });
+        kept.push_str(if is_value || is_whole_line { quoted } else { " " });
         rest = after;
     }
     kept + rest

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::{Project, Reply};
+use crate::support::{Project, Reply, bash};
 
 pub const TWO_TASKS: &str = "## Task 1: One\nfiles: a.rs\n## Task 2: Two\nfiles: b.rs\n";
 
@@ -54,8 +54,21 @@ impl Run {
     #[track_caller]
     pub fn refused(&self, line: &str, needle: &str) {
         let before = self.files();
-        self.call(line).assert_blocked(needle);
+        let reply = self.call(line);
+        reply.assert_blocked(needle);
         assert_eq!(self.files(), before, "{line} changed the project");
+        self.assert_way_on(&reply.stderr);
+    }
+
+    /// A refusal must say what to do, and the hook must allow each command that it gives the agent.
+    #[track_caller]
+    fn assert_way_on(&self, refusal: &str) {
+        let way_on: Vec<_> = refusal.lines().skip_while(|line| line.starts_with("[Guard]")).collect();
+        assert!(!way_on.is_empty(), "no way on: {refusal}");
+        let quoted = way_on.iter().flat_map(|line| line.split('`').skip(1).step_by(2));
+        for command in quoted.filter(|text| text.starts_with("hookgate ") || text.starts_with("git ")) {
+            self.project.raw(&["pre-tool"], bash(command).to_string()).assert_allowed();
+        }
     }
 
     #[track_caller]

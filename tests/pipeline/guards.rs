@@ -1,7 +1,8 @@
+use hookgate::pipeline::definition::{BUILTIN, Pipeline};
 use serde_json::json;
 
 use crate::driver::Run;
-use crate::support::{Project, bash};
+use crate::support::{Project, bash, source_path};
 
 #[test]
 fn each_state_guard_refuses_and_changes_nothing() {
@@ -13,10 +14,14 @@ fn each_state_guard_refuses_and_changes_nothing() {
         ("phase-1", "state phase-start WS phase-3", "current-phase: "),
         ("phase-1", "state checkpoint WS phase-1", "3e: "),
         ("phase-1", "approve", "3e: "),
+        ("phase-1", "state phase-start WS phase-9", "current-phase: "),
+        ("phase-1", "report --failed", "current-phase: "),
+        ("phase-1", "report --failed 1", "current-phase: "),
         ("phase-2", "state phase-complete WS phase-1", "current-phase: "),
         ("checkpoint-a", "report", "3e: "),
         ("checkpoint-a", "state phase-start WS checkpoint-a", "3e: "),
         ("checkpoint-b", "state task-init WS", "3g: "),
+        ("phase-5", "state task-init WS", "current-phase: "),
         ("phase-6", "state task-update WS 1 reviewStatus completed_pass", "3b: "),
         ("phase-6", "state task-update WS 1 reviewStatus completed_pass_with_notes", "3b: "),
     ] {
@@ -102,4 +107,27 @@ fn a_human_gate_waits_for_a_person() {
     run.ok("approve");
     assert_eq!(run.next()["id"], "2");
     run.reach("done");
+}
+
+#[test]
+fn a_missing_artifact_is_named_with_the_way_to_get_it() {
+    let run = Run::new(&[]);
+    let file = run.next()["output_file"].as_str().unwrap().to_owned();
+    run.refused("report", &format!("\nHave the agent write {file}, and try again; `hookgate next`"));
+
+    let nodes = Run::of_spec("nodes: [{id: a}]");
+    nodes.next();
+    nodes.refused("report", "`hookgate report --failed 1`");
+}
+
+#[test]
+fn the_engine_tests_no_phase_name() {
+    let phases: Vec<_> = BUILTIN.iter().flat_map(|name| Pipeline::builtin(name).unwrap().phases).collect();
+    for entry in std::fs::read_dir(source_path("src/pipeline/engine")).unwrap() {
+        let path = entry.unwrap().path();
+        let source = std::fs::read_to_string(&path).unwrap();
+        for phase in &phases {
+            assert!(!source.contains(&format!("\"{}\"", phase.id)), "{} names {}", path.display(), phase.id);
+        }
+    }
 }

@@ -5,6 +5,7 @@
 mod support;
 
 mod artifacts;
+mod commands;
 mod commits;
 mod decisions;
 mod driver;

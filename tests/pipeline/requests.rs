@@ -29,17 +29,3 @@ fn only_a_protected_branch_is_left_for_a_new_one() {
         project = run.project;
     }
 }
-
-#[test]
-fn the_request_stays_text_in_commands() {
-    let (project, request) = (Project::new(), "Fix 'it' \"now\"; $(touch a) `touch b` *");
-    project.add_remote();
-    let run = Run::start(project, request, &["--effort", "S"]);
-    let action = run.reach("pr-creation").next();
-    assert_eq!(
-        action["commands"],
-        serde_json::json!(["gh", "pr", "create", "--title", request, "--body", request])
-    );
-    let script = format!("gh() {{ printf %s \"$4\"; }}; {}", action["shell"].as_str().unwrap());
-    assert_eq!(run.project.sh(&script), request);
-}

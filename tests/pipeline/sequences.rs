@@ -11,6 +11,7 @@ use crate::driver::{Run, good, outputs};
 const COMMANDS: &[&str] = &[
     "next",
     "report",
+    "report --failed",
     "approve",
     "revise",
     "resume",
@@ -65,6 +66,8 @@ fn call_checked(run: &Run, command: &str) -> Value {
     let (reply, new) = (run.call(&line), run.state());
     assert!([0, 1, 2].contains(&reply.status), "{line}: {reply:?}");
     assert!(reply.status == 0 || run.files() == files, "{line} was refused, but changed a file");
+    let has_way_on = reply.stderr.lines().any(|line| !line.starts_with("[Guard]"));
+    assert!(reply.status != 2 || has_way_on, "{line}: {reply:?}");
     let has =
         |state: &Value, phase: &str| state["completedPhases"].as_array().unwrap().contains(&phase.into());
     let completes = |phase: &str| has(&new, phase) && !has(&old, phase);

@@ -22,7 +22,7 @@ pub(super) struct Report {
     pub dry_run: bool,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub(super) enum Commit {
     Amend,
     /// The last commit may not be rewritten, since this protected branch contains it.

@@ -14,13 +14,20 @@ use crate::git::{Repository, stdout_of};
 const PUSH_TIMEOUT: Duration = Duration::from_secs(50);
 
 /// Pushes `branch` under its own name, whatever its upstream is: that may well be `origin/main`.
-pub fn publish(repo: &Repository, branch: &str, files: &[PathBuf], dry_run: bool) -> Push {
-    let Some(remote) = push_remote(repo, branch) else { return Push::NoRemote };
-    if dry_run {
-        return Push::Sent { remote };
-    }
-    let target = Target { repo, remote: &remote, branch, reference: format!("refs/heads/{branch}") };
-    target.update(files).unwrap_or_else(|cause| Push::Failed { remote: remote.clone(), cause })
+pub fn publish(repo: &Repository, branch: &str, files: &[PathBuf]) -> Push {
+    let Some(target) = Target::of(repo, branch) else { return Push::NoRemote };
+    target.update(files).unwrap_or_else(|cause| Push::Failed { remote: target.remote, cause })
+}
+
+/// What [`publish`] would do, as far as can be told without asking the remote.
+pub fn rehearse(repo: &Repository, branch: &str) -> Push {
+    push_remote(repo, branch).map_or(Push::NoRemote, |remote| Push::Sent { remote })
+}
+
+/// The remote that `branch` is pushed to, if it answers that it has no such branch.
+pub fn remote_without(repo: &Repository, branch: &str) -> Option<String> {
+    let target = Target::of(repo, branch)?;
+    target.remote_commit().ok()?.is_none().then_some(target.remote)
 }
 
 /// The remote that `git push` would choose, or else the only one.
@@ -39,14 +46,23 @@ fn push_remote(repo: &Repository, branch: &str) -> Option<String> {
 
 struct Target<'a> {
     repo: &'a Repository,
-    remote: &'a str,
+    remote: String,
     branch: &'a str,
     reference: String,
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    fn of(repo: &'a Repository, branch: &'a str) -> Option<Self> {
+        Some(Self {
+            repo,
+            remote: push_remote(repo, branch)?,
+            branch,
+            reference: format!("refs/heads/{branch}"),
+        })
+    }
+
     fn update(&self, files: &[PathBuf]) -> Result<Push> {
-        let remote = self.remote.to_owned();
+        let remote = self.remote.clone();
         let head = self.repo.ask(["rev-parse", "--verify", &self.reference])?;
         let theirs = self.remote_commit()?;
         match &theirs {
@@ -60,14 +76,14 @@ impl Target<'_> {
         let lease = format!("--force-with-lease={}:{}", self.reference, theirs.unwrap_or_default());
         let refspec = format!("{head}:{}", self.reference);
         let push =
-            self.repo.git(["push", "--quiet", "--no-follow-tags", &lease, "--", self.remote, &refspec]);
+            self.repo.git(["push", "--quiet", "--no-follow-tags", &lease, "--", &self.remote, &refspec]);
         stdout_of(push.timeout(PUSH_TIMEOUT))?;
         Ok(Push::Sent { remote })
     }
 
     /// Asks the remote itself, at the address that is pushed to.
     fn remote_commit(&self) -> Result<Option<String>> {
-        let url = self.repo.ask(["remote", "get-url", "--push", "--", self.remote])?;
+        let url = self.repo.ask(["remote", "get-url", "--push", "--", &self.remote])?;
         let listing = self.repo.ask(["ls-remote", "--", &url, &self.reference])?;
         let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
         Ok(refs.find(|(_, name)| *name == self.reference).map(|(commit, _)| commit.to_owned()))

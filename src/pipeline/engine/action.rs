@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::pipeline::definition::is_default;
+use crate::words::shell_word;
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -23,7 +24,7 @@ pub enum Action {
         phase: String,
         name: String,
         present_to_user: String,
-        options: Vec<&'static str>,
+        options: &'static [&'static str],
         #[serde(skip_serializing_if = "Option::is_none")]
         post_method: Option<PostMethod>,
     },
@@ -31,7 +32,7 @@ pub enum Action {
         phase: String,
         name: String,
         present_to_user: String,
-        options: Vec<&'static str>,
+        options: &'static [&'static str],
     },
     Exec {
         phase: String,
@@ -67,6 +68,32 @@ pub struct PostMethod {
     pub instruction: String,
 }
 
+impl Action {
+    /// `None` if there is nobody to start.
+    pub(super) fn spawn(phase: &str, assignments: Vec<Assignment>) -> Option<Self> {
+        let first = assignments.first()?.clone();
+        let parallel_tasks = if assignments.len() > 1 { assignments } else { Vec::new() };
+        let parallel_task_ids = parallel_tasks.iter().filter_map(|task| task.id.clone()).collect();
+        Some(Self::SpawnAgent { phase: phase.to_owned(), first, parallel_task_ids, parallel_tasks })
+    }
+
+    pub(super) fn exec(phase: &str, commands: Vec<String>) -> Self {
+        Self::Exec { phase: phase.to_owned(), shell: shell_line(&commands), commands }
+    }
+}
+
+/// The quoting adds no backslash: JSON would double it, and a model may then undo too much or too little.
+pub(super) fn shell_line(words: &[String]) -> String {
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+fn quoted(word: &str) -> String {
+    if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) {
+        return format!("\"{word}\"");
+    }
+    word.split('\'').map(shell_word).collect::<Vec<_>>().join("\"'\"")
+}
+
 /// For a person at a terminal.
 impl fmt::Display for Action {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -83,7 +110,10 @@ impl fmt::Display for Action {
                 out.write_str(present_to_user)
             }
             Self::Exec { phase, shell, .. } => {
-                write!(out, "{phase}: run this, then `hookgate report`.\n\n{shell}")
+                write!(
+                    out,
+                    "{phase}: run this, then `hookgate report`, with --failed if it fails.\n\n{shell}"
+                )
             }
             Self::Done { summary, .. } => out.write_str(summary),
         }

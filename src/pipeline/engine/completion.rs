@@ -1,18 +1,14 @@
 //! Checking a phase's result and routing on it. `report` and `state phase-complete` both end here.
 
-use super::{Chore, Engine, PhaseResult, Transition};
-use crate::config::{Limit, QualityGate};
+use super::people::waits_for_person;
+use super::{Chore, Engine, PhaseResult, Transition, quality_gate};
 use crate::pipeline::artifact::Check;
-use crate::pipeline::definition::{Counter, Phase, TaskWork};
-use crate::pipeline::findings::Severity;
-use crate::pipeline::halt::Reason;
-use crate::pipeline::state::{Retries, Status};
+use crate::pipeline::definition::{Phase, TaskWork};
+use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
-use crate::pipeline::tasks::{ImplStatus, TaskId};
+use crate::pipeline::tasks::{Task, TaskId};
 use crate::pipeline::verdict::Grade;
-
-/// `majority_pass` puts up with this many issues that are not critical.
-const MOST_LESSER_ISSUES: usize = 2;
+use crate::time::Time;
 
 /// What a phase has cost.
 #[derive(Clone, Debug, Default)]
@@ -29,193 +25,168 @@ impl Usage {
     }
 }
 
+/// The check of one agent's artifact.
+pub(super) struct Work {
+    pub task: Option<TaskId>,
+    pub check: Check,
+}
+
+impl Work {
+    pub fn is_bad(&self) -> bool {
+        self.check.grade == Some(Grade::Bad)
+    }
+}
+
 impl Engine<'_> {
     /// Takes the result of the action that `next` gave. `failed` names the nodes whose agents died.
     pub fn report(&mut self, usage: Usage, failed: &[TaskId]) -> Transition {
         let phase = self.current()?;
         if self.is_for_person(phase) || self.state.status == Status::AwaitingHuman {
-            return Err(Refusal(vec![self.waits_for_person(phase)]));
+            return Err(waits_for_person(phase).into());
         }
-        // What is in the workspace is then from an earlier round.
-        let is_rework = !self.state.engine.superseded.is_empty()
-            || phase.tasks.is_some()
-            || self.state.has_logged(&phase.id);
         let tasks = self.dispatched(phase);
-        let sent_back =
-            self.state.tasks.ids(|task| task.has_failed_review() && task.impl_status == ImplStatus::Pending);
-        let is_unstarted = self.state.status != Status::InProgress
-            && (phase.artifact.is_none() || is_rework || self.is_skipped(phase));
-        if is_unstarted || tasks.iter().any(|id| sent_back.contains(id)) {
-            return Err(StateGuard::CurrentPhase
-                .refuses(format!("{} has not started; run `hookgate next` first", phase.id)));
-        }
-        if let Some(id) = failed.iter().find(|id| phase.graph.is_none() || !tasks.contains(id)) {
+        if self.is_unstarted(phase, &tasks) {
+            let cause = format!("{} has not started", phase.id);
             return Err(
-                StateGuard::CurrentPhase.refuses(format!("--failed {id} is not a node that is running"))
+                StateGuard::CurrentPhase.refuses(cause, "Run `hookgate next` first, and do what it says.")
             );
         }
-        let checks = self.checks(phase, &tasks, failed);
-        Refusal::of(objections(phase, &checks))?;
-        self.prove(phase)?;
+        if let Some(id) = failed.iter().find(|id| phase.graph.is_none() || !tasks.contains(id)) {
+            let way_on = "Only the nodes of a spec can fail. `hookgate next` gives the agents that are due, to start again.";
+            return Err(StateGuard::CurrentPhase
+                .refuses(format!("--failed {id} is not a node that is running"), way_on));
+        }
+        let work = self.work_of(phase, &tasks, failed);
+        Refusal::of(self.faults_in(phase, &work))?;
+        Refusal::of(self.unproved(phase).or_else(|| self.unpushed(phase)))?;
         let usage = self.filled_in(phase, usage);
-        self.log(phase, &usage);
+        self.log(&phase.id, &usage);
         self.chores.push(Chore::ForgetUsage);
-        self.conclude(phase, &tasks, checks, usage)
+        self.conclude(phase, work, usage)
     }
 
-    pub(super) fn waits_for_person(&self, phase: &Phase) -> Objection {
-        let advice = "show them what `hookgate next` prints; only they can run `hookgate approve`";
-        StateGuard::Checkpoint.says(format!("{} waits for a person: {advice}", phase.id))
+    /// A first artifact is taken even if nobody ran `next`, but not what an earlier round may have left.
+    fn is_unstarted(&self, phase: &Phase, tasks: &[TaskId]) -> bool {
+        if tasks.iter().filter_map(|id| self.state.tasks.get(*id)).any(Task::is_sent_back) {
+            return true;
+        }
+        let may_be_rework = !self.state.engine.superseded.is_empty()
+            || phase.tasks.is_some()
+            || self.state.has_logged(&phase.id);
+        self.state.status != Status::InProgress
+            && (phase.artifact.is_none() || may_be_rework || self.is_skipped(phase))
+    }
+
+    /// That of each of `tasks`, or else that of the phase's one agent.
+    pub(super) fn work_of(&self, phase: &Phase, tasks: &[TaskId], failed: &[TaskId]) -> Vec<Work> {
+        if phase.tasks.is_none() {
+            return phase
+                .artifact
+                .iter()
+                .map(|file| Work { task: None, check: self.check(phase, file) })
+                .collect();
+        }
+        let check = |id: TaskId| {
+            if failed.contains(&id) {
+                Check { grade: Some(Grade::Bad), ..Check::default() }
+            } else {
+                self.check(phase, &phase.artifact_of(id))
+            }
+        };
+        tasks.iter().map(|&id| Work { task: Some(id), check: check(id) }).collect()
+    }
+
+    pub(super) fn faults_in(&self, phase: &Phase, work: &[Work]) -> Vec<Objection> {
+        let mut objections = Vec::new();
+        for Work { task, check } in work {
+            for error in &check.errors {
+                let cause = format!("{} cannot complete: {} {error}", phase.id, check.file);
+                objections.push(check.guard().objects(cause, self.way_to_mend(phase, *task, check)));
+            }
+        }
+        objections
+    }
+
+    fn way_to_mend(&self, phase: &Phase, task: Option<TaskId>, check: &Check) -> String {
+        let (verb, path) =
+            (if check.missing { "write" } else { "correct" }, self.workspace.path(&check.file));
+        let way = format!("Have the agent {verb} {path}, and try again; `hookgate next` repeats its prompt.");
+        match task.filter(|_| phase.graph.is_some()) {
+            Some(node) => format!("{way} If it cannot, run `hookgate report --failed {node}`."),
+            None => way,
+        }
     }
 
     /// The last check, since it may take minutes.
-    pub(super) fn prove(&self, phase: &Phase) -> Transition {
-        let fault = phase.gate.and_then(|colour| self.workspace.gate_fault(colour));
-        Refusal::of(
-            fault.map(|fault| StateGuard::Gate.says(format!("{} cannot complete: {fault}", phase.id))),
-        )
+    pub(super) fn unproved(&self, phase: &Phase) -> Option<Objection> {
+        let colour = phase.gate?;
+        let (cause, way_on) = match self.workspace.gate_fault(colour).transpose()? {
+            Ok(fault) => {
+                let way_on = format!("{}\nThen try again.\n\n{}", fault.remedy(), fault.evidence());
+                (format!("not {colour}: {}", fault.cause()), way_on.trim_end().to_owned())
+            }
+            Err(error) => {
+                let way_on = "Tell the user. They can put that right, or type: ! hookgate abandon";
+                (format!("the gate did not run: {error:#}"), way_on.to_owned())
+            }
+        };
+        Some(StateGuard::Gate.objects(format!("{} cannot complete: {cause}", phase.id), way_on))
     }
 
     fn filled_in(&self, phase: &Phase, mut usage: Usage) -> Usage {
-        let started = self.state.timestamps.phase_started.as_deref().and_then(crate::time::Time::parse);
+        let started = self.state.timestamps.phase_started.as_deref().and_then(Time::parse);
         if usage.duration_ms == 0 {
             usage.duration_ms = started.map_or(0, |started| self.now.millis_since(started));
         }
         if usage.model.is_empty() {
-            usage.model =
-                phase.step.map(|_| "exec".to_owned()).or_else(|| phase.model.clone()).unwrap_or_default();
+            usage.model = if phase.step.is_some() {
+                "exec".to_owned()
+            } else {
+                phase.model.clone().unwrap_or_default()
+            };
         }
         usage
     }
 
-    /// One for each of `tasks`, or else one for the phase's artifact.
-    pub(super) fn checks(&self, phase: &Phase, tasks: &[TaskId], failed: &[TaskId]) -> Vec<Check> {
-        let of_task = |id: &TaskId| match failed.contains(id) {
-            true => Check { grade: Some(Grade::Bad), ..Check::default() },
-            false => self.check(phase, &phase.artifact_of(*id)),
-        };
-        match phase.tasks {
-            Some(_) => tasks.iter().map(of_task).collect(),
-            None => phase.artifact.iter().map(|file| self.check(phase, file)).collect(),
+    /// Acts on work that has no faults.
+    pub(super) fn conclude(&mut self, phase: &Phase, mut work: Vec<Work>, usage: Usage) -> Transition {
+        let status = self.state.status;
+        if status != Status::InProgress && !phase.is_checkpoint() && phase.agent.is_some() {
+            self.warn(StateGuard::NotInProgress, format!("{} was {status}, not in_progress", phase.id));
         }
-    }
-
-    /// Acts on checks that have no errors.
-    pub(super) fn conclude(
-        &mut self,
-        phase: &Phase,
-        tasks: &[TaskId],
-        mut checks: Vec<Check>,
-        usage: Usage,
-    ) -> Transition {
-        if self.state.status != Status::InProgress && !phase.is_checkpoint() && phase.agent.is_some() {
-            self.warn(
-                StateGuard::NotInProgress,
-                format!("{} was {}, not in_progress", phase.id, self.state.status),
-            );
+        for Work { check, .. } in &mut work {
+            self.digest(phase, check);
         }
-        for check in &mut checks {
-            self.chores.extend(
-                check.warnings.iter().map(|warning| Chore::Warn(format!("{} {warning}", check.file))),
-            );
-            if phase.counts_findings {
-                check.grade = Some(self.apply_quality_gate(check));
-            }
-            if phase.reviews {
-                let agent = phase.agent.clone().unwrap_or_default();
-                self.chores.push(Chore::Learn { agent, findings: std::mem::take(&mut check.findings) });
-            }
-        }
-        let is_bad = checks.iter().any(|check| check.grade == Some(Grade::Bad));
+        let is_bad = work.iter().any(Work::is_bad);
         let result = if is_bad { PhaseResult::Failed } else { PhaseResult::Passed };
         self.chores.push(Chore::Log { phase: phase.id.clone(), result, usage });
         self.chores.extend(std::mem::take(&mut self.state.engine.superseded).into_iter().map(Chore::Archive));
-        let graded = tasks.iter().copied().zip(checks.iter().map(|check| check.grade));
         match phase.tasks {
-            Some(TaskWork::Implement) => self.take_tasks(phase, graded.collect()),
-            Some(TaskWork::Review) => return self.take_reviews(phase, graded.collect()),
-            None if is_bad => return self.turn_down(phase),
+            Some(TaskWork::Implement) => self.take_tasks(phase, &work),
+            Some(TaskWork::Review) => self.take_reviews(phase, &work)?,
+            None if is_bad => self.turn_down(phase)?,
             None => self.accept(phase),
         }
         Ok(())
     }
 
-    pub(super) fn accept(&mut self, phase: &Phase) {
-        if phase.commits {
-            self.state.needs_batch_commit = true;
+    /// Passes on an artifact's warnings and findings. Where findings are counted, they decide its grade.
+    fn digest(&mut self, phase: &Phase, check: &mut Check) {
+        self.chores
+            .extend(check.warnings.iter().map(|warning| Chore::Warn(format!("{} {warning}", check.file))));
+        if phase.counts_findings {
+            let tally = quality_gate::Tally::of(check, self.quality_gate);
+            check.grade = Some(tally.grade());
+            self.chores.push(Chore::Tell(tally.to_string()));
         }
+        if phase.reviews {
+            let agent = phase.agent.clone().unwrap_or_default();
+            self.chores.push(Chore::Learn { agent, findings: std::mem::take(&mut check.findings) });
+        }
+    }
+
+    pub(super) fn accept(&mut self, phase: &Phase) {
+        self.state.needs_batch_commit |= phase.commits;
         self.advance(phase);
     }
-
-    fn turn_down(&mut self, review: &Phase) -> Transition {
-        review.counter.iter().for_each(|counter| self.state.count_round(counter));
-        let Some(counter @ Counter::Rounds(_)) = &review.counter else {
-            if self.exhausted(review).is_empty() {
-                return self.rewind(review);
-            }
-            self.state.status = Status::AwaitingHuman;
-            return Ok(());
-        };
-        let rounds = self.state.retries(counter).iter().map(|retries| self.state.spent(retries)).max();
-        if rounds >= Some(self.limits.get(Limit::MaxIterations)) {
-            self.chores.push(Chore::Tell("[Guard] 🛑 Max iterations reached — pipeline stopped".to_owned()));
-            self.chores.push(Chore::Halt(Reason::MaxIterations));
-        }
-        self.rewind(review)
-    }
-
-    /// D21: the review's counters that have reached `max_retries`.
-    pub(super) fn exhausted(&self, review: &Phase) -> Vec<Retries> {
-        let counter = review
-            .counter
-            .as_ref()
-            .filter(|counter| review.verdict.is_some() && !matches!(counter, Counter::Rounds(_)));
-        let mut counters = counter.map(|counter| self.state.retries(counter)).unwrap_or_default();
-        counters.retain(|retries| {
-            let has_failed = retries
-                .task
-                .and_then(|id| self.state.tasks.get(id))
-                .is_none_or(|task| task.has_failed_review());
-            has_failed && self.state.spent(retries) >= self.limits.get(Limit::MaxRetries).max(1)
-        });
-        counters
-    }
-
-    /// Another orchestrator may have counted the last round without stopping the run.
-    pub(super) fn was_turned_down_at_limit(&self, phase: &Phase) -> bool {
-        let is_bad = |file: &String| self.check(phase, file).grade == Some(Grade::Bad);
-        !self.exhausted(phase).is_empty() && phase.artifact.as_ref().is_some_and(is_bad)
-    }
-
-    /// The findings decide. A FAIL that names none stands.
-    fn apply_quality_gate(&mut self, check: &Check) -> Grade {
-        let [critical, major, minor] = Severity::ALL
-            .map(|severity| check.findings.iter().filter(|finding| finding.severity == severity).count());
-        let (name, tolerated) = match self.quality_gate {
-            QualityGate::AllPass => ("all_pass", major == 0),
-            QualityGate::MajorityPass => ("majority_pass", major + minor <= MOST_LESSER_ISSUES),
-        };
-        let passes =
-            critical == 0 && tolerated && !(check.findings.is_empty() && check.grade == Some(Grade::Bad));
-        self.chores.push(Chore::Tell(format!(
-            "[Quality Gate Check]\n├── Critical issues: {critical}\n├── Major issues: {major}\n├── Minor issues: {minor}\n\
-             ├── Gate: {name}\n└── Result: {}",
-            if passes { "PASS" } else { "FAIL" }
-        )));
-        if passes { Grade::Good } else { Grade::Bad }
-    }
-}
-
-pub(super) fn objections(phase: &Phase, checks: &[Check]) -> Vec<Objection> {
-    let mut objections = Vec::new();
-    for check in checks {
-        let guard = if check.missing { StateGuard::ArtifactExists } else { StateGuard::Content };
-        objections.extend(
-            check
-                .errors
-                .iter()
-                .map(|error| guard.says(format!("{} cannot complete: {} {error}", phase.id, check.file))),
-        );
-    }
-    objections
 }

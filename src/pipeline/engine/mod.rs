@@ -4,40 +4,58 @@
 //! After a refusal the state may be half changed, and must be thrown away.
 
 mod action;
+mod batch;
+mod commands;
 mod completion;
+mod completion_gate;
 mod dispatch;
 mod people;
 mod prompts;
+mod quality_gate;
+mod questions;
+mod retry_limits;
 mod single_steps;
+mod task_reviews;
 mod task_work;
 
 pub use action::Action;
+pub use batch::Batch;
 pub use completion::Usage;
-pub use dispatch::{Batch, Due};
+pub use completion_gate::completion_gate;
+pub use dispatch::Due;
 pub use prompts::role;
 pub use single_steps::TaskField;
-pub use task_work::completion_gate;
 
 use super::artifact::{self, Check, Text};
 use super::definition::{END, Phase, Pipeline, Step};
 use super::findings::Finding;
 use super::halt::Reason;
-use super::request::{REQUEST_FILE, Request, Tracker};
+use super::request::{REQUEST_FILE, Request};
 use super::state::{LogEntry, State, Status};
-use super::state_guards::{Refusal, StateGuard};
+use super::state_guards::{Objection, Refusal, StateGuard};
 use crate::config::{Limits, QualityGate};
-use crate::gate::Colour;
+use crate::gate::{Colour, Fault};
 use crate::time::Time;
+use crate::words::{shell_word, some_of};
 
 pub type Transition<T = ()> = Result<T, Refusal>;
 
-/// The files of a run's workspace.
+const ASK_NEXT: &str = "Run `hookgate next`, and do what it says.";
+
+/// What the engine may ask about a run's files and its work tree.
 pub trait Workspace {
     fn read(&self, name: &str) -> Text;
     /// The full path, for an agent that may be in any folder.
     fn path(&self, name: &str) -> String;
     /// Why the work tree does not pass this gate. `None` if it does, or if no gate is configured.
-    fn gate_fault(&self, colour: Colour) -> Option<String>;
+    fn gate_fault(&self, colour: Colour) -> anyhow::Result<Option<Fault>>;
+    /// `None` if the remote has the run's branch, or cannot be asked.
+    fn unpushed(&self) -> Option<Unpushed>;
+}
+
+pub struct Unpushed {
+    pub branch: String,
+    pub remote: String,
 }
 
 pub struct Engine<'a> {
@@ -85,18 +103,29 @@ pub enum PhaseResult {
 
 impl<'a> Engine<'a> {
     fn current(&self) -> Transition<&'a Phase> {
-        let (id, status) = (&self.state.current_phase, self.state.status);
         if self.state.is_finished() {
-            return Err(StateGuard::CurrentPhase.refuses(format!("the run is already {status}")));
+            let cause = format!("the run is already {}", self.state.status);
+            return Err(
+                StateGuard::CurrentPhase.refuses(cause, "Begin another with `hookgate start REQUEST`.")
+            );
         }
-        self.named(id)
+        let way_on = "The run cannot go on. Tell the user, who can type: ! hookgate abandon";
+        self.named(&self.state.current_phase)
+            .map_err(|unknown| Objection { way_on: way_on.to_owned(), ..unknown }.into())
     }
 
-    fn named(&self, id: &str) -> Transition<&'a Phase> {
-        let name = &self.pipeline.name;
-        self.pipeline
-            .phase(id)
-            .ok_or_else(|| StateGuard::CurrentPhase.refuses(format!("{name} has no phase {id}")))
+    fn named(&self, id: &str) -> Result<&'a Phase, Objection> {
+        let Pipeline { name, phases, .. } = self.pipeline;
+        self.pipeline.phase(id).ok_or_else(|| {
+            let known = some_of(phases.iter().map(|phase| &phase.id), 20);
+            StateGuard::CurrentPhase
+                .objects(format!("{name} has no phase {id}"), format!("Name one of: {known}"))
+        })
+    }
+
+    /// The workspace, for a command that a message suggests.
+    fn workspace_word(&self) -> String {
+        shell_word(self.workspace.path("").trim_end_matches('/'))
     }
 
     fn check(&self, phase: &Phase, file: &str) -> Check {
@@ -112,7 +141,7 @@ impl<'a> Engine<'a> {
     }
 
     fn warn(&mut self, guard: StateGuard, message: String) {
-        self.chores.push(Chore::Warn(guard.says(message).to_string()));
+        self.chores.push(Chore::Warn(guard.says(&message)));
     }
 
     /// D14, D24 and D26.
@@ -127,8 +156,8 @@ impl<'a> Engine<'a> {
 
     /// D26: only a person can post to a tracker that has no command.
     fn is_for_person(&self, phase: &Phase) -> bool {
-        let has_no_command = || self.request().source.is_some_and(|source| source.tracker != Tracker::GitHub);
-        phase.is_checkpoint() || (phase.step == Some(Step::PostToSource) && has_no_command())
+        let has_no_command = |request: Request| request.source.is_some() && request.github_issue().is_none();
+        phase.is_checkpoint() || (phase.step == Some(Step::PostToSource) && has_no_command(self.request()))
     }
 
     /// D20: with `--auto`, the approval of the review before a checkpoint passes it.
@@ -148,9 +177,9 @@ impl<'a> Engine<'a> {
         while let Some(phase) = self.current().ok().filter(|phase| Some(phase.id.as_str()) != until) {
             if self.is_skipped(phase) {
                 self.state.skip(&phase.id);
-                self.log(phase, &Usage::named("skipped"));
+                self.log(&phase.id, &Usage::named("skipped"));
             } else if self.is_auto_approved(phase) {
-                self.log(phase, &Usage::named("checkpoint"));
+                self.log(&phase.id, &Usage::named("checkpoint"));
             } else if !phase.is_empty() {
                 return;
             }
@@ -200,10 +229,10 @@ impl<'a> Engine<'a> {
         self.state.timestamps.phase_started = None;
     }
 
-    fn log(&mut self, phase: &Phase, usage: &Usage) {
+    fn log(&mut self, phase: &str, usage: &Usage) {
         let Usage { tokens, duration_ms, model } = usage.clone();
         self.state.phase_log.push(LogEntry {
-            phase: phase.id.clone(),
+            phase: phase.to_owned(),
             tokens,
             duration_ms,
             model,

@@ -1,10 +1,11 @@
 //! The decisions that only a person makes.
 
-use super::{Chore, Engine, Transition, Usage};
+use super::{ASK_NEXT, Chore, Engine, Transition, Usage};
 use crate::pipeline::definition::{Phase, TaskWork};
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
 use crate::pipeline::tasks::{ExecutionMode, ImplStatus, ReviewStatus};
+use crate::words::shell_word;
 
 const FEEDBACK_FILE: &str = "feedback.md";
 
@@ -23,13 +24,12 @@ impl<'a> Engine<'a> {
             self.state
                 .tasks
                 .change(&accepted, |task| task.review_status = ReviewStatus::CompletedPassWithNotes);
-            return self.route_reviews(phase).map(drop);
+            return self.route_reviews(phase);
         }
         // claude-forge can stop for a person in any phase. Approving then lets it go on, but is no artifact.
-        if phase.step.is_some()
-            || phase.artifact.as_ref().is_some_and(|file| self.check(phase, file).grade.is_some())
-        {
-            self.log(phase, &Usage::named("checkpoint"));
+        let has_verdict = phase.artifact.as_ref().is_some_and(|file| self.check(phase, file).grade.is_some());
+        if phase.step.is_some() || has_verdict {
+            self.log(&phase.id, &Usage::named("checkpoint"));
             self.accept(phase);
         }
         Ok(())
@@ -39,8 +39,8 @@ impl<'a> Engine<'a> {
     pub fn revise(&mut self, note: Option<&str>) -> Transition {
         let phase = self.awaited()?;
         if phase.back_to.is_none() || self.state.human_gate().is_some() {
-            return Err(StateGuard::Checkpoint
-                .refuses(format!("{} has nothing to revise; approve or abandon it", phase.id)));
+            let way_on = "Type `! hookgate approve` to go on, or `! hookgate abandon` to end the run.";
+            return Err(StateGuard::Checkpoint.refuses(format!("{} has nothing to revise", phase.id), way_on));
         }
         if let Some(note) = note {
             self.chores.push(Chore::Write {
@@ -59,26 +59,33 @@ impl<'a> Engine<'a> {
     /// A fresh budget. Work that was stopped at a limit, or by a failure, is taken up again.
     pub fn resume(&mut self) -> Transition {
         let phase = self.current()?;
-        let was_at_limit = self.state.status == Status::AwaitingHuman && !self.exhausted(phase).is_empty();
+        let is_waiting = self.state.status == Status::AwaitingHuman;
+        let was_at_limit = is_waiting && !self.exhausted(phase).is_empty();
         self.state.renew_budget();
+        if was_at_limit {
+            return self.send_back(phase);
+        }
         if phase.graph.is_some() && self.state.status == Status::Failed {
-            let unfinished = self.state.tasks.ids(|task| !task.is_implemented());
-            self.chores.extend(unfinished.iter().map(|id| Chore::Archive(phase.artifact_of(*id))));
-            self.state.tasks.change(&unfinished, |task| {
-                (task.impl_status, task.execution_mode) = (ImplStatus::Pending, ExecutionMode::Parallel)
-            });
+            self.reopen_nodes(phase);
+        } else if is_waiting && self.command_of(phase).is_some() {
             self.state.status = Status::Pending;
         }
-        if was_at_limit { self.send_back(phase) } else { Ok(()) }
+        Ok(())
+    }
+
+    fn reopen_nodes(&mut self, phase: &Phase) {
+        let unfinished = self.state.tasks.ids(|task| !task.is_implemented());
+        self.chores.extend(unfinished.iter().map(|id| Chore::Archive(phase.artifact_of(*id))));
+        self.state.tasks.change(&unfinished, |task| {
+            task.impl_status = ImplStatus::Pending;
+            task.execution_mode = ExecutionMode::Parallel;
+        });
+        self.state.status = Status::Pending;
     }
 
     fn send_back(&mut self, phase: &Phase) -> Transition {
         self.state.status = Status::InProgress;
-        if phase.tasks == Some(TaskWork::Review) {
-            self.route_reviews(phase).map(drop)
-        } else {
-            self.rewind(phase)
-        }
+        if phase.tasks == Some(TaskWork::Review) { self.route_reviews(phase) } else { self.rewind(phase) }
     }
 
     fn awaited(&self) -> Transition<&'a Phase> {
@@ -88,15 +95,24 @@ impl<'a> Engine<'a> {
 
     pub(super) fn not_awaited(&self, phase: &Phase) -> Option<Objection> {
         let status = self.state.status;
-        (status != Status::AwaitingHuman)
-            .then(|| StateGuard::Checkpoint.says(format!("{} is {status}, not awaiting_human", phase.id)))
+        let cause = format!("{} is {status}, not awaiting_human", phase.id);
+        (status != Status::AwaitingHuman).then(|| StateGuard::Checkpoint.objects(cause, ASK_NEXT))
     }
 
     pub(super) fn revision_pending(&self, phase: &Phase) -> Option<Objection> {
-        let advice = "make it, then clear it with `hookgate state clear-revision-pending`";
-        let pending = self.state.is_revision_pending(&phase.id);
-        pending.then(|| {
-            StateGuard::RevisionPending.says(format!("a revision is pending at {}: {advice}", phase.id))
-        })
+        if !self.state.is_revision_pending(&phase.id) {
+            return None;
+        }
+        let way_on = format!(
+            "Make the revision, then run `hookgate state clear-revision-pending {} {}`.",
+            self.workspace_word(),
+            shell_word(&phase.id)
+        );
+        Some(StateGuard::RevisionPending.objects(format!("a revision is pending at {}", phase.id), way_on))
     }
+}
+
+pub(super) fn waits_for_person(phase: &Phase) -> Objection {
+    let way_on = "Show the user what `hookgate next` prints, and end your turn. Only they can type: ! hookgate approve";
+    StateGuard::Checkpoint.objects(format!("{} waits for a person", phase.id), way_on)
 }

@@ -4,11 +4,12 @@ use super::Engine;
 use super::action::Assignment;
 use crate::config::Limit;
 use crate::pipeline::artifact;
-use crate::pipeline::definition::{Content, Phase, TaskWork};
+use crate::pipeline::definition::{ANY_AGENT, Content, Phase, TaskWork};
 use crate::pipeline::request::REQUEST_FILE;
 use crate::pipeline::tasks::TaskId;
 
-const ANY_AGENT: &str = "general-purpose";
+const LEAVE_THE_TESTS: &str =
+    "Do not run the tests: hookgate runs them when you finish, and sends back any failure.";
 
 /// The built-in prompt for an agent of this name.
 pub fn role(agent: &str) -> Option<&'static str> {
@@ -57,39 +58,27 @@ fn usual_prompt(phase: &Phase, agent: &str) -> String {
     role.map_or_else(|| format!("Do the `{}` part of the request.", phase.id), str::to_owned)
 }
 
+/// `None` for no files.
+fn file_list(lead: &str, paths: &[String]) -> Option<String> {
+    (!paths.is_empty()).then(|| format!("{lead}\n- {}", paths.join("\n- ")))
+}
+
 impl Engine<'_> {
     pub(super) fn assignment(&self, phase: &Phase, task: Option<TaskId>) -> Assignment {
         let node = task.and_then(|id| phase.node(id));
         let agent =
             node.and_then(|node| node.agent.as_deref()).or(phase.agent.as_deref()).unwrap_or(ANY_AGENT);
-        let output_file = self.workspace.path(
-            &task.map_or_else(|| phase.artifact.clone().unwrap_or_default(), |id| phase.artifact_of(id)),
-        );
-        let (inputs, feedback) = (self.inputs(phase, task), self.feedback(task));
-        let [inputs, feedback] = [inputs, feedback]
-            .map(|names| names.iter().map(|name| self.workspace.path(name)).collect::<Vec<_>>());
-
-        let title = task.and_then(|id| Some(format!("Task {id}: {}", self.state.tasks.get(id)?.title)));
-        let role = node.map(|node| node.prompt.as_str()).or(phase.prompt.as_deref());
+        let own_prompt = node.map(|node| node.prompt.as_str()).or(phase.prompt.as_deref());
+        let output_file = self.workspace.path(&phase.artifacts(task.as_slice()).concat());
+        let (inputs, feedback) = (self.paths(&self.inputs(phase, task)), self.paths(&self.feedback(task)));
         let paragraphs = [
-            title,
-            Some(role.map_or_else(|| usual_prompt(phase, agent), |role| role.trim().to_owned())),
-            (!inputs.is_empty()).then(|| format!("Read first:\n- {}", inputs.join("\n- "))),
-            (!feedback.is_empty()).then(|| {
-                format!(
-                    "The last attempt was sent back. Deal with every point in:\n- {}",
-                    feedback.join("\n- ")
-                )
-            }),
+            task.and_then(|id| self.title(id)),
+            Some(own_prompt.map_or_else(|| usual_prompt(phase, agent), |prompt| prompt.trim().to_owned())),
+            file_list("Read first:", &inputs),
+            file_list("The last attempt was sent back. Deal with every point in:", &feedback),
             self.bounds(phase),
-            self.pipeline.hook_runs_tests.then(|| {
-                "Do not run the tests: hookgate runs them when you finish, and sends back any failure."
-                    .to_owned()
-            }),
-            Some(format!(
-                "Write your result to {output_file}\n{}",
-                artifact::requirements(phase).trim_start()
-            )),
+            self.pipeline.hook_runs_tests.then(|| LEAVE_THE_TESTS.to_owned()),
+            Some(format!("Write your result to {output_file}\n{}", artifact::requirements(phase))),
             Some("Finish with a reply of two or three sentences on what you did.".to_owned()),
         ];
         Assignment {
@@ -100,6 +89,14 @@ impl Engine<'_> {
             input_files: [inputs, feedback].concat(),
             output_file,
         }
+    }
+
+    fn paths(&self, names: &[String]) -> Vec<String> {
+        names.iter().map(|name| self.workspace.path(name)).collect()
+    }
+
+    fn title(&self, id: TaskId) -> Option<String> {
+        Some(format!("Task {id}: {}", self.state.tasks.get(id)?.title))
     }
 
     fn bounds(&self, phase: &Phase) -> Option<String> {
@@ -127,12 +124,9 @@ impl Engine<'_> {
                 _ => {}
             }
         }
-        let needs = task
-            .and_then(|id| self.state.tasks.get(id))
-            .filter(|_| !phase.reviews)
-            .into_iter()
-            .flat_map(|task| &task.depends_on);
-        names.extend(needs.map(|id| phase.artifact_of(*id)));
+        if let Some(task) = task.and_then(|id| self.state.tasks.get(id)).filter(|_| !phase.reviews) {
+            names.extend(phase.artifacts(&task.depends_on));
+        }
         names.retain(|name| self.exists(name));
         names
     }

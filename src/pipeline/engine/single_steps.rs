@@ -1,7 +1,7 @@
 //! One transition at a time, for orchestrators that choose the steps themselves.
 
-use super::completion::objections;
-use super::{Engine, Transition, Usage};
+use super::people::waits_for_person;
+use super::{ASK_NEXT, Chore, Engine, Transition, Usage};
 use crate::pipeline::definition::{Phase, Step, TaskWork};
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
@@ -16,11 +16,27 @@ pub enum TaskField {
     ReviewRetries(u32),
 }
 
+impl TaskField {
+    fn set_in(self, task: &mut Task) -> Transition {
+        match self {
+            Self::ImplStatus(status) => task.impl_status = status,
+            Self::ReviewStatus(status) => task.review_status = status,
+            Self::ReviewRetries(count) => task.review_retries = count,
+            Self::ImplRetries(count) if count >= task.impl_retries => task.impl_retries = count,
+            Self::ImplRetries(_) => {
+                let way_on = "Leave it as it is. For a fresh budget, the user can type: ! hookgate resume";
+                return Err(StateGuard::CurrentPhase.refuses("implRetries cannot go down", way_on));
+            }
+        }
+        Ok(())
+    }
+}
+
 impl<'a> Engine<'a> {
     pub fn start_phase(&mut self, id: &str) -> Transition {
         let (phase, mut faults) = self.reach(id)?;
         faults.extend(self.no_tasks(phase));
-        faults.extend((self.state.status == Status::AwaitingHuman).then(|| self.waits_for_person(phase)));
+        faults.extend((self.state.status == Status::AwaitingHuman).then(|| waits_for_person(phase)));
         Refusal::of(faults)?;
         self.begin(phase);
         Ok(())
@@ -39,45 +55,41 @@ impl<'a> Engine<'a> {
             Some(TaskWork::Implement) => self.state.tasks.ids(|task| !task.is_human_gate()),
             _ => self.state.tasks.ids(Task::awaits_review),
         };
-        let checks = self.checks(phase, &tasks, &[]);
-        faults.extend(objections(phase, &checks).into_iter().chain(self.no_tasks(phase)));
-        let gates = self.state.tasks.ids(|task| task.is_human_gate() && !task.is_implemented());
-        if self.state.status == Status::AwaitingHuman || (phase.tasks.is_some() && !gates.is_empty()) {
-            faults.push(self.waits_for_person(phase));
+        let mut work = self.work_of(phase, &tasks, &[]);
+        faults.extend(self.faults_in(phase, &work).into_iter().chain(self.no_tasks(phase)));
+        let has_open_gate = self.state.tasks.any(|task| task.is_human_gate() && !task.is_implemented());
+        if self.state.status == Status::AwaitingHuman || (phase.tasks.is_some() && has_open_gate) {
+            faults.push(waits_for_person(phase));
         }
         Refusal::of(faults)?;
-        self.prove(phase)?;
+        Refusal::of(self.unproved(phase))?;
         if phase.agent.is_some() && phase.tasks.is_none() && !self.state.has_logged(id) {
             self.warn(
                 StateGuard::MissingLog,
                 format!("{id} has no log entry; see `hookgate state phase-log`"),
             );
         }
-        // A task that is already done keeps the review that it has.
-        let is_open = |id: &TaskId| {
-            phase.tasks == Some(TaskWork::Review)
-                || self.state.tasks.get(*id).is_some_and(|task| !task.is_implemented())
-        };
-        let (tasks, checks) = match phase.tasks {
-            Some(_) => tasks.into_iter().zip(checks).filter(|(id, _)| is_open(id)).unzip(),
-            None => (Vec::new(), checks),
-        };
-        self.conclude(phase, &tasks, checks, Usage::default())
+        if phase.tasks == Some(TaskWork::Implement) {
+            // A task that is already done keeps the review that it has.
+            let done = self.state.tasks.ids(Task::is_implemented);
+            work.retain(|work| work.task.is_none_or(|id| !done.contains(&id)));
+        }
+        self.conclude(phase, work, Usage::default())
     }
 
+    /// Orchestrators also log parts of a phase, such as `task-3-impl`, so any id will do.
     pub fn log_phase(&mut self, id: &str, usage: &Usage) -> Transition {
         if self.state.has_logged(id) {
             self.warn(StateGuard::DuplicateLog, format!("{id} already has a log entry"));
         }
-        // Orchestrators also log parts of a phase, such as `task-3-impl`.
-        self.log(&Phase { id: id.to_owned(), ..Phase::default() }, usage);
+        self.log(id, usage);
         Ok(())
     }
 
     pub fn await_person(&mut self, id: &str) -> Transition {
         let (phase, mut faults) = self.reach(id)?;
         if !matches!(phase.step, Some(Step::Checkpoint | Step::PostToSource)) {
-            faults.push(StateGuard::Checkpoint.says(format!("{id} is not a checkpoint")));
+            faults.push(no_checkpoint(id));
         }
         Refusal::of(faults).map(|()| self.state.status = Status::AwaitingHuman)
     }
@@ -85,7 +97,7 @@ impl<'a> Engine<'a> {
     pub fn flag_revision(&mut self, id: &str, pending: bool) -> Transition {
         self.current()?;
         if !self.named(id)?.is_checkpoint() {
-            return Err(StateGuard::Checkpoint.refuses(format!("{id} is not a checkpoint")));
+            return Err(no_checkpoint(id).into());
         }
         self.state.set_revision_pending(id, pending);
         Ok(())
@@ -93,34 +105,41 @@ impl<'a> Engine<'a> {
 
     /// Takes `given`, or else the tasks in the artifact that lists them.
     pub fn init_tasks(&mut self, given: Option<Tasks>) -> Transition {
+        self.check_tasks_may_be_set()?;
+        let mut tasks = match given {
+            Some(tasks) => tasks,
+            None => self.listed_tasks()?,
+        };
+        if let Some(cycle) = tasks.cycle() {
+            return Err(StateGuard::TasksExist.refuses(cycle.to_string(), self.way_to_other_tasks()));
+        }
+        if tasks.0.is_empty() {
+            return Err(StateGuard::TasksExist.refuses("there are no tasks", self.way_to_other_tasks()));
+        }
+        for task in tasks.0.values_mut() {
+            task.impl_status = ImplStatus::Pending;
+            task.review_status = ReviewStatus::Pending;
+        }
+        self.state.tasks = tasks;
+        Ok(())
+    }
+
+    fn check_tasks_may_be_set(&self) -> Transition {
         if self.current()?.graph.is_some() {
-            return Err(StateGuard::CurrentPhase.refuses("the spec fixes this run's tasks"));
+            return Err(StateGuard::CurrentPhase.refuses("the spec fixes this run's tasks", ASK_NEXT));
         }
         let before_tasks = self.pipeline.phases.iter().take_while(|phase| phase.tasks.is_none());
-        let checkpoint = before_tasks.filter(|phase| phase.is_checkpoint()).last();
-        if let Some(open) =
-            checkpoint.filter(|phase| !self.state.has_completed(&phase.id) && !self.is_skipped(phase))
+        if let Some(checkpoint) = before_tasks.filter(|phase| phase.is_checkpoint()).last()
+            && !self.state.has_completed(&checkpoint.id)
+            && !self.is_skipped(checkpoint)
         {
-            return Err(StateGuard::CheckpointBeforeTasks
-                .refuses(format!("{} must be done or skipped before tasks are set", open.id)));
+            let cause = format!("{} must be done or skipped before tasks are set", checkpoint.id);
+            return Err(StateGuard::CheckpointBeforeTasks.refuses(cause, ASK_NEXT));
         }
-        let has_begun = |task: &Task| task.impl_status != ImplStatus::Pending || task.impl_retries > 0;
-        if !self.state.tasks.ids(has_begun).is_empty() || self.state.human_gate().is_some() {
-            return Err(
-                StateGuard::CurrentPhase.refuses("work on the tasks has begun, so they cannot be replaced")
-            );
+        if self.state.has_begun_tasks() {
+            let cause = "work on the tasks has begun, so they cannot be replaced";
+            return Err(StateGuard::CurrentPhase.refuses(cause, self.way_to_other_tasks()));
         }
-        let mut tasks = given.map_or_else(|| self.listed_tasks(), Ok)?;
-        if let Some(fault) = tasks
-            .cycle()
-            .map(|(_, cycle)| cycle)
-            .or(tasks.0.is_empty().then(|| "there are no tasks".to_owned()))
-        {
-            return Err(StateGuard::TasksExist.refuses(fault));
-        }
-        let all = tasks.ids(|_| true);
-        tasks.change(&all, |task| (task.impl_status, task.review_status) = Default::default());
-        self.state.tasks = tasks;
         Ok(())
     }
 
@@ -130,31 +149,19 @@ impl<'a> Engine<'a> {
             self.warn(StateGuard::UnknownTask, format!("there is no task {id}, so nothing was changed"));
             return Ok(());
         };
-        let had_failed = task.has_failed_review();
-        match field {
-            TaskField::ImplStatus(status) => task.impl_status = status,
-            TaskField::ReviewStatus(status) => task.review_status = status,
-            TaskField::ReviewRetries(count) => task.review_retries = count,
-            TaskField::ImplRetries(count) if count >= task.impl_retries => task.impl_retries = count,
-            TaskField::ImplRetries(_) => {
-                return Err(
-                    StateGuard::CurrentPhase.refuses("implRetries cannot go down; see `hookgate resume`")
-                );
-            }
-        }
+        field.set_in(&mut task)?;
         if matches!(field, TaskField::ReviewStatus(_)) && task.has_passed() {
             Refusal::of(self.unreviewed(id))?;
         }
         if self.state.human_gate().is_some_and(|(gate, _)| gate == id) && task.is_implemented() {
             return self.approve();
         }
-        Refusal::of(
-            (self.state.status == Status::AwaitingHuman && phase.tasks.is_some())
-                .then(|| self.waits_for_person(phase)),
-        )?;
+        if self.state.status == Status::AwaitingHuman && phase.tasks.is_some() {
+            return Err(waits_for_person(phase).into());
+        }
         // Otherwise the old verdict would be counted again, or send the task back for ever.
-        if had_failed && matches!(field, TaskField::ImplStatus(ImplStatus::Completed)) {
-            self.chores.extend(self.failed_review_of(id).map(super::Chore::Archive));
+        if task.has_failed_review() && matches!(field, TaskField::ImplStatus(ImplStatus::Completed)) {
+            self.chores.extend(self.failed_review_of(id).map(Chore::Archive));
             task.review_status = ReviewStatus::Pending;
         }
         self.state.tasks.0.insert(id, task);
@@ -162,16 +169,21 @@ impl<'a> Engine<'a> {
     }
 
     fn unreviewed(&self, id: TaskId) -> Option<Objection> {
-        let review = self.pipeline.phases.iter().find(|phase| phase.tasks == Some(TaskWork::Review))?;
+        let review = self.pipeline.task_review()?;
         let check = self.check(review, &review.artifact_of(id));
-        let fault = check
-            .errors
-            .first()
-            .map(String::as_str)
-            .or((check.grade == Some(Grade::Bad)).then_some("says FAIL"));
-        fault.map(|fault| {
-            StateGuard::ReviewExists.says(format!("task {id} cannot pass review: {} {fault}", check.file))
-        })
+        let fault = match check.errors.first() {
+            Some(error) => error,
+            None if check.grade == Some(Grade::Bad) => "says FAIL",
+            None => return None,
+        };
+        let way_on = format!(
+            "Have the task reviewed in {}. If it fails, set its reviewStatus to completed_fail, and have it redone.",
+            self.workspace.path(&check.file)
+        );
+        Some(
+            StateGuard::ReviewExists
+                .objects(format!("task {id} cannot pass review: {} {fault}", check.file), way_on),
+        )
     }
 
     /// Passes any skipped phases before `id`, and objects if that is not enough to reach it.
@@ -182,9 +194,9 @@ impl<'a> Engine<'a> {
             self.load_tasks(phase)?;
         }
         let current = &self.state.current_phase;
-        let fault = (current != id)
-            .then(|| StateGuard::CurrentPhase.says(format!("{id} is not the current phase; {current} is")));
-        Ok((phase, fault.into_iter().collect()))
+        let cause = format!("{id} is not the current phase; {current} is");
+        let fault = (current != id).then(|| StateGuard::CurrentPhase.objects(cause, ASK_NEXT));
+        Ok((phase, Vec::from_iter(fault)))
     }
 
     fn needs_person(&self, phase: &Phase) -> bool {
@@ -193,10 +205,14 @@ impl<'a> Engine<'a> {
     }
 
     fn no_tasks(&self, phase: &Phase) -> Option<Objection> {
-        let has_none = phase.tasks.is_some() && self.state.tasks.0.is_empty();
-        has_none.then(|| {
-            StateGuard::TasksExist
-                .says(format!("{} needs tasks; run `hookgate state task-init` first", phase.id))
-        })
+        if phase.tasks.is_none() || !self.state.tasks.0.is_empty() {
+            return None;
+        }
+        let way_on = format!("Run `hookgate state task-init {}` first.", self.workspace_word());
+        Some(StateGuard::TasksExist.objects(format!("{} needs tasks", phase.id), way_on))
     }
+}
+
+fn no_checkpoint(id: &str) -> Objection {
+    StateGuard::Checkpoint.objects(format!("{id} is not a checkpoint"), "`hookgate status` lists the phases.")
 }

@@ -7,11 +7,17 @@ use crate::tree::{Node, Value};
 use crate::words;
 
 #[derive(Default)]
-pub struct Problems(pub RefCell<Vec<Problem>>);
+pub struct Problems(RefCell<Vec<Problem>>);
 
 impl Problems {
     pub fn add(&self, kind: ProblemKind, at: usize, message: String) {
         self.0.borrow_mut().push(Problem { kind, span: at..at, message });
+    }
+
+    pub fn in_order(self) -> Vec<Problem> {
+        let mut problems = self.0.into_inner();
+        problems.sort_by_key(|problem| problem.span.start);
+        problems
     }
 }
 
@@ -25,10 +31,10 @@ pub struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn of(node: &'a Node, problems: &'a Problems) -> Self {
-        let entries = if let Value::Map(entries) = &node.value { entries.as_slice() } else { &[] };
-        if !matches!(node.value, Value::Map(_)) {
+        let Value::Map(entries) = &node.value else {
             problems.add(ProblemKind::BadValue, node.at, "expected keys and values here".to_owned());
-        }
+            return Self { at: node.at, entries: &[], problems };
+        };
         Self { at: node.at, entries, problems }
     }
 
@@ -111,8 +117,8 @@ impl<'a> Fields<'a> {
         })
     }
 
-    pub fn fault(&self, key: &str, message: String) {
-        self.problems.add(ProblemKind::BadValue, self.place_of(key), message);
+    pub fn fault(&self, key: &str, message: impl Into<String>) {
+        self.problems.add(ProblemKind::BadValue, self.place_of(key), message.into());
     }
 
     fn read<T>(&self, key: &str, expected: &str, convert: impl FnOnce(&'a Node) -> Option<T>) -> Option<T> {

@@ -30,16 +30,8 @@ impl Reader {
             return;
         }
         let Linked { names, needs, .. } = link(&items, "id");
-        let nodes = items.iter().zip(names).zip(needs.values()).map(|((item, id), needs)| Node {
-            prompt: item
-                .text("prompt")
-                .or_else(|| item.text("description"))
-                .unwrap_or_else(|| format!("Do the `{id}` part of the request.")),
-            agent: item.text("agent"),
-            model: item.text("model"),
-            depends_on: needs.iter().map(|index| TaskId(*index as u32 + 1)).collect(),
-            id,
-        });
+        let nodes =
+            items.iter().zip(names).zip(needs.values()).map(|((item, id), needs)| dag_node(item, id, needs));
         self.pipeline.timeouts = vec![Limit::TimeoutPerNode];
         self.pipeline.phases =
             vec![graph_phase("dag".to_owned(), "node", Graph { nodes: nodes.collect(), on_failure })];
@@ -50,10 +42,7 @@ impl Reader {
         let confirms = root.choice("mode", &[("auto", false), ("confirm", true)]).unwrap_or(false);
         root.choice("error", &[("halt-and-report", ())]);
         let steps = root.sections("steps", STEP_KEYS);
-        let blocks: Vec<_> = steps
-            .iter()
-            .map(|step| step.get("parallel").map_or(vec![*step], |_| step.sections("parallel", STEP_KEYS)))
-            .collect();
+        let blocks: Vec<_> = steps.iter().map(block_of).collect();
         if !self.fits(&blocks.concat()) {
             return;
         }
@@ -95,10 +84,26 @@ fn graph_phase(id: String, stem: &str, graph: Graph) -> Phase {
     Phase { id, artifact, tasks: Some(TaskWork::Implement), graph: Some(graph), ..Phase::default() }
 }
 
+fn dag_node(item: &Fields, id: String, needs: &[usize]) -> Node {
+    let prompt = item.text("prompt").or_else(|| item.text("description"));
+    Node {
+        prompt: prompt.unwrap_or_else(|| format!("Do the `{id}` part of the request.")),
+        agent: item.text("agent"),
+        model: item.text("model"),
+        depends_on: needs.iter().map(|index| TaskId(*index as u32 + 1)).collect(),
+        id,
+    }
+}
+
+/// The steps that run together.
+fn block_of<'a>(step: &Fields<'a>) -> Vec<Fields<'a>> {
+    if step.get("parallel").is_some() { step.sections("parallel", STEP_KEYS) } else { vec![*step] }
+}
+
 fn step_node(step: &Fields) -> Node {
     let work = [("skill", "Use the skill: "), ("action", "Carry out the action: "), ("prompt", "")];
     if work.iter().all(|(key, _)| step.get(key).is_none()) {
-        step.fault("", "a step needs `skill`, `prompt` or `action`; `parallel` cannot be nested".to_owned());
+        step.fault("", "a step needs `skill`, `prompt` or `action`; `parallel` cannot be nested");
     }
     let parts = [("description", "")]
         .into_iter()
@@ -126,36 +131,36 @@ struct Linked {
 fn link(items: &[Fields], name_key: &str) -> Linked {
     let names: Vec<_> = items.iter().map(|item| item.required(name_key)).collect();
     let mut needs = BTreeMap::new();
-    for (index, item) in items.iter().enumerate() {
-        if !names[index].is_empty() && names[..index].contains(&names[index]) {
+    for (index, (item, name)) in items.iter().zip(&names).enumerate() {
+        if !name.is_empty() && names[..index].contains(name) {
             item.problems.add(
                 ProblemKind::Graph,
                 item.place_of(name_key),
-                format!("`{}` is defined twice", names[index]),
+                format!("`{name}` is defined twice"),
             );
         }
-        let found = item.texts("depends_on").into_iter().filter_map(|(name, at)| {
-            let position = names.iter().position(|known| *known == name);
-            if position.is_none() {
-                item.problems.add(
-                    ProblemKind::Graph,
-                    at,
-                    words::unknown("dependency", &name, names.iter().map(String::as_str)),
-                );
-            }
-            position
-        });
-        needs.insert(index, found.collect());
+        needs.insert(index, dependencies(item, &names));
     }
     let order = graph::order(&needs).unwrap_or_else(|cycle| {
         let path: Vec<_> = cycle.iter().map(|index| names[*index].as_str()).collect();
-        let first = &items[cycle[0]];
-        first.problems.add(
-            ProblemKind::Graph,
-            first.place_of("depends_on"),
-            format!("dependency cycle: {}", path.join(" → ")),
-        );
+        let (first, message) = (&items[cycle[0]], format!("dependency cycle: {}", path.join(" → ")));
+        first.problems.add(ProblemKind::Graph, first.place_of("depends_on"), message);
         Vec::new()
     });
     Linked { names, needs, order }
+}
+
+/// As positions in `names`.
+fn dependencies(item: &Fields, names: &[String]) -> Vec<usize> {
+    let mut positions = Vec::new();
+    for (name, at) in item.texts("depends_on") {
+        match names.iter().position(|known| *known == name) {
+            Some(position) => positions.push(position),
+            None => {
+                let message = words::unknown("dependency", &name, names.iter().map(String::as_str));
+                item.problems.add(ProblemKind::Graph, at, message);
+            }
+        }
+    }
+    positions
 }

@@ -6,6 +6,7 @@ mod phases;
 
 use self::fields::{Fields, Problems};
 use super::definition::{self, Pipeline};
+use super::engine;
 use crate::config::{Limit, Limits, Problem, ProblemKind, QualityGate, Source};
 use crate::yaml;
 
@@ -35,9 +36,7 @@ pub fn read(text: &str, limits: Limits) -> Spec {
         Ok(root) => reader.root(Fields::of(root, &problems)),
         Err((at, message)) => problems.add(ProblemKind::Syntax, *at, format!("not valid YAML: {message}")),
     }
-    let mut problems = problems.0.into_inner();
-    problems.sort_by_key(|problem| problem.span.start);
-    Spec { pipeline: reader.pipeline, description: reader.description, problems }
+    Spec { pipeline: reader.pipeline, description: reader.description, problems: problems.in_order() }
 }
 
 struct Reader {
@@ -49,30 +48,35 @@ struct Reader {
 impl Reader {
     fn root(&mut self, root: Fields) {
         let has = |key| root.get(key).is_some();
-        let (shape, heading, keys): (fn(&mut Self, Fields), _, _) = match () {
-            () if has("nodes") => (Self::dag, "workflow", "workflow nodes config"),
-            () if has("steps") => (Self::steps, "pipeline", "pipeline steps mode error"),
-            () if has("phases") => (Self::phases, "pipeline", "pipeline phases"),
-            () if has("worker") || has("reviewer") => {
-                (Self::worker_reviewer, "pipeline", "pipeline worker reviewer config")
-            }
-            () => {
-                return root.fault(
-                    "",
-                    "a spec needs `nodes`, `steps`, `phases`, or `worker` and `reviewer`".to_owned(),
-                );
-            }
-        };
-        let heading = root.allowing(&format!("{COMMON_KEYS} {keys}")).section(heading, COMMON_KEYS);
+        if has("nodes") {
+            self.heading(root, "workflow", "nodes config");
+            self.dag(root);
+        } else if has("steps") {
+            self.heading(root, "pipeline", "steps mode error");
+            self.steps(root);
+        } else if has("phases") {
+            self.heading(root, "pipeline", "phases");
+            self.phases(root);
+        } else if has("worker") || has("reviewer") {
+            self.heading(root, "pipeline", "worker reviewer config");
+            self.worker_reviewer(root);
+        } else {
+            root.fault("", "a spec needs `nodes`, `steps`, `phases`, or `worker` and `reviewer`");
+        }
+    }
+
+    /// What every shape has, at the top or under `section`. `own_keys` are the rest of this shape's.
+    fn heading(&mut self, root: Fields, section: &str, own_keys: &str) {
+        let heading =
+            root.allowing(&format!("{COMMON_KEYS} {section} {own_keys}")).section(section, COMMON_KEYS);
         let either = |key| heading.text(key).or_else(|| root.text(key));
-        (self.pipeline.name, self.description) =
-            (either("name").unwrap_or("spec".to_owned()), either("description"));
+        self.pipeline.name = either("name").unwrap_or("spec".to_owned());
+        self.description = either("description");
         let guard_keys = Limit::ALL.map(Limit::key).join(" ") + " quality_gate";
         for guards in [root, heading].map(|holder| holder.section("guards", &guard_keys)) {
             Limit::ALL.into_iter().for_each(|limit| self.limit(guards, limit.key(), limit));
             self.quality_gate(guards);
         }
-        shape(self, root);
     }
 
     /// The first value read stands, so `guards:` overrides `config:`.
@@ -81,13 +85,15 @@ impl Reader {
             return;
         };
         // In these specs a timeout of 0 means none, and the cap is the nearest to that.
-        let is_unlimited = wanted == 0 && matches!(limit, Limit::TimeoutPerNode | Limit::TimeoutPipeline);
-        let warning = self.limits.set(limit, if is_unlimited { limit.cap() } else { wanted }, Source::Spec);
-        let warning = warning
-            .or(is_unlimited.then(|| format!("{key} = 0 is clamped to the hard cap of {}", limit.cap())));
-        warning
-            .into_iter()
-            .for_each(|warning| fields.problems.add(ProblemKind::Clamped, fields.place_of(key), warning));
+        let warning = if wanted == 0 && matches!(limit, Limit::TimeoutPerNode | Limit::TimeoutPipeline) {
+            self.limits.set(limit, limit.cap(), Source::Spec);
+            Some(format!("{key} = 0 is clamped to the hard cap of {}", limit.cap()))
+        } else {
+            self.limits.set(limit, wanted, Source::Spec)
+        };
+        if let Some(warning) = warning {
+            fields.problems.add(ProblemKind::Clamped, fields.place_of(key), warning);
+        }
         self.pipeline.limits.insert(limit, self.limits.get(limit));
     }
 
@@ -102,12 +108,12 @@ impl Reader {
         self.quality_gate(config);
         let Ok(builtin) = Pipeline::builtin("worker-reviewer") else { return };
         (self.pipeline.phases, self.pipeline.timeouts) = (builtin.phases, builtin.timeouts);
-        for (phase, key) in self.pipeline.phases.iter_mut().zip(["worker", "reviewer"]) {
-            let role = root.section(key, AGENT_KEYS);
-            phase.prompt = role
-                .text("prompt")
-                .or_else(|| phase.agent.as_deref().and_then(super::engine::role).map(str::to_owned));
-            (phase.agent, phase.model) = (role.text("agent").or(phase.agent.take()), role.text("model"));
+        for phase in &mut self.pipeline.phases {
+            let given = root.section(if phase.reviews { "reviewer" } else { "worker" }, AGENT_KEYS);
+            let usual_prompt = phase.agent.as_deref().and_then(engine::role).map(str::to_owned);
+            phase.prompt = given.text("prompt").or(usual_prompt);
+            phase.agent = given.text("agent").or(phase.agent.take());
+            phase.model = given.text("model");
             phase.commits = phase.reviews && config.flag("auto_commit");
         }
     }

@@ -1,15 +1,25 @@
 //! A user's own `phases:`.
 
+use clap::ValueEnum;
+
 use super::fields::Fields;
 use super::{Reader, file_stem};
 use crate::gate::Colour;
-use crate::pipeline::definition::{Content, Counter, END, Phase, Step, TASK_NUMBER, TaskWork};
+use crate::pipeline::definition::{
+    ANY_AGENT, Content, Counter, END, Effort, Phase, Step, TASK_NUMBER, TaskWork,
+};
 use crate::pipeline::request::REQUEST_FILE;
 use crate::pipeline::run::OWN_FILES;
 use crate::pipeline::verdict::Scale;
 
 const KEYS: &str = "id description agent model prompt read_only artifact content verdict count_findings back_to checkpoint tasks commit gate skip_at";
 const MOST_PHASES: usize = 100;
+const CONTENTS: [(&str, Content); 4] = [
+    ("any", Content::Any),
+    ("not_blank", Content::NotBlank),
+    ("heading", Content::Heading),
+    ("tasks", Content::Tasks),
+];
 
 impl Reader {
     pub(super) fn phases(&mut self, root: Fields) {
@@ -19,134 +29,130 @@ impl Reader {
         }
         for item in items {
             let mut phase = read(item);
-            self.check(&phase, item);
-            self.close_loop(&mut phase, item);
-            self.pipeline.phases.push(phase);
-        }
-    }
-
-    fn check(&self, phase: &Phase, item: Fields) {
-        let earlier = &self.pipeline.phases;
-        if phase.id == END || earlier.iter().any(|other| other.id == phase.id) {
-            item.fault("id", format!("the id `{}` is taken", phase.id));
-        }
-        if let Some(name) = phase.artifact.as_deref() {
-            let is_taken = OWN_FILES.contains(&name)
-                || name == REQUEST_FILE
-                || earlier.iter().any(|other| other.artifact == phase.artifact);
-            if is_taken || name.contains('/') || name.starts_with('.') {
-                item.fault(
-                    "artifact",
-                    format!("`{name}` must be a plain file name that nothing else in the workspace has"),
-                );
+            let earlier = &mut self.pipeline.phases;
+            if phase.id == END || earlier.iter().any(|other| other.id == phase.id) {
+                item.fault("id", format!("the id `{}` is taken", phase.id));
             }
-            if phase.tasks.is_some() != name.contains(TASK_NUMBER) {
-                item.fault(
-                    "artifact",
-                    format!("an artifact's name holds {TASK_NUMBER} if, and only if, its phase has `tasks`"),
-                );
-            }
-        }
-        let has = |wanted: &dyn Fn(&Phase) -> bool| earlier.iter().any(wanted);
-        match phase.tasks {
-            Some(work) if has(&|other| other.tasks == Some(work)) => {
-                item.fault("tasks", "only one phase can do this with the tasks".to_owned())
-            }
-            Some(TaskWork::Implement) if phase.verdict.is_some() => {
-                item.fault("verdict", "a phase that implements tasks gives no verdict".to_owned())
-            }
-            Some(TaskWork::Implement) if !has(&|other| other.content == Content::Tasks) => {
-                item.fault("tasks", "an earlier phase must list the tasks, with `content: tasks`".to_owned());
-            }
-            Some(TaskWork::Review)
-                if earlier.last().is_none_or(|other| other.tasks != Some(TaskWork::Implement)) =>
-            {
-                item.fault(
-                    "tasks",
-                    "the review of tasks must come right after `tasks: implement`".to_owned(),
-                );
-            }
-            _ => {}
-        }
-    }
-
-    /// Gives a review its author, and every phase between the two the review's counter.
-    fn close_loop(&mut self, phase: &mut Phase, item: Fields) {
-        if phase.verdict.is_none() && !phase.is_checkpoint() {
-            return phase
-                .back_to
-                .iter()
-                .for_each(|_| item.fault("back_to", "`back_to` needs `verdict` or `checkpoint`".to_owned()));
-        }
-        let earlier = &mut self.pipeline.phases;
-        let is_author = |other: &Phase| {
-            phase.back_to.as_ref().map_or(other.agent.is_some() && !other.reviews, |id| other.id == *id)
-        };
-        // Tasks are redone one by one, through their own review.
-        let is_redoable = |author: &usize| {
-            phase.tasks.is_some() == earlier[*author..].iter().any(|other| other.tasks.is_some())
-        };
-        let Some(author) = earlier.iter().rposition(is_author).filter(is_redoable) else {
-            if phase.verdict.is_some() || phase.back_to.is_some() {
-                item.fault(
-                    "back_to",
-                    "`back_to` must name an earlier phase, with no phase of tasks in between".to_owned(),
-                );
-            }
-            return;
-        };
-        phase.back_to = Some(earlier[author].id.clone());
-        if phase.verdict.is_some() {
-            phase.counter = Some(if phase.tasks.is_some() {
-                Counter::PerTask
-            } else {
-                Counter::Rounds(phase.id.clone())
-            });
-            earlier[author..]
-                .iter_mut()
-                .for_each(|other| other.counter = other.counter.take().or(phase.counter.clone()));
+            check_artifact(&phase, earlier, item);
+            check_tasks(&phase, earlier, item);
+            close_loop(&mut phase, earlier, item);
+            earlier.push(phase);
         }
     }
 }
 
-fn read(item: Fields) -> Phase {
-    let (id, back_to) = (item.required("id"), item.text("back_to"));
-    let skip_at =
-        item.texts("skip_at").into_iter().map(|(effort, _)| effort.to_uppercase()).collect::<Vec<_>>();
-    if skip_at.iter().any(|effort| !["S", "M", "L"].contains(&effort.as_str())) {
-        item.fault("skip_at", "`skip_at` lists efforts: S, M or L".to_owned());
+fn check_artifact(phase: &Phase, earlier: &[Phase], item: Fields) {
+    let Some(name) = phase.artifact.as_deref() else { return };
+    let is_taken = OWN_FILES.contains(&name)
+        || name == REQUEST_FILE
+        || earlier.iter().any(|other| other.artifact == phase.artifact);
+    if is_taken || name.contains('/') || name.starts_with('.') {
+        item.fault(
+            "artifact",
+            format!("`{name}` must be a plain file name that nothing else in the workspace has"),
+        );
     }
+    if phase.tasks.is_some() != name.contains(TASK_NUMBER) {
+        item.fault(
+            "artifact",
+            format!("an artifact's name holds {TASK_NUMBER} if, and only if, its phase has `tasks`"),
+        );
+    }
+}
+
+fn check_tasks(phase: &Phase, earlier: &[Phase], item: Fields) {
+    let Some(work) = phase.tasks else { return };
+    let are_listed = earlier.iter().any(|other| other.content == Content::Tasks);
+    let were_just_implemented = earlier.last().is_some_and(|other| other.tasks == Some(TaskWork::Implement));
+    let (key, fault) = match work {
+        _ if earlier.iter().any(|other| other.tasks == Some(work)) => {
+            ("tasks", "only one phase can do this with the tasks")
+        }
+        TaskWork::Implement if phase.verdict.is_some() => {
+            ("verdict", "a phase that implements tasks gives no verdict")
+        }
+        TaskWork::Implement if !are_listed => {
+            ("tasks", "an earlier phase must list the tasks, with `content: tasks`")
+        }
+        TaskWork::Review if !were_just_implemented => {
+            ("tasks", "the review of tasks must come right after `tasks: implement`")
+        }
+        _ => return,
+    };
+    item.fault(key, fault);
+}
+
+/// Gives a review or a checkpoint its author, and every phase from there on the review's counter.
+fn close_loop(phase: &mut Phase, earlier: &mut [Phase], item: Fields) {
+    if phase.verdict.is_none() && !phase.is_checkpoint() {
+        if phase.back_to.is_some() {
+            item.fault("back_to", "`back_to` needs `verdict` or `checkpoint`");
+        }
+        return;
+    }
+    let Some(author) = author_of(phase, earlier) else {
+        if phase.verdict.is_some() || phase.back_to.is_some() {
+            item.fault("back_to", "`back_to` must name an earlier phase, with no phase of tasks in between");
+        }
+        return;
+    };
+    phase.back_to = Some(earlier[author].id.clone());
+    if phase.verdict.is_some() {
+        let counter =
+            if phase.tasks.is_some() { Counter::PerTask } else { Counter::Rounds(phase.id.clone()) };
+        for redone in earlier[author..].iter_mut().chain([phase]) {
+            redone.counter.get_or_insert_with(|| counter.clone());
+        }
+    }
+}
+
+fn author_of(judge: &Phase, earlier: &[Phase]) -> Option<usize> {
+    let author = earlier.iter().rposition(|other| match &judge.back_to {
+        Some(id) => other.id == *id,
+        None => other.agent.is_some() && !other.reviews,
+    })?;
+    // Tasks are redone one by one, through their own review.
+    let redoes_tasks = earlier[author..].iter().any(|other| other.tasks.is_some());
+    (redoes_tasks == judge.tasks.is_some()).then_some(author)
+}
+
+fn read(item: Fields) -> Phase {
+    let common = Phase {
+        id: item.required("id"),
+        back_to: item.text("back_to"),
+        skip_at: skip_at(item),
+        ..Phase::default()
+    };
     if item.flag("checkpoint") {
-        return Phase { id, back_to, skip_at, step: Some(Step::Checkpoint), ..Phase::default() };
+        return Phase { step: Some(Step::Checkpoint), ..common };
     }
     let tasks = item.choice("tasks", &[("implement", TaskWork::Implement), ("review", TaskWork::Review)]);
     let counts_findings = item.flag("count_findings");
+    let needs_verdict = counts_findings || tasks == Some(TaskWork::Review);
     let verdict = item.choice("verdict", &[("approval", Scale::Approval), ("pass_fail", Scale::PassFail)]);
-    let verdict = verdict.or((counts_findings || tasks == Some(TaskWork::Review)).then_some(Scale::PassFail));
-    let contents = [
-        ("any", Content::Any),
-        ("not_blank", Content::NotBlank),
-        ("heading", Content::Heading),
-        ("tasks", Content::Tasks),
-    ];
+    let verdict = verdict.or(needs_verdict.then_some(Scale::PassFail));
+    let stem = file_stem(&common.id);
     let usual_artifact =
-        format!("{}{}.md", file_stem(&id), tasks.map(|_| format!("-{TASK_NUMBER}")).unwrap_or_default());
+        if tasks.is_some() { format!("{stem}-{TASK_NUMBER}.md") } else { format!("{stem}.md") };
     Phase {
-        agent: Some(item.text("agent").unwrap_or("general-purpose".to_owned())),
+        agent: Some(item.text("agent").unwrap_or(ANY_AGENT.to_owned())),
         model: item.text("model"),
         prompt: item.text("prompt").or_else(|| item.text("description")),
         read_only: item.flag("read_only"),
         artifact: Some(item.text("artifact").unwrap_or(usual_artifact)),
-        content: item.choice("content", &contents).unwrap_or_default(),
+        content: item.choice("content", &CONTENTS).unwrap_or_default(),
         reviews: verdict.is_some(),
         commits: item.flag("commit"),
         gate: item.choice("gate", &[("red", Colour::Red), ("green", Colour::Green)]),
-        id,
         verdict,
         counts_findings,
-        back_to,
         tasks,
-        skip_at,
-        ..Phase::default()
+        ..common
     }
+}
+
+fn skip_at(item: Fields) -> Vec<Effort> {
+    let names = item.texts("skip_at");
+    let efforts: Result<_, _> = names.iter().map(|(name, _)| Effort::from_str(name, true)).collect();
+    efforts.inspect_err(|_| item.fault("skip_at", "`skip_at` lists efforts: S, M or L")).unwrap_or_default()
 }

@@ -1,0 +1,83 @@
+//! Phases that are one command, which the orchestrator runs: the pull request, and the comment on the issue.
+
+use super::{ASK_NEXT, Action, Chore, Engine, Transition, Unpushed};
+use crate::pipeline::definition::{Phase, Step};
+use crate::pipeline::state::Status;
+use crate::pipeline::state_guards::{Objection, StateGuard};
+use crate::words::shell_word;
+
+impl Engine<'_> {
+    pub fn pushed(&mut self) -> Transition {
+        self.state.branch_pushed = true;
+        Ok(())
+    }
+
+    pub fn skip_pull_request(&mut self, why: &str) -> Transition {
+        self.chores.push(Chore::Warn(format!("No pull request: {why}")));
+        let phase = self.state.current_phase.clone();
+        self.state.skip(&phase);
+        Ok(())
+    }
+
+    /// The phase's command, or the push before it, has failed. Only a person may go on without it.
+    pub fn hand_over(&mut self) -> Transition {
+        let phase = self.current()?;
+        if self.command_of(phase).is_none() || self.is_skipped(phase) || self.state.needs_batch_commit {
+            let cause =
+                format!("--failed is for a command or for nodes, and {} is running no command", phase.id);
+            let way_on = if phase.graph.is_some() {
+                "Give each node's id: `hookgate report --failed ID`"
+            } else {
+                ASK_NEXT
+            };
+            return Err(StateGuard::CurrentPhase.refuses(cause, way_on));
+        }
+        self.state.status = Status::AwaitingHuman;
+        Ok(())
+    }
+
+    /// A step that has no command waits for a person.
+    pub(super) fn start_step(&mut self, phase: &Phase) -> Option<Action> {
+        let Some(command) = self.command_of(phase) else {
+            self.state.status = Status::AwaitingHuman;
+            return None;
+        };
+        self.begin(phase);
+        Some(Action::exec(&phase.id, command))
+    }
+
+    /// One program and its arguments.
+    pub(super) fn command_of(&self, phase: &Phase) -> Option<Vec<String>> {
+        let (step, request) = (phase.step?, self.request());
+        let owned = |words: &[&str]| words.iter().copied().map(str::to_owned).collect();
+        match (step, request.github_issue()) {
+            (Step::PullRequest, issue) => {
+                let body = issue.map_or(request.text.clone(), |url| format!("Closes {url}"));
+                Some(owned(&["gh", "pr", "create", "--title", &request.title(), "--body", &body]))
+            }
+            (Step::PostToSource, Some(url)) => {
+                let summary = self.workspace.path(self.summary_file());
+                Some(owned(&["gh", "issue", "comment", url, "--body-file", &summary]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Only the forge can say that a pull request is open, but git can say that none could be.
+    pub(super) fn unpushed(&self, phase: &Phase) -> Option<Objection> {
+        if phase.step != Some(Step::PullRequest) {
+            return None;
+        }
+        let Unpushed { branch, remote } = self.workspace.unpushed()?;
+        let way_on = format!(
+            "Run `git push {} {}`, open the pull request, and report again. To leave it to the user, run \
+             `hookgate report --failed`.",
+            shell_word(&remote),
+            shell_word(&branch)
+        );
+        Some(
+            StateGuard::Gate
+                .objects(format!("{} cannot complete: {branch} is not on {remote}", phase.id), way_on),
+        )
+    }
+}
