@@ -1,7 +1,10 @@
 //! The ledger under races, crashes and long use.
 
 use std::fs;
+use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
+use std::process::{Child, Stdio};
 use std::sync::Barrier;
 use std::thread;
 
@@ -115,6 +118,68 @@ fn a_writer_killed_before_its_first_snapshot_leaves_a_usable_ledger() {
     fs::write(&file, "").unwrap();
     fs::write(file.with_file_name(".hookgate-a1B2c3"), r#"{"version":1,"ledger":{"sess"#).unwrap();
     assert_race_admits_four(&project);
+}
+
+fn start_hook(project: &Project, mut payload: Value) -> Child {
+    payload["session_id"] = "s1".into();
+    let mut hook = project.command(&["hook"]).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
+    hook
+}
+
+#[test]
+fn hooks_that_are_killed_in_a_race_cost_only_their_own_entries() {
+    let project = project_in_a_run();
+    project.hook("hook", start(0)).assert_silent();
+    let file = ledger_file(&project);
+    let (mut survivors, mut killed) = (vec![0], 0);
+    for round in 1..=4 {
+        let (agents, before) = (round * RACERS..(round + 1) * RACERS, fs::read(&file).unwrap());
+        // Holding the lock queues them all up, so that the kills fall among their writes.
+        let lock = fs::File::open(&file).unwrap();
+        lock.lock().unwrap();
+        let mut hooks: Vec<_> =
+            agents.take(16).map(|agent| (agent, start_hook(&project, start(agent)))).collect();
+        lock.unlock().unwrap();
+        while fs::read(&file).unwrap() == before && hooks[0].1.try_wait().unwrap().is_none() {}
+        hooks.iter_mut().skip(1).step_by(2).for_each(|(_, hook)| hook.kill().unwrap());
+        for (agent, mut hook) in hooks {
+            match hook.wait().unwrap().signal() {
+                Some(_) => killed += 1,
+                None => survivors.push(agent),
+            }
+        }
+    }
+    assert!(killed > 0, "every hook had ended before it was killed");
+    project.hook("hook", start(1)).assert_silent();
+    let ledger = project.read(&file);
+    for agent in survivors {
+        assert!(ledger.contains(start(agent)["agent_id"].as_str().unwrap()), "agent {agent} was lost");
+    }
+    project.hook("hook", event("Interrupt", json!({}))).assert_allowed();
+    assert_race_admits_four(&project);
+}
+
+#[test]
+fn the_log_rotates_once_it_is_full_and_the_ledger_keeps_its_state() {
+    let project = project_in_a_run();
+    (0..4).for_each(|agent| drop(project.hook("hook", start(agent))));
+    assert_running(&project, 4);
+    let log = ledger_file(&project).with_file_name("log.jsonl");
+    let record: Value = serde_json::from_str(&project.read(&log)).unwrap();
+    let logged =
+        |rule: &str| project.hookgate(&["log", "--json", "--rule", rule]).json().as_array().unwrap().len();
+    for rule in ["oldest", "older"] {
+        let mut filler = record.clone();
+        filler["rule"] = rule.into();
+        filler["message"] = "x".repeat(2 << 20).into();
+        project.write(&log, format!("{filler}\n"));
+        assert_running(&project, 4);
+        assert_running(&project, 4);
+        assert_eq!(project.read(&log).lines().count(), 1);
+        assert_eq!((logged(rule), logged("parallel-agents")), (1, 2));
+    }
+    assert_eq!(logged("oldest"), 0);
 }
 
 /// The whole life of one agent, in which it edits a file and one of its calls fails.

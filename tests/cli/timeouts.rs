@@ -115,3 +115,41 @@ fn a_run_that_no_hook_saw_start_is_timed_from_its_start() {
     project.advance_clock(720);
     project.hook("pre-tool", bash("ls")).assert_warned("(720s/900s)");
 }
+
+/// A run with nothing in the config, whose agent `a` has just started.
+fn agent_at_work(options: &[&str]) -> Project {
+    let project = Project::new();
+    project.write("dag.yaml", "nodes: [{id: a}]");
+    project.hookgate(&[&["start", "Do the work"], options].concat()).assert_status(0);
+    project.hookgate(&["next"]).assert_status(0);
+    project.hook("hook", typed()).assert_allowed();
+    project.hook("hook", agent_start("a")).assert_silent();
+    project
+}
+
+#[test]
+fn by_default_a_dag_times_each_node_and_not_the_run() {
+    let project = agent_at_work(&["--spec", "dag.yaml"]);
+    let after = |seconds| {
+        project.advance_clock(seconds);
+        project.hook("pre-tool", inside("a", bash("ls")))
+    };
+    after(239).assert_silent();
+    after(1).assert_warned("Timeout 80% (240s/300s)");
+    project.advance_clock(7200);
+    project.hook("pre-tool", bash("ls")).assert_silent();
+    after(0).assert_blocked("Hard timeout (600s)");
+}
+
+#[test]
+fn by_default_a_worker_and_reviewer_are_timed_as_a_whole() {
+    let project = agent_at_work(&["--pipeline", "worker-reviewer"]);
+    let after = |seconds| {
+        project.advance_clock(seconds);
+        project.hook("pre-tool", inside("a", bash("ls")))
+    };
+    after(719).assert_silent();
+    after(1).assert_warned("Timeout 80% (720s/900s)");
+    after(180).assert_warned("wrap up");
+    after(900).assert_blocked("Hard timeout (1800s)");
+}

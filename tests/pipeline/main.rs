@@ -10,6 +10,7 @@ mod commits;
 mod decisions;
 mod driver;
 mod guards;
+mod released;
 mod requests;
 mod sequences;
 mod specs;

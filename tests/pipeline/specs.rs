@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::driver::{Run, outputs};
-use crate::support::Project;
+use crate::support::{Project, spawn};
 
 fn dag(strategy: &str) -> Run {
     Run::of_spec(&format!(
@@ -124,4 +124,28 @@ fn every_phase_of_a_rejected_round_is_done_again() {
     run.answer("A new plan").assert_allowed();
     run.refused("report", "`hookgate next` first");
     assert!(run.next()["prompt"].as_str().unwrap().starts_with("Do the `build` part"));
+}
+
+#[test]
+fn max_parallel_steps_limits_a_parallel_block_and_nothing_else() {
+    let agents = "[{name: a, prompt: x}, {name: b, prompt: x}, {name: c, prompt: x}, {name: d, prompt: x}, {name: e, prompt: x}]";
+    let (block, nodes) = (
+        format!("steps: [{{name: all, parallel: {agents}}}]"),
+        format!("nodes: {}", agents.replace("name", "id")),
+    );
+    for (guard, shape, most) in [
+        ("max_parallel_steps: 2", &block, 2),
+        ("max_parallel_steps: 2", &nodes, 4),
+        ("max_parallel_agents: 5", &block, 4),
+        ("max_parallel_agents: 5", &nodes, 5),
+        ("max_parallel_agents: 5, max_parallel_steps: 5", &block, 4),
+    ] {
+        let run = Run::of_spec(&format!("guards: {{{guard}}}\n{shape}"));
+        assert_eq!(outputs(&run.next()).len(), most, "{guard} {shape}");
+        run.ok("status").assert_stdout(&format!("{most} of {most} agent slots"));
+        for _ in 0..most {
+            run.project.hook("pre-tool", spawn("Go")).assert_allowed();
+        }
+        run.project.hook("pre-tool", spawn("Go")).assert_blocked(&format!("Parallel agents {most}/{most}"));
+    }
 }
