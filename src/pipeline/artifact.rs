@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::definition::{Content, Phase};
+use super::definition::{Content, Phase, Pipeline};
 use super::findings::{self, Finding, Severity};
 use super::state_guards::StateGuard;
 use super::task_list;
@@ -50,7 +50,7 @@ pub fn check(phase: &Phase, file: &str, text: Text, limits: &Limits) -> Check {
 }
 
 /// What `phase` asks of its artifact, in words for the agent that writes it.
-pub fn requirements(phase: &Phase) -> String {
+pub fn requirements(phase: &Phase, pipeline: &Pipeline) -> String {
     let mut sentences = Vec::from_iter(content_rule(phase));
     let verdict = phase.verdict.map(|scale| {
         format!(
@@ -61,8 +61,8 @@ pub fn requirements(phase: &Phase) -> String {
     sentences.extend(verdict.as_deref());
     if phase.reviews {
         sentences.push("List each issue on a line of its own, as `[CRITICAL]`, `[MAJOR]` or `[MINOR]`, then `text — file:line`.");
-    } else if phase.commits {
-        sentences.push("List every file that you changed under a line `files:`, as `- path` bullets.");
+    } else if pipeline.commits_work_of(phase) {
+        sentences.push("List every file that you changed, in an earlier attempt too, under a line `files:`, as `- path` bullets.");
     }
     sentences.join(" ")
 }

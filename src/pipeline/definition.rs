@@ -207,6 +207,22 @@ impl Pipeline {
         self.phases.split_at(self.phases.iter().position(|phase| phase.id == id).unwrap_or(self.phases.len()))
     }
 
+    /// The phases whose files `committer` commits: itself, or if it is a review, those that it judges.
+    pub fn committed_by<'a>(&'a self, committer: &'a Phase) -> impl Iterator<Item = &'a Phase> {
+        let (before_author, _) = self.split_at(committer.back_to.as_deref().unwrap_or(&committer.id));
+        let (judged, _) = self.split_at(&committer.id);
+        let judged = judged.get(before_author.len()..).unwrap_or_default();
+        judged.iter().chain([committer]).filter(|phase| committer.commits && !phase.reviews)
+    }
+
+    /// Whether hookgate commits the files that `phase` changes.
+    pub fn commits_work_of(&self, phase: &Phase) -> bool {
+        self.phases
+            .iter()
+            .flat_map(|committer| self.committed_by(committer))
+            .any(|other| other.id == phase.id)
+    }
+
     /// The phase that reviews each task.
     pub fn task_review(&self) -> Option<&Phase> {
         self.phases.iter().find(|phase| phase.tasks == Some(TaskWork::Review))

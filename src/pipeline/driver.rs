@@ -17,6 +17,7 @@ use crate::ledger::log::{self, Outcome, Record};
 use crate::ledger::{Entry, Journal, Ledger, RunChange, SessionChange, Spent};
 use crate::project::Project;
 use crate::rules::RuleId;
+use crate::words::shell_word;
 
 pub struct Driver<'a> {
     pub run: Run,
@@ -75,6 +76,12 @@ impl<'a> Driver<'a> {
 
     /// Does the work that is hookgate's own until an action is due.
     pub fn next_action(&mut self) -> Result<Action> {
+        if !self.run.state.is_finished()
+            && let Some(own) = self.run.branch().filter(|_| self.run.is_on_another_branch())
+        {
+            let way_back = format!("git switch {}", shell_word(own));
+            self.warnings.push(format!("the run's branch is not checked out; go back with `{way_back}`"));
+        }
         loop {
             match self.advance(|engine| engine.due())? {
                 Due::Action(action) => return Ok(*action),

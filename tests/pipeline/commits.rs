@@ -40,3 +40,23 @@ fn d24_the_finished_state_is_committed_and_pushed_unless_no_pr() {
         assert_eq!(remote.starts_with(&project.git(&["rev-parse", "HEAD"])), pushes);
     }
 }
+
+#[test]
+fn auto_commit_takes_the_files_that_the_worker_lists() {
+    let project = Project::new();
+    project.write("../spec.yaml", "worker: {agent: w}\nconfig: {auto_commit: true}");
+    let run = Run::start(project, "Add an export", &["--spec", "../spec.yaml"]);
+    assert!(run.next()["prompt"].as_str().unwrap().contains("`files:`"));
+    run.project.sh("echo a > generated; echo b > stray");
+    run.answer("files:\n- generated").assert_allowed();
+    run.answer("Verdict: PASS\nfiles:\n- stray").assert_allowed();
+    run.ok("next").assert_stderr("Committed generated.");
+}
+
+#[test]
+fn next_warns_while_another_branch_is_checked_out() {
+    let run = Run::start(Project::new(), "Add an export", &[]);
+    assert_eq!(run.ok("next").stderr, "");
+    run.project.git(&["switch", "--quiet", "main"]);
+    run.ok("next").assert_stderr(&format!("`git switch {BRANCH}`"));
+}

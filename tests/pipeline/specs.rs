@@ -89,6 +89,7 @@ fn the_quality_gate_counts_findings() {
     for (gate, findings, result) in [
         ("all_pass", "[Minor] a\n[Minor] b\n[Minor] c", "PASS"),
         ("all_pass", "[Major] a", "FAIL"),
+        ("all_pass", "No [CRITICAL] or [MAJOR] issues.\n[MINOR] a", "PASS"),
         ("majority_pass", "[Major] a\n[Minor] b", "PASS"),
         ("majority_pass", "[Major] a\n[Minor] b\n[Minor] c", "FAIL"),
         ("majority_pass", "[Critical] a", "FAIL"),

@@ -29,7 +29,8 @@ impl Engine<'_> {
         }
         let tasks: Vec<_> = ids.iter().filter_map(|id| self.state.tasks.get(*id)).collect();
         let mut declared: Vec<_> = tasks.iter().flat_map(|task| task.files.clone()).collect();
-        for name in phase.map(|phase| phase.artifacts(&ids)).unwrap_or_default() {
+        let authors = phase.into_iter().flat_map(|phase| self.pipeline.committed_by(phase));
+        for name in authors.flat_map(|author| author.artifacts(&ids)) {
             if let Ok(Some(notes)) = self.workspace.read(&name) {
                 declared.extend(task_list::files_in(&notes));
             }

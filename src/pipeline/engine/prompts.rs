@@ -78,7 +78,10 @@ impl Engine<'_> {
             file_list("The last attempt was sent back. Deal with every point in:", &feedback),
             self.bounds(phase),
             self.pipeline.hook_runs_tests.then(|| LEAVE_THE_TESTS.to_owned()),
-            Some(format!("Write your result to {output_file}\n{}", artifact::requirements(phase))),
+            Some(format!(
+                "Write your result to {output_file}\n{}",
+                artifact::requirements(phase, self.pipeline)
+            )),
             Some("Finish with a reply of two or three sentences on what you did.".to_owned()),
         ];
         Assignment {
@@ -105,7 +108,7 @@ impl Engine<'_> {
                 format!("Keep each task to at most {} files.", self.limits.get(Limit::MaxFilesPerAgent))
             }
             _ if phase.read_only || phase.reviews => "Change no other file.".to_owned(),
-            _ if phase.commits => "Do not commit: hookgate does.".to_owned(),
+            _ if self.pipeline.commits_work_of(phase) => "Do not commit: hookgate does.".to_owned(),
             _ => return None,
         })
     }
