@@ -3,6 +3,6 @@
   description: Find the Claude Code hooks that silently do nothing
   entry: hookgate lint
   language: rust
-  # A hook's script can break it too, so the whole project is linted.
+  # Changing or deleting any file can break the hook that runs it, so every commit lints the whole project.
   pass_filenames: false
-  files: (^|/)(\.claude|\.claude-plugin|hooks|skills|agents|workflows)/|\.sh$
+  always_run: true
