@@ -46,6 +46,16 @@ impl Env {
         path("CLAUDE_CONFIG_DIR").or_else(|| Some(self.home.as_ref()?.join(".claude")))
     }
 
+    /// Where an administrator puts Claude Code's managed settings, or `HOOKGATE_MANAGED_DIR`.
+    pub fn managed_settings_dir(&self) -> PathBuf {
+        let usual = if cfg!(target_os = "macos") {
+            "/Library/Application Support/ClaudeCode"
+        } else {
+            "/etc/claude-code"
+        };
+        path("HOOKGATE_MANAGED_DIR").unwrap_or_else(|| usual.into())
+    }
+
     /// The folders meant for scratch files, as they are spelled.
     pub fn temp_dirs(&self) -> Vec<PathBuf> {
         let usual = ["/tmp", "/var/tmp", "/var/folders"].map(PathBuf::from);

@@ -22,6 +22,7 @@ pub mod rules;
 pub mod settings;
 pub mod shell;
 pub mod terminal;
+pub mod text;
 pub mod time;
 pub mod tree;
 pub mod words;

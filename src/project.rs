@@ -115,13 +115,17 @@ impl Project {
     }
 }
 
+/// The nearest marked folder at or above `cwd`, or else the work tree, or without git `cwd` itself.
 fn marked_root(env: &Env, cwd: &Path, repo: Option<&Repository>) -> PathBuf {
-    let top = repo.map(|repo| repo.work_tree.as_path());
-    // The user's own ~/.claude marks no project.
-    let within = |dir: &&Path| top.map_or(Some(*dir) != env.home.as_deref(), |top| dir.starts_with(top));
-    let marked =
-        |dir: &&Path| Some(*dir) == top || ROOT_MARKERS.iter().any(|marker| dir.join(marker).exists());
-    cwd.ancestors().take_while(within).find(marked).unwrap_or(cwd).to_owned()
+    let is_marked = |folder: &&Path| ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists());
+    let below =
+        |top: Option<&Path>| cwd.ancestors().take_while(|folder| Some(*folder) != top).find(is_marked);
+    let root = match repo {
+        Some(repo) => below(Some(&repo.work_tree)).unwrap_or(&repo.work_tree),
+        // The user's own ~/.claude marks no project.
+        None => below(env.home.as_ref().map(|home| paths::resolve(cwd, home)).as_deref()).unwrap_or(cwd),
+    };
+    root.to_owned()
 }
 
 // Linked work trees share their records, because they share the common git folder.

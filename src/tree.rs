@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Node {
     /// The byte at which the value begins.
     pub at: usize,
@@ -10,7 +10,7 @@ pub struct Node {
     pub value: Value,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Value {
     Null,
     Bool(bool),
@@ -34,12 +34,29 @@ impl Node {
         matches!(self.value, Value::Bool(true))
     }
 
-    /// None for anything but a list.
+    pub fn as_number(&self) -> Option<f64> {
+        if let Value::Number(number) = self.value { Some(number) } else { None }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(_))
+    }
+
+    /// A list's items, or else the value itself.
+    pub fn one_or_many(&self) -> &[Self] {
+        if let Value::List(items) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+
+    /// Empty for anything but a list.
     pub fn items(&self) -> &[Self] {
         if let Value::List(items) = &self.value { items } else { &[] }
     }
 
-    /// None for anything but a map.
+    /// Empty for anything but a map.
     pub fn entries(&self) -> &[(Self, Self)] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
@@ -55,6 +72,17 @@ impl Node {
 
     pub fn get_str(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str()
+    }
+
+    /// The value of `key` and its text, if it is a string.
+    pub fn string(&self, key: &str) -> Option<(&Self, &str)> {
+        let value = self.get(key)?;
+        Some((value, value.as_str()?))
+    }
+
+    /// The value of `key`, if it is `true`.
+    pub fn flag(&self, key: &str) -> Option<&Self> {
+        self.get(key).filter(|value| value.is_true())
     }
 
     /// In JSON's terms.

@@ -13,7 +13,7 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: &Args) -> Result<Exit> {
     // Written straight to stdout, the script would end in a panic at a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut super::command(), PROGRAM, &mut script);

@@ -1,11 +1,11 @@
 //! `hookgate limits`: each limit's value and where it came from, or what a plan's values would become.
 
 use anyhow::Result;
-use serde_json::{Map, json};
+use serde_json::{Value, json};
 
 use super::Exit;
 use super::target::{self, Workspace};
-use crate::config::{Limit, Source};
+use crate::config::{Limit, Limits, Source};
 use crate::env::Env;
 use crate::pipeline::discovery;
 use crate::terminal::{say, say_json, warn};
@@ -38,28 +38,27 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         Err(_) => project.config.limits,
     };
     for &(limit, wanted) in &args.values {
-        limits.set(limit, wanted, Source::Argument).inspect(|warning| warn(warning));
+        if let Some(warning) = limits.set(limit, wanted, Source::Argument) {
+            warn(&warning);
+        }
     }
     if args.json {
-        let row = |limit: Limit| {
-            let (value, source) = (limits.get(limit), limits.source(limit));
-            (
-                limit.key().to_owned(),
-                json!({"value": value, "source": source, "default": limit.default(), "cap": limit.cap()}),
-            )
-        };
-        say_json(&Map::from_iter(Limit::ALL.map(row)))?;
-        return Ok(Exit::Done);
-    }
-    say(&format!("{:<24}{:>6}{:>6}  from", "limit", "value", "cap"));
-    for limit in Limit::ALL {
-        say(&format!(
-            "{:<24}{:>6}{:>6}  {}",
-            limit.key(),
-            limits.get(limit),
-            limit.cap(),
-            limits.source(limit)
-        ));
+        say_json(&Value::from_iter(Limit::ALL.map(|limit| (limit.key(), as_json(limit, &limits)))))?;
+    } else {
+        print_table(&limits);
     }
     Ok(Exit::Done)
+}
+
+fn as_json(limit: Limit, limits: &Limits) -> Value {
+    let (value, source) = (limits.get(limit), limits.source(limit));
+    json!({"value": value, "source": source, "default": limit.default(), "cap": limit.cap()})
+}
+
+fn print_table(limits: &Limits) {
+    say(&format!("{:<24}{:>6}{:>6}  from", "limit", "value", "cap"));
+    for limit in Limit::ALL {
+        let (value, source) = (limits.get(limit), limits.source(limit));
+        say(&format!("{:<24}{value:>6}{:>6}  {source}", limit.key(), limit.cap()));
+    }
 }

@@ -1,27 +1,29 @@
 //! `hookgate lint`: finds the hooks that silently do nothing.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::{IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use crate::config::Config;
+use crate::config::{Config, LintConfig};
 use crate::env::Env;
-use crate::lint::discovery::{self, Target};
 use crate::lint::render::{self, Format};
-use crate::lint::{self, Finding, Place, Severity, Source};
+use crate::lint::{self, Finding, Place, Source, Target, discovery};
 use crate::project::Project;
 use crate::terminal::complain;
 use crate::{files, json, paths, words};
+
+const STDIN: &str = "-";
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Files, folders, or - for stdin [default: the current project]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// The same as --format json
@@ -42,96 +44,88 @@ pub struct Args {
 }
 
 fn rule(id: &str) -> Result<String, String> {
-    lint::named(id)
-        .map(|lint| lint.id.to_owned())
-        .ok_or_else(|| words::unknown("rule", id, lint::all().map(|lint| lint.id)))
+    lint::named(id).map(|lint| lint.id.to_owned()).ok_or_else(|| lint::unknown_rule(id))
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = Project::current(env)?;
     let whole_project = [PathBuf::from(paths::shown(&project.root.path, &project.cwd))];
-    let mut linter = Linter {
-        args,
-        env,
-        project,
-        configs: BTreeMap::new(),
-        files: 0,
-        failed: false,
-        findings: Vec::new(),
-    };
+    let mut linter = Linter::new(args, project, env);
     for path in if args.paths.is_empty() { &whole_project[..] } else { &args.paths } {
-        linter.path(path).unwrap_or_else(|error| linter.give_up(&error));
+        let linted = if path == Path::new(STDIN) { linter.stdin() } else { linter.path(path) };
+        linter.note_failure(path, linted);
     }
-    // Several configs may run one script.
-    let mut seen = HashSet::new();
-    linter.findings.retain(|finding| {
-        seen.insert((finding.source.path.clone(), finding.span.start, finding.message.clone()))
-    });
+    let Linter { mut findings, files, has_failed, .. } = linter;
+    drop_repeats(&mut findings);
 
     let format = if args.json { Format::Json } else { args.format };
-    let colour = std::io::stdout().is_terminal() && env.var("NO_COLOR").is_none_or(|value| value.is_empty());
-    std::io::stdout().write_all(render::render(&linter.findings, format, colour).as_bytes()).ok();
-    if format == Format::Text && linter.findings.is_empty() && !linter.failed {
-        complain(&format!(
-            "No findings in {} file{}.",
-            linter.files,
-            if linter.files == 1 { "" } else { "s" }
-        ));
+    let colour = io::stdout().is_terminal() && env.var("NO_COLOR").is_none_or(|value| value.is_empty());
+    io::stdout().write_all(render::render(&findings, format, colour).as_bytes()).ok();
+    if format == Format::Text && findings.is_empty() && !has_failed {
+        complain(&format!("No findings in {}.", words::counted(files, "file")));
     }
-    let fails = |finding: &Finding| args.strict || finding.lint.severity == Severity::Error;
-    Ok(if linter.failed || linter.findings.iter().any(fails) { Exit::Failed } else { Exit::Done })
+    let fails = has_failed || findings.iter().any(|finding| args.strict || finding.is_error());
+    Ok(if fails { Exit::Failed } else { Exit::Done })
+}
+
+/// Several configs may run one script.
+fn drop_repeats(findings: &mut Vec<Finding>) {
+    let mut seen = HashSet::new();
+    findings.retain(|finding| {
+        seen.insert((finding.source.path.clone(), finding.span.start, finding.message.clone()))
+    });
 }
 
 struct Linter<'a> {
-    args: &'a Args,
     env: &'a Env,
+    fixes: bool,
+    /// The current project, with the command line's additions to its `[lint]`.
     project: Project,
-    /// By the project that they belong to.
-    configs: BTreeMap<Option<PathBuf>, Config>,
+    /// By their projects' roots.
+    other_configs: BTreeMap<PathBuf, Config>,
     files: usize,
     /// Whether some path could not be linted.
-    failed: bool,
+    has_failed: bool,
     findings: Vec<Finding>,
 }
 
-impl Linter<'_> {
+impl<'a> Linter<'a> {
+    fn new(args: &Args, mut project: Project, env: &'a Env) -> Self {
+        let given = LintConfig { ignore: args.ignore.clone(), known_events: args.known_event.clone() };
+        project.config.lint.extend(&given);
+        let (other_configs, findings) = Default::default();
+        Self { env, fixes: args.fix, project, other_configs, files: 0, has_failed: false, findings }
+    }
+
+    fn stdin(&mut self) -> Result<()> {
+        ensure!(!self.fixes, "--fix needs a file to write to, not stdin");
+        let mut bytes = Vec::new();
+        io::stdin().take(files::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        files::check_size(bytes.len() as u64, files::MAX_FILE_BYTES)?;
+        let text = as_text(bytes)?;
+        self.text(&Target::of_text(&text), text)
+    }
+
     fn path(&mut self, path: &Path) -> Result<()> {
-        if path == Path::new("-") {
-            ensure!(!self.args.fix, "--fix needs a file to write to, not stdin");
-            let mut text = String::new();
-            std::io::stdin()
-                .take(files::MAX_FILE_BYTES + 1)
-                .read_to_string(&mut text)
-                .context("cannot read stdin")?;
-            ensure!(
-                text.len() as u64 <= files::MAX_FILE_BYTES,
-                "stdin is larger than the limit of {} MB",
-                files::MAX_FILE_BYTES >> 20
-            );
-            return self.text(&Target::of_text(&text), text);
-        }
         for target in discovery::find(path, self.env)? {
-            let text = files::read(target.path())
-                .map_err(anyhow::Error::from)
-                .and_then(|bytes| String::from_utf8(bytes).ok().context("it is not UTF-8 text"));
-            let linted = text
-                .with_context(|| format!("cannot lint {}", target.path().display()))
-                .and_then(|text| self.text(&target, text));
-            linted.unwrap_or_else(|error| self.give_up(&error));
+            let linted = self.file(&target);
+            self.note_failure(target.path(), linted);
         }
         Ok(())
     }
 
+    fn file(&mut self, target: &Target) -> Result<()> {
+        self.text(target, as_text(files::read(target.path())?)?)
+    }
+
     fn text(&mut self, target: &Target, text: String) -> Result<()> {
-        json::check_values(text.as_bytes())
-            .with_context(|| format!("cannot lint {}", target.path().display()))?;
-        let fixes = self.args.fix;
+        json::check_values(text.as_bytes())?;
+        let fixes = self.fixes;
         let config = self.config_for(target);
         let check = |source: &Rc<Source>| lint::check(target, source, config);
         let mut source = Source::new(target.path().to_owned(), text);
         if fixes && let (fixed, count @ 1..) = lint::fix::settle(Rc::clone(&source), check) {
-            files::replace(&fixed.path, fixed.text.as_bytes())
-                .with_context(|| format!("cannot write {}", fixed.path.display()))?;
+            files::replace(&fixed.path, fixed.text.as_bytes()).context("the fixes cannot be written")?;
             complain(&format!("Fixed {count} in {}.", fixed.path.display()));
             source = fixed;
         }
@@ -143,24 +137,28 @@ impl Linter<'_> {
 
     /// A file in another project is judged by that project's gate, and by both projects' `[lint]`.
     fn config_for(&mut self, target: &Target) -> &Config {
-        let own =
-            if let Target::Hooks(Place { project: Some(root), .. }) = target { Some(root) } else { None };
-        let other = own.filter(|root| **root != self.project.root.path);
-        self.configs.entry(other.cloned()).or_insert_with(|| {
-            let here = &self.project.config;
-            let mut config =
-                other.map_or_else(|| here.clone(), |root| Config::load(self.env, root, &mut Vec::new()));
-            config.lint.ignore.extend(here.lint.ignore.iter().chain(&self.args.ignore).cloned());
-            config
-                .lint
-                .known_events
-                .extend(here.lint.known_events.iter().chain(&self.args.known_event).cloned());
+        let current = &self.project;
+        let Target::Hooks(Place { project: Some(shown), .. }) = target else { return &current.config };
+        let root = current.cwd.join(shown);
+        if root == current.root.path {
+            return &current.config;
+        }
+        self.other_configs.entry(root).or_insert_with_key(|root| {
+            let mut config = Config::load(self.env, root, &mut Vec::new());
+            config.lint.extend(&current.config.lint);
             config
         })
     }
 
-    fn give_up(&mut self, error: &anyhow::Error) {
-        complain(&format!("hookgate: {error:#}"));
-        self.failed = true;
+    fn note_failure(&mut self, path: &Path, linted: Result<()>) {
+        if let Err(error) = linted {
+            complain(&format!("hookgate: cannot lint {}: {error:#}", path.display()));
+            self.has_failed = true;
+        }
     }
+}
+
+/// With its byte order mark, which `--fix` must keep.
+fn as_text(bytes: Vec<u8>) -> Result<String> {
+    String::from_utf8(bytes).ok().context("it is not UTF-8 text")
 }

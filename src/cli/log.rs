@@ -40,23 +40,22 @@ struct Totals {
     metrics: BTreeMap<String, u64>,
 }
 
+impl Totals {
+    fn add(&mut self, record: &Record) {
+        *self.outcomes.entry(record.outcome).or_default() += 1;
+        *self.rules.entry(record.rule.clone()).or_default() += 1;
+        for (name, value) in &record.metrics {
+            if log::ADDITIVE_METRICS.contains(&name.as_str()) {
+                let total = self.metrics.entry(name.clone()).or_default();
+                *total = total.saturating_add(*value);
+            }
+        }
+    }
+}
+
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
-    // A run that has been deleted can still be named by its folder.
-    let workspace = args.workspace.as_ref().map(|given| {
-        discovery::named(&project, &project.cwd, given).map_or_else(|_| given.clone(), |run| run.workspace)
-    });
-    let mut records = log::read(&project)?;
-    if let Some(wanted) = &workspace {
-        records.retain(|record| record.run.as_ref().is_some_and(|run| Path::new(&run.0).ends_with(wanted)));
-    }
-    if let Some(given) = &args.rule {
-        let wanted = RuleId::named(given).map_or(given.as_str(), |rule| rule.name());
-        records.retain(|record| record.rule.eq_ignore_ascii_case(wanted));
-    }
-    if let Some(start) = &args.session {
-        records.retain(|record| record.session.as_ref().is_some_and(|id| id.0.starts_with(start)));
-    }
+    let records = chosen_records(args, &project)?;
     match (args.stats, args.json) {
         (true, true) => say_json(&totals(&records, &project))?,
         (false, true) => say_json(&records)?,
@@ -67,6 +66,24 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         }
     }
     Ok(Exit::Done)
+}
+
+fn chosen_records(args: &Args, project: &Project) -> Result<Vec<Record>> {
+    let mut records = log::read(project)?;
+    if let Some(given) = &args.workspace {
+        // A run that has been deleted can still be named by its folder.
+        let wanted =
+            discovery::named(project, &project.cwd, given).map_or(given.clone(), |run| run.workspace);
+        records.retain(|record| record.run.as_ref().is_some_and(|run| Path::new(&run.0).ends_with(&wanted)));
+    }
+    if let Some(given) = &args.rule {
+        let wanted = RuleId::named(given).map_or(given.as_str(), |rule| rule.name());
+        records.retain(|record| record.rule.eq_ignore_ascii_case(wanted));
+    }
+    if let Some(start) = &args.session {
+        records.retain(|record| record.session.as_ref().is_some_and(|id| id.0.starts_with(start)));
+    }
+    Ok(records)
 }
 
 fn run_name(record: &Record, project: &Project) -> String {
@@ -87,15 +104,7 @@ fn line(record: &Record, project: &Project) -> String {
 fn totals(records: &[Record], project: &Project) -> BTreeMap<String, Totals> {
     let mut runs = BTreeMap::<String, Totals>::new();
     for record in records {
-        let totals = runs.entry(run_name(record, project)).or_default();
-        *totals.outcomes.entry(record.outcome).or_default() += 1;
-        *totals.rules.entry(record.rule.clone()).or_default() += 1;
-        for (name, value) in
-            record.metrics.iter().filter(|(name, _)| log::ADDITIVE_METRICS.contains(&name.as_str()))
-        {
-            let total = totals.metrics.entry(name.clone()).or_default();
-            *total = total.saturating_add(*value);
-        }
+        runs.entry(run_name(record, project)).or_default().add(record);
     }
     runs
 }

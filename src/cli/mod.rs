@@ -146,11 +146,7 @@ pub fn command() -> clap::Command {
 
 pub fn run(env: &Env, args: Vec<OsString>) -> Exit {
     match Cli::try_parse_from(args) {
-        Ok(cli) => dispatch(cli.command, env).unwrap_or_else(|error| {
-            let is_refusal = error.is::<Refusal>();
-            complain(&if is_refusal { error.to_string() } else { format!("hookgate: {error:#}") });
-            if is_refusal { Exit::Refused } else { Exit::Failed }
-        }),
+        Ok(cli) => dispatch(cli.command, env).unwrap_or_else(|error| report_failure(&error)),
         Err(error) => {
             error.print().ok();
             if error.use_stderr() { Exit::Usage } else { Exit::Done }
@@ -158,12 +154,22 @@ pub fn run(env: &Env, args: Vec<OsString>) -> Exit {
     }
 }
 
+fn report_failure(error: &anyhow::Error) -> Exit {
+    if error.is::<Refusal>() {
+        complain(&error.to_string());
+        Exit::Refused
+    } else {
+        complain(&format!("hookgate: {error:#}"));
+        Exit::Failed
+    }
+}
+
 fn dispatch(command: Command, env: &Env) -> anyhow::Result<Exit> {
     let hook = |hook, args: HookArgs| Ok(crate::hook::run(hook, args.dry_run, env));
     match command {
-        Command::Init(args) => init::run(args, env),
-        Command::Uninstall(args) => uninstall::run(args, env),
-        Command::Completions(args) => completions::run(args),
+        Command::Init(args) => init::run(&args, env),
+        Command::Uninstall(args) => uninstall::run(&args, env),
+        Command::Completions(args) => completions::run(&args),
         Command::Status(args) => status::run(&args, env),
         Command::Explain(args) => explain::run(&args, env),
         Command::Log(args) => log::run(&args, env),

@@ -6,35 +6,36 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Exit;
-use super::init::Target;
+use super::init::Choice;
 use crate::config;
 use crate::env::Env;
 use crate::gate::suggestion;
+use crate::project::Project;
 use crate::settings::skill::{self, Found};
-use crate::settings::{self, Scope, exclusion, merge, permissions};
+use crate::settings::{self, Installation, exclusion, merge, permissions};
 use crate::terminal::say;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    target: Target,
+    settings: Choice,
 }
 
-pub fn run(args: Args, env: &Env) -> Result<Exit> {
-    let scope = args.target.scope();
-    let file = scope.file(env)?;
+pub fn run(args: &Args, env: &Env) -> Result<Exit> {
+    let root = Project::current(env)?.root.path;
+    let installation = Installation::at(args.settings.scope(), &root, env)?;
+    let file = installation.hooks_file();
     if take_out(&file, merge::uninstall)? {
         say(&format!("Removed hookgate's hooks from {}.", file.display()));
     } else {
         say(&format!("hookgate has no hooks in {}.", file.display()));
     }
-    if scope != Scope::User {
-        remove_suggestion(&settings::project_root(env)?);
+    if installation.is_in_project() {
+        remove_suggestion(&root);
     }
-    let sibling = scope.sibling().map(|sibling| sibling.file(env)).transpose()?;
-    match sibling.filter(|file| settings::has_hooks(file)) {
+    match installation.siblings_hooks_file().filter(|file| settings::has_hooks(file)) {
         Some(file) => say(&format!("Kept the /pipeline skill, since {} still has hooks.", file.display())),
-        None => remove_skill(scope, env)?,
+        None => remove_skill(&installation)?,
     }
     Ok(Exit::Done)
 }
@@ -42,24 +43,23 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
 /// A config that holds anything more than what `init` suggested is the user's.
 fn remove_suggestion(root: &Path) {
     let file = root.join(config::PROJECT_FILE);
-    if suggestion::for_project(root)
-        .map(config::gate::suggesting)
-        .is_some_and(|text| settings::read(&file).ok() == Some(text))
+    if let Some(command) = suggestion::for_project(root)
+        && settings::read(&file).is_ok_and(|text| text == config::gate::suggesting(command))
     {
         tidy_away(&file);
     }
 }
 
-fn remove_skill(scope: Scope, env: &Env) -> Result<()> {
-    match skill::uninstall(&scope.folder(env)?)? {
+fn remove_skill(installation: &Installation) -> Result<()> {
+    match skill::uninstall(&installation.folder)? {
         Found::Nothing => {}
         Found::Current | Found::Outdated => say("Removed the /pipeline skill."),
         Found::Theirs(file) => say(&format!("Kept your own /pipeline in {}.", file.display())),
     }
-    let rules = scope.permissions_file(env)?;
+    let rules = installation.permissions_file();
     if take_out(&rules, permissions::uninstall)? {
         say(&format!("Removed hookgate's permission rules from {}.", rules.display()));
-        if scope != Scope::User {
+        if installation.is_in_project() {
             exclusion::remove(&rules)?;
         }
     }

@@ -4,9 +4,11 @@ use anyhow::{Result, anyhow, ensure};
 use toml::de::DeTable;
 
 use super::{Config, Source};
+use crate::text::{self, quoted};
 
 const USUAL_TESTS: &str = "**/{tests,test,__tests__,spec,testdata}/** **/*.{test,spec}.* **/*_{test,spec}.* \
     **/{test_*,conftest,tests}.py **/*{Test,Tests}.{java,kt,cs,swift,php}";
+const TEST_WORDS: &str = "test spec jest mocha tox";
 
 #[derive(Clone, Debug)]
 pub struct GateConfig {
@@ -41,20 +43,20 @@ impl GateConfig {
 
     /// Unless set, those of green's commands that look like tests: a failing linter proves nothing.
     pub fn red(&self) -> Vec<String> {
-        let is_test = |command: &&String| {
-            ["test", "spec", "jest", "mocha", "tox"].iter().any(|word| command.contains(word))
-        };
-        let tests = self.green.iter().filter(is_test).cloned().collect();
-        [self.red.clone(), tests]
-            .into_iter()
-            .find(|commands| !commands.is_empty())
-            .unwrap_or_else(|| self.green.clone())
+        if !self.red.is_empty() {
+            return self.red.clone();
+        }
+        let is_test = |command: &&String| TEST_WORDS.split(' ').any(|word| command.contains(word));
+        let tests: Vec<_> = self.green.iter().filter(is_test).cloned().collect();
+        if tests.is_empty() { self.green.clone() } else { tests }
     }
 
     /// The patterns of test files.
     pub fn tests(&self) -> Vec<String> {
-        let given = self.tests.iter().map(|pattern| pattern.trim_start_matches("./"));
-        given.chain(USUAL_TESTS.split(' ').filter(|_| self.tests.is_empty())).map(str::to_owned).collect()
+        if self.tests.is_empty() {
+            return USUAL_TESTS.split(' ').map(str::to_owned).collect();
+        }
+        self.tests.iter().map(|pattern| pattern.trim_start_matches("./").to_owned()).collect()
     }
 }
 
@@ -68,33 +70,28 @@ pub fn suggesting(command: &str) -> String {
 
 /// `text` with `gate.green` set to `commands`, and all else as it was.
 pub fn with_green(text: &str, commands: &[String]) -> Result<String> {
-    let (mark, body) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
+    let (mark, body) = text.split_at(text::bom_length(text));
     let quoted: Vec<_> = commands.iter().map(|command| quoted(command)).collect();
     let value = if let [only] = &quoted[..] { only.clone() } else { format!("[{}]", quoted.join(", ")) };
-    let newline = if body.contains("\r\n") { "\r\n" } else { "\n" };
-    let document =
-        DeTable::parse(body).map_err(|error| anyhow!("it is not valid TOML: {}", error.message()))?;
-    let gate = document.get_ref().get("gate");
-    let (range, new) = match (gate, gate.and_then(|gate| gate.get_ref().get("green"))) {
-        (_, Some(green)) => (green.span(), value),
-        (Some(gate), None) => {
-            let header = gate.span().start;
-            let end = body[header..].find(['\r', '\n']).map_or(body.len(), |length| header + length);
-            (end..end, format!("{newline}green = {value}"))
-        }
-        (None, _) => {
-            let gap = if body.is_empty() { "" } else { newline };
-            (body.len()..body.len(), format!("{gap}[gate]{newline}green = {value}{newline}"))
-        }
-    };
-    let edited = [&body[..range.start], &new, &body[range.end..]].concat();
-    let mut check = Config::default();
-    check.apply(&edited, Source::Project);
-    ensure!(check.gate.green == commands, "its [gate] is not a plain table; set `green` there yourself");
+    let edited = with_green_value(body, &value)?;
+    let mut read_back = Config::default();
+    read_back.apply(&edited, Source::Project);
+    ensure!(read_back.gate.green == commands, "its [gate] is not a plain table; set `green` there yourself");
     Ok(format!("{mark}{edited}"))
 }
 
-/// A JSON string is also a TOML string.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+fn with_green_value(toml: &str, value: &str) -> Result<String> {
+    let document =
+        DeTable::parse(toml).map_err(|error| anyhow!("it is not valid TOML: {}", error.message()))?;
+    let newline = text::newline(toml);
+    let Some(gate) = document.get_ref().get("gate") else {
+        let gap = if toml.is_empty() { "" } else { newline };
+        return Ok(format!("{toml}{gap}[gate]{newline}green = {value}{newline}"));
+    };
+    if let Some(green) = gate.get_ref().get("green") {
+        return Ok(text::spliced(toml, green.span(), value));
+    }
+    let header = gate.span().start;
+    let line_end = toml[header..].find(['\r', '\n']).map_or(toml.len(), |length| header + length);
+    Ok(text::spliced(toml, line_end..line_end, &format!("{newline}green = {value}")))
 }

@@ -17,6 +17,12 @@ pub enum Limit {
     MaxFilesPerAgent,
 }
 
+struct Row {
+    key: &'static str,
+    default: u64,
+    cap: u64,
+}
+
 impl Limit {
     pub const ALL: [Self; 10] = [
         Self::MaxIterations,
@@ -31,9 +37,8 @@ impl Limit {
         Self::MaxFilesPerAgent,
     ];
 
-    /// The key, the default and the hard cap.
-    const fn row(self) -> (&'static str, u64, u64) {
-        match self {
+    const fn row(self) -> Row {
+        let (key, default, cap) = match self {
             Self::MaxIterations => ("max_iterations", 3, 5),
             Self::MaxRetries => ("max_retries", 2, 3),
             Self::MaxDagNodes => ("max_dag_nodes", 20, 30),
@@ -44,19 +49,20 @@ impl Limit {
             Self::MaxPrImproveItems => ("max_pr_improve_items", 20, 50),
             Self::MaxAutoImproveItems => ("max_auto_improve_items", 20, 50),
             Self::MaxFilesPerAgent => ("max_files_per_agent", 10, 15),
-        }
+        };
+        Row { key, default, cap }
     }
 
     pub const fn key(self) -> &'static str {
-        self.row().0
+        self.row().key
     }
 
     pub const fn default(self) -> u64 {
-        self.row().1
+        self.row().default
     }
 
     pub const fn cap(self) -> u64 {
-        self.row().2
+        self.row().cap
     }
 
     /// Zero of anything but retries would stop all work.

@@ -17,6 +17,8 @@ use crate::rules::RuleId;
 
 /// Relative to the project's root.
 pub const PROJECT_FILE: &str = ".claude/hookgate.toml";
+/// How many of one file's problems are put into words.
+const MOST_TROUBLES: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -38,6 +40,17 @@ pub struct LintConfig {
     pub ignore: Vec<String>,
     /// Events that are newer than hookgate.
     pub known_events: Vec<String>,
+}
+
+impl LintConfig {
+    pub fn ignores(&self, id: &str) -> bool {
+        self.ignore.iter().any(|ignored| ignored.eq_ignore_ascii_case(id))
+    }
+
+    pub fn extend(&mut self, more: &Self) {
+        self.ignore.extend_from_slice(&more.ignore);
+        self.known_events.extend_from_slice(&more.known_events);
+    }
 }
 
 /// What a rule does about a violation.
@@ -79,19 +92,23 @@ impl Config {
     /// Whatever cannot be used keeps its default, and is described in `troubles`.
     pub fn load(env: &Env, root: &Path, troubles: &mut Vec<String>) -> Self {
         let mut config = Self::default();
-        let user = env.user_config().map(|path| (path, Source::User));
-        for (path, source) in user.into_iter().chain([(root.join(PROJECT_FILE), Source::Project)]) {
-            match files::read_text_if_present(&path) {
-                Ok(None) => {}
-                Ok(Some(text)) => troubles.extend(
-                    config.apply(&text, source).iter().take(10).map(|problem| problem.located(&path, &text)),
-                ),
-                Err(error) => {
-                    troubles.push(format!("cannot read {} ({error}), so the defaults apply", path.display()));
-                }
-            }
+        if let Some(path) = env.user_config() {
+            troubles.extend(config.apply_file(&path, Source::User));
         }
+        troubles.extend(config.apply_file(&root.join(PROJECT_FILE), Source::Project));
         config
+    }
+
+    /// Gives what could not be used, in words.
+    fn apply_file(&mut self, path: &Path, source: Source) -> Vec<String> {
+        match files::read_text_if_present(path) {
+            Ok(None) => Vec::new(),
+            Ok(Some(text)) => {
+                let problems = self.apply(&text, source);
+                problems.iter().take(MOST_TROUBLES).map(|problem| problem.located(path, &text)).collect()
+            }
+            Err(error) => vec![format!("cannot read {} ({error}), so the defaults apply", path.display())],
+        }
     }
 
     pub fn mode(&self, rule: RuleId) -> Mode {

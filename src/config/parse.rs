@@ -7,9 +7,10 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Config, GateConfig, Limit, Mode, QualityGate, Source};
 use crate::rules::{self, RuleId};
-use crate::words;
+use crate::{text, words};
 
-const TOP_KEYS: [&str; 7] = ["specs_dir", "protected_branches", "enforce", "rules", "guards", "gate", "lint"];
+const TOP_KEYS: &str = "specs_dir protected_branches enforce rules guards gate lint";
+const MOST_BYTES: u64 = 1 << 20;
 
 /// Something in a config file or a spec that does not take effect as written.
 #[derive(Debug)]
@@ -37,7 +38,7 @@ impl Problem {
 
     /// The message, after the file's name and the line.
     pub fn located(&self, file: &std::path::Path, text: &str) -> String {
-        format!("{}:{}: {}", file.display(), words::line_and_column(text, self.span.start).0, self.message)
+        format!("{}:{}: {}", file.display(), text::position(text, self.span.start).line, self.message)
     }
 }
 
@@ -46,10 +47,7 @@ impl Config {
     pub fn apply(&mut self, text: &str, source: Source) -> Vec<Problem> {
         let document = match parse(text) {
             Ok(document) => document,
-            Err((span, cause)) => {
-                let message = format!("{cause}, so this config is ignored");
-                return vec![Problem { kind: ProblemKind::Syntax, span, message }];
-            }
+            Err(problem) => return vec![problem],
         };
         let mut reader = Reader { config: self, source, problems: Vec::new() };
         reader.table(&document, Reader::top_level);
@@ -58,11 +56,16 @@ impl Config {
     }
 }
 
-fn parse(text: &str) -> Result<DeTable<'_>, (Range<usize>, String)> {
-    const MOST_BYTES: u64 = 1 << 20;
-    crate::files::check_size(text.len() as u64, MOST_BYTES).map_err(|error| (0..0, error.to_string()))?;
+fn parse(text: &str) -> Result<DeTable<'_>, Problem> {
+    let ignored = |span, cause: String| Problem {
+        kind: ProblemKind::Syntax,
+        span,
+        message: format!("{cause}, so this config is ignored"),
+    };
+    crate::files::check_size(text.len() as u64, MOST_BYTES)
+        .map_err(|error| ignored(0..0, error.to_string()))?;
     let document = DeTable::parse(text).map_err(|error| {
-        (error.span().unwrap_or(0..0), format!("not valid TOML ({})", error.message().trim()))
+        ignored(error.span().unwrap_or(0..0), format!("not valid TOML ({})", error.message().trim()))
     })?;
     Ok(document.into_inner())
 }
@@ -95,7 +98,7 @@ impl Reader<'_> {
             "lint" => self.table(entry.table()?, Self::lint),
             "green" => return Err(entry.misplaced("gate")),
             name if Limit::named(name).is_some() => return Err(entry.misplaced("guards")),
-            _ => return Err(entry.unknown(TOP_KEYS)),
+            _ => return Err(entry.unknown(TOP_KEYS.split(' '))),
         }
         Ok(())
     }
@@ -120,16 +123,8 @@ impl Reader<'_> {
             "green" => gate.green = entry.texts()?,
             "red" => gate.red = entry.texts()?,
             "tests" => gate.tests = entry.texts()?,
-            "timeout" => {
-                let seconds =
-                    entry.number().ok().filter(|seconds| (1..=GateConfig::MOST_SECONDS).contains(seconds));
-                gate.timeout =
-                    seconds.ok_or_else(|| entry.expected("a number of seconds, from 1 to a day's"))?;
-            }
-            "agent_may_run" => {
-                gate.agent_may_run =
-                    Some(entry.value.get_ref().as_bool().ok_or_else(|| entry.expected("true or false"))?)
-            }
+            "timeout" => gate.timeout = entry.seconds()?,
+            "agent_may_run" => gate.agent_may_run = Some(entry.boolean()?),
             _ => return Err(entry.unknown(["green", "red", "tests", "timeout", "agent_may_run"])),
         }
         Ok(())
@@ -170,14 +165,14 @@ impl Entry<'_> {
     }
 
     fn folder(&self) -> Result<&str, Problem> {
-        text(self.value).ok_or_else(|| self.expected("the name of a folder"))
+        filled(self.value).ok_or_else(|| self.expected("the name of a folder"))
     }
 
     /// One string, or a list of them.
     fn texts(&self) -> Result<Vec<String>, Problem> {
         let values =
             self.value.get_ref().as_array().map_or(std::slice::from_ref(self.value), |array| &array[..]);
-        let texts: Option<Vec<_>> = values.iter().map(|value| text(value).map(str::to_owned)).collect();
+        let texts: Option<Vec<_>> = values.iter().map(|value| filled(value).map(str::to_owned)).collect();
         texts.ok_or_else(|| self.expected("a string or a list of strings, none of them blank"))
     }
 
@@ -187,8 +182,17 @@ impl Entry<'_> {
         number.ok_or_else(|| self.expected("a whole number, not negative"))
     }
 
+    fn seconds(&self) -> Result<u64, Problem> {
+        let seconds = self.number().ok().filter(|seconds| (1..=GateConfig::MOST_SECONDS).contains(seconds));
+        seconds.ok_or_else(|| self.expected("a number of seconds, from 1 to a day's"))
+    }
+
+    fn boolean(&self) -> Result<bool, Problem> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false"))
+    }
+
     fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Problem> {
-        let given = text(self.value).unwrap_or_default();
+        let given = filled(self.value).unwrap_or_default();
         let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given));
         chosen.map(|(_, value)| *value).ok_or_else(|| {
             let names: Vec<_> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
@@ -212,6 +216,7 @@ impl Entry<'_> {
     }
 }
 
-fn text<'a>(value: &'a Spanned<DeValue>) -> Option<&'a str> {
+/// A string that is not blank.
+fn filled<'a>(value: &'a Spanned<DeValue>) -> Option<&'a str> {
     value.get_ref().as_str().map(str::trim).filter(|text| !text.is_empty())
 }

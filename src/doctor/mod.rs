@@ -1,5 +1,7 @@
 //! "Are my guards really on?" Each check gives what it found and, for a problem, the remedy.
 
+mod files;
+mod forge;
 mod proof;
 mod records;
 mod settings;
@@ -7,6 +9,7 @@ mod wiring;
 
 use serde::Serialize;
 
+use self::settings::Settings;
 use crate::env::Env;
 use crate::project::Project;
 
@@ -19,9 +22,28 @@ pub enum Health {
     Problem,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Check {
+    Settings,
+    ClaudeForge,
+    Binary,
+    Wiring,
+    Config,
+    Ledger,
+    Runs,
+    Proof,
+}
+
+impl std::fmt::Display for Check {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(out)
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
-    pub check: &'static str,
+    pub check: Check,
     pub status: Health,
     pub message: String,
     pub remedy: Option<String>,
@@ -29,7 +51,9 @@ pub struct Diagnosis {
 
 pub fn examine(project: &Project, env: &Env) -> Vec<Diagnosis> {
     let mut chart = Chart(Vec::new());
-    let settings = settings::read(project, env, &mut chart);
+    let files = files::load_all(project, env, &mut chart);
+    let settings = Settings::of(files, &mut chart);
+    forge::check(&settings, env, &mut chart);
     wiring::check(&settings, project, env, &mut chart);
     records::check(project, env, &mut chart);
     proof::check(&settings, project, &mut chart);
@@ -39,18 +63,22 @@ pub fn examine(project: &Project, env: &Env) -> Vec<Diagnosis> {
 struct Chart(Vec<Diagnosis>);
 
 impl Chart {
-    fn problem(&mut self, check: &'static str, message: String, remedy: impl Into<String>) {
-        self.0.push(Diagnosis { check, status: Health::Problem, message, remedy: Some(remedy.into()) });
+    fn problem(&mut self, check: Check, message: impl Into<String>, remedy: impl Into<String>) {
+        self.add(check, Health::Problem, message.into(), Some(remedy.into()));
     }
 
-    fn note(&mut self, check: &'static str, message: String, remedy: impl Into<String>) {
-        self.0.push(Diagnosis { check, status: Health::Note, message, remedy: Some(remedy.into()) });
+    fn note(&mut self, check: Check, message: impl Into<String>, remedy: impl Into<String>) {
+        self.add(check, Health::Note, message.into(), Some(remedy.into()));
     }
 
     /// Says so if `check` has had nothing else to say.
-    fn otherwise(&mut self, check: &'static str, message: impl Into<String>) {
+    fn otherwise(&mut self, check: Check, message: impl Into<String>) {
         if self.0.iter().all(|diagnosis| diagnosis.check != check) {
-            self.0.push(Diagnosis { check, status: Health::Ok, message: message.into(), remedy: None });
+            self.add(check, Health::Ok, message.into(), None);
         }
+    }
+
+    fn add(&mut self, check: Check, status: Health, message: String, remedy: Option<String>) {
+        self.0.push(Diagnosis { check, status, message, remedy });
     }
 }

@@ -1,26 +1,27 @@
 //! hookgate's own files: the config, the ledger and the runs.
 
-use super::Chart;
+use super::{Chart, Check};
 use crate::config::Mode;
 use crate::env::Env;
 use crate::ledger::{Journal, Ledger};
 use crate::pipeline::discovery::{Cache, Runs};
+use crate::pipeline::run::Run;
 use crate::project::Project;
 use crate::rules;
 use crate::words::shell_word;
 
 pub fn check(project: &Project, env: &Env, chart: &mut Chart) {
     for trouble in &project.troubles {
-        chart.problem("config", trouble.clone(), "correct the file; until then the default applies");
+        chart.problem(Check::Config, trouble, "correct the file; until then the default applies");
     }
     for rule in rules::all().filter(|rule| project.config.mode(rule.id) != Mode::Block) {
         chart.note(
-            "config",
+            Check::Config,
             format!("{} does not block", rule.name),
             "remove its line under [rules] to turn it on",
         );
     }
-    chart.otherwise("config", "it is valid, and every rule is on");
+    chart.otherwise(Check::Config, "it is valid, and every rule is on");
     let ledger = ledger(project, env, chart);
     runs(project, &ledger, env, chart);
 }
@@ -32,12 +33,12 @@ fn ledger(project: &Project, env: &Env, chart: &mut Chart) -> Ledger {
     });
     match written {
         Ok(journal) => {
-            chart.otherwise("ledger", format!("{} is writable", journal.path().display()));
+            chart.otherwise(Check::Ledger, format!("{} is writable", journal.path().display()));
             journal.ledger
         }
         Err(error) => {
             let remedy = "make its folder writable, or point XDG_STATE_HOME at one that is; until then nothing is counted";
-            chart.problem("ledger", format!("{error:#}"), remedy);
+            chart.problem(Check::Ledger, format!("{error:#}"), remedy);
             Ledger::default()
         }
     }
@@ -47,33 +48,33 @@ fn runs(project: &Project, ledger: &Ledger, env: &Env, chart: &mut Chart) {
     let runs = Runs::find(project, env.now, Cache::ReadOnly);
     for broken in &runs.unreadable {
         chart.problem(
-            "runs",
-            broken.error.clone(),
+            Check::Runs,
+            &broken.error,
             format!("repair it, or move {} away; that run is not guarded", project.shown(&broken.workspace)),
         );
     }
     for run in &runs.unfinished {
-        let (name, word) = (run.name(), shell_word(&run.name()));
-        if let Some(fault) = &run.pipeline_fault {
-            let remedy = format!(
-                "repair it, or run `hookgate abandon --workspace {word}`; only R5 and self-protection guard that run"
-            );
-            chart.problem("runs", fault.clone(), remedy);
-        } else if ledger.is_paused(&run.id) {
-            chart.note(
-                "runs",
-                format!("{name} is paused"),
-                format!("run `hookgate resume --workspace {word}`"),
-            );
-        } else if let Some(why) =
-            run.why_not_live(env.now).filter(|_| ledger.attached_to(&run.id).next().is_none())
-        {
-            chart.note(
-                "runs",
-                format!("{name} is stale: {why}"),
-                format!("continue it, or run `hookgate abandon --workspace {word}`"),
-            );
-        }
+        unfinished_run(run, ledger, env, chart);
     }
-    chart.otherwise("runs", format!("{} unfinished, none stale or unreadable", runs.unfinished.len()));
+    chart.otherwise(Check::Runs, format!("{} unfinished, none stale or unreadable", runs.unfinished.len()));
+}
+
+fn unfinished_run(run: &Run, ledger: &Ledger, env: &Env, chart: &mut Chart) {
+    let name = run.name();
+    let command = |verb| format!("run `hookgate {verb} --workspace {}`", shell_word(&name));
+    if let Some(fault) = &run.pipeline_fault {
+        let remedy =
+            format!("repair it, or {}; only R5 and self-protection guard that run", command("abandon"));
+        chart.problem(Check::Runs, fault, remedy);
+    } else if ledger.is_paused(&run.id) {
+        chart.note(Check::Runs, format!("{name} is paused"), command("resume"));
+    } else if let Some(why) = run.why_not_live(env.now)
+        && ledger.attached_to(&run.id).next().is_none()
+    {
+        chart.note(
+            Check::Runs,
+            format!("{name} is stale: {why}"),
+            format!("continue it, or {}", command("abandon")),
+        );
+    }
 }

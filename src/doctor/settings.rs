@@ -1,155 +1,141 @@
-//! What the user's, the project's and the local settings amount to.
+//! What the settings files amount to: which hooks and plugins run, and which a switch turns off.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 
-use super::Chart;
-use crate::env::Env;
-use crate::hook::Hook;
-use crate::lint::discovery::Target;
-use crate::lint::{self, HookConfig, Kind, Place, Source};
-use crate::project::Project;
+use super::files::{OwnHook, SettingsFile};
+use super::{Chart, Check};
 use crate::settings::wiring::PROGRAM;
 use crate::tree::{Node, Value};
 
-const CHECK: &str = "settings";
-const FORGE_SCRIPTS: [&str; 4] =
-    ["pre-tool-hook.sh", "post-agent-hook.sh", "post-bash-hook.sh", "stop-hook.sh"];
-
-#[derive(Default)]
 pub struct Settings {
-    /// hookgate's handlers, in the files that load.
-    pub hooks: Vec<OwnHook>,
-    /// The plugins that are enabled, without their marketplace.
-    pub plugins: Vec<String>,
+    /// Those whose hooks run.
+    pub files: Vec<SettingsFile>,
+    /// Those that are enabled, and whose hooks run.
+    plugins: Vec<Plugin>,
 }
 
-pub struct OwnHook {
-    pub file: String,
-    pub event: &'static str,
-    pub matcher: String,
-    /// The program and its arguments, with variables as written.
-    pub words: Vec<String>,
-    /// The line for a shell, unless the handler is in exec form.
-    pub shell_line: Option<String>,
-    /// Whether the handler runs nothing but hookgate.
-    pub is_alone: bool,
+struct Plugin {
+    /// Without its marketplace.
+    name: String,
+    is_managed: bool,
 }
 
-pub fn read(project: &Project, env: &Env, chart: &mut Chart) -> Settings {
-    let own = |name: &str| project.root.path.join(".claude").join(name);
-    let user = env
-        .claude_dir()
-        .map(|folder| folder.join("settings.json"))
-        .filter(|path| *path != own("settings.json"));
-    // A later file overrides an earlier one.
-    let files = user.map(|path| (path, Kind::PersonalSettings)).into_iter();
-    let files = files.chain([
-        (own("settings.json"), Kind::Settings),
-        (own("settings.local.json"), Kind::PersonalSettings),
-    ]);
-    let (mut settings, mut disabled_by) = (Settings::default(), None);
-    for (path, kind) in files {
-        let name = project.shown(&path);
-        let Some(root) = load(path, kind, project, &mut settings, chart) else { continue };
-        if let Some(switch) = root.get("disableAllHooks") {
-            disabled_by = switch.is_true().then_some(name);
+/// A setting that turns hooks off.
+struct Switch {
+    key: &'static str,
+    file: String,
+    spares: Spared,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spared {
+    Nothing,
+    ManagedHooks,
+    ManagedHooksAndTheirPlugins,
+    ManagedHooksAndAllPlugins,
+}
+
+impl Settings {
+    /// If a switch turns hookgate off altogether, that is reported and the rest is examined as if it were gone.
+    pub fn of(files: Vec<SettingsFile>, chart: &mut Chart) -> Self {
+        let switches = switches(&files);
+        let mut settings = Self { plugins: enabled_plugins(&files), files };
+        for switch in switches {
+            if settings.has_hookgate_despite(switch.spares) {
+                settings.files.retain(|file| switch.spares.file(file));
+                settings.plugins.retain(|plugin| switch.spares.plugin(plugin));
+            } else {
+                switch.report(chart);
+            }
         }
-        for (key, is_on) in root.get("enabledPlugins").map_or(&[][..], Node::entries) {
-            let plugin = key.inline().split('@').next().unwrap_or_default().to_owned();
-            settings.plugins.retain(|other| *other != plugin);
-            settings.plugins.extend((!matches!(is_on.value, Value::Bool(false))).then_some(plugin));
+        chart.otherwise(Check::Settings, "no fault or switch turns the hooks off");
+        settings
+    }
+
+    pub fn hooks(&self) -> impl Iterator<Item = &OwnHook> {
+        self.files.iter().flat_map(|file| &file.own_hooks)
+    }
+
+    pub fn has_plugin(&self, name: &str) -> bool {
+        self.plugins.iter().any(|plugin| plugin.name == name)
+    }
+
+    fn has_hookgate_despite(&self, spares: Spared) -> bool {
+        self.files.iter().any(|file| spares.file(file) && !file.own_hooks.is_empty())
+            || self.plugins.iter().any(|plugin| spares.plugin(plugin) && plugin.name == PROGRAM)
+    }
+}
+
+fn enabled_plugins(files: &[SettingsFile]) -> Vec<Plugin> {
+    let mut enabled = BTreeMap::new();
+    for file in files {
+        for (key, value) in file.root.get("enabledPlugins").map_or(&[][..], Node::entries) {
+            let id = key.inline();
+            if matches!(value.value, Value::Bool(false)) {
+                enabled.remove(&id);
+            } else {
+                let name = id.split('@').next().unwrap_or_default().to_owned();
+                enabled.insert(id, Plugin { name, is_managed: file.is_managed });
+            }
         }
     }
-    if let Some(file) = disabled_by {
-        chart.problem(CHECK, format!("disableAllHooks in {file} turns every hook off"), "remove it");
+    enabled.into_values().collect()
+}
+
+fn switches(files: &[SettingsFile]) -> Vec<Switch> {
+    let names_hooks = |value: &Node| value.items().iter().any(|item| item.as_str() == Some("hooks"));
+    let all = switch(files, "disableAllHooks", |file, value| {
+        value.is_true().then_some(if file.is_managed { Spared::Nothing } else { Spared::ManagedHooks })
+    });
+    // Only an administrator can set these two.
+    let unmanaged = switch(files, "allowManagedHooksOnly", |file, value| {
+        (file.is_managed && value.is_true()).then_some(Spared::ManagedHooksAndTheirPlugins)
+    });
+    let outside_plugins = switch(files, "strictPluginOnlyCustomization", |file, value| {
+        (file.is_managed && (value.is_true() || names_hooks(value)))
+            .then_some(Spared::ManagedHooksAndAllPlugins)
+    });
+    [all, unmanaged, outside_plugins].into_iter().flatten().collect()
+}
+
+/// The last file that has the key decides.
+fn switch(
+    files: &[SettingsFile],
+    key: &'static str,
+    effect: impl Fn(&SettingsFile, &Node) -> Option<Spared>,
+) -> Option<Switch> {
+    let (file, value) = files.iter().rev().find_map(|file| Some((file, file.root.get(key)?)))?;
+    Some(Switch { key, file: file.name.clone(), spares: effect(file, value)? })
+}
+
+impl Spared {
+    fn file(self, file: &SettingsFile) -> bool {
+        file.is_managed && self != Self::Nothing
     }
-    if settings.plugins.iter().any(|plugin| plugin == "claude-forge") && forge_plugin_has_hooks(env) {
-        let remedy = "remove the hooks from that plugin's hooks/hooks.json, or disable it and keep only its MCP server";
+
+    fn plugin(self, plugin: &Plugin) -> bool {
+        match self {
+            Self::Nothing | Self::ManagedHooks => false,
+            Self::ManagedHooksAndTheirPlugins => plugin.is_managed,
+            Self::ManagedHooksAndAllPlugins => true,
+        }
+    }
+}
+
+impl Switch {
+    fn report(&self, chart: &mut Chart) {
+        let remedy = match self.spares {
+            Spared::ManagedHooks => "remove it",
+            Spared::Nothing => "ask your administrator to remove it",
+            Spared::ManagedHooksAndTheirPlugins => {
+                "ask your administrator to add hookgate's hooks, or its plugin, to the managed settings"
+            }
+            Spared::ManagedHooksAndAllPlugins => "use hookgate as a plugin, in place of `hookgate init`",
+        };
         chart.problem(
-            "claude-forge",
-            "the claude-forge plugin is enabled, so its shell hooks run as well".to_owned(),
+            Check::Settings,
+            format!("{} in {} turns hookgate's hooks off", self.key, self.file),
             remedy,
         );
     }
-    chart.otherwise(CHECK, "no fault or switch turns the hooks off");
-    chart.otherwise("claude-forge", "its shell hooks are not running as well");
-    settings
-}
-
-/// Unless the installed copy shows otherwise, the plugin has the hooks that it comes with.
-fn forge_plugin_has_hooks(env: &Env) -> bool {
-    let read = |path: PathBuf| crate::files::read_text(&path).ok();
-    let installed = env.claude_dir().and_then(|folder| read(folder.join("plugins/installed_plugins.json")));
-    let installed: serde_json::Value =
-        installed.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-    let plugins = installed["plugins"].as_object().into_iter().flatten();
-    let copies = plugins
-        .filter(|(name, _)| name.starts_with("claude-forge@"))
-        .filter_map(|(_, copies)| copies.as_array());
-    let folders: Vec<_> = copies.flatten().filter_map(|copy| copy["installPath"].as_str()).collect();
-    let has_hooks = |folder: &&str| {
-        read(PathBuf::from(folder).join("hooks/hooks.json"))
-            .is_some_and(|hooks| FORGE_SCRIPTS.iter().any(|script| hooks.contains(script)))
-    };
-    folders.is_empty() || folders.iter().any(has_hooks)
-}
-
-/// `None` for a file that is absent, or that Claude Code ignores.
-fn load(
-    path: PathBuf,
-    kind: Kind,
-    project: &Project,
-    settings: &mut Settings,
-    chart: &mut Chart,
-) -> Option<Node> {
-    let name = project.shown(&path);
-    let text = crate::settings::read(&path)
-        .map_err(|error| chart.problem(CHECK, format!("{error:#}"), "make it a readable JSON file"))
-        .ok()?;
-    let source = Source::new(path.clone(), text);
-    let place =
-        Place { path, kind, project: Some(project.root.path.clone()), plugin: None, is_unread: false };
-    let mut config = project.config.clone();
-    config.lint.ignore.clear();
-    let findings = lint::check(&Target::Hooks(place.clone()), &source, &config);
-    for finding in findings.iter().filter(|finding| finding.disables_file() || finding.concerns_hookgate()) {
-        let (line, _) = source.position(finding.span.start);
-        chart.problem(CHECK, format!("{name}:{line}: {}", finding.message), &finding.help);
-    }
-    let root = lint::parse(kind, &source.text)
-        .ok()?
-        .filter(|_| !findings.iter().any(lint::Finding::disables_file))?;
-    let hooks = HookConfig::new(&place, &source, &root, &config);
-    for handler in hooks.handlers.iter().filter(|handler| handler.loaded_kind().is_some()) {
-        let (Some(event), Some(command)) = (handler.event, handler.command(&hooks)) else { continue };
-        let file_name = |word: &String| word.rsplit('/').next().unwrap_or_default().to_owned();
-        if let Some(script) =
-            command.calls.iter().flatten().find(|word| FORGE_SCRIPTS.contains(&file_name(word).as_str()))
-        {
-            let message = format!("{name} also runs claude-forge's {} on {}", file_name(script), event.name);
-            chart.problem("claude-forge", message, "remove that handler; hookgate replaces it");
-        }
-        let is_own = |words: &&Vec<String>| matches!(&words[..], [program, hook, ..] if file_name(program) == PROGRAM && Hook::named(hook).is_some());
-        settings.hooks.extend(command.calls.iter().find(is_own).map(|words| {
-            OwnHook {
-                file: name.clone(),
-                event: event.name,
-                matcher: handler.group.get_str("matcher").unwrap_or_default().to_owned(),
-                words: words.clone(),
-                shell_line: handler
-                    .node
-                    .get_str("command")
-                    .filter(|_| handler.node.get("args").is_none())
-                    .map(str::to_owned),
-                is_alone: command.calls.len() == 1,
-            }
-        }));
-    }
-    drop(hooks);
-    Some(root)
-}
-
-/// `text` with `folder` in place of the variable that names the project's.
-pub fn with_project_dir(text: &str, folder: &str) -> String {
-    text.replace("${CLAUDE_PROJECT_DIR}", folder).replace("$CLAUDE_PROJECT_DIR", folder)
 }

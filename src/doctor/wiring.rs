@@ -1,103 +1,88 @@
-//! Whether every event that hookgate needs reaches it, exactly once.
+//! Whether hookgate can be started, and every event that it needs reaches it exactly once.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Chart;
-use super::settings::{OwnHook, Settings, with_project_dir};
+use super::files::with_variable;
+use super::settings::Settings;
+use super::{Chart, Check};
 use crate::env::Env;
-use crate::hook::protocol::{Event, Matched};
 use crate::lint::Matcher;
 use crate::project::Project;
-use crate::settings::wiring::{self, PROGRAM};
+use crate::settings::wiring::{self, PROGRAM, Wire};
 use crate::words::some_of;
 
 /// One tool for each kind of call that a rule looks at.
-const SAMPLE_TOOLS: [&str; 4] = ["Bash", "Edit", "Write", "Agent"];
+const SAMPLE_TOOLS: &str = "Bash Edit Write Agent";
+const RUN_INIT: &str = "run `hookgate init`";
 
 pub fn check(settings: &Settings, project: &Project, env: &Env, chart: &mut Chart) {
-    let by_plugin = settings.plugins.iter().any(|plugin| plugin == PROGRAM);
-    let programs: BTreeSet<_> = settings
-        .hooks
-        .iter()
-        .map(|hook| hook.words[0].as_str())
-        .chain(by_plugin.then_some(PROGRAM))
-        .collect();
-    for program in &programs {
-        if !resolves(program, project, env) {
-            let remedy = "put hookgate on PATH, or run `hookgate init --local`, which writes its full path";
-            chart.problem(
-                "binary",
-                format!("the hooks run {program}, which is not an executable here"),
-                remedy,
-            );
-        }
-    }
+    let mut programs: BTreeSet<_> = settings.hooks().map(|hook| hook.program.as_str()).collect();
+    programs.extend(settings.has_plugin(PROGRAM).then_some(PROGRAM));
     if programs.is_empty() {
-        return chart.problem(
-            "wiring",
-            "no settings file that loads has hookgate's hooks".to_owned(),
-            "run `hookgate init`",
+        return chart.problem(Check::Wiring, "no settings file that loads has hookgate's hooks", RUN_INIT);
+    }
+    for program in programs.iter().filter(|program| !resolves(program, project, env)) {
+        chart.problem(
+            Check::Binary,
+            format!("the hooks run {program}, which is not an executable here"),
+            "put hookgate on PATH, or run `hookgate init --local`, which writes its full path",
         );
     }
-    chart.otherwise("binary", format!("{} resolves", some_of(&programs, 3)));
+    chart.otherwise(Check::Binary, format!("{} resolves", some_of(&programs, 3)));
+    check_events(settings, &wiring::wiring(project.config.gate.timeout), chart);
+}
 
-    let (mut missing, mut doubled, mut places) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    for wire in wiring::wiring(project.config.gate.timeout) {
-        let wanted = Matcher::new(wire.matcher.unwrap_or_default());
-        let tools =
-            SAMPLE_TOOLS.into_iter().filter(|tool| wire.matcher.is_some() && wanted.matches(tool)).map(Some);
-        for tool in tools.chain(wire.matcher.is_none().then_some(None)) {
-            let serving = settings.hooks.iter().filter(|hook| hook.event == wire.event && sees(hook, tool));
-            let files: Vec<_> = serving
-                .map(|hook| hook.file.as_str())
-                .chain(by_plugin.then_some("the hookgate plugin"))
-                .collect();
-            match files.len() {
-                0 => missing
-                    .extend([tool.map_or(wire.event.to_owned(), |tool| format!("{} of {tool}", wire.event))]),
-                1 => {}
-                _ => {
-                    doubled.insert(wire.event);
-                    places.extend(files);
-                }
-            }
+fn check_events(settings: &Settings, wires: &[Wire], chart: &mut Chart) {
+    let (mut missing, mut doubled, mut doubling) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    for Occasion { event, tool } in wires.iter().flat_map(occasions) {
+        let serving = settings.hooks().filter(|hook| hook.sees(event, tool));
+        let mut places: Vec<_> = serving.map(|hook| hook.file.as_str()).collect();
+        places.extend(settings.has_plugin(PROGRAM).then_some("the hookgate plugin"));
+        if places.is_empty() {
+            missing.insert(tool.map_or(event.to_owned(), |tool| format!("{event} of {tool}")));
+        } else if places.len() > 1 {
+            doubled.insert(event);
+            doubling.extend(places);
         }
     }
     if !missing.is_empty() {
-        chart.problem(
-            "wiring",
-            format!("hookgate is not wired to {}", some_of(missing, 20)),
-            "run `hookgate init`",
-        );
+        chart.problem(Check::Wiring, format!("hookgate is not wired to {}", some_of(missing, 20)), RUN_INIT);
     }
     if !doubled.is_empty() {
-        let message =
-            format!("hookgate is wired more than once to {}, in {}", some_of(doubled, 5), some_of(places, 4));
         chart.problem(
-            "wiring",
-            message,
+            Check::Wiring,
+            format!(
+                "hookgate is wired more than once to {}, in {}",
+                some_of(doubled, 5),
+                some_of(doubling, 4)
+            ),
             "keep one place, and run `hookgate uninstall [--user|--local]` for the others",
         );
     }
-    chart.otherwise("wiring", "every event that hookgate needs is wired once");
+    chart.otherwise(Check::Wiring, "every event that hookgate needs is wired once");
 }
 
-/// With no tool, whether it sees every such event.
-pub fn sees(hook: &OwnHook, tool: Option<&str>) -> bool {
-    let matcher = Matcher::new(&hook.matcher);
-    let is_ignored = Event::named(hook.event).is_some_and(|event| event.matched() == Matched::Nothing);
-    tool.map_or(is_ignored || matches!(matcher, Matcher::Everything), |tool| matcher.matches_tool(tool))
+/// Something that must reach hookgate.
+struct Occasion {
+    event: &'static str,
+    /// `None` where it needs every such event.
+    tool: Option<&'static str>,
+}
+
+fn occasions(&Wire { event, matcher, .. }: &Wire) -> Vec<Occasion> {
+    let Some(matcher) = matcher.map(Matcher::new) else { return vec![Occasion { event, tool: None }] };
+    let tools = SAMPLE_TOOLS.split(' ').filter(|tool| matcher.matches(tool));
+    tools.map(|tool| Occasion { event, tool: Some(tool) }).collect()
 }
 
 fn resolves(program: &str, project: &Project, env: &Env) -> bool {
     if !program.contains('/') {
         return env.is_on_path(program);
     }
-    let home = env.home.as_deref().unwrap_or(Path::new("")).to_string_lossy();
-    let path = with_project_dir(program, &project.root.path.to_string_lossy())
-        .replace("${HOME}", &home)
-        .replace("$HOME", &home);
-    let path = path.strip_prefix("~/").map_or(path.clone(), |rest| format!("{home}/{rest}"));
-    crate::files::is_executable(&project.root.path.join(path))
+    let (root, home) = (&project.root.path, env.home.as_deref().unwrap_or(Path::new("")));
+    let path = with_variable(program, "CLAUDE_PROJECT_DIR", &root.to_string_lossy());
+    let path = with_variable(&path, "HOME", &home.to_string_lossy());
+    let path = path.strip_prefix("~/").map_or_else(|| root.join(&path), |rest| home.join(rest));
+    crate::files::is_executable(&path)
 }

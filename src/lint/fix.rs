@@ -2,42 +2,40 @@
 
 use std::rc::Rc;
 
-use super::{Finding, Source};
+use super::{Edit, Finding, Source};
 
 /// One fix can uncover another, as when a renamed event's handlers are checked at last.
 const MOST_ROUNDS: usize = 10;
 
 /// The source once no fix is left to make, and how many were made.
 pub fn settle(mut source: Rc<Source>, check: impl Fn(&Rc<Source>) -> Vec<Finding>) -> (Rc<Source>, usize) {
-    let mut total = 0;
+    let mut made = 0;
     for _ in 0..MOST_ROUNDS {
-        let (text, made) = apply(&source, &check(&source));
-        if made == 0 {
+        let edits = separate_edits(&source, check(&source));
+        if edits.is_empty() {
             break;
         }
-        (source, total) = (Source::new(source.path.clone(), text), total + made);
+        made += edits.len();
+        source = Source::new(source.path.clone(), apply(&source.text, &edits));
     }
-    (source, total)
+    (source, made)
 }
 
-/// Of fixes that touch each other, the later waits for the next round.
-fn apply(source: &Rc<Source>, findings: &[Finding]) -> (String, usize) {
-    let own =
-        findings.iter().filter(|finding| Rc::ptr_eq(&finding.source, source) && !finding.fix.is_empty());
-    let mut fixes: Vec<_> = own.map(|finding| finding.fix.clone()).collect();
-    fixes.iter_mut().for_each(|edits| edits.sort_by_key(|(span, _)| span.start));
-    fixes.sort_by_key(|edits| edits[0].0.start);
-    let (mut text, mut copied, mut made) = (String::new(), 0, 0);
-    for edits in fixes {
-        if made > 0 && edits[0].0.start <= copied {
-            continue;
-        }
-        for (span, replacement) in edits {
-            text += source.text.get(copied..span.start).unwrap_or_default();
-            text += &replacement;
-            copied = copied.max(span.end);
-        }
-        made += 1;
+/// In order of place. Of edits that touch each other, the later waits for the next round.
+fn separate_edits(source: &Rc<Source>, findings: Vec<Finding>) -> Vec<Edit> {
+    let own = findings.into_iter().filter(|finding| Rc::ptr_eq(&finding.source, source));
+    let mut edits: Vec<_> = own.filter_map(|finding| finding.fix).collect();
+    edits.sort_by_key(|edit| edit.span.start);
+    edits.dedup_by(|later, earlier| later.span.start <= earlier.span.end);
+    edits
+}
+
+fn apply(text: &str, edits: &[Edit]) -> String {
+    let (mut edited, mut copied) = (String::new(), 0);
+    for edit in edits {
+        edited += &text[copied..edit.span.start];
+        edited += &edit.text;
+        copied = edit.span.end;
     }
-    (text + &source.text[copied..], made)
+    edited + &text[copied..]
 }

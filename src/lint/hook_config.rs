@@ -1,72 +1,53 @@
 //! One file's hooks, read leniently: a handler in the wrong place is still looked at.
 
 use std::cell::OnceCell;
-use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::Source;
-use super::command::Command;
-use super::finding::FILE_IGNORED;
+use super::command::{Command, ScriptCache};
+use super::{Harm, Kind, Matcher, Place, Source};
 use crate::config::Config;
 use crate::hook::protocol::{Event, HandlerType};
-use crate::tree::{Node, Value};
-
-/// What a file is to Claude Code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// `.claude/settings.json`, which a team shares.
-    Settings,
-    /// The user's own settings, or `settings.local.json`.
-    PersonalSettings,
-    /// A plugin's `hooks.json`.
-    PluginHooks,
-    PluginManifest,
-    /// Front matter.
-    Skill,
-    Agent,
-}
-
-/// A file to lint, with what its commands can refer to.
-#[derive(Clone, Debug)]
-pub struct Place {
-    pub path: PathBuf,
-    pub kind: Kind,
-    /// What `CLAUDE_PROJECT_DIR` will be. `None` where that cannot be known, as for a plugin or stdin.
-    pub project: Option<PathBuf>,
-    /// What `CLAUDE_PLUGIN_ROOT` will be, if the file lies in a plugin.
-    pub plugin: Option<PathBuf>,
-    /// Claude Code never reads a file at this path.
-    pub is_unread: bool,
-}
+use crate::tree::Node;
 
 pub struct HookConfig<'a> {
     pub place: &'a Place,
     pub source: &'a Rc<Source>,
     pub root: &'a Node,
     /// hookgate's own config for that project.
-    pub config: &'a Config,
+    pub own_config: &'a Config,
     pub events: Vec<EventEntry<'a>>,
     pub groups: Vec<Group<'a>>,
+    pub matchers: Vec<MatcherEntry<'a>>,
     pub handlers: Vec<Handler<'a>>,
+    pub(super) scripts: ScriptCache,
 }
 
-#[derive(Clone, Copy)]
 pub struct EventEntry<'a> {
     pub key: &'a Node,
     pub value: &'a Node,
     /// `None` if the client does not know it.
     pub event: Option<Event>,
+    /// Whether it stands in `hooks`, where it belongs.
+    pub is_nested: bool,
 }
 
 /// An item of an event's list, which should hold a matcher and `hooks`.
-#[derive(Clone, Copy)]
 pub struct Group<'a> {
     pub event: Option<Event>,
     pub node: &'a Node,
 }
 
+/// A matcher that is a string, under an event that is known.
+pub struct MatcherEntry<'a> {
+    pub event: Event,
+    pub node: &'a Node,
+    pub text: &'a str,
+    pub matcher: Matcher<'a>,
+}
+
 pub struct Handler<'a> {
     pub event: Option<Event>,
+    pub kind: Option<HandlerType>,
     pub group: &'a Node,
     pub node: &'a Node,
     /// Whether it stands in a group's `hooks`, where it belongs.
@@ -75,27 +56,31 @@ pub struct Handler<'a> {
 }
 
 impl<'a> HookConfig<'a> {
-    pub fn new(place: &'a Place, source: &'a Rc<Source>, root: &'a Node, config: &'a Config) -> Self {
+    pub fn new(place: &'a Place, source: &'a Rc<Source>, root: &'a Node, own_config: &'a Config) -> Self {
         let mut this = Self {
             place,
             source,
             root,
-            config,
+            own_config,
             events: Vec::new(),
             groups: Vec::new(),
+            matchers: Vec::new(),
             handlers: Vec::new(),
+            scripts: ScriptCache::default(),
         };
-        let hooks = this.hooks();
-        let stray = root.entries().iter().filter(|(key, _)| key.as_str().and_then(Event::named).is_some());
-        for (key, value) in hooks.map_or(&[][..], Node::entries).iter().chain(stray) {
-            let event = key.as_str().and_then(Event::named);
-            this.events.push(EventEntry { key, value, event });
-            let groups =
-                if let Value::List(groups) = &value.value { groups } else { std::slice::from_ref(value) };
-            groups.iter().for_each(|group| this.add_group(event, group));
+        if let Some(hooks) = this.hooks() {
+            for (key, value) in hooks.entries() {
+                this.add_event(EventEntry { key, value, event: event_of(key), is_nested: true });
+            }
+            // The wrong shape in which each item of a list names its own event.
+            for item in hooks.items() {
+                this.add_handlers(item.get("event").and_then(event_of), item);
+            }
         }
-        for entry in hooks.map_or(&[][..], Node::items) {
-            this.add_handlers(entry.get_str("event").and_then(Event::named), entry);
+        for (key, value) in root.entries() {
+            if let event @ Some(_) = event_of(key) {
+                this.add_event(EventEntry { key, value, event, is_nested: false });
+            }
         }
         this
     }
@@ -106,52 +91,73 @@ impl<'a> HookConfig<'a> {
         Some(hooks.get("hooks").filter(|_| self.place.kind == Kind::PluginManifest).unwrap_or(hooks))
     }
 
-    pub fn is_settings(&self) -> bool {
-        matches!(self.place.kind, Kind::Settings | Kind::PersonalSettings)
+    /// Whether the file's `env` gives hooks this variable.
+    pub fn sets_variable(&self, name: &str) -> bool {
+        self.root.get("env").is_some_and(|env| env.get(name).is_some())
     }
 
-    pub fn is_json(&self) -> bool {
-        !matches!(self.place.kind, Kind::Skill | Kind::Agent)
+    /// What a malformed entry under `event` costs.
+    pub fn harm_under(&self, event: Option<Event>) -> Harm {
+        let disables_file =
+            event.is_some_and(Event::fault_disables_file) && !self.place.kind.is_front_matter();
+        if disables_file { Harm::File } else { Harm::Entry }
     }
 
-    /// What the client does about a malformed entry under `event`.
-    pub fn consequence(&self, event: Option<Event>) -> String {
-        if event.is_some_and(Event::fault_disables_file) && self.is_json() {
-            format!("{FILE_IGNORED}, so its other hooks are off too")
-        } else {
-            "Claude Code drops this entry without a word".to_owned()
+    fn add_event(&mut self, entry: EventEntry<'a>) {
+        for group in entry.value.one_or_many().iter().filter(|group| group.is_map()) {
+            self.groups.push(Group { event: entry.event, node: group });
+            if let (Some(event), Some((node, text))) = (entry.event, group.string("matcher")) {
+                self.matchers.push(MatcherEntry { event, node, text, matcher: Matcher::new(text) });
+            }
+            self.add_handlers(entry.event, group);
         }
-    }
-
-    fn add_group(&mut self, event: Option<Event>, node: &'a Node) {
-        if let Value::Map(_) = node.value {
-            self.groups.push(Group { event, node });
-            self.add_handlers(event, node);
-        }
+        self.events.push(entry);
     }
 
     fn add_handlers(&mut self, event: Option<Event>, group: &'a Node) {
-        let handlers = group.get("hooks").map_or(std::slice::from_ref(group), Node::items);
-        let handlers = handlers.iter().filter(|node| matches!(node.value, Value::Map(_)));
-        let is_nested = group.get("hooks").is_some();
-        self.handlers.extend(handlers.map(|node| Handler {
-            event,
-            group,
-            node,
-            is_nested,
-            command: OnceCell::new(),
-        }));
+        let nested = group.get("hooks");
+        for node in nested.map_or(std::slice::from_ref(group), Node::items) {
+            if node.is_map() {
+                let kind = node.get_str("type").and_then(HandlerType::named);
+                let is_nested = nested.is_some();
+                self.handlers.push(Handler { event, kind, group, node, is_nested, command: OnceCell::new() });
+            }
+        }
     }
 }
 
-impl Handler<'_> {
-    pub fn kind(&self) -> Option<HandlerType> {
-        HandlerType::named(self.node.get_str("type")?)
-    }
+fn event_of(name: &Node) -> Option<Event> {
+    name.as_str().filter(|name| name.starts_with(char::is_uppercase)).and_then(Event::named)
+}
 
+impl<'a> Handler<'a> {
     /// Its kind, if the client loads it as far as its fields.
     pub fn loaded_kind(&self) -> Option<HandlerType> {
-        self.kind()
-            .filter(|kind| self.is_nested && kind.required().all(|field| self.node.get(field).is_some()))
+        let is_whole = |kind: &HandlerType| kind.required().all(|field| self.node.get(field).is_some());
+        self.kind.filter(|kind| self.is_nested && is_whole(kind))
+    }
+
+    pub fn is_under(&self, event: &str) -> bool {
+        self.event.is_some_and(|own| own.name == event)
+    }
+
+    pub fn can_block(&self) -> bool {
+        self.event.is_some_and(Event::can_block)
+    }
+
+    pub fn matcher_text(&self) -> &'a str {
+        self.group.get_str("matcher").unwrap_or_default()
+    }
+
+    pub fn matcher(&self) -> Matcher<'a> {
+        Matcher::new(self.matcher_text())
+    }
+
+    pub fn is_async(&self) -> bool {
+        self.node.flag("async").or(self.node.flag("asyncRewake")).is_some()
+    }
+
+    pub fn blocks_on_failure(&self) -> bool {
+        self.node.get_str("onFailure") == Some("block")
     }
 }

@@ -8,70 +8,68 @@ pub mod fix;
 mod hook_config;
 mod matcher;
 mod parse;
+mod phrases;
 pub mod render;
+mod source;
+mod target;
 
+use std::path::Path;
 use std::rc::Rc;
 
 use self::checks::{hookgate_config, invalid_json};
-use self::discovery::Target;
-pub use self::finding::{Finding, Findings, Lint, Severity, Source};
-pub use self::hook_config::{Handler, HookConfig, Kind, Place};
+pub use self::finding::{Finding, Findings, Harm, Lint, Severity};
+pub use self::hook_config::{Handler, HookConfig};
 pub use self::matcher::Matcher;
 pub use self::parse::parse;
+pub use self::source::{Edit, Source};
+pub use self::target::{Kind, Place, Target};
 use crate::config::{self, Config};
 use crate::pipeline::spec;
+use crate::{text, words};
 
 pub fn all() -> impl Iterator<Item = &'static Lint> {
-    checks::LINTS.iter().chain(&command::LINTS).copied()
+    checks::LINTS.iter().chain(command::LINTS).copied()
 }
 
 pub fn named(id: &str) -> Option<&'static Lint> {
     all().find(|lint| lint.id.eq_ignore_ascii_case(id))
 }
 
-/// One file's findings, and those in the scripts that it runs, in order of place.
+pub fn unknown_rule(id: &str) -> String {
+    words::unknown("rule", id, all().map(|lint| lint.id))
+}
+
+/// One file's findings, then those in the scripts that it runs, each in order of place.
 pub fn check(target: &Target, source: &Rc<Source>, config: &Config) -> Vec<Finding> {
-    let mut found = Vec::new();
-    let text = source.text.trim_start_matches('\u{feff}');
-    match target {
-        Target::Hooks(place) => check_hooks(place, source, config, &mut found),
-        Target::Config(_) => hookgate_config::report(
-            Config::default().apply(text, config::Source::Project),
-            source,
-            &mut found,
-        ),
-        Target::Spec(_) => {
-            hookgate_config::report(spec::read(text, config.limits).problems, source, &mut found)
+    let body = text::without_bom(&source.text);
+    let mut found = match target {
+        Target::Hooks(place) => match parse(place.kind, &source.text) {
+            Ok(Some(root)) => check_hooks(&HookConfig::new(place, source, &root, config)),
+            Ok(None) => Vec::new(),
+            Err(error) => invalid_json::findings(error, place.kind, source),
+        },
+        Target::Config(_) => {
+            hookgate_config::findings(Config::default().apply(body, config::Source::Project), source)
         }
-    }
-    found.retain(|finding| !config.lint.ignore.iter().any(|id| id.eq_ignore_ascii_case(finding.lint.id)));
-    let place = |finding: &Finding| {
-        (
-            !Rc::ptr_eq(&finding.source, source),
-            finding.source.path.clone(),
-            finding.span.start,
-            finding.lint.id,
-        )
+        Target::Spec(_) => hookgate_config::findings(spec::read(body, config.limits).problems, source),
     };
-    found.sort_by_cached_key(place);
-    found.dedup_by(|a, b| place(a) == place(b) && a.message == b.message);
+    found.retain(|finding| !config.lint.ignores(finding.lint.id));
+    found.sort_by(|a, b| rank(a, source).cmp(&rank(b, source)));
+    // Several handlers may run one script.
+    found.dedup_by(|a, b| rank(a, source) == rank(b, source) && a.message == b.message);
     found
 }
 
-fn check_hooks(place: &Place, source: &Rc<Source>, config: &Config, found: &mut Vec<Finding>) {
-    let root = match parse(place.kind, &source.text) {
-        Ok(Some(root)) => root,
-        Ok(None) => return,
-        Err(fault) => {
-            return invalid_json::report(
-                fault,
-                place,
-                &mut Findings { lint: &invalid_json::LINT, source, all: found },
-            );
-        }
-    };
-    let hooks = HookConfig::new(place, source, &root, config);
+/// What every lint has to say, ignored or not.
+pub fn check_hooks(config: &HookConfig) -> Vec<Finding> {
+    let mut found = Vec::new();
     for lint in all() {
-        (lint.check)(&hooks, &mut Findings { lint, source, all: found });
+        (lint.check)(config, &mut Findings { lint, source: config.source, all: &mut found });
     }
+    found
+}
+
+fn rank<'a>(finding: &'a Finding, linted: &Rc<Source>) -> impl Ord + use<'a> {
+    let script: Option<&Path> = (!Rc::ptr_eq(&finding.source, linted)).then_some(&finding.source.path);
+    (script, finding.span.start, finding.lint.id)
 }

@@ -2,15 +2,12 @@
 
 use jsonc_parser::ast::Value as Node;
 
-use super::document::{elements, get, get_text, properties, text_of};
+use super::document::{Item, elements, get, get_text, properties, text_of};
 use super::wiring::{PROGRAM, Wire};
 use crate::hook::Hook;
 
 /// Fields that make a handler miss calls or lose its power to block.
-const WEAKENING_FIELDS: [&str; 3] = ["if", "async", "asyncRewake"];
-
-/// An object or array, and the index of an item in it.
-pub type Place<'n, 'a> = (&'n Node<'a>, usize);
+const WEAKENING_FIELDS: &str = "if async asyncRewake";
 
 /// A handler that does nothing but call one of hookgate's hooks.
 pub struct Entry<'n, 'a> {
@@ -18,17 +15,24 @@ pub struct Entry<'n, 'a> {
     group: &'n Node<'a>,
     handler: &'n Node<'a>,
     /// The largest item that holds this handler and nothing else.
-    pub extent: Place<'n, 'a>,
+    pub extent: Item<'n, 'a>,
+}
+
+/// All that decides when and how an entry runs, whatever the layout of the file.
+#[derive(PartialEq)]
+pub struct Essence {
+    event: String,
+    matcher: Option<serde_json::Value>,
+    handler: serde_json::Value,
 }
 
 impl Entry<'_, '_> {
-    /// All that decides when and how it runs, whatever the layout of the file.
-    pub fn essence(&self) -> (String, Option<serde_json::Value>, serde_json::Value) {
-        (
-            self.event.to_owned(),
-            get(self.group, "matcher").cloned().map(Into::into),
-            self.handler.clone().into(),
-        )
+    pub fn essence(&self) -> Essence {
+        Essence {
+            event: self.event.to_owned(),
+            matcher: get(self.group, "matcher").cloned().map(Into::into),
+            handler: self.handler.clone().into(),
+        }
     }
 
     /// Whether this does the work of `wire`. A longer timeout or a status message is the user's affair.
@@ -40,7 +44,7 @@ impl Entry<'_, '_> {
             && get_text(self.handler, "command") == Some(program)
             && arguments(self.handler) == [Some(wire.subcommand)]
             && timeout >= wire.timeout
-            && WEAKENING_FIELDS.iter().all(|field| get(self.handler, field).is_none())
+            && WEAKENING_FIELDS.split(' ').all(|field| get(self.handler, field).is_none())
     }
 }
 
@@ -56,34 +60,17 @@ pub fn find<'n, 'a>(root: &'n Node<'a>) -> Vec<Entry<'n, 'a>> {
         for (group_index, group) in elements(groups).iter().enumerate() {
             let Some(handlers) = get(group, "hooks") else { continue };
             for (index, handler) in elements(handlers).iter().enumerate().filter(|(_, node)| is_ours(node)) {
-                let outwards = [
-                    Some((groups, group_index)),
-                    sole_index(hooks, event).map(|index| (hooks, index)),
-                    sole_index(root, "hooks").map(|index| (root, index)),
+                let around = [
+                    Some(Item { container: groups, index: group_index }),
+                    Item::of_sole_key(hooks, event),
+                    Item::of_sole_key(root, "hooks"),
                 ];
-                entries.push(Entry { event, group, handler, extent: widen((handlers, index), &outwards) });
+                let extent = Item { container: handlers, index }.widened(&around);
+                entries.push(Entry { event, group, handler, extent });
             }
         }
     }
     entries
-}
-
-/// Steps outwards for as long as the container holds nothing else.
-pub fn widen<'n, 'a>(mut place: Place<'n, 'a>, outwards: &[Option<Place<'n, 'a>>]) -> Place<'n, 'a> {
-    for outer in outwards.iter().map_while(|outer| *outer) {
-        if elements(place.0).len() + properties(place.0).len() > 1 {
-            break;
-        }
-        place = outer;
-    }
-    place
-}
-
-/// `None` for a duplicate key, whose removal would bring the overridden one to life.
-pub fn sole_index(object: &Node, key: &str) -> Option<usize> {
-    let mut named = properties(object).iter().enumerate().filter(|(_, item)| item.name.as_str() == key);
-    let (index, _) = named.next()?;
-    named.next().is_none().then_some(index)
 }
 
 fn is_ours(handler: &Node) -> bool {

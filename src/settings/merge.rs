@@ -6,6 +6,7 @@ use serde_json::json;
 use super::document::{Document, get};
 use super::entries::{self, Entry};
 use super::wiring::Wire;
+use crate::text::is_blank;
 
 /// What a missing or blank settings file amounts to.
 pub const NO_SETTINGS: &str = "{}\n";
@@ -18,11 +19,14 @@ pub fn install(text: &str, program: &str, wiring: &[Wire]) -> Result<String> {
     for wire in wiring {
         text = add(&text, wire, program)?;
     }
-    remove_while(text, |entries| {
-        let serving = |wire| entries.iter().position(|entry| entry.serves(wire, program));
-        let wanted: Vec<_> = wiring.iter().filter_map(serving).collect();
-        (0..entries.len()).find(|index| !wanted.contains(index))
-    })
+    remove_while(text, |entries| first_needless(entries, program, wiring))
+}
+
+/// An entry that serves no wire, or one that an earlier entry serves.
+fn first_needless(entries: &[Entry], program: &str, wiring: &[Wire]) -> Option<usize> {
+    let serving = |wire| entries.iter().position(|entry| entry.serves(wire, program));
+    let needed: Vec<_> = wiring.iter().filter_map(serving).collect();
+    (0..entries.len()).find(|index| !needed.contains(index))
 }
 
 pub fn uninstall(text: &str) -> Result<String> {
@@ -36,18 +40,13 @@ pub(super) fn or_no_settings(text: &str) -> &str {
     if is_blank(text) { NO_SETTINGS } else { text }
 }
 
-pub(super) fn is_blank(text: &str) -> bool {
-    text.trim_start_matches('\u{feff}').trim().is_empty()
-}
-
 fn check_shape(document: &Document, wiring: &[Wire]) -> Result<()> {
-    let root = &document.root;
-    root.as_object().ok_or_else(|| document.fault(root, "Expected an object"))?;
-    let Some(hooks) = get(root, "hooks") else { return Ok(()) };
-    hooks.as_object().ok_or_else(|| document.fault(hooks, "Expected an object for \"hooks\""))?;
+    document.expect_object(&document.root, "the settings")?;
+    let Some(hooks) = get(&document.root, "hooks") else { return Ok(()) };
+    document.expect_object(hooks, "\"hooks\"")?;
     for Wire { event, .. } in wiring {
-        if let Some(groups) = get(hooks, event).filter(|groups| groups.as_array().is_none()) {
-            return Err(document.fault(groups, &format!("Expected a list for \"{event}\"")));
+        if let Some(groups) = get(hooks, event) {
+            document.expect_list(groups, &format!("\"{event}\""))?;
         }
     }
     Ok(())
@@ -74,7 +73,6 @@ fn remove_while(mut text: String, pick: impl Fn(&[Entry]) -> Option<usize>) -> R
         let document = Document::parse(&text)?;
         let entries = entries::find(&document.root);
         let Some(picked) = pick(&entries) else { return Ok(text) };
-        let (container, index) = entries[picked].extent;
-        text = document.remove(container, index);
+        text = document.remove(entries[picked].extent);
     }
 }

@@ -6,9 +6,9 @@ use anyhow::Result;
 use jsonc_parser::ast::Value as Node;
 use serde_json::json;
 
-use super::document::{Document, elements, get, text_of};
-use super::entries::{Place, sole_index, widen};
-use super::merge::{is_blank, or_no_settings};
+use super::document::{Document, Item, elements, get, text_of};
+use super::merge::or_no_settings;
+use crate::text::is_blank;
 
 const RULES: [&str; 3] = ["Bash(hookgate start *)", "Bash(hookgate next *)", "Bash(hookgate report *)"];
 
@@ -20,8 +20,8 @@ pub fn uninstall(text: &str) -> Result<String> {
     let mut text = text.to_owned();
     while !is_blank(&text) {
         let document = Document::parse(&text)?;
-        let Some((container, index)) = last_rule(&document.root) else { break };
-        text = document.remove(container, index);
+        let Some(rule) = last_rule(&document.root) else { break };
+        text = document.remove(rule);
     }
     Ok(text)
 }
@@ -29,17 +29,15 @@ pub fn uninstall(text: &str) -> Result<String> {
 fn add(text: &str, rule: &str) -> Result<String> {
     let document = Document::parse(text)?;
     let root = &document.root;
-    root.as_object().ok_or_else(|| document.fault(root, "Expected an object"))?;
+    document.expect_object(root, "the settings")?;
     let Some(permissions) = get(root, "permissions") else {
         return document.append(root, Some("permissions"), &json!({"allow": [rule]}));
     };
-    permissions
-        .as_object()
-        .ok_or_else(|| document.fault(permissions, "Expected an object for \"permissions\""))?;
+    document.expect_object(permissions, "\"permissions\"")?;
     let Some(allow) = get(permissions, "allow") else {
         return document.append(permissions, Some("allow"), &json!([rule]));
     };
-    allow.as_array().ok_or_else(|| document.fault(allow, "Expected a list for \"allow\""))?;
+    document.expect_list(allow, "\"allow\"")?;
     if elements(allow).iter().any(|item| text_of(item) == Some(rule)) {
         return Ok(text.to_owned());
     }
@@ -47,13 +45,10 @@ fn add(text: &str, rule: &str) -> Result<String> {
 }
 
 /// The largest item that holds the last of hookgate's rules and nothing else.
-fn last_rule<'n, 'a>(root: &'n Node<'a>) -> Option<Place<'n, 'a>> {
+fn last_rule<'n, 'a>(root: &'n Node<'a>) -> Option<Item<'n, 'a>> {
     let permissions = get(root, "permissions")?;
     let allow = get(permissions, "allow")?;
     let is_ours = |item: &Node| text_of(item).is_some_and(|rule| RULES.contains(&rule));
-    let outwards = [
-        sole_index(permissions, "allow").map(|index| (permissions, index)),
-        sole_index(root, "permissions").map(|index| (root, index)),
-    ];
-    Some(widen((allow, elements(allow).iter().rposition(is_ours)?), &outwards))
+    let rule = Item { container: allow, index: elements(allow).iter().rposition(is_ours)? };
+    Some(rule.widened(&[Item::of_sole_key(permissions, "allow"), Item::of_sole_key(root, "permissions")]))
 }

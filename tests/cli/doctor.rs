@@ -1,6 +1,6 @@
 //! `hookgate doctor`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{BINARY, Project};
 
@@ -56,7 +56,7 @@ fn each_problem_is_found_and_has_a_remedy() {
         let project = wired();
         damage(&project);
         let found = project.hookgate(&["doctor", "--json"]).assert_status(1).json();
-        let is_it = |entry: &serde_json::Value| {
+        let is_it = |entry: &Value| {
             entry["check"] == check
                 && entry["status"] == "problem"
                 && entry["message"].as_str().unwrap().contains(needle)
@@ -71,8 +71,7 @@ fn a_stale_run_is_a_note_and_shell_form_is_proved_too() {
     let project = wired();
     project.run_state("old", json!({"branch": "elsewhere"}));
     project.sh(&format!("mkdir 'my bin'; ln -s '{BINARY}' 'my bin/hookgate'"));
-    let mut settings: serde_json::Value =
-        serde_json::from_str(&project.read(".claude/settings.json")).unwrap();
+    let mut settings: Value = serde_json::from_str(&project.read(".claude/settings.json")).unwrap();
     settings["hooks"]["PreToolUse"][0]["hooks"][0] =
         json!({"type": "command", "command": "\"$CLAUDE_PROJECT_DIR/my bin/hookgate\" pre-tool"});
     project.write(".claude/settings.json", settings.to_string());
@@ -93,5 +92,84 @@ fn claude_forges_plugin_is_a_problem_until_its_hooks_are_gone() {
     project.write("../home/forge/hooks/hooks.json", "scripts/stop-hook.sh");
     project.hookgate(&["doctor"]).assert_status(1).assert_stdout("claude-forge plugin");
     project.write("../home/forge/hooks/hooks.json", r#"{"hooks": {}}"#);
+    project.hookgate(&["doctor"]).assert_status(0);
+}
+
+const MANAGED: &str = "../managed/managed-settings.json";
+
+fn plugin() -> Value {
+    json!({"hookgate@hookgate": true})
+}
+
+#[test]
+fn a_managed_switch_that_turns_hookgate_off_is_named() {
+    for (key, value) in [
+        ("disableAllHooks", json!(true)),
+        ("allowManagedHooksOnly", json!(true)),
+        ("strictPluginOnlyCustomization", json!(true)),
+        ("strictPluginOnlyCustomization", json!(["skills", "hooks"])),
+    ] {
+        let project = wired();
+        // The user's word does not count, and a bad entry does not cost a managed file.
+        project.write(".claude/settings.local.json", json!({key: false}).to_string());
+        project.write(MANAGED, json!({key: value, "model": 5}).to_string());
+        let reply = project.hookgate(&["doctor"]);
+        reply.assert_status(1).assert_stdout(&format!("✗ settings: {key} in "));
+        assert_eq!(reply.assert_stdout("managed-settings.json").stdout.matches('✗').count(), 1);
+    }
+}
+
+#[test]
+fn the_last_managed_file_decides() {
+    let project = wired();
+    let set = |name: &str, value: bool| {
+        let text = json!({"disableAllHooks": value}).to_string();
+        project.write(format!("../managed/managed-settings{name}"), text);
+        project.hookgate(&["doctor"])
+    };
+    project.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    set(".json", false).assert_status(0);
+    set(".d/10-off.json", true).assert_status(1).assert_stdout("10-off.json");
+    set(".d/20-on.json", false).assert_status(0);
+    set(".d/30-off.json.bak", true).assert_status(0);
+}
+
+#[test]
+fn what_a_switch_spares_still_guards() {
+    let hooks =
+        serde_json::from_str::<Value>(&wired().read(".claude/settings.json")).unwrap()["hooks"].take();
+    let none = || json!({});
+    for (managed, local, status) in [
+        (json!({"allowManagedHooksOnly": true, "hooks": hooks}), json!({"hooks": hooks}), 0),
+        (json!({"allowManagedHooksOnly": true, "enabledPlugins": plugin()}), none(), 0),
+        (json!({"allowManagedHooksOnly": true}), json!({"enabledPlugins": plugin()}), 1),
+        (json!({"strictPluginOnlyCustomization": true}), json!({"enabledPlugins": plugin()}), 0),
+        (json!({"strictPluginOnlyCustomization": ["skills"]}), json!({"hooks": hooks}), 0),
+        (json!({"hooks": hooks}), json!({"disableAllHooks": true}), 0),
+        (json!({"hooks": hooks, "disableAllHooks": true}), none(), 1),
+        (json!({"hooks": hooks}), json!({"hooks": hooks}), 1),
+        (none(), json!({"allowManagedHooksOnly": true, "hooks": hooks}), 0),
+    ] {
+        let project = Project::without_git();
+        project.write(MANAGED, managed.to_string());
+        project.write(".claude/settings.local.json", local.to_string());
+        let reply = project.hookgate(&["doctor"]);
+        assert_eq!(reply.status, status, "{managed} with {local}: {reply:#?}");
+    }
+}
+
+#[test]
+fn managed_settings_that_cannot_be_read_are_a_note() {
+    let project = wired();
+    project.write(MANAGED, "{");
+    project.hookgate(&["doctor"]).assert_status(0).assert_stdout("! settings");
+}
+
+#[test]
+fn a_mistake_in_someone_elses_hook_turns_no_guard_off() {
+    let project = wired();
+    let theirs = json!({"type": "command", "command": "exit 2", "if": "Bash(git push:*)"});
+    let hooks = json!({"PreToolUse": [{"hooks": [theirs]}], "Claude Code ignores the whole file": []});
+    project.write(".claude/settings.local.json", json!({"hooks": hooks}).to_string());
     project.hookgate(&["doctor"]).assert_status(0);
 }

@@ -168,6 +168,42 @@ fn each_scope_finds_its_file_from_a_subfolder() {
     project.hookgate(&["init", "--user", "--local"]).assert_status(64);
 }
 
+/// As a person types it, with no word from Claude Code on where the project is.
+#[track_caller]
+fn typed_in(project: &Project, folder: &str, args: &[&str]) {
+    let mut command = project.command(args);
+    command.env_remove("CLAUDE_PROJECT_DIR").current_dir(project.path(folder));
+    Reply::from(command.output().unwrap()).assert_status(0);
+}
+
+#[test]
+fn in_a_nested_project_every_command_means_the_same_one() {
+    for project in [Project::new(), Project::without_git()] {
+        project.write("app/.claude/settings.json", r#"{"model": "opus"}"#);
+        project.write("app/src/main.rs", "");
+        typed_in(&project, "app/src", &["init", "--green", "test -d src"]);
+        assert!(!project.path(".claude").exists() && !project.path("app/src/.claude").exists());
+        for command in ["doctor", "gate", "uninstall"] {
+            typed_in(&project, "app/src", &[command]);
+        }
+        assert_eq!(project.read("app/.claude/settings.json"), r#"{"model": "opus"}"#);
+    }
+}
+
+#[test]
+fn the_users_settings_mark_no_project_even_if_home_is_a_link() {
+    let project = Project::without_git();
+    project.sh("rmdir ../home; ln -s project ../home; mkdir new");
+    project.write(SETTINGS, "{}");
+    typed_in(&project, "new", &["init"]);
+    assert_eq!((project.read(SETTINGS), project.read("new/.claude/settings.json")), ("{}".into(), example()));
+}
+
+#[test]
+fn a_byte_order_mark_takes_up_no_column() {
+    project_with("\u{feff}{]").hookgate(&["init"]).assert_status(1).assert_stderr("line 1 column 2");
+}
+
 #[test]
 fn off_path_only_private_settings_get_the_full_path() {
     let project = Project::without_git();

@@ -136,3 +136,35 @@ fn what_is_a_mistake_depends_on_the_kind_of_file() {
         assert_eq!((found[0]["rule"].as_str(), found.get(1)), (expected, None), "{path}: {command}");
     }
 }
+
+#[test]
+fn what_is_too_large_to_check_gets_a_warning() {
+    let long = format!("#{}\n", "x".repeat(128 << 10));
+    let script = r#""$CLAUDE_PROJECT_DIR"/hook.sh"#;
+    let warning = Some("too-large-to-check");
+    for (command, text, expected) in [
+        (format!("true {long}"), String::new(), warning),
+        (script.to_owned(), format!("#!/bin/bash\n{long}"), warning),
+        (format!(r#". {script}; log "$TOOL_NAME""#), long.clone(), warning),
+        ("sh -c true; ".repeat(70), String::new(), warning),
+        ("sh -c true; ".repeat(60), String::new(), None),
+        // These would not be read at any size.
+        (script.to_owned(), format!("#!/usr/bin/env node\n{long}"), None),
+        (script.to_owned(), format!("#!/usr/bin/env node\r\n{long}"), Some("script-crlf")),
+    ] {
+        let project = project_with_scripts();
+        project.write(SETTINGS, settings("Stop", &command));
+        project.write("hook.sh", text);
+        let reply = project.hookgate(&["lint", "--json"]);
+        let found = reply.assert_status(i32::from(expected == Some("script-crlf"))).json();
+        assert_eq!((found[0]["rule"].as_str(), found.get(1)), (expected, None), "{:.40}", command);
+    }
+}
+
+#[test]
+fn a_script_is_read_whatever_its_comments_are_encoded_in() {
+    let project = project_with_scripts();
+    project.write(SETTINGS, settings("PreToolUse", r#""$CLAUDE_PROJECT_DIR"/hook.sh"#));
+    project.write("hook.sh", b"#!/bin/sh\n# caf\xe9\nlog $TOOL_NAME");
+    assert_eq!(findings(&project, &[]), ["made-up-variable hook.sh:3:5"]);
+}

@@ -1,5 +1,12 @@
 //! The formats, the exit status, and `--fix`.
 
+use std::fs::File;
+use std::io::Read;
+use std::process::Command;
+
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{self, OpenptFlags};
+
 use crate::support::Project;
 
 fn with_settings(text: &str) -> Project {
@@ -64,4 +71,53 @@ fn fixes_keep_all_other_bytes_and_settle_in_one_pass() {
         project.hookgate(&["lint", "--fix", "--strict"]).assert_status(0);
         assert_eq!(project.read(".claude/settings.json"), settings("PreToolUse", "\"Edit|Write\"", "15"));
     }
+}
+
+/// What the command prints when its stdout is a pseudo-terminal.
+fn on_terminal(mut command: Command) -> String {
+    let screen = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&screen).and_then(|()| pty::unlockpt(&screen)).unwrap();
+    let name = pty::ptsname(&screen, Vec::new()).unwrap();
+    let flags = OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let mut child = command.stdout(rustix::fs::open(name, flags, Mode::empty()).unwrap()).spawn().unwrap();
+    // The reading ends, on Linux with an error, once nobody holds the terminal open.
+    drop(command);
+    let mut printed = Vec::new();
+    File::from(screen).read_to_end(&mut printed).ok();
+    child.wait().unwrap();
+    String::from_utf8(printed).unwrap()
+}
+
+#[test]
+fn only_text_on_a_terminal_has_colour_and_no_color_turns_it_off() {
+    let project = with_settings(r#"{"hooks": {"Nope": []}}"#);
+    let has_colour = |printed: String| {
+        assert!(printed.contains("unknown-event"), "{printed}");
+        printed.contains("\u{1b}[")
+    };
+    for (format, no_color, expected) in
+        [("text", None, true), ("text", Some(""), true), ("text", Some("1"), false), ("json", None, false)]
+    {
+        let mut command = project.command(&["lint", "--format", format]);
+        command.envs(no_color.map(|value| ("NO_COLOR", value)));
+        assert_eq!(has_colour(on_terminal(command)), expected, "{format} with {no_color:?}");
+    }
+    assert!(!has_colour(project.hookgate(&["lint"]).stdout));
+}
+
+#[test]
+fn a_long_line_is_cut_around_the_finding_and_keeps_its_column() {
+    let filler = "é".repeat(200);
+    let project = with_settings(&format!(r#"{{"a": "{filler}", "hooks": {{"Nope": []}}, "b": "{filler}"}}"#));
+    let text = project.hookgate(&["lint"]).assert_stdout("settings.json:1:221").stdout.clone();
+    let column_of = |needle| text.lines().find_map(|line| Some(line.split_once(needle)?.0.chars().count()));
+    assert_eq!(column_of("\"Nope\"").unwrap(), column_of("^^^^^^").unwrap(), "{text}");
+    assert_eq!(text.matches('…').count(), 2, "{text}");
+}
+
+#[test]
+fn the_mark_stands_under_its_text_after_tabs_and_wide_characters() {
+    with_settings("\t{\"漢\": 1, \"model\": 5}")
+        .hookgate(&["lint"])
+        .assert_stdout(&format!("1 |     {{\"漢\": 1, \"model\": 5}}\n  | {}^\n", " ".repeat(23)));
 }

@@ -6,9 +6,8 @@ use std::rc::Rc;
 use hookgate::config::{self, Config, Problem};
 use hookgate::hook::Hook;
 use hookgate::hook::payload::Payload;
-use hookgate::lint::discovery::Target;
 use hookgate::lint::render::{self, Format};
-use hookgate::lint::{self, Source};
+use hookgate::lint::{self, Source, Target};
 use hookgate::pipeline::definition::Pipeline;
 use hookgate::pipeline::request::Request;
 use hookgate::pipeline::state::State;
@@ -85,7 +84,7 @@ fn settings(text: &str) {
     for format in [Format::Text, Format::Json, Format::Github] {
         assert!(!render::render(&found, format, false).contains('\u{1b}'));
     }
-    if found.iter().any(|finding| !finding.fix.is_empty()) {
+    if found.iter().any(|finding| finding.fix.is_some()) {
         let is_broken = |found: &[lint::Finding]| found.iter().any(|one| one.lint.id == "invalid-json");
         let (fixed, _) = lint::fix::settle(source, lint);
         assert!(is_broken(&found) || !is_broken(&lint(&fixed)), "a fix broke it: {}", fixed.text);

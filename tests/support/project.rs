@@ -145,6 +145,7 @@ impl Project {
             .env("TMPDIR", self.root.join("tmp"))
             .env("CLAUDE_PROJECT_DIR", &self.dir)
             .env("HOOKGATE_NOW", self.now())
+            .env("HOOKGATE_MANAGED_DIR", self.root.join("managed"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .envs(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"].map(|name| (name, "Test")))
             .envs(["GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"].map(|name| (name, "test@example.com")));

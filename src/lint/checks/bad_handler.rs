@@ -1,5 +1,6 @@
 use crate::hook::protocol::HandlerType;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::{Findings, Harm, HookConfig, Lint, Severity};
+use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
     id: "bad-handler",
@@ -14,35 +15,34 @@ The types are `command`, `http` (`url`), `mcp_tool` (`server` and `tool`), `prom
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for handler in config.handlers.iter().filter(|handler| handler.is_nested) {
-        let (node, consequence) = (handler.node, config.consequence(handler.event));
-        let Some(kind) = handler.kind() else {
-            let (span, fault) = node.get("type").map_or((node.span(), "has no `type`".to_owned()), |kind| {
-                (kind.span(), format!("has the unknown type {}", super::quote(&kind.inline())))
-            });
-            let types: Vec<_> = HandlerType::all().map(|kind| kind.name).collect();
-            out.add(
-                span,
-                format!("this handler {fault}: {consequence}"),
-                format!("set `type` to one of {}", types.join(", ")),
-            );
+        let harm = config.harm_under(handler.event);
+        match handler.kind {
+            Some(kind) => check_required_fields(handler.node, kind, harm, out),
+            None => report_type(handler.node, harm, out),
+        }
+    }
+}
+
+fn report_type(handler: &Node, harm: Harm, out: &mut Findings) {
+    let (span, fault) = match handler.get("type") {
+        Some(kind) => (kind.span(), format!("has the unknown type {}", super::quote(&kind.inline()))),
+        None => (handler.span(), "has no `type`".to_owned()),
+    };
+    let types: Vec<_> = HandlerType::all().map(|kind| kind.name).collect();
+    let help = format!("set `type` to one of {}", types.join(", "));
+    out.add_refused(harm, span, &format!("this handler {fault}"), help);
+}
+
+fn check_required_fields(handler: &Node, kind: HandlerType, harm: Harm, out: &mut Findings) {
+    for field in kind.required() {
+        let Some(value) = handler.get(field) else {
+            let fault = format!("this {} handler has no `{field}`", kind.name);
+            out.add_refused(harm, handler.span(), &fault, format!("add `{field}`, or change `type`"));
             continue;
         };
-        for field in kind.required() {
-            match node.get(field) {
-                None => drop(out.add(
-                    node.span(),
-                    format!("this {} handler has no `{field}`: {consequence}", kind.name),
-                    format!("add `{field}`, or change `type`"),
-                )),
-                Some(value) if value.as_str().is_some_and(|text| text.trim().is_empty()) => {
-                    out.add(
-                        value.span(),
-                        format!("`{field}` is empty, so the hook fails on every call"),
-                        "fill it in, or remove the handler",
-                    );
-                }
-                Some(_) => {}
-            }
+        if value.as_str().is_some_and(|text| text.trim().is_empty()) {
+            let message = format!("`{field}` is empty, so the hook fails on every call");
+            out.add(value.span(), message, "fill it in, or remove the handler");
         }
     }
 }

@@ -1,6 +1,5 @@
 use crate::hook::protocol::{SETTINGS, typed};
-use crate::lint::finding::FILE_IGNORED;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::{Findings, Harm, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
     id: "bad-setting",
@@ -14,11 +13,13 @@ settings are checked.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    for (name, wanted) in typed(SETTINGS).filter(|_| config.is_settings()) {
+    if !config.place.kind.is_settings() {
+        return;
+    }
+    for (name, wanted) in typed(SETTINGS) {
         if let Some(value) = config.root.get(name).filter(|value| value.type_name() != wanted) {
-            let message =
-                format!("`{name}` is of type {}, so {FILE_IGNORED}, hooks included", value.type_name());
-            out.add(value.span(), message, format!("give it a value of type {wanted}"));
+            let fault = format!("`{name}` is of type {}", value.type_name());
+            out.add_refused(Harm::File, value.span(), &fault, format!("give it a value of type {wanted}"));
         }
     }
 }

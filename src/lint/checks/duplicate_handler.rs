@@ -1,5 +1,7 @@
-use crate::lint::{Findings, HookConfig, Lint, Severity};
 use std::collections::HashSet;
+
+use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
     id: "duplicate-handler",
@@ -11,12 +13,15 @@ It runs once. Usually it is a paste where a different command was meant.",
     check,
 };
 
+/// The fields that say what a handler does.
+const WORK: &str = "type command args url prompt server tool input if";
+
 fn check(config: &HookConfig, out: &mut Findings) {
-    for handlers in config.groups.iter().filter_map(|group| group.node.get("hooks")) {
+    let lists = config.groups.iter().filter_map(|group| group.node.get("hooks")).map(Node::items);
+    for handlers in lists.filter(|handlers| handlers.len() > 1) {
         let mut seen = HashSet::new();
-        for handler in handlers.items().iter().filter(|handler| handler.get("type").is_some()) {
-            let work = ["type", "command", "args", "url", "prompt", "server", "tool", "input", "if"]
-                .map(|field| handler.get(field).map(|value| value.inline()));
+        for handler in handlers.iter().filter(|handler| handler.get("type").is_some()) {
+            let work: Vec<_> = WORK.split(' ').map(|field| handler.get(field).map(Node::inline)).collect();
             if !seen.insert(work) {
                 out.add(
                     handler.span(),

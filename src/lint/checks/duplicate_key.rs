@@ -1,6 +1,6 @@
-use crate::lint::{Findings, HookConfig, Lint, Severity};
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
+use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
@@ -23,7 +23,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
 }
 
 fn visit(node: &Node, out: &mut Findings) {
-    let mut seen = HashSet::new();
+    let mut seen = BTreeSet::new();
     for (key, value) in node.entries() {
         if !seen.insert(key.as_str()) {
             report(key, out);

@@ -10,21 +10,14 @@ Each item of an event's list is a group, with an optional `matcher` and a `hooks
     check,
 };
 
+const HELP: &str = r#"wrap the handler: {"hooks": [{"type": "command", "command": "…"}]}"#;
+
 fn check(config: &HookConfig, out: &mut Findings) {
     for entry in &config.events {
-        for group in entry
-            .value
-            .items()
-            .iter()
-            .filter(|group| group.type_name() == "object" && group.get("hooks").is_none())
+        let harm = config.harm_under(entry.event);
+        for group in entry.value.items().iter().filter(|group| group.is_map() && group.get("hooks").is_none())
         {
-            let message =
-                format!("this entry has no inner `hooks` array: {}", config.consequence(entry.event));
-            out.add(
-                group.span(),
-                message,
-                r#"wrap the handler: {"hooks": [{"type": "command", "command": "…"}]}"#,
-            );
+            out.add_refused(harm, group.span(), "this entry has no inner `hooks` array", HELP);
         }
     }
 }

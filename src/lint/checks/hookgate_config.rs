@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::config::{Problem, ProblemKind};
 use crate::lint::{Finding, Findings, Lint, Severity, Source};
+use crate::text;
 
 pub static INVALID: Lint = Lint {
     id: "config-invalid",
@@ -46,8 +47,9 @@ A spec has a dependency cycle, an unknown dependency, a name defined twice, or t
 };
 
 /// The problems' places are in the text after any byte order mark.
-pub fn report(problems: Vec<Problem>, source: &Rc<Source>, all: &mut Vec<Finding>) {
-    let mark = source.text.len() - source.text.trim_start_matches('\u{feff}').len();
+pub fn findings(problems: Vec<Problem>, source: &Rc<Source>) -> Vec<Finding> {
+    let mark = text::bom_length(&source.text);
+    let mut found = Vec::new();
     for Problem { kind, span, message } in problems {
         let (lint, help) = match kind {
             ProblemKind::Syntax | ProblemKind::BadValue => (&INVALID, "correct it"),
@@ -55,6 +57,7 @@ pub fn report(problems: Vec<Problem>, source: &Rc<Source>, all: &mut Vec<Finding
             ProblemKind::Clamped => (&OVER_CAP, "write the value that applies"),
             ProblemKind::Graph => (&GRAPH, "change the nodes; the spec cannot start as it is"),
         };
-        Findings { lint, source, all }.add(span.start + mark..span.end + mark, message, help);
+        Findings { lint, source, all: &mut found }.add(span.start + mark..span.end + mark, message, help);
     }
+    found
 }

@@ -1,9 +1,7 @@
 use crate::hook::Hook;
 use crate::hook::protocol::WRITING_TOOLS;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::lint::{Handler, Matcher};
-use crate::settings::wiring::PROGRAM;
-use crate::tree::Value;
+use crate::lint::{Findings, Handler, Harm, HookConfig, Lint, Severity};
+use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
     id: "hookgate-wiring",
@@ -17,68 +15,66 @@ all of these right.",
     check,
 };
 
-const HELP: &str = "run `hookgate init`";
 /// What the client allows a hook that names no timeout.
 const USUAL_TIMEOUT: f64 = 600.0;
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    let ours: Vec<_> = config
-        .handlers
-        .iter()
-        .filter_map(|handler| Some((handler, handler.event?.name, subcommand_of(handler, config)?)))
-        .collect();
-    for (handler, event, subcommand) in &ours {
-        let node = handler.node;
-        let place = node.get("args").or(node.get("command")).unwrap_or(node).span();
-        match Hook::named(subcommand) {
-        Some(hook) if hook.is_for(event) => {}
-        Some(_) => drop(out.add(place, format!("`hookgate {subcommand}` is not the hook for {event}, so what it should guard goes unguarded"), HELP)),
-        None if subcommand.starts_with("pre") || subcommand.starts_with("post") => {
-            out.add(place, format!("hookgate has no hook {}, so this fails on every call", super::quote(subcommand)), HELP);
+    let mut guards = Vec::new();
+    for handler in &config.handlers {
+        let (Some(event), Some(subcommand)) = (handler.event, handler.hookgate_subcommand(config)) else {
+            continue;
+        };
+        let call = handler.node.get("args").or(handler.node.get("command")).unwrap_or(handler.node);
+        let Some(hook) = Hook::named(subcommand) else {
+            check_other_subcommand(subcommand, call, out);
+            continue;
+        };
+        if !hook.is_for(event.name) {
+            let fault = format!("`hookgate {subcommand}` is not the hook for {}", event.name);
+            report(call, format!("{fault}, so what it should guard goes unguarded"), out);
         }
-        None => continue,
-    }
-        if let Some(flag) = node.get("async").filter(|flag| flag.is_true()) {
-            out.add(flag.span(), "an async hook cannot block, so hookgate's guards are off here", HELP);
+        if let Some(flag) = handler.node.flag("async").or(handler.node.flag("asyncRewake")) {
+            report(flag, "an async hook cannot block, so hookgate's guards are off here".to_owned(), out);
         }
-        let timeout = node.get("timeout");
-        let seconds = timeout.map_or(USUAL_TIMEOUT, |timeout| {
-            if let Value::Number(seconds) = timeout.value { seconds } else { f64::MAX }
-        });
-        let gate = &config.config.gate;
-        if event.ends_with("Stop") && gate.is_on() && seconds <= gate.timeout as f64 {
-            let message = format!(
-                "the gate may take {} s but the hook gets {seconds} s, and a hook that times out passes",
-                gate.timeout
-            );
-            out.add(timeout.unwrap_or(node).span(), message, HELP);
+        match event.name {
+            "PreToolUse" => guards.push(handler),
+            "Stop" | "SubagentStop" => check_timeout(handler.node, config, out),
+            _ => {}
         }
     }
-    let guards: Vec<_> = ours
-        .iter()
-        .filter(|(_, event, subcommand)| *event == "PreToolUse" && Hook::named(subcommand).is_some())
-        .map(|(handler, ..)| handler.group)
-        .collect();
-    let is_seen = |tool: &&str| {
-        guards.iter().any(|group| Matcher::new(group.get_str("matcher").unwrap_or_default()).matches(tool))
-    };
-    let missed: Vec<_> = WRITING_TOOLS.split(' ').filter(|tool| !is_seen(tool)).collect();
-    if let Some(matcher) =
-        guards.first().and_then(|group| group.get("matcher")).filter(|_| !missed.is_empty())
-    {
-        out.add(
-            matcher.span(),
-            format!("pre-tool never sees {}, so those calls can write unguarded", missed.join(", ")),
-            HELP,
-        );
+    check_tools_seen(&guards, out);
+}
+
+/// A hook may well run `hookgate status`, but `pretool` was meant to be a guard.
+fn check_other_subcommand(subcommand: &str, call: &Node, out: &mut Findings) {
+    if subcommand.starts_with("pre") || subcommand.starts_with("post") {
+        let message =
+            format!("hookgate has no hook {}, so this fails on every call", super::quote(subcommand));
+        report(call, message, out);
     }
 }
 
-/// The word after `hookgate`, if the handler runs it.
-pub fn subcommand_of<'a>(handler: &'a Handler, config: &HookConfig) -> Option<&'a str> {
-    let calls = handler.command(config)?.calls.iter();
-    calls
-        .filter(|words| words.first().is_some_and(|program| program.rsplit('/').next() == Some(PROGRAM)))
-        .find_map(|words| words.get(1))
-        .map(String::as_str)
+fn check_timeout(handler: &Node, config: &HookConfig, out: &mut Findings) {
+    let (gate, timeout) = (&config.own_config.gate, handler.get("timeout"));
+    if let Some(seconds) = timeout.map_or(Some(USUAL_TIMEOUT), Node::as_number)
+        && gate.is_on()
+        && seconds <= gate.timeout as f64
+    {
+        let fault = format!("the gate may take {} s but the hook gets {seconds} s", gate.timeout);
+        report(timeout.unwrap_or(handler), format!("{fault}, and a hook that times out passes"), out);
+    }
+}
+
+fn check_tools_seen(guards: &[&Handler], out: &mut Findings) {
+    let Some(first) = guards.first().and_then(|guard| guard.group.get("matcher")) else { return };
+    let matchers: Vec<_> = guards.iter().map(|guard| guard.matcher()).collect();
+    let is_missed = |tool: &&str| !matchers.iter().any(|matcher| matcher.matches(tool));
+    let missed = WRITING_TOOLS.split(' ').filter(is_missed).collect::<Vec<_>>().join(", ");
+    if !missed.is_empty() {
+        report(first, format!("pre-tool never sees {missed}, so those calls can write unguarded"), out);
+    }
+}
+
+fn report(node: &Node, message: String, out: &mut Findings) {
+    out.add(node.span(), message, "run `hookgate init`").harm = Harm::Guard;
 }

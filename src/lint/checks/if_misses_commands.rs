@@ -1,5 +1,5 @@
-use crate::lint::checks::hookgate_wiring::subcommand_of;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::phrases::holds_any;
+use crate::lint::{Findings, Handler, Harm, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
     id: "if-misses-commands",
@@ -14,20 +14,20 @@ plainly a guard.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    for handler in
-        config.handlers.iter().filter(|handler| handler.event.is_some_and(|event| event.name == "PreToolUse"))
-    {
-        let Some(rule) = handler.node.get("if").filter(|rule| rule.as_str().is_some()) else { continue };
-        let command = handler.node.get_str("command").unwrap_or_default();
-        let is_prefix_rule =
-            rule.as_str().is_some_and(|rule| rule.starts_with("Bash(") && rule.ends_with(":*)"));
-        let is_guard = ["exit 2", "guard", "block"].iter().any(|sign| command.contains(sign));
-        if subcommand_of(handler, config).is_some() || (is_prefix_rule && is_guard) {
-            out.add(
-                rule.span(),
-                "calls that are spelled differently do not meet this `if`, and pass unguarded",
-                "remove it, and let the guard see every call",
-            );
-        }
+    for handler in config.handlers.iter().filter(|handler| handler.is_under("PreToolUse")) {
+        let Some((node, rule)) = handler.node.string("if") else { continue };
+        let harm = if handler.hookgate_subcommand(config).is_some() {
+            Harm::Guard
+        } else if rule.starts_with("Bash(") && rule.ends_with(":*)") && is_plainly_a_guard(handler) {
+            Harm::Entry
+        } else {
+            continue;
+        };
+        let message = "calls that are spelled differently do not meet this `if`, and pass unguarded";
+        out.add(node.span(), message, "remove it, and let the guard see every call").harm = harm;
     }
+}
+
+fn is_plainly_a_guard(handler: &Handler) -> bool {
+    holds_any(handler.node.get_str("command").unwrap_or_default(), "exit 2|guard|block")
 }

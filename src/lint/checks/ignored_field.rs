@@ -16,43 +16,57 @@ Typical are `timeout_ms` and `runInBackground` on a handler, and `if`, `when` or
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for group in config.groups.iter().filter(|group| group.node.get("hooks").is_some()) {
-        for (key, name) in unknown_keys(group.node, &["matcher", "hooks"]) {
-            let is_handlers =
-                HandlerType::all().flat_map(HandlerType::fields).any(|(field, _)| field == name);
-            let help =
-                if is_handlers { "move it into the handler".to_owned() } else { advice(name, &["matcher"]) };
-            out.add(
-                key.span(),
-                format!("a group has no field {}, so it has no effect", super::quote(name)),
-                help,
-            );
-        }
+        check_group(group.node, out);
     }
-    for (handler, kind) in
-        config.handlers.iter().filter_map(|handler| Some((handler, handler.loaded_kind()?)))
-    {
-        let known: Vec<_> = kind.fields().map(|(field, _)| field).collect();
-        for (key, name) in unknown_keys(handler.node, &known) {
-            let help =
-                if name == "matcher" { "move it up to the group".to_owned() } else { advice(name, &known) };
-            out.add(
-                key.span(),
-                format!("{} handlers have no field {}, so it has no effect", kind.name, super::quote(name)),
-                help,
-            );
+    for handler in &config.handlers {
+        if let Some(kind) = handler.loaded_kind() {
+            check_handler(handler.node, kind, out);
         }
     }
 }
 
-fn unknown_keys<'a>(node: &'a Node, known: &[&str]) -> impl Iterator<Item = (&'a Node, &'a str)> {
-    let is_remark =
-        |name: &str| ["description", "comment"].contains(&name) || name.starts_with(['_', '$', '/', '#']);
+fn check_group(group: &Node, out: &mut Findings) {
+    for (key, name) in fields(group).filter(|(_, name)| !matches!(*name, "matcher" | "hooks")) {
+        let help = if HandlerType::all().any(|kind| takes(kind, name)) {
+            "move it into the handler".to_owned()
+        } else {
+            advice(name, ["matcher"])
+        };
+        out.add(
+            key.span(),
+            format!("a group has no field {}, so it has no effect", super::quote(name)),
+            help,
+        );
+    }
+}
+
+fn check_handler(handler: &Node, kind: HandlerType, out: &mut Findings) {
+    for (key, name) in fields(handler).filter(|(_, name)| *name != "type" && !takes(kind, name)) {
+        let help = match name {
+            "matcher" => "move it up to the group".to_owned(),
+            _ => advice(name, kind.fields().map(|(field, _)| field)),
+        };
+        let fault = format!("{} handlers have no field {}", kind.name, super::quote(name));
+        out.add(key.span(), format!("{fault}, so it has no effect"), help);
+    }
+}
+
+fn takes(kind: HandlerType, name: &str) -> bool {
+    kind.fields().any(|(field, _)| field == name)
+}
+
+/// The keys that are meant to have an effect, each with its name.
+fn fields(node: &Node) -> impl Iterator<Item = (&Node, &str)> {
     let keys = node.entries().iter().filter_map(|(key, _)| Some((key, key.as_str()?)));
-    keys.filter(move |(_, name)| !known.contains(name) && !is_remark(name))
+    keys.filter(|(_, name)| !is_remark(name))
 }
 
-fn advice(name: &str, known: &[&str]) -> String {
-    match words::nearest(name, known.iter().copied()) {
+fn is_remark(name: &str) -> bool {
+    matches!(name, "description" | "comment") || name.starts_with(['_', '$', '/', '#'])
+}
+
+fn advice<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    match words::nearest(name, known) {
         Some("timeout") => "use `timeout`, in seconds".to_owned(),
         Some(near) => format!("did you mean `{near}`"),
         None if name.to_lowercase().contains("background") => "use \"async\": true".to_owned(),

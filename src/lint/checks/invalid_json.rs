@@ -1,7 +1,7 @@
-use crate::lint::finding::FILE_IGNORED;
-use crate::lint::parse::Fault;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::lint::{Kind, Place};
+use std::rc::Rc;
+
+use crate::lint::{Finding, Findings, Harm, HookConfig, Kind, Lint, Severity, Source};
+use crate::text::{BOM, SyntaxError};
 
 pub static LINT: Lint = Lint {
     id: "invalid-json",
@@ -15,27 +15,23 @@ A byte order mark passes in settings, but not in a plugin's `hooks.json`.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    if config.place.kind == Kind::PluginHooks && config.source.text.starts_with('\u{feff}') {
-        let mark = 0..'\u{feff}'.len_utf8();
-        out.add(
-            mark.clone(),
-            "the byte order mark makes the plugin fail validation",
-            "save the file as UTF-8 without one",
-        )
-        .fix(mark, "");
+    if config.place.kind == Kind::PluginHooks && config.source.text.starts_with(BOM) {
+        let message = "the byte order mark makes the plugin fail validation";
+        out.add(0..BOM.len_utf8(), message, "save the file as UTF-8 without one").replace_with("");
     }
 }
 
-pub fn report((at, message): Fault, place: &Place, out: &mut Findings) {
-    let (message, help) = match place.kind {
-        Kind::Skill | Kind::Agent => (
-            format!("the hooks are not valid YAML ({message}), so none of them is loaded"),
-            "check the quotes and the indentation here",
-        ),
-        _ => (
-            format!("not valid JSON ({message}), so {FILE_IGNORED}"),
-            "write strict JSON, with no comments or trailing commas",
-        ),
+/// For a file that no check can look at.
+pub fn findings(SyntaxError { at, message }: SyntaxError, kind: Kind, source: &Rc<Source>) -> Vec<Finding> {
+    let mut found = Vec::new();
+    let mut out = Findings { lint: &LINT, source, all: &mut found };
+    let (message, help) = if kind.is_front_matter() {
+        let message = format!("the hooks are not valid YAML ({message}), so none of them is loaded");
+        (message, "check the quotes and the indentation here")
+    } else {
+        let message = format!("not valid JSON ({message}), so Claude Code ignores the whole file");
+        (message, "write strict JSON, with no comments or trailing commas")
     };
-    out.add(at..at + 1, message, help);
+    out.add(at..at + 1, message, help).harm = Harm::File;
+    found
 }

@@ -1,5 +1,4 @@
-use crate::lint::matcher;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::{Findings, HookConfig, Lint, Severity, matcher};
 
 pub static LINT: Lint = Lint {
     id: "matcher-expression",
@@ -13,10 +12,10 @@ With `||` it has an empty branch and matches everything.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    for (_, node, text) in super::live_matchers(config).filter(|(.., text)| matcher::is_expression(text)) {
-        let effect = if text.contains("||") { "matches every call" } else { "never matches" };
+    for entry in super::live_matchers(config).filter(|entry| matcher::is_expression(entry.text)) {
+        let effect = if entry.text.contains("||") { "matches every call" } else { "never matches" };
         out.add(
-            node.span(),
+            entry.node.span(),
             format!("matchers have no expression language, so this one {effect}"),
             "name the tools, as in \"Edit|Write\", and put a condition in the handler's `if`",
         );

@@ -1,6 +1,5 @@
 use crate::hook::protocol::Matched;
-use crate::lint::Matcher;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::{Findings, HookConfig, Lint, Matcher, Severity};
 
 pub static LINT: Lint = Lint {
     id: "matcher-ignored",
@@ -14,13 +13,11 @@ MessageDisplay. Test the payload inside the hook instead.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    for (event, node, text) in
-        super::matchers(config).filter(|(event, ..)| event.matched() == Matched::Nothing)
-    {
-        if !matches!(Matcher::new(text), Matcher::Everything) {
+    for entry in &config.matchers {
+        if entry.event.matched() == Matched::Nothing && !matches!(entry.matcher, Matcher::Everything) {
             out.add(
-                node.span(),
-                format!("{} ignores matchers, so this hook fires every time", event.name),
+                entry.node.span(),
+                format!("{} ignores matchers, so this hook fires every time", entry.event.name),
                 "remove the matcher, and test the payload inside the hook",
             );
         }

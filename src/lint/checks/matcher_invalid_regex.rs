@@ -1,5 +1,4 @@
-use crate::lint::Matcher;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::{Findings, HookConfig, Lint, Matcher, Severity};
 
 pub static LINT: Lint = Lint {
     id: "matcher-invalid-regex",
@@ -12,10 +11,10 @@ Anything but plain names joined by `|` or `,` is read as one, so a glob such as 
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    for (_, node, text) in super::plain_matchers(config) {
-        if let Matcher::Invalid(why) = Matcher::new(text) {
+    for entry in super::plain_matchers(config) {
+        if let Matcher::Invalid(why) = &entry.matcher {
             out.add(
-                node.span(),
+                entry.node.span(),
                 format!("this is not a valid regular expression ({why}), so the hook never fires"),
                 "match on a name, as in \"Edit|Write\"; a file pattern belongs in the handler's `if`",
             );

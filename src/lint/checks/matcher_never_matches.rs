@@ -1,8 +1,7 @@
-use crate::hook::protocol::{Event, Matched, RETIRED_TOOLS, TOOLS};
-use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::lint::{Matcher, matcher};
-use crate::tree::Node;
-use crate::words;
+use crate::hook::protocol::{Event, Matched, TOOLS};
+use crate::lint::hook_config::MatcherEntry;
+use crate::lint::{Findings, HookConfig, Lint, Matcher, Severity, matcher};
+use crate::{text, words};
 
 pub static LINT: Lint = Lint {
     id: "matcher-never-matches",
@@ -17,24 +16,21 @@ MCP server needs `mcp__server__.*`.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    for (event, node, text) in super::plain_matchers(config) {
-        let whole = Matcher::new(text);
-        let parts = match &whole {
-            Matcher::Names(names) => {
-                names.iter().map(|name| (name.as_ptr().addr() - text.as_ptr().addr(), *name)).collect()
+    for entry in super::plain_matchers(config) {
+        let (parts, is_exact) = match &entry.matcher {
+            Matcher::Names(names) => (names.clone(), true),
+            Matcher::Pattern(_) => {
+                (matcher::alternatives(entry.text).into_iter().map(|(_, part)| part).collect(), false)
             }
-            Matcher::Pattern(_) => matcher::alternatives(text),
             _ => continue,
         };
-        let dead: Vec<_> = parts
-            .iter()
-            .filter(|(_, part)| is_dead(part, matches!(whole, Matcher::Names(_)), event.matched()))
-            .collect();
+        let matched = entry.event.matched();
+        let dead: Vec<_> = parts.iter().filter(|part| is_dead(part, is_exact, matched)).collect();
         // Beside a live name, an unknown one may be a newer tool; a miscased one is a slip.
-        for (at, part) in
-            dead.iter().filter(|(_, part)| dead.len() == parts.len() || recased(part, event).is_some())
-        {
-            report(*at, part, node, event, config, out);
+        for part in &dead {
+            if dead.len() == parts.len() || recased(part, entry.event).is_some() {
+                report(part, entry, config, out);
+            }
         }
     }
 }
@@ -43,61 +39,65 @@ fn is_dead(part: &str, is_exact: bool, matched: Matched) -> bool {
     let pattern = (!is_exact).then(|| regress::Regex::new(part).ok()).flatten();
     let fits = |value: &str| pattern.as_ref().map_or(value == part, |pattern| pattern.find(value).is_some());
     match matched {
-        Matched::Tool if is_exact && part.starts_with("mcp__") => {
-            part.splitn(3, "__").nth(2).is_none_or(str::is_empty)
-        }
-        Matched::Tool => {
-            let is_known = TOOLS.split(' ').chain(RETIRED_TOOLS.split(' ')).any(fits);
-            // An MCP tool can have any name, but only out of these characters.
-            let may_be_mcp = part.contains("mcp")
-                || part.contains("__")
-                || (part.starts_with(".*") && !part.contains([' ', '/', ':']) && !part.contains("\\."));
-            !is_known && (is_exact || !may_be_mcp)
-        }
+        Matched::Tool if is_exact && part.starts_with("mcp__") => names_only_a_server(part),
+        Matched::Tool if !is_exact && may_fit_mcp_tool(part) => false,
+        Matched::Tool => !super::tools_ever().any(fits),
         Matched::Values(values) => !values.split(' ').any(fits),
-        Matched::AgentType => ["Agent", "Task"].contains(&part),
+        Matched::AgentType => matches!(part, "Agent" | "Task"),
         Matched::FileName => part.contains('/') || part.starts_with('*'),
         Matched::Nothing | Matched::Unknown => false,
     }
 }
 
+fn names_only_a_server(name: &str) -> bool {
+    name.splitn(3, "__").nth(2).is_none_or(str::is_empty)
+}
+
+/// An MCP tool can have any name, but none that looks like a command or a path.
+fn may_fit_mcp_tool(pattern: &str) -> bool {
+    let is_namelike = !pattern.contains([' ', '/', ':']) && !pattern.contains("\\.");
+    pattern.contains("mcp") || pattern.contains("__") || (pattern.starts_with(".*") && is_namelike)
+}
+
 fn candidates(event: Event) -> impl Iterator<Item = &'static str> {
-    match event.matched() {
+    let names = match event.matched() {
         Matched::Tool => TOOLS,
         Matched::Values(values) => values,
         _ => "",
-    }
-    .split_whitespace()
+    };
+    names.split_whitespace()
 }
 
 fn recased(part: &str, event: Event) -> Option<&'static str> {
     candidates(event).find(|name| name.eq_ignore_ascii_case(part))
 }
 
-fn report(at: usize, part: &str, node: &Node, event: Event, config: &HookConfig, out: &mut Findings) {
-    let (subject, usual) = match event.matched() {
-        Matched::Tool if part.starts_with("mcp__") => (
-            "tool's name",
-            format!("write \"{}__.*\" for all of that server's tools", part.trim_end_matches('_')),
-        ),
-        Matched::Tool => {
-            ("tool's name", "name a tool; a command or a path belongs in the handler's `if`".to_owned())
-        }
-        Matched::Values(values) => {
-            ("value of this event", format!("use one of {}", values.replace(' ', ", ")))
-        }
-        Matched::AgentType => ("agent's type", "name an agent type, or remove the matcher".to_owned()),
-        _ => ("file's base name", "name the files themselves, with no folder or glob".to_owned()),
+fn report(part: &str, entry: &MatcherEntry, config: &HookConfig, out: &mut Findings) {
+    let subject = match entry.event.matched() {
+        Matched::Tool => "tool's name",
+        Matched::Values(_) => "value of this event",
+        Matched::AgentType => "agent's type",
+        _ => "file's base name",
     };
-    let near = words::nearest(part, candidates(event)).filter(|_| part.chars().all(char::is_alphanumeric));
-    let help = near.map_or(usual, |near| format!("did you mean `{near}`"));
-    let span = config.source.within(node, at..at + part.len());
-    let finding = out.add(
-        span.clone().unwrap_or(node.span()),
-        format!("{} is no {subject}, so it never fires the hook", super::quote(part)),
-        help,
-    );
-    if let Some((span, right)) = span.zip(recased(part, event)) {
-        finding.fix(span, right);
+    let message = format!("{} is no {subject}, so it never fires the hook", super::quote(part));
+    let span = text::span_of(entry.text, part);
+    let finding = out.add(config.source.locate(entry.node, span.clone()), message, help(part, entry.event));
+    finding.fix = recased(part, entry.event).and_then(|right| config.source.edit(entry.node, span, right));
+}
+
+fn help(part: &str, event: Event) -> String {
+    if part.chars().all(char::is_alphanumeric)
+        && let Some(near) = words::nearest(part, candidates(event))
+    {
+        return format!("did you mean `{near}`");
+    }
+    match event.matched() {
+        Matched::Tool if part.starts_with("mcp__") => {
+            format!("write \"{}__.*\" for all of that server's tools", part.trim_end_matches('_'))
+        }
+        Matched::Tool => "name a tool; a command or a path belongs in the handler's `if`".to_owned(),
+        Matched::Values(values) => format!("use one of {}", values.replace(' ', ", ")),
+        Matched::AgentType => "name an agent type, or remove the matcher".to_owned(),
+        _ => "name the files themselves, with no folder or glob".to_owned(),
     }
 }

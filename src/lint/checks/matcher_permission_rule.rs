@@ -1,5 +1,4 @@
-use crate::lint::matcher;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::{Findings, HookConfig, Lint, Severity, matcher};
 
 pub static LINT: Lint = Lint {
     id: "matcher-permission-rule",
@@ -12,10 +11,10 @@ A matcher sees only the tool's name, so the rule fits nothing. It belongs in the
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    for (_, node, text) in super::live_matchers(config).filter(|(.., text)| !matcher::is_expression(text)) {
-        for (at, rule) in matcher::alternatives(text) {
+    for entry in super::live_matchers(config).filter(|entry| !matcher::is_expression(entry.text)) {
+        for (at, rule) in matcher::alternatives(entry.text) {
             if let Some(tool) = super::dead_permission_rule(rule) {
-                let span = config.source.within(node, at..at + rule.len()).unwrap_or(node.span());
+                let span = config.source.locate(entry.node, at..at + rule.len());
                 let message =
                     format!("{} is a permission rule, which as a matcher fits no tool", super::quote(rule));
                 out.add(span, message, format!("match \"{tool}\", and move the rule to the handler's `if`"));

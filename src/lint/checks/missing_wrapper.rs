@@ -1,4 +1,3 @@
-use crate::hook::protocol::Event;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -11,14 +10,11 @@ Its hooks never run. With PreToolUse there, the whole file is ignored.",
     check,
 };
 
+const HELP: &str = r#"put the events inside "hooks": { … }"#;
+
 fn check(config: &HookConfig, out: &mut Findings) {
-    for (key, _) in config.root.entries() {
-        if let Some(event) = key.as_str().and_then(Event::named) {
-            out.add(
-                key.span(),
-                format!("{} is outside `hooks`: {}", event.name, config.consequence(Some(event))),
-                "put the events inside \"hooks\": { … }",
-            );
-        }
+    for entry in config.events.iter().filter(|entry| !entry.is_nested) {
+        let fault = format!("{} is outside `hooks`", entry.key.inline());
+        out.add_refused(config.harm_under(entry.event), entry.key.span(), &fault, HELP);
     }
 }

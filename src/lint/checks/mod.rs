@@ -7,8 +7,8 @@ mod duplicate_handler;
 mod duplicate_key;
 mod flat_entry;
 pub mod hookgate_config;
-pub mod hookgate_wiring;
-pub mod if_misses_commands;
+mod hookgate_wiring;
+mod if_misses_commands;
 mod if_never_matches;
 mod if_on_non_tool_event;
 mod ignored_field;
@@ -20,6 +20,7 @@ mod matcher_never_matches;
 mod matcher_permission_rule;
 mod missing_wrapper;
 mod once_ignored;
+mod prompt_as_instruction;
 mod retired_tool_name;
 mod timeout_in_ms;
 mod type_not_for_event;
@@ -28,12 +29,12 @@ mod worktree_hook_as_observer;
 mod wrong_file;
 mod wrong_shape;
 
+use super::hook_config::MatcherEntry;
 use super::{HookConfig, Lint, Matcher, matcher};
-use crate::hook::protocol::{Event, Matched, RETIRED_TOOLS, TOOLS};
-use crate::tree::Node;
+use crate::hook::protocol::{Matched, RETIRED_TOOLS, TOOLS};
 use crate::words;
 
-pub static LINTS: [&Lint; 30] = [
+pub static LINTS: &[&Lint] = &[
     &invalid_json::LINT,
     &duplicate_key::LINT,
     &wrong_file::LINT,
@@ -54,6 +55,7 @@ pub static LINTS: [&Lint; 30] = [
     &if_on_non_tool_event::LINT,
     &if_never_matches::LINT,
     &if_misses_commands::LINT,
+    &prompt_as_instruction::LINT,
     &worktree_hook_as_observer::LINT,
     &timeout_in_ms::LINT,
     &ignored_field::LINT,
@@ -70,30 +72,29 @@ fn quote(text: &str) -> String {
     format!("`{}`", words::clipped(text, 80))
 }
 
-/// Each matcher that is a string, under an event that is known.
-fn matchers<'a>(config: &HookConfig<'a>) -> impl Iterator<Item = (Event, &'a Node, &'a str)> {
-    config.groups.iter().filter_map(|group| {
-        let node = group.node.get("matcher")?;
-        Some((group.event?, node, node.as_str()?))
-    })
+/// The tools that Claude Code has, or once had.
+fn tools_ever() -> impl Iterator<Item = &'static str> {
+    TOOLS.split(' ').chain(RETIRED_TOOLS.split(' '))
 }
 
-/// Those that their event does not ignore.
-fn live_matchers<'a>(config: &HookConfig<'a>) -> impl Iterator<Item = (Event, &'a Node, &'a str)> {
-    matchers(config).filter(|(event, ..)| event.matched() != Matched::Nothing)
+/// The matchers that their event does not ignore.
+fn live_matchers<'a>(config: &'a HookConfig) -> impl Iterator<Item = &'a MatcherEntry<'a>> {
+    config.matchers.iter().filter(|entry| entry.event.matched() != Matched::Nothing)
 }
 
 /// Those that are not some other syntax altogether, which has a check of its own.
-fn plain_matchers<'a>(config: &HookConfig<'a>) -> impl Iterator<Item = (Event, &'a Node, &'a str)> {
-    let has_rule =
-        |text| matcher::alternatives(text).iter().any(|(_, part)| dead_permission_rule(part).is_some());
-    live_matchers(config).filter(move |(.., text)| !matcher::is_expression(text) && !has_rule(text))
+fn plain_matchers<'a>(config: &'a HookConfig) -> impl Iterator<Item = &'a MatcherEntry<'a>> {
+    live_matchers(config).filter(|entry| !matcher::is_expression(entry.text) && !holds_rule(entry.text))
+}
+
+fn holds_rule(text: &str) -> bool {
+    matcher::alternatives(text).iter().any(|(_, part)| dead_permission_rule(part).is_some())
 }
 
 /// The tool in `Bash(git *)`. `Task(Create|Update)` looks alike, but is a regular expression that works.
 fn dead_permission_rule(text: &str) -> Option<&str> {
-    let tools = || TOOLS.split(' ').chain(RETIRED_TOOLS.split(' '));
-    let tool = matcher::permission_rule(text).filter(|tool| tools().any(|known| known == *tool))?;
+    let tool = matcher::permission_rule(text).filter(|tool| tools_ever().any(|known| known == *tool))?;
     let matcher = Matcher::new(text);
-    (!matches!(matcher, Matcher::Pattern(_)) || !tools().any(|known| matcher.matches(known))).then_some(tool)
+    let works = matches!(matcher, Matcher::Pattern(_)) && tools_ever().any(|known| matcher.matches(known));
+    (!works).then_some(tool)
 }

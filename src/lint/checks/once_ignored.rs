@@ -1,5 +1,4 @@
-use crate::lint::Kind;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
 
 pub static LINT: Lint = Lint {
     id: "once-ignored",
@@ -12,9 +11,10 @@ It works in a skill's front matter only. Elsewhere the hook runs every time.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    for handler in
-        config.handlers.iter().filter(|handler| handler.is_nested && config.place.kind != Kind::Skill)
-    {
+    if config.place.kind == Kind::Skill {
+        return;
+    }
+    for handler in config.handlers.iter().filter(|handler| handler.is_nested) {
         if let Some((key, _)) = handler.node.entry("once").filter(|(_, value)| value.is_true()) {
             out.add(
                 key.span(),

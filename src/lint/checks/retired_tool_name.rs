@@ -1,5 +1,4 @@
 use crate::hook::protocol::{Matched, RETIRED_TOOLS, TOOLS};
-use crate::lint::Matcher;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -13,15 +12,14 @@ Beside a live name, as in `Edit|MultiEdit`, a retired one is harmless.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    for (_, node, text) in super::plain_matchers(config)
-        .filter(|(event, _, text)| event.matched() == Matched::Tool && !text.contains("mcp"))
-    {
-        let matcher = Matcher::new(text);
-        if let Some(retired) = RETIRED_TOOLS.split(' ').find(|tool| matcher.matches(tool))
-            && !TOOLS.split(' ').any(|tool| matcher.matches(tool))
+    for entry in super::plain_matchers(config) {
+        if entry.event.matched() == Matched::Tool
+            && !entry.text.contains("mcp")
+            && let Some(retired) = RETIRED_TOOLS.split(' ').find(|tool| entry.matcher.matches(tool))
+            && !TOOLS.split(' ').any(|tool| entry.matcher.matches(tool))
         {
             out.add(
-                node.span(),
+                entry.node.span(),
                 format!("Claude Code no longer has {retired}, so this hook never fires"),
                 "match the tool that replaced it, such as Edit",
             );

@@ -1,5 +1,4 @@
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::tree::Value;
 
 pub static LINT: Lint = Lint {
     id: "timeout-in-ms",
@@ -15,7 +14,7 @@ four hours.",
 fn check(config: &HookConfig, out: &mut Findings) {
     for node in config.handlers.iter().filter_map(|handler| handler.node.get("timeout")) {
         // Half an hour, an hour or two is a deliberate number of seconds.
-        if let Value::Number(value) = node.value
+        if let Some(value) = node.as_number()
             && value >= 1000.0
             && value % 500.0 == 0.0
         {
@@ -27,7 +26,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
             );
             // 1000 or 3000 seconds could be meant, and a result that is itself suspect would never settle.
             if (5000.0..1_000_000.0).contains(&value) {
-                finding.fix(node.span(), seconds.to_string());
+                finding.replace_with(seconds.to_string());
             }
         }
     }

@@ -1,3 +1,4 @@
+use crate::lint::phrases::holds_any;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -11,21 +12,14 @@ or that has nothing to do with work trees, breaks every isolated agent.",
     check,
 };
 
+const WATCHING: &str = "afplay|paplay|notify|osascript|sound|log|>>";
+const CREATING: &str = "worktree add|mkdir|clone|checkout|workspace add";
+
 fn check(config: &HookConfig, out: &mut Findings) {
-    for handler in config
-        .handlers
-        .iter()
-        .filter(|handler| handler.event.is_some_and(|event| event.name == "WorktreeCreate"))
-    {
-        let command =
-            handler.node.get("command").map(|command| command.inline().to_lowercase()).unwrap_or_default();
-        let only_watches = ["afplay", "paplay", "notify", "osascript", "sound", "log", ">>"]
-            .iter()
-            .any(|sign| command.contains(sign));
-        let makes_one = ["worktree add", "mkdir", "clone", "checkout", "workspace add"]
-            .iter()
-            .any(|sign| command.contains(sign));
-        if handler.node.get("async").is_some_and(|flag| flag.is_true()) || (only_watches && !makes_one) {
+    for handler in config.handlers.iter().filter(|handler| handler.is_under("WorktreeCreate")) {
+        let command = handler.node.get_str("command").unwrap_or_default().to_lowercase();
+        let only_watches = holds_any(&command, WATCHING) && !holds_any(&command, CREATING);
+        if handler.is_async() || only_watches {
             out.add(
                 handler.node.span(),
                 "this hook replaces worktree creation but prints no path, so creating one fails",

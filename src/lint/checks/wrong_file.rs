@@ -1,5 +1,4 @@
-use crate::lint::Kind;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
 
 pub static LINT: Lint = Lint {
     id: "wrong-file",
@@ -13,22 +12,15 @@ A project's hooks belong in `.claude/settings.json` or `.claude/settings.local.j
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    if let Some(first) = config
-        .root
-        .entry("hooks")
-        .map(|(key, _)| key)
-        .or(config.events.first().map(|entry| entry.key))
-        .filter(|_| config.place.is_unread)
+    let hooks_key = config.root.entry("hooks").map(|(key, _)| key);
+    let first_event = config.events.first().map(|entry| entry.key);
+    if config.place.is_unread
+        && let Some(key) = hooks_key.or(first_event)
     {
-        let home = if config.place.kind == Kind::PluginHooks {
-            "hooks/hooks.json at the plugin's root"
-        } else {
-            ".claude/settings.json"
+        let help = match config.place.kind {
+            Kind::PluginHooks => "move them to hooks/hooks.json at the plugin's root",
+            _ => "move them to .claude/settings.json",
         };
-        out.add(
-            first.span(),
-            "Claude Code never reads this file, so none of these hooks runs",
-            format!("move them to {home}"),
-        );
+        out.add(key.span(), "Claude Code never reads this file, so none of these hooks runs", help);
     }
 }

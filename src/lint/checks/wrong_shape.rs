@@ -1,6 +1,4 @@
-use crate::hook::protocol::Event;
-use crate::lint::Kind;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::{Findings, Harm, HookConfig, Kind, Lint, Severity};
 use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
@@ -13,39 +11,34 @@ The shape is `\"hooks\": {\"Stop\": [{\"matcher\": \"…\", \"hooks\": [{\"type\
     check,
 };
 
+const HELP: &str = r#"write "hooks": {"EVENT": [{"hooks": [{"type": "command", "command": "…"}]}]}"#;
+
 fn check(config: &HookConfig, out: &mut Findings) {
-    let mut expect = |node: &Node, wanted: &str, what: &str, event: Option<Event>| {
-        let is_right = node.type_name() == wanted;
-        if !is_right {
-            let message = format!(
-                "{what} is of type {}, not {wanted}: {}",
-                node.type_name(),
-                config.consequence(event)
-            );
-            out.add(node.span(), message, SHAPE);
+    expect(config.root, "object", "the file's content", Harm::Entry, out);
+    if let Some(hooks) = config.hooks() {
+        let names_files =
+            config.place.kind == Kind::PluginManifest && (hooks.is_list() || hooks.as_str().is_some());
+        if !names_files {
+            expect(hooks, "object", "`hooks`", Harm::Entry, out);
         }
-        is_right
-    };
-    expect(config.root, "object", "the file's content", None);
-    // A manifest may name its hook files instead.
-    let may_be_paths = config.place.kind == Kind::PluginManifest;
-    if let Some(hooks) =
-        config.hooks().filter(|hooks| !may_be_paths || !matches!(hooks.type_name(), "string" | "array"))
-    {
-        expect(hooks, "object", "`hooks`", None);
     }
     for entry in &config.events {
-        expect(entry.value, "array", "an event's value", entry.event);
+        let harm = config.harm_under(entry.event);
+        expect(entry.value, "array", "an event's value", harm, out);
         for group in entry.value.items() {
-            expect(group, "object", "an event's entry", entry.event);
-            let handlers = group
-                .get("hooks")
-                .filter(|handlers| expect(handlers, "array", "the inner `hooks`", entry.event));
-            for handler in handlers.map_or(&[][..], Node::items) {
-                expect(handler, "object", "a handler", entry.event);
+            expect(group, "object", "an event's entry", harm, out);
+            let Some(handlers) = group.get("hooks") else { continue };
+            expect(handlers, "array", "the inner `hooks`", harm, out);
+            for handler in handlers.items() {
+                expect(handler, "object", "a handler", harm, out);
             }
         }
     }
 }
 
-const SHAPE: &str = r#"write "hooks": {"EVENT": [{"hooks": [{"type": "command", "command": "…"}]}]}"#;
+fn expect(node: &Node, wanted: &str, what: &str, harm: Harm, out: &mut Findings) {
+    if node.type_name() != wanted {
+        let fault = format!("{what} is of type {}, not {wanted}", node.type_name());
+        out.add_refused(harm, node.span(), &fault, HELP);
+    }
+}

@@ -2,24 +2,28 @@
 
 use std::rc::Rc;
 
-use crate::lint::{Finding, Findings, Source};
-use crate::shell::outline::{Call, Outline, Output, Span, Word};
-use crate::tree::{Node, Value};
+use super::MOST_BYTES;
+use super::script::ScriptFile;
+use crate::lint::{Edit, Finding, Findings, Source};
+use crate::shell::outline::{Call, Input, Outline, Output, Span, Word};
+use crate::tree::Node;
 
+#[derive(Clone)]
 pub struct Code {
-    pub text: String,
-    pub outline: Outline,
+    pub text: Rc<str>,
+    /// Empty if the text is too long.
+    pub outline: Rc<Outline>,
     pub source: Rc<Source>,
-    pub origin: Origin,
     pub setting: Setting,
+    origin: Origin,
 }
 
 #[derive(Clone)]
 pub enum Origin {
     /// In a script, from this offset.
-    Script(usize),
-    /// In a string of the config, from this offset.
-    Value(Rc<Node>, usize),
+    Script { from: usize },
+    /// In a string of the config, from this offset in its value.
+    Value { string: Rc<Node>, from: usize },
     /// Exec form, written out as shell words: where each begins, and its string.
     Words(Vec<(usize, Rc<Node>)>),
     /// Somewhere in this part of the config, behind escapes.
@@ -42,9 +46,30 @@ pub struct Setting {
     pub has_moved: bool,
 }
 
+impl Setting {
+    pub const OF_HOOK: Self = Self {
+        is_posix: true,
+        gets_payload: true,
+        is_heard: true,
+        decides: true,
+        is_nested: false,
+        has_moved: false,
+    };
+}
+
 impl Code {
+    pub fn inline(text: &str, source: &Rc<Source>, origin: Origin, setting: Setting) -> Self {
+        let outline = if text.len() > MOST_BYTES { Outline::default() } else { Outline::of(text) };
+        Self { text: text.into(), outline: outline.into(), source: Rc::clone(source), origin, setting }
+    }
+
+    pub fn of_script(file: &ScriptFile, setting: Setting) -> Self {
+        let (source, origin) = (Rc::clone(&file.source), Origin::Script { from: 0 });
+        Self { text: source.text.as_str().into(), outline: file.outline(), source, origin, setting }
+    }
+
     pub fn is_script(&self) -> bool {
-        matches!(self.origin, Origin::Script(_))
+        matches!(self.origin, Origin::Script { .. })
     }
 
     pub fn is_exec_form(&self) -> bool {
@@ -63,6 +88,17 @@ impl Code {
     pub fn only_value_of(&self, name: &str) -> Option<&Word> {
         let mut values = self.values_of(name);
         values.next().filter(|_| values.next().is_none())
+    }
+
+    /// The calls that come before `call`, and those that come after it.
+    pub fn around(&self, call: &Call) -> (&[Call], &[Call]) {
+        let calls = &self.outline.calls;
+        calls.element_offset(call).map_or((&[], &[]), |index| (&calls[..index], &calls[index + 1..]))
+    }
+
+    /// The call whose output is piped into `call`.
+    pub fn piped_into(&self, call: &Call) -> Option<&Call> {
+        if let Input::Pipe(index) = call.context.input { self.outline.calls.get(index) } else { None }
     }
 
     pub fn condition_of(&self, call: &Call) -> &str {
@@ -101,90 +137,49 @@ impl Code {
     pub fn origin_of(&self, word: &Word) -> Origin {
         let start = self.raw(&word.span).find(&word.text).map(|at| word.span.start + at);
         match (&self.origin, start) {
-            (Origin::Script(base), _) => Origin::Script(base + start.unwrap_or(word.span.start)),
-            (Origin::Value(node, base), Some(start)) => Origin::Value(Rc::clone(node), base + start),
+            (Origin::Script { from }, _) => Origin::Script { from: from + start.unwrap_or(word.span.start) },
+            (Origin::Value { string, from }, Some(start)) => {
+                Origin::Value { string: Rc::clone(string), from: from + start }
+            }
             _ => match self.string_at(&word.span) {
-                Some((node, _)) if self.is_exec_form() => Origin::Value(Rc::clone(node), 0),
+                Some((string, _)) if self.is_exec_form() => {
+                    Origin::Value { string: Rc::clone(string), from: 0 }
+                }
                 _ => Origin::Escaped(self.locate(&word.span)),
             },
         }
     }
 
-    /// Has the finding's fix replace `span`, in a way that keeps the JSON or YAML valid.
-    pub fn fix(&self, finding: &mut Finding, span: &Span, replacement: &str) {
-        let Some((node, part)) = self.string_at(span).filter(|_| !self.setting.is_nested) else { return };
-        let (Some(value), Some(raw)) = (node.as_str(), self.source.text.get(node.span())) else { return };
-        let quoted = |text: &str| serde_json::Value::from(text).to_string();
-        let is_plain_yaml = raw == value && !self.is_yaml_block(node);
-        let starts_anew =
-            self.is_exec_form() || (is_plain_yaml && (part.start == 0 || replacement.contains('{')));
-        if starts_anew {
-            finding
-                .fix(node.span(), quoted(&[&value[..part.start], replacement, &value[part.end..]].concat()));
-        } else if let Some(place) = self.exactly(node, part) {
-            let escaped = quoted(replacement);
-            let is_escaped = raw.starts_with('"') && !self.is_yaml_block(node);
-            finding.fix(place, if is_escaped { &escaped[1..escaped.len() - 1] } else { replacement });
+    /// The change to the config that replaces `span`. In exec form, that must be a whole word.
+    pub fn edit(&self, span: &Span, replacement: &str) -> Option<Edit> {
+        // The outer shell would read the replacement's quotes.
+        let (string, part) = self.string_at(span).filter(|_| !self.setting.is_nested)?;
+        if self.is_exec_form() {
+            return Some(Edit::of_string(string, replacement));
         }
+        self.source.edit(string, part, replacement)
     }
 
     fn locate(&self, span: &Span) -> Span {
         let text = &self.source.text;
         match &self.origin {
-            Origin::Script(base) => {
-                text.floor_char_boundary(base + span.start)..text.floor_char_boundary(base + span.end)
+            Origin::Script { from } => {
+                text.floor_char_boundary(from + span.start)..text.floor_char_boundary(from + span.end)
             }
             Origin::Escaped(whole) => whole.clone(),
-            _ => self
-                .string_at(span)
-                .map_or(0..0, |(node, part)| self.exactly(node, part).unwrap_or(node.span())),
+            _ => self.string_at(span).map_or(0..0, |(string, part)| self.source.locate(string, part)),
         }
     }
 
     /// The config's string that holds `span`, and the part of its value.
     fn string_at(&self, span: &Span) -> Option<(&Rc<Node>, Span)> {
         match &self.origin {
-            Origin::Value(node, base) => Some((node, base + span.start..base + span.end)),
+            Origin::Value { string, from } => Some((string, from + span.start..from + span.end)),
             Origin::Words(words) => {
-                let (_, node) = words.iter().rfind(|(start, _)| *start <= span.start)?;
-                Some((node, 0..node.as_str()?.len()))
+                let (_, string) = words.iter().rfind(|(start, _)| *start <= span.start)?;
+                Some((string, 0..string.inline().len()))
             }
-            Origin::Script(_) | Origin::Escaped(_) => None,
+            Origin::Script { .. } | Origin::Escaped(_) => None,
         }
     }
-
-    /// A block's text begins on the line after its `|` or `>`.
-    fn is_yaml_block(&self, node: &Node) -> bool {
-        let earlier = self.source.text[..node.at].trim_end();
-        if !self.source.text[earlier.len()..node.at].contains('\n') {
-            return false;
-        }
-        let before = earlier.rsplit('\n').next().unwrap_or_default();
-        before.split_once(':').is_some_and(|(_, header)| header.trim_start().starts_with(['|', '>']))
-    }
-
-    fn exactly(&self, node: &Node, part: Span) -> Option<Span> {
-        let value = node.as_str()?;
-        value.get(part.clone())?;
-        self.source.within(node, part.clone()).filter(|_| !self.is_yaml_block(node)).or_else(|| {
-            // A YAML block is indented, so its lines are found one after another.
-            let raw = self.source.text.get(node.span())?;
-            let (mut raw_at, mut value_at) = (0, 0);
-            for line in value.split_inclusive('\n') {
-                raw_at += raw[raw_at..].find(line.trim_end())?;
-                if part.start < value_at + line.len() {
-                    let start = node.at + raw_at + part.start - value_at;
-                    return (part.end <= value_at + line.trim_end().len())
-                        .then_some(start..start + part.len());
-                }
-                (raw_at, value_at) = (raw_at + line.trim_end().len(), value_at + line.len());
-            }
-            None
-        })
-    }
-}
-
-/// A string of the config, to keep.
-pub fn kept(node: &Node) -> Option<Rc<Node>> {
-    Some(Rc::new(Node { at: node.at, end: node.end, value: Value::Text(node.text()?) }))
 }

@@ -6,22 +6,44 @@ mod launch;
 mod payload;
 mod reader;
 mod reply;
+mod script;
+mod variables;
+mod whereabouts;
 
 pub use self::checks::LINTS;
 use self::code::Code;
-use self::launch::Script;
+use self::script::Script;
+pub use self::script::ScriptCache;
 use super::{Handler, HookConfig};
-use crate::shell::outline::Call;
+use crate::settings::wiring::PROGRAM;
+use crate::shell::outline::{Call, Span, Word};
+
+/// The longest command or script that is parsed.
+const MOST_BYTES: usize = 128 << 10;
 
 #[derive(Default)]
 pub struct Command {
-    /// The words of each program that the handler itself runs, unquoted. A variable reads `${NAME}`.
-    pub calls: Vec<Vec<String>>,
     /// The command first, then each `sh -c` string and shell script that it leads to.
     code: Vec<Code>,
     scripts: Vec<Script>,
+    /// What was not looked into because of a limit.
+    omissions: Vec<Omission>,
     /// Whether it sources or evaluates text that could not be read, which may set any variable.
     has_unread_code: bool,
+}
+
+struct Omission {
+    /// The index of the code that holds `span`.
+    code: usize,
+    span: Span,
+    cause: Excess,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Excess {
+    LongCommand,
+    LongScript,
+    ManyScripts,
 }
 
 impl Handler<'_> {
@@ -30,20 +52,22 @@ impl Handler<'_> {
         self.command.get_or_init(|| reader::read(self.node, config)).as_ref()
     }
 
-    fn is_on(&self, field: &str) -> bool {
-        self.node.get(field).is_some_and(|flag| flag.is_true())
-    }
-
-    fn is_async(&self) -> bool {
-        self.is_on("async") || self.is_on("asyncRewake")
-    }
-
-    fn blocks_on_failure(&self) -> bool {
-        self.node.get_str("onFailure") == Some("block")
+    pub fn hookgate_subcommand(&self, config: &HookConfig) -> Option<&str> {
+        self.command(config)?.hookgate_calls().next().map(|words| words[1].text.as_str())
     }
 }
 
 impl Command {
+    /// The words of each program that the handler itself runs.
+    pub fn invocations(&self) -> impl Iterator<Item = &[Word]> {
+        self.inline().flat_map(|code| &code.outline.calls).map(|call| launch::unwrapped(&call.words))
+    }
+
+    /// Those that run hookgate with a subcommand.
+    pub fn hookgate_calls(&self) -> impl Iterator<Item = &[Word]> {
+        self.invocations().filter(|words| matches!(words, [program, _, ..] if program.file_name() == PROGRAM))
+    }
+
     /// What is written in the config itself.
     fn inline(&self) -> impl Iterator<Item = &Code> {
         self.code.iter().filter(|code| !code.is_script())
@@ -63,9 +87,8 @@ impl Command {
             matches!(call.program(), "read" | "env" | "mapfile" | "readarray" | "getopts" | "printf")
                 && call.arguments().iter().any(|word| word.text.split('=').next() == Some(name))
         };
-        self.code
-            .iter()
-            .any(|code| code.values_of(name).next().is_some() || code.outline.calls.iter().any(names_it))
+        self.code.iter().any(|code| code.values_of(name).next().is_some())
+            || self.all_calls().any(|(_, call)| names_it(call))
     }
 }
 
@@ -73,29 +96,7 @@ fn commands<'a>(config: &'a HookConfig<'a>) -> impl Iterator<Item = (&'a Handler
     config.handlers.iter().filter_map(|handler| Some((handler, handler.command(config)?)))
 }
 
-/// Whether `word` is in a list separated by spaces.
-fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|item| item == word)
-}
-
-/// Whether `text` holds any of the phrases in a list separated by `|`.
-fn holds_any(text: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| text.contains(phrase))
-}
-
 /// The identifier with which `text` begins.
 fn leading_name(text: &str) -> &str {
     &text[..text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len())]
-}
-
-/// Each `$NAME` and `${NAME}` in text that no shell reads: its extent, its name, and whether it has braces.
-fn dollar_names(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, &str, bool)> {
-    text.match_indices('$').filter_map(|(at, _)| {
-        let is_braced = text[at + 1..].starts_with('{');
-        let start = at + 1 + usize::from(is_braced);
-        let name = leading_name(&text[start..]);
-        let end = start + name.len();
-        (!name.is_empty())
-            .then(|| (at..end + usize::from(is_braced && text[end..].starts_with('}')), name, is_braced))
-    })
 }

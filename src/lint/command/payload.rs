@@ -1,13 +1,13 @@
 //! Where the payload flows, and which of its fields jq is asked for.
 
 use super::code::Code;
-use super::{leading_name, listed};
+use crate::lint::phrases::listed;
 use crate::shell::outline::{Call, Input, Word};
 
 /// Whether the call's stdin is the hook's payload.
 pub fn reaches<'a>(code: &'a Code, mut call: &'a Call) -> bool {
-    while let Input::Pipe(index) = call.context.input {
-        call = &code.outline.calls[index];
+    while let Some(earlier) = code.piped_into(call) {
+        call = earlier;
         match (call.program(), call.arguments()) {
             ("cat", []) | ("tee", _) => {}
             ("echo" | "printf", [.., last]) => return is_payload(code, last),
@@ -34,18 +34,18 @@ fn is_payload(code: &Code, word: &Word) -> bool {
 
 /// The filter of a jq call that reads its stdin as JSON.
 pub fn jq_filter(call: &Call) -> Option<&Word> {
-    jq_operands(call).filter(|_| !call.arguments().iter().any(changes_input)).and_then(|operands| {
-        match operands[..] {
-            [filter] => Some(filter),
-            _ => None,
-        }
-    })
+    match jq_operands(call)?[..] {
+        [filter] if !call.arguments().iter().any(changes_input) => Some(filter),
+        _ => None,
+    }
 }
 
 /// The filter and the files.
 pub fn jq_operands(call: &Call) -> Option<Vec<&Word>> {
+    if call.program() != "jq" {
+        return None;
+    }
     let (mut words, mut operands) = (call.arguments().iter(), Vec::new());
-    (call.program() == "jq").then_some(())?;
     while let Some(word) = words.next() {
         if listed("--arg --argjson --slurpfile --rawfile", &word.text) {
             words.nth(1);
@@ -77,16 +77,20 @@ pub fn paths(filter: &str) -> Vec<&str> {
             ')' => in_string = open.pop().unwrap_or_default(),
             '|' | '#' => break,
             '=' if !"=!<>".contains(previous) && !filter[at + 1..].starts_with('=') => return Vec::new(),
-            '.' if !previous.is_alphanumeric() && !"_)]}?.\"".contains(previous) => {
-                let rest = &filter[at + 1..];
-                let end = rest
-                    .find(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c))
-                    .unwrap_or(rest.len());
-                found.extend(leading_name(rest).starts_with(char::is_alphabetic).then(|| &rest[..end]));
-            }
+            '.' if !ends_value(previous) => found.extend(leading_path(&filter[at + 1..])),
             _ => {}
         }
         previous = c;
     }
     found
+}
+
+/// A dot after such a character looks into that value, not into the input.
+fn ends_value(c: char) -> bool {
+    c.is_alphanumeric() || "_)]}?.\"".contains(c)
+}
+
+fn leading_path(text: &str) -> Option<&str> {
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c)).unwrap_or(text.len());
+    text.starts_with(|c: char| c.is_ascii_alphabetic()).then(|| &text[..end])
 }

@@ -1,230 +1,159 @@
-//! Reads a handler's command and follows it into scripts. The only file here that looks at the disk.
+//! Reads a handler's command, and follows it into `sh -c` strings and scripts.
 
-use std::io::ErrorKind;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::code::{self, Code, Origin, Setting};
-use super::launch::{self, Launch, Script, State};
-use super::{Command, listed, payload};
-use crate::files;
-use crate::lint::{HookConfig, Place, Source};
-use crate::shell::outline::{Call, Outline, Word};
-use crate::tree::{Node, Value};
+use super::code::{Code, Origin, Setting};
+use super::launch::{self, Launch};
+use super::script::{Script, State};
+use super::whereabouts::{self, Whereabouts};
+use super::{Command, Excess, MOST_BYTES, Omission, payload, variables};
+use crate::lint::HookConfig;
+use crate::shell::outline::{Call, Span, Word};
+use crate::tree::Node;
 
-const MOST_PIECES: usize = 16;
-const MOST_SCRIPTS: usize = 64;
-const MOST_BYTES: usize = 128 * 1024;
-/// The variables that the client itself fills in, where they have braces.
-pub const PATH_VARIABLES: &str = "CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT CLAUDE_PLUGIN_DATA";
+/// For one handler: the `sh -c` strings and shell scripts that are parsed, and the files that are looked for.
+const MOST_PIECES: usize = 64;
+const MOST_FILES: usize = 256;
 
 pub fn read(handler: &Node, config: &HookConfig) -> Option<Command> {
-    let node = handler.get("command").filter(|node| node.as_str().is_some())?;
-    let (text, origin) = match handler.get("args").map(|args| &args.value) {
-        Some(Value::List(args)) => exec_form([node].into_iter().chain(args)),
-        _ if handler.get_str("shell") == Some("powershell") => return None,
-        _ => (node.text()?, Origin::Value(code::kept(node)?, 0)),
+    let (node, line) = handler.string("command")?;
+    let (text, origin) = match handler.get("args").filter(|args| args.is_list()) {
+        Some(args) => exec_form([node].into_iter().chain(args.items())),
+        None if handler.get_str("shell") == Some("powershell") => return None,
+        None => (line.to_owned(), Origin::Value { string: node.clone().into(), from: 0 }),
     };
-    let setting = Setting {
-        is_posix: true,
-        gets_payload: true,
-        is_heard: true,
-        decides: true,
-        is_nested: false,
-        has_moved: false,
-    };
-    let mut command =
-        Command { code: vec![piece(text, config.source, origin, setting)], ..Command::default() };
+    let first = Code::inline(&text, config.source, origin, Setting::OF_HOOK);
+    let mut command = Command { code: vec![first], ..Command::default() };
+    if text.len() > MOST_BYTES {
+        command.omissions.push(Omission { code: 0, span: 0..text.len(), cause: Excess::LongCommand });
+    }
     let mut index = 0;
-    while index < command.code.len() {
-        follow(&mut command, index, config.place);
+    while let Some(code) = command.code.get(index).cloned() {
+        let here = Whereabouts::at_start_of(&code, config.place);
+        Reader { command: &mut command, config, code: &code, index, here }.read();
         index += 1;
     }
-    let words = |call: &Call| launch::unwrapped(&call.words).iter().map(|word| word.text.clone()).collect();
-    command.calls = command.inline().flat_map(|code| &code.outline.calls).map(words).collect();
     Some(command)
-}
-
-fn piece(text: String, source: &Rc<Source>, origin: Origin, setting: Setting) -> Code {
-    let outline = if text.len() > MOST_BYTES { Outline::default() } else { Outline::of(&text) };
-    Code { text, outline, source: Rc::clone(source), origin, setting }
 }
 
 /// Shell text that means the same.
 fn exec_form<'a>(nodes: impl Iterator<Item = &'a Node>) -> (String, Origin) {
     let (mut text, mut words) = (String::new(), Vec::new());
-    for node in nodes.filter_map(code::kept) {
-        let mut word = node.inline().replace('\'', r"'\''");
-        for name in PATH_VARIABLES.split(' ') {
-            word = word.replace(&format!("${{{name}}}"), &format!("'\"${{{name}}}\"'"));
-        }
-        words.push((text.len(), node));
-        text += &format!("'{word}' ");
+    for node in nodes {
+        let Some(word) = node.text() else { continue };
+        words.push((text.len(), Rc::new(node.clone())));
+        text += &format!("'{}' ", with_live_placeholders(&word.replace('\'', r"'\''")));
     }
     (text, Origin::Words(words))
 }
 
-/// Adds what one piece of code runs.
-fn follow(command: &mut Command, index: usize, place: &Place) {
-    let (code, mut found) = (&command.code[index], Vec::new());
-    let mut walk = Walk { code, place, folder: place.project.clone(), has_moved: code.setting.has_moved };
-    walk.folder.take_if(|_| code.setting.has_moved);
-    for call in &code.outline.calls {
-        walk.change_folder(call);
-        command.has_unread_code |= call.program() == "eval";
-        let has_room = command.code.len() + found.len() < MOST_PIECES;
-        for launch in launch::of(call) {
-            match launch {
-                Launch::Shell { word, shell } if has_room => {
-                    let setting = Setting { is_nested: !code.is_exec_form(), ..walk.setting(call, shell) };
-                    found.push(piece(word.text.clone(), &code.source, code.origin_of(word), setting));
+/// For text inside single quotes: steps out of them for each placeholder.
+fn with_live_placeholders(quoted: &str) -> String {
+    let (mut text, mut copied) = (String::new(), 0);
+    for placeholder in variables::mentions(quoted).filter(|mention| mention.is_placeholder()) {
+        text += &format!("{}'\"${{{}}}\"'", &quoted[copied..placeholder.span.start], placeholder.name);
+        copied = placeholder.span.end;
+    }
+    text + &quoted[copied..]
+}
+
+/// Adds to a command what one piece of its code runs.
+struct Reader<'a> {
+    command: &'a mut Command,
+    config: &'a HookConfig<'a>,
+    code: &'a Code,
+    /// That of `code` in the command.
+    index: usize,
+    here: Whereabouts<'a>,
+}
+
+impl Reader<'_> {
+    fn read(mut self) {
+        for call in &self.code.outline.calls {
+            self.here.follow(call);
+            self.command.has_unread_code |= call.program() == "eval";
+            for launch in launch::of(call) {
+                match launch {
+                    Launch::Shell { word, shell } => self.add_shell_text(call, word, shell),
+                    Launch::File { word, interpreter } => self.add_file(call, word, interpreter),
+                    Launch::Foreign(_) => {}
                 }
-                Launch::File { word, interpreter } if command.scripts.len() < MOST_SCRIPTS => {
-                    let script = walk.script(index, word, interpreter, has_room);
-                    let inside = walk.enter(call, &script);
-                    command.has_unread_code |=
-                        inside.is_none() && matches!(interpreter, Some("." | "source"));
-                    let is_new = |new: &Code| {
-                        command.code.iter().chain(&found).all(|old| old.source.path != new.source.path)
-                    };
-                    found.extend(inside.filter(is_new));
-                    command.scripts.push(script);
-                }
-                _ => {}
             }
         }
     }
-    command.code.extend(found);
-}
 
-struct Walk<'a> {
-    code: &'a Code,
-    place: &'a Place,
-    /// Where relative paths lead, if that is known.
-    folder: Option<PathBuf>,
-    has_moved: bool,
-}
+    fn add_shell_text(&mut self, call: &Call, word: &Word, shell: &str) {
+        let setting = Setting { is_nested: !self.code.is_exec_form(), ..self.setting(call, shell) };
+        let origin = self.code.origin_of(word);
+        self.add_code(word, Code::inline(&word.text, &self.code.source, origin, setting));
+    }
 
-impl Walk<'_> {
-    fn change_folder(&mut self, call: &Call) {
-        if matches!(call.program(), "cd" | "pushd") {
-            let is_certain = call.context.condition.is_none() && !self.has_moved && !self.code.is_script();
-            self.folder = call.arguments().first().filter(|_| is_certain).and_then(|word| self.resolve(word));
-            self.has_moved = true;
+    fn add_file(&mut self, call: &Call, word: &Word, interpreter: Option<&str>) {
+        if self.command.scripts.len() == MOST_FILES {
+            return self.omit(word.span.clone(), Excess::ManyScripts);
+        }
+        let script = self.script(word, interpreter);
+        match script.file().zip(script.shell()) {
+            Some((file, _)) if file.is_too_long => self.omit(word.span.clone(), Excess::LongScript),
+            Some((file, shell)) => {
+                if self.command.code.iter().all(|known| known.source.path != file.source.path) {
+                    self.add_code(word, Code::of_script(file, self.setting(call, shell)));
+                }
+            }
+            None => self.command.has_unread_code |= script.is_sourced(),
+        }
+        self.command.scripts.push(script);
+    }
+
+    fn add_code(&mut self, word: &Word, code: Code) {
+        if self.command.code.len() < MOST_PIECES {
+            self.command.code.push(code);
+        } else {
+            self.omit(word.span.clone(), Excess::ManyScripts);
+        }
+    }
+
+    fn omit(&mut self, span: Span, cause: Excess) {
+        self.command.has_unread_code = true;
+        let is_said =
+            cause == Excess::ManyScripts && self.command.omissions.iter().any(|other| other.cause == cause);
+        if !is_said {
+            self.command.omissions.push(Omission { code: self.index, span, cause });
         }
     }
 
     fn setting(&self, call: &Call, shell: &str) -> Setting {
         let outer = self.code.setting;
         Setting {
-            is_posix: matches!(shell, "sh" | "dash") || (outer.is_posix && !launch::is_shell(shell)),
+            is_posix: matches!(shell, "sh" | "dash") || (outer.is_posix && launch::is_sourcing(shell)),
             gets_payload: payload::reaches(self.code, call),
             is_heard: self.code.is_heard(call),
             decides: outer.decides && !call.context.is_tested,
             is_nested: false,
-            has_moved: self.has_moved,
+            has_moved: self.here.has_moved,
         }
     }
 
-    fn script(&self, code: usize, word: &Word, interpreter: Option<&str>, may_read: bool) -> Script {
-        let provides = |call: &Call| {
-            listed("[ [[ test command which type chmod cp curl", call.program())
-                && call.arguments().iter().any(|other| {
-                    other.text.len() > 1
-                        && (other.file_name() == word.file_name()
-                            || word.text.starts_with(&format!("{}/", other.text)))
-                })
-        };
-        // `source NAME` searches PATH.
-        let is_searched = matches!(interpreter, Some("." | "source")) && !word.text.contains('/');
-        let state = self.resolve(word).filter(|_| !is_searched).map_or(State::Unknown, |path| {
-            match path.metadata() {
-                Ok(found) if found.is_file() => State::Present {
-                    is_executable: found.mode() & 0o111 != 0,
-                    source: may_read.then(|| self.source(&path)).flatten(),
-                },
-                Err(error) if error.kind() == ErrorKind::NotFound => State::Missing(self.shown(&path)),
-                _ => State::Unknown,
-            }
-        });
+    fn script(&self, word: &Word, interpreter: Option<&str>) -> Script {
+        let is_sought_on_path = interpreter.is_some_and(launch::is_sourcing) && !word.text.contains('/');
+        let path = self.here.resolve(word).filter(|_| !is_sought_on_path);
         Script {
-            code,
+            code: self.index,
             word: word.clone(),
             interpreter: interpreter.map(str::to_owned),
-            is_relative: !self.has_moved && !is_searched && is_relative(&word.text),
-            is_provided_for: self.code.outline.calls.iter().any(provides),
-            state,
+            is_relative: !self.here.has_moved && !is_sought_on_path && whereabouts::is_relative(&word.text),
+            is_provided_for: self.code.outline.calls.iter().any(|call| provides_for(call, word)),
+            state: path.map_or(State::Unknown, |path| self.config.scripts.state(path)),
         }
-    }
-
-    fn source(&self, path: &Path) -> Option<Rc<Source>> {
-        let text = String::from_utf8(files::read_up_to(path, MOST_BYTES as u64).ok()?).ok()?;
-        Some(Source::new(self.shown(path), text))
-    }
-
-    /// The script's code, if a shell reads it.
-    fn enter(&self, call: &Call, script: &Script) -> Option<Code> {
-        let State::Present { source: Some(source), .. } = &script.state else { return None };
-        let by_name = script.word.text.ends_with(".sh").then_some("sh");
-        let shell = script.interpreter.as_deref().or(launch::shebang(&source.text)).or(by_name)?;
-        (launch::is_shell(shell) || matches!(shell, "." | "source"))
-            .then(|| piece(source.text.clone(), source, Origin::Script(0), self.setting(call, shell)))
-    }
-
-    /// Only paths inside the project or the plugin are known.
-    fn resolve(&self, word: &Word) -> Option<PathBuf> {
-        let (base, rest) = self.base_of(word)?;
-        let is_plain = !rest.contains(['$', '*', '?', '{', '<', '\\'])
-            && (rest.is_empty() || rest.starts_with('/') || is_relative(&word.text));
-        is_plain.then(|| base.join(rest.trim_start_matches('/')).components().collect())
-    }
-
-    fn base_of<'w>(&self, word: &'w Word) -> Option<(PathBuf, &'w str)> {
-        if is_relative(&word.text) {
-            return Some((self.folder.clone()?, &word.text));
-        }
-        let (name, rest) = word.text.strip_prefix('$')?.split_once(['}', ')'])?;
-        let value = self.code.only_value_of(name.trim_start_matches('{'));
-        let base = match (name, value) {
-            ("{CLAUDE_PROJECT_DIR", None) => self.place.project.clone(),
-            ("{CLAUDE_PLUGIN_ROOT", None) => self.place.plugin.clone(),
-            ("(…", _) => self.own_folder(word),
-            (_, Some(value)) if value.text == "$(…)" => self.own_folder(value),
-            (_, Some(value)) if value.text.starts_with("${CLAUDE_P") && value.span.end < word.span.start => {
-                self.resolve(value)
-            }
-            _ => None,
-        };
-        Some((base?, rest))
-    }
-
-    /// The script's folder, if the word begins with one of the usual ways to ask for it.
-    fn own_folder(&self, word: &Word) -> Option<PathBuf> {
-        let raw = self.code.raw(&word.span).replace(['"', ' ', '{', '}'], "").replace("BASH_SOURCE[0]", "0");
-        let asks = raw.starts_with("$(dirname$0)") || raw.starts_with("$(cd$(dirname$0)&&pwd)");
-        self.code.source.path.parent().filter(|_| asks && self.code.is_script()).map(Path::to_owned)
-    }
-
-    /// In the same terms as the config's own path.
-    fn shown(&self, path: &Path) -> PathBuf {
-        let config = &self.place.path;
-        let identity = |folder: &Path| folder.metadata().ok().map(|found| (found.dev(), found.ino()));
-        let beside_config = |root: &PathBuf| {
-            let inside = path.strip_prefix(root).ok()?;
-            let root = identity(root)?;
-            let is_root = |top: &&Path| identity(&top.join(".")) == Some(root);
-            Some(config.ancestors().skip(1).find(is_root)?.join(inside))
-        };
-        self.place
-            .plugin
-            .iter()
-            .chain(&self.place.project)
-            .find_map(beside_config)
-            .unwrap_or_else(|| path.to_owned())
     }
 }
 
-fn is_relative(path: &str) -> bool {
-    path.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_') && !path.contains(':')
+/// Whether the call tests for the file or a folder above it, or may make either.
+fn provides_for(call: &Call, file: &Word) -> bool {
+    let names_it = |word: &Word| {
+        let is_above = file.text.strip_prefix(&word.text).is_some_and(|rest| rest.starts_with('/'));
+        word.text.len() > 1 && (is_above || word.file_name() == file.file_name())
+    };
+    matches!(call.program(), "[" | "[[" | "test" | "command" | "which" | "type" | "chmod" | "cp" | "curl")
+        && call.arguments().iter().any(names_it)
 }

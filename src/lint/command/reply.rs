@@ -1,7 +1,7 @@
 //! What a command answers: the text and JSON that it prints, and its exit status.
 
 use super::code::Code;
-use super::{Command, holds_any, launch, leading_name, payload};
+use super::{Command, launch, leading_name, payload};
 use crate::shell::outline::{Call, Input, Output, Span, Word};
 
 /// The words that `echo`, `printf` or `cat <<END` print.
@@ -10,10 +10,8 @@ pub fn printed(call: &Call) -> &[Word] {
     match (call.program(), &call.context.input) {
         ("printf", _) if arguments.first().is_some_and(|word| word.text == "-v") => &[],
         ("echo" | "printf", _) => {
-            &arguments[arguments
-                .iter()
-                .take_while(|word| matches!(word.text.as_str(), "-e" | "-n" | "--"))
-                .count()..]
+            let is_option = |word: &&Word| matches!(word.text.as_str(), "-e" | "-n" | "--");
+            &arguments[arguments.iter().take_while(is_option).count()..]
         }
         ("cat", Input::Text(word)) if arguments.is_empty() => std::slice::from_ref(word),
         _ => &[],
@@ -26,12 +24,11 @@ pub fn printed_text(call: &Call) -> String {
 
 /// The JSON object, or jq's form of one, that the call gives as the hook's reply.
 pub fn json<'a>(code: &Code, call: &'a Call) -> Option<&'a Word> {
+    if !code.is_heard(call) {
+        return None;
+    }
     let filter = payload::jq_operands(call).and_then(|operands| operands.first().copied());
-    filter
-        .into_iter()
-        .chain(printed(call))
-        .find(|word| word.text.trim_start().starts_with('{'))
-        .filter(|_| code.is_heard(call))
+    filter.into_iter().chain(printed(call)).find(|word| word.text.trim_start().starts_with('{'))
 }
 
 pub struct Field<'a> {
@@ -44,7 +41,9 @@ pub struct Field<'a> {
 
 /// Read leniently, since the text may hold variables, `%s` or jq's bare keys.
 pub fn fields(json: &str) -> Vec<Field<'_>> {
-    let (mut found, mut parents, mut last, mut rest) = (Vec::<Field>::new(), Vec::new(), "", json);
+    let mut found: Vec<Field> = Vec::new();
+    let mut parents = Vec::new();
+    let (mut last_word, mut rest) = ("", json);
     while let Some(c) = rest.chars().next() {
         let token = string(rest).map_or(leading_name(rest), |inside| &rest[..inside.len() + 2]);
         rest = &rest[token.len().max(c.len_utf8())..];
@@ -52,13 +51,13 @@ pub fn fields(json: &str) -> Vec<Field<'_>> {
             '{' | '[' if parents.is_empty() => parents.push(""),
             '{' | '[' => parents.push(found.last().map_or("[", |field| field.name)),
             '}' | ']' if parents.len() <= 1 => break,
-            '}' | ']' => drop(parents.pop()),
+            '}' | ']' => _ = parents.pop(),
             ':' => found.push(Field {
                 parent: parents.last().copied().unwrap_or_default(),
-                name: last,
+                name: last_word,
                 text: string(rest.trim_start()),
             }),
-            _ if !token.is_empty() => last = token.trim_matches('"'),
+            _ if !token.is_empty() => last_word = token.trim_matches('"'),
             _ => {}
         }
     }
@@ -76,15 +75,16 @@ fn string(text: &str) -> Option<&str> {
     Some(&inside[..end?])
 }
 
-/// The status that the call ends the hook with, as written.
-pub fn exit_status<'a>(code: &Code, call: &'a Call) -> Option<&'a str> {
-    let is_final = code.setting.decides && call.context.output != Output::Captured;
-    if let Some(program) = launch::foreign_code(call) {
-        let (_, after) = program.text.split_once("exit(2)").or(program.text.split_once("exit(1)"))?;
-        let end = program.text.len() - after.len() - 1;
-        return Some(&program.text[end - 1..end]).filter(|_| is_final && !call.context.is_tested);
+/// Whether the call ends the hook with this status.
+pub fn exits_with(code: &Code, call: &Call, status: u8) -> bool {
+    if !code.setting.decides || call.context.output == Output::Captured {
+        return false;
     }
-    (call.program() == "exit" && is_final).then(|| call.arguments().first().map_or("$?", |word| &word.text))
+    if call.program() == "exit" {
+        return call.arguments().first().is_some_and(|word| word.text.parse() == Ok(status));
+    }
+    let exits = |program: &Word| program.text.contains(&format!("exit({status})"));
+    !call.context.is_tested && launch::foreign_code(call).is_some_and(exits)
 }
 
 pub fn refuses_in_json(code: &Code, call: &Call) -> bool {
@@ -99,16 +99,6 @@ pub fn refuses_in_json(code: &Code, call: &Call) -> bool {
 
 /// The first place at which the command says no.
 pub fn block(command: &Command) -> Option<(&Code, Span)> {
-    let mut calls = command.all_calls();
-    let found =
-        calls.find(|(code, call)| exit_status(code, call) == Some("2") || refuses_in_json(code, call));
-    found.map(|(code, call)| (code, call.span()))
-}
-
-/// Whether the text is addressed to someone, unlike a line in a log.
-pub fn is_advice(text: &str) -> bool {
-    holds_any(
-        &text.to_lowercase(),
-        "remind|remember|forget|consider |please |make sure|be sure|you should|you must",
-    )
+    let says_no = |(code, call): &(&Code, &Call)| exits_with(code, call, 2) || refuses_in_json(code, call);
+    command.all_calls().find(says_no).map(|(code, call)| (code, call.span()))
 }

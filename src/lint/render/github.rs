@@ -1,11 +1,12 @@
 //! Workflow commands, which GitHub Actions shows beside the code.
 
-use crate::lint::{Finding, Severity};
+use crate::lint::Finding;
 use crate::terminal::printable;
+use crate::text::Position;
 
 pub fn annotation(finding: &Finding) -> String {
-    let level = if finding.lint.severity == Severity::Error { "error" } else { "warning" };
-    let (line, column) = finding.source.position(finding.span.start);
+    let level = if finding.is_error() { "error" } else { "warning" };
+    let Position { line, column } = finding.source.position(finding.span.start);
     let file = escape(&finding.source.path.to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
     format!(
         "::{level} file={file},line={line},col={column},title={}::{}\n",

@@ -7,6 +7,7 @@ mod text;
 use serde_json::{Value, json};
 
 use super::Finding;
+use crate::text::Position;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -29,7 +30,7 @@ pub fn render(findings: &[Finding], format: Format, colour: bool) -> String {
 }
 
 fn as_json(finding: &Finding) -> Value {
-    let (line, column) = finding.source.position(finding.span.start);
+    let Position { line, column } = finding.source.position(finding.span.start);
     json!({
         "rule": finding.lint.id,
         "severity": finding.lint.severity,

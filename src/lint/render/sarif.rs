@@ -4,39 +4,46 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::lint::{self, Finding};
+use crate::lint::{self, Finding, Lint};
 
 pub fn log(findings: &[Finding]) -> Value {
-    let used = lint::all().filter(|lint| findings.iter().any(|finding| finding.lint.id == lint.id));
-    let rules = used.map(|lint| {
-        json!({
-            "id": lint.id,
-            "shortDescription": {"text": lint.doc.lines().next()},
-            "help": {"text": lint.doc},
-            "defaultConfiguration": {"level": lint.severity},
-        })
-    });
+    let is_reported = |lint: &&Lint| findings.iter().any(|finding| finding.lint.id == lint.id);
+    let rules = Value::from_iter(lint::all().filter(is_reported).map(rule));
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "hookgate", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules)}},
+            "tool": {"driver": {"name": "hookgate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "columnKind": "unicodeCodePoints",
             "results": Value::from_iter(findings.iter().map(result)),
         }],
     })
 }
 
+fn rule(lint: &Lint) -> Value {
+    json!({
+        "id": lint.id,
+        "shortDescription": {"text": lint.doc.lines().next()},
+        "help": {"text": lint.doc},
+        "defaultConfiguration": {"level": lint.severity},
+    })
+}
+
 fn result(finding: &Finding) -> Value {
-    let [(line, column), (end_line, end_column)] =
-        [finding.span.start, finding.span.end].map(|at| finding.source.position(at));
+    let start = finding.source.position(finding.span.start);
+    let end = finding.source.position(finding.span.end);
     json!({
         "ruleId": finding.lint.id,
         "level": finding.lint.severity,
         "message": {"text": super::whole_message(finding)},
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": uri(&finding.source.path)},
-            "region": {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column},
+            "region": {
+                "startLine": start.line,
+                "startColumn": start.column,
+                "endLine": end.line,
+                "endColumn": end.column,
+            },
         }}],
     })
 }

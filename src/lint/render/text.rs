@@ -1,53 +1,94 @@
 //! Findings in rustc's style.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use clap::builder::styling::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
-use crate::lint::{Finding, Severity};
+use crate::lint::Finding;
 use crate::terminal::{one_line, printable};
+use crate::text::Position;
+use crate::words::counted;
 
-/// Of a line that is longer on either side of the finding, as in minified JSON, only this much is shown.
-const CONTEXT_BYTES: usize = 2000;
-const MOST_MARKED_BYTES: usize = 80;
-const WIDTH: usize = 140;
+/// A line of up to this many bytes is shown whole.
+const MOST_LINE_BYTES: usize = 130;
+/// Of a longer one, as in minified JSON, this much is shown on either side of the finding.
+const CONTEXT_BYTES: usize = 35;
+const MOST_MARKED_BYTES: usize = 60;
 
-pub fn render(findings: &[Finding], colour: bool) -> String {
-    let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(WIDTH);
-    let mut text: String = findings.iter().map(|finding| one(finding, &renderer) + "\n\n").collect();
-    let errors = findings.iter().filter(|finding| finding.lint.severity == Severity::Error).count();
-    let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    text += &match findings.iter().filter(|finding| !finding.fix.is_empty()).count() {
-        _ if findings.is_empty() => return text,
-        0 => format!("{}, {}\n", count(errors, "error"), count(findings.len() - errors, "warning")),
-        fixable => format!(
-            "{}, {}; --fix puts {fixable} right\n",
-            count(errors, "error"),
-            count(findings.len() - errors, "warning")
-        ),
-    };
-    text
+#[derive(Default)]
+struct Palette {
+    error: Style,
+    warning: Style,
+    margin: Style,
+    emphasis: Style,
 }
 
-fn one(finding: &Finding, renderer: &Renderer) -> String {
-    let (source, span) = (&finding.source, &finding.span);
-    let ((number, line), (_, column)) = (source.line_at(span.start), source.position(span.start));
-    let cut = |at: usize| source.text.floor_char_boundary(at.clamp(line.start, line.end));
-    let (start, end) = (cut(span.start), cut(span.end.min(span.start + MOST_MARKED_BYTES)));
-    let ends = [cut(start.saturating_sub(CONTEXT_BYTES)), start, end.max(start), cut(end + CONTEXT_BYTES)];
-    let [before, marked, after] = [0, 1, 2].map(|part| printable(&source.text[ends[part]..ends[part + 1]]));
-    let (lead, trail) =
-        (if ends[0] > line.start { "…" } else { "" }, if ends[3] < line.end { "…" } else { "" });
-    let from = lead.len() + before.len();
-    let snippet = Snippet::source(format!("{lead}{before}{marked}{after}{trail}")).line_start(number);
+const COLOURS: Palette = Palette {
+    error: AnsiColor::BrightRed.on_default().bold(),
+    warning: AnsiColor::Yellow.on_default().bold(),
+    margin: AnsiColor::BrightBlue.on_default().bold(),
+    emphasis: Style::new().bold(),
+};
 
-    let level = if finding.lint.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let path = one_line(&source.path.to_string_lossy()).into_owned();
-    let snippet = snippet.annotation(AnnotationKind::Primary.span(from..from + marked.len()));
-    let group = Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.lint.id));
-    // A snippet works out its own column, which is right only if it begins as its line does.
-    let group = match from == start - line.start && lead.is_empty() {
-        true => group.element(snippet.path(path)),
-        false => group.element(Origin::path(path).line(number).char_column(column)).element(snippet),
-    };
-    let group = group.element(Level::HELP.message(one_line(&finding.help)));
-    renderer.render(&[group])
+pub fn render(findings: &[Finding], colour: bool) -> String {
+    if findings.is_empty() {
+        return String::new();
+    }
+    let palette = if colour { COLOURS } else { Palette::default() };
+    findings.iter().map(|finding| report(finding, &palette)).chain([summary(findings)]).collect()
+}
+
+fn summary(findings: &[Finding]) -> String {
+    let errors = findings.iter().filter(|finding| finding.is_error()).count();
+    let counts = format!("{}, {}", counted(errors, "error"), counted(findings.len() - errors, "warning"));
+    match findings.iter().filter(|finding| finding.fix.is_some()).count() {
+        0 => format!("{counts}\n"),
+        fixable => format!("{counts}; --fix puts {fixable} right\n"),
+    }
+}
+
+/// A style's alternate form, `{style:#}`, ends it.
+fn report(finding: &Finding, Palette { error, warning, margin, emphasis }: &Palette) -> String {
+    let (level, alarm) = if finding.is_error() { ("error", error) } else { ("warning", warning) };
+    let (id, message, help) = (finding.lint.id, one_line(&finding.message), one_line(&finding.help));
+    let path = finding.source.path.to_string_lossy();
+    let Position { line, column } = finding.source.position(finding.span.start);
+    let gutter = " ".repeat(line.to_string().len());
+    let Excerpt { before, marked, after } = Excerpt::of(finding);
+    let (indent, carets) = (" ".repeat(before.width()), "^".repeat(marked.width().max(1)));
+    format!(
+        "{alarm}{level}[{id}]{alarm:#}{emphasis}: {message}{emphasis:#}\n\
+         {gutter}{margin}-->{margin:#} {}:{line}:{column}\n\
+         {gutter} {margin}|{margin:#}\n\
+         {margin}{line} |{margin:#} {before}{marked}{after}\n\
+         {gutter} {margin}|{margin:#} {indent}{alarm}{carets}{alarm:#}\n\
+         {gutter} {margin}|{margin:#}\n\
+         {gutter} {margin}={margin:#} {emphasis}help{emphasis:#}: {help}\n\n",
+        one_line(&path)
+    )
+}
+
+/// What is shown of a finding's line.
+struct Excerpt {
+    before: String,
+    marked: String,
+    after: String,
+}
+
+impl Excerpt {
+    fn of(Finding { source, span, .. }: &Finding) -> Self {
+        let line = source.line_around(span.start);
+        let in_line = |at: usize| source.text.floor_char_boundary(at.clamp(line.start, line.end));
+        let start = in_line(span.start);
+        let end = in_line(span.end.clamp(start, start + MOST_MARKED_BYTES));
+        let context = if line.len() <= MOST_LINE_BYTES { line.len() } else { CONTEXT_BYTES };
+        let (from, to) = (in_line(start.saturating_sub(context)), in_line(end + context));
+
+        let shown = |part: &str| printable(part).replace('\t', "    ");
+        let cut = |is_cut: bool| if is_cut { "…" } else { "" };
+        Self {
+            before: cut(from > line.start).to_owned() + &shown(&source.text[from..start]),
+            marked: shown(&source.text[start..end]),
+            after: shown(&source.text[end..to]) + cut(to < line.end),
+        }
+    }
 }

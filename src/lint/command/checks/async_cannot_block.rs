@@ -14,9 +14,9 @@ only logs is fine, and so is `asyncRewake`, whose exit 2 is meant to wake the mo
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
-        if let Some(flag) = handler.node.get("async").filter(|flag| flag.is_true())
+        if let Some(flag) = handler.node.flag("async")
             && let Some(event) = handler.event.filter(|event| event.can_block())
-            && !handler.is_on("asyncRewake")
+            && handler.node.flag("asyncRewake").is_none()
             && (handler.blocks_on_failure() || reply::block(command).is_some())
         {
             let message =

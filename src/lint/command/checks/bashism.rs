@@ -1,4 +1,5 @@
-use crate::lint::command::{commands, listed};
+use crate::lint::command::commands;
+use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::{Call, Span};
 
@@ -14,22 +15,20 @@ runs are checked too.",
     check,
 };
 
+const HELP: &str = "use POSIX syntax, or run it as a script that begins with `#!/usr/bin/env bash`";
+
 fn check(config: &HookConfig, out: &mut Findings) {
-    for code in commands(config).flat_map(|(_, command)| &command.code).filter(|code| code.setting.is_posix) {
-        let found =
-            code.outline.extensions.iter().cloned().chain(code.outline.calls.iter().filter_map(in_call));
+    let all_code = commands(config).flat_map(|(_, command)| &command.code);
+    for code in all_code.filter(|code| code.setting.is_posix && !code.is_exec_form()) {
+        let in_calls = code.outline.calls.iter().filter_map(in_call);
         // One remedy covers them all.
-        if let Some((span, name)) = found.min_by_key(|(span, _)| span.start).filter(|_| !code.is_exec_form())
-        {
+        let first =
+            code.outline.extensions.iter().cloned().chain(in_calls).min_by_key(|(span, _)| span.start);
+        if let Some((span, name)) = first {
             let message = format!(
                 "{name} needs bash, so this goes wrong where /bin/sh is dash, as on Debian and Ubuntu"
             );
-            code.report(
-                out,
-                &span,
-                message,
-                "use POSIX syntax, or run it as a script that begins with `#!/usr/bin/env bash`",
-            );
+            code.report(out, &span, message, HELP);
         }
     }
 }

@@ -1,7 +1,8 @@
-use crate::lint::command::reader::PATH_VARIABLES;
-use crate::lint::command::{dollar_names, launch, listed};
+use crate::lint::command::launch;
+use crate::lint::command::variables::{self, Mention};
+use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::tree::{Node, Value};
+use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
     id: "exec-form-misuse",
@@ -14,13 +15,12 @@ the plugin's placeholders, with their braces, are filled in. `$NAME`, `~`, quote
     check,
 };
 
+const USE_A_SHELL: &str = "drop `args`, so that a shell reads the command";
+
 fn check(config: &HookConfig, out: &mut Findings) {
     for handler in &config.handlers {
-        let (Some(node), Some(Node { value: Value::List(args), .. })) =
-            (handler.node.get("command"), handler.node.get("args"))
-        else {
-            continue;
-        };
+        let args = handler.node.get("args").filter(|args| args.is_list());
+        let Some((node, args)) = handler.node.get("command").zip(args) else { continue };
         let program = node.as_str().unwrap_or_default();
         if is_command_line(program) {
             let message =
@@ -31,7 +31,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
         // What follows `-c` is code, which does its own expanding.
         let is_code_flag =
             |arg: &Node| arg.as_str().is_some_and(|arg| listed("-c -lc -ec -euc -e --eval -Command", arg));
-        for node in [node].into_iter().chain(args.iter().take_while(|arg| !is_code_flag(arg))) {
+        for node in [node].into_iter().chain(args.items().iter().take_while(|arg| !is_code_flag(arg))) {
             check_word(config, node, out);
         }
     }
@@ -39,40 +39,36 @@ fn check(config: &HookConfig, out: &mut Findings) {
 
 /// As against a path with a space in it.
 pub fn is_command_line(program: &str) -> bool {
-    program.starts_with(['"', '\''])
-        || program.trim().split_once(' ').is_some_and(|(first, rest)| {
-            !first.contains(['/', '\\'])
-                || launch::has_script_extension(first)
-                || rest.starts_with(['-', '$', '/', '"'])
-                || !rest.contains(['/', '\\', '.'])
-        })
+    if program.starts_with(['"', '\'']) {
+        return true;
+    }
+    let Some((first, rest)) = program.trim().split_once(' ') else { return false };
+    let is_whole_program = !first.contains(['/', '\\']) || launch::has_script_extension(first);
+    let is_argument = rest.starts_with(['-', '$', '/', '"']) || !rest.contains(['/', '\\', '.']);
+    is_whole_program || is_argument
 }
 
 fn check_word(config: &HookConfig, node: &Node, out: &mut Findings) {
     let text = node.as_str().unwrap_or_default();
-    let stays = |name: &str, is_braced: bool| {
-        if listed(PATH_VARIABLES, name) {
-            !is_braced
-        } else {
-            name.starts_with("CLAUDE_") || listed("HOME PWD USER TMPDIR", name)
-        }
-    };
-    if let Some((part, name, _)) = dollar_names(text).find(|(_, name, is_braced)| stays(name, *is_braced)) {
-        let help = if listed(PATH_VARIABLES, name) {
+    if let Some(Mention { span, name, .. }) = variables::mentions(text).find(needs_a_shell) {
+        let help = if listed(variables::PATHS, name) {
             format!("write `${{{name}}}`")
         } else {
-            "drop `args`, so that a shell reads the command".to_owned()
+            USE_A_SHELL.to_owned()
         };
-        let span = config.source.within(node, part).unwrap_or(node.span());
-        out.add(span, format!("with `args` there is no shell, so `{name}` is not expanded"), help);
-    } else if text.starts_with("~/")
-        || text.starts_with("\"${")
-        || listed("| || && > >> 2>&1 2>/dev/null", text)
-    {
-        out.add(
-            node.span(),
-            "with `args` there is no shell, so this is passed on as typed",
-            "drop `args`, so that a shell reads the command",
-        );
+        let message = format!("with `args` there is no shell, so `{name}` is not expanded");
+        out.add(config.source.locate(node, span), message, help);
+    } else if is_shell_syntax(text) {
+        out.add(node.span(), "with `args` there is no shell, so this is passed on as typed", USE_A_SHELL);
     }
+}
+
+/// Any other `$` may be the program's own, as in a jq filter.
+fn needs_a_shell(mention: &Mention) -> bool {
+    !mention.is_placeholder()
+        && (mention.name.starts_with("CLAUDE_") || listed("HOME PWD USER TMPDIR", mention.name))
+}
+
+fn is_shell_syntax(word: &str) -> bool {
+    word.starts_with("~/") || word.starts_with("\"${") || listed("| || && > >> 2>&1 2>/dev/null", word)
 }

@@ -1,5 +1,6 @@
 use crate::lint::command::code::Code;
-use crate::lint::command::{commands, holds_any, launch, reply};
+use crate::lint::command::{commands, launch, reply};
+use crate::lint::phrases::holds_any;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::Call;
 
@@ -23,14 +24,14 @@ const JUDGEMENTS: &str = "grep |=~|case |jq -e| test|lint|pytest";
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
-        let can_block =
-            handler.event.is_some_and(|event| event.can_block() && event.name != "WorktreeCreate");
+        // Any failure stops a worktree from being made.
+        let can_block = handler.can_block() && !handler.is_under("WorktreeCreate");
         if !can_block || handler.blocks_on_failure() || handler.is_async() {
             continue;
         }
         let knows_how = reply::block(command).is_some();
         for (code, call) in command.all_calls() {
-            if reply::exit_status(code, call) == Some("1") && means_to_block(code, call, knows_how) {
+            if reply::exits_with(code, call, 1) && means_to_block(code, call, knows_how) {
                 code.report(
                     out,
                     &call.span(),
@@ -42,22 +43,37 @@ fn check(config: &HookConfig, out: &mut Findings) {
     }
 }
 
+/// `knows_how` is whether the hook blocks in the right way elsewhere.
 fn means_to_block(code: &Code, exit: &Call, knows_how: bool) -> bool {
     if let Some(program) = launch::foreign_code(exit) {
-        return holds_any(&program.text.to_lowercase(), REFUSALS);
+        return !program.text.contains("exit(2)") && holds_any(&program.text.to_lowercase(), REFUSALS);
     }
-    let earlier = code.outline.calls.iter().rev().skip_while(|call| !std::ptr::eq(*call, exit)).skip(1);
-    let said: Vec<_> = earlier
-        .take_while(|call| !reply::printed(call).is_empty() || reply::json(code, call).is_some())
-        .collect();
-    if said.iter().any(|call| reply::refuses_in_json(code, call)) {
+    let last_words = printing_just_before(code, exit);
+    if last_words.iter().any(|call| reply::refuses_in_json(code, call)) {
         return false;
     }
-    let text = said.iter().map(|call| reply::printed_text(call)).collect::<String>().to_lowercase();
+    let said = last_words.iter().map(reply::printed_text).collect::<Vec<_>>().join(" ").to_lowercase();
     let condition = code.condition_of(exit);
-    let is_trouble = holds_any(&text, OWN_TROUBLE) || holds_any(condition, OWN_TROUBLE);
-    let judges = (holds_any(condition, JUDGEMENTS)
-        && (!code.is_script() || code.text.contains("tool_input")))
-        || (!code.is_script() && !text.is_empty() && (condition.is_empty() || condition.contains("= ")));
-    text.contains("blocked") || (!is_trouble && (holds_any(&text, REFUSALS) || (judges && !knows_how)))
+    if said.contains("blocked") {
+        return true;
+    }
+    if holds_any(&said, OWN_TROUBLE) || holds_any(condition, OWN_TROUBLE) {
+        return false;
+    }
+    holds_any(&said, REFUSALS) || (!knows_how && passes_judgement(code, condition, &said))
+}
+
+fn printing_just_before<'a>(code: &'a Code, exit: &Call) -> &'a [Call] {
+    let (earlier, _) = code.around(exit);
+    let prints = |call: &&Call| !reply::printed(call).is_empty() || reply::json(code, call).is_some();
+    &earlier[earlier.len() - earlier.iter().rev().take_while(prints).count()..]
+}
+
+/// A script has many reasons to fail, so more is asked of it than of a one-line command.
+fn passes_judgement(code: &Code, condition: &str, said: &str) -> bool {
+    if code.is_script() {
+        return holds_any(condition, JUDGEMENTS) && code.text.contains("tool_input");
+    }
+    let gives_reason = !said.is_empty() && (condition.is_empty() || condition.contains("= "));
+    gives_reason || holds_any(condition, JUDGEMENTS)
 }

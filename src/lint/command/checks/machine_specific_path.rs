@@ -1,6 +1,8 @@
-use crate::lint::Kind;
-use crate::lint::command::{commands, listed};
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::command::code::Code;
+use crate::lint::command::commands;
+use crate::lint::phrases::{holds_any, listed};
+use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
+use crate::shell::outline::Word;
 
 pub static LINT: Lint = Lint {
     id: "machine-specific-path",
@@ -14,6 +16,7 @@ The hook works on its author's machine only. In user settings and `settings.loca
 
 /// Programs whose arguments are patterns or prose.
 const TAKE_TEXT: &str = "grep egrep rg sed case [[ echo printf";
+const FOLDERS_OF_HOMES: &str = r"/Users/|/home/|:\Users\";
 /// Homes that are the same wherever the image or the package manager is.
 const SHARED_HOMES: &str = "Shared Public linuxbrew node vscode runner";
 
@@ -21,43 +24,37 @@ fn check(config: &HookConfig, out: &mut Findings) {
     if config.place.kind == Kind::PersonalSettings {
         return;
     }
-    for code in commands(config).flat_map(|(_, command)| command.inline()) {
-        let calls = code.outline.calls.iter().filter(|call| !listed(TAKE_TEXT, call.program()));
-        let values = code
-            .outline
-            .assignments
-            .iter()
-            .map(|(_, value)| value)
-            .filter(|value| !value.text.contains("$("));
-        let mut words = calls.flat_map(|call| &call.words).chain(values).chain(&code.outline.targets);
-        let found = words.find_map(|word| {
-            Some((
-                word,
-                home(&word.text).or_else(|| home(code.raw(&word.span)).filter(|home| home.contains('\\')))?,
-            ))
-        });
-        if let Some((word, home)) = found {
-            let message = format!("`{home}` is one person's home, so the hook fails for everyone else");
+    let inline = commands(config).flat_map(|(_, command)| command.inline());
+    for code in inline.filter(|code| holds_any(&code.text, FOLDERS_OF_HOMES)) {
+        if let Some((word, home)) = possible_paths(code).find_map(|word| Some((word, home_in(code, word)?))) {
             code.report(
                 out,
                 &code.narrow(word, home),
-                message,
+                format!("`{home}` is one person's home, so the hook fails for everyone else"),
                 "start from `$CLAUDE_PROJECT_DIR` or `$HOME`, or move the hook to settings.local.json",
             );
         }
     }
 }
 
-fn home(text: &str) -> Option<&str> {
-    ["/Users/", "/home/", ":\\Users\\"].iter().find_map(|homes| {
-        let (before, after) = text.split_once(homes)?;
-        let name =
-            &after[..after.find(|c: char| !c.is_alphanumeric() && !"._-".contains(c)).unwrap_or(after.len())];
-        let starts_path = before.is_empty()
-            || before.ends_with(['=', ' ', ':', '\'', '"'])
-            || homes.contains('\\')
-            || matches!(before, "/c" | "/mnt/c");
-        (starts_path && !name.is_empty() && !listed(SHARED_HOMES, name))
-            .then(|| &text[before.len()..before.len() + homes.len() + name.len()])
-    })
+fn possible_paths(code: &Code) -> impl Iterator<Item = &Word> {
+    let calls = code.outline.calls.iter().filter(|call| !listed(TAKE_TEXT, call.program()));
+    let values = code.outline.assignments.iter().map(|(_, value)| value);
+    let literal_values = values.filter(|value| !value.text.contains("$("));
+    calls.flat_map(|call| &call.words).chain(literal_values).chain(&code.outline.targets)
+}
+
+fn home_in<'a>(code: &'a Code, word: &'a Word) -> Option<&'a str> {
+    let find = |text| FOLDERS_OF_HOMES.split('|').find_map(|folder| home_under(folder, text));
+    // The shell takes the backslashes out of a Windows path.
+    find(&word.text).or_else(|| find(code.raw(&word.span)).filter(|home| home.contains('\\')))
+}
+
+fn home_under<'a>(folder: &str, text: &'a str) -> Option<&'a str> {
+    let (before, after) = text.split_once(folder)?;
+    let name = after.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c)).next()?;
+    let follows_drive = folder.starts_with(':') || matches!(before, "/c" | "/mnt/c");
+    let starts_path = before.is_empty() || before.ends_with(['=', ' ', ':', '\'', '"']) || follows_drive;
+    let home = &text[before.len()..before.len() + folder.len() + name.len()];
+    (starts_path && !name.is_empty() && !listed(SHARED_HOMES, name)).then_some(home)
 }

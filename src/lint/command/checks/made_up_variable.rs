@@ -1,6 +1,9 @@
-use crate::lint::Kind;
-use crate::lint::command::{commands, listed};
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use std::collections::BTreeSet;
+
+use crate::lint::command::code::Code;
+use crate::lint::command::{commands, variables};
+use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
+use crate::shell::outline::Variable;
 
 pub static LINT: Lint = Lint {
     id: "made-up-variable",
@@ -13,45 +16,28 @@ reported if the command, a script or the settings' `env` sets the name, or if it
     check,
 };
 
-/// Made up with or without `CLAUDE_` in front.
-const NAMES: &str = "TOOL_NAME TOOL_OUTPUT TOOL_RESULT TOOL_RESPONSE TOOL_ARGS TOOL_PARAMS TOOL_COMMAND TOOL_FILE_PATH \
-    TOOL_USE_ID TOOL_EXIT_CODE FILE_PATH FILE_PATHS STDIN_JSON HOOK_INPUT HOOK_EVENT HOOK_EVENT_NAME USER_PROMPT \
-    SUBAGENT_NAME SUBAGENT_TYPE WORKTREE_NAME TRANSCRIPT_PATH STOP_HOOK_ACTIVE EDITED_FILE";
-/// Without `CLAUDE_` in front, these could be anybody's.
-const PREFIXED_NAMES: &str = "FILE FILES FILENAME FILE_NAME COMMAND BASH_COMMAND PROMPT MESSAGE NOTIFICATION INPUT OUTPUT \
-    TOOL EVENT EVENT_TYPE AGENT_NAME AGENT_TYPE AGENT_ID WORKTREE_PATH CWD CHANGED_FILES MODIFIED_FILES SESSION_ID \
-    PROJECT_ROOT PROJECT_PATH PLUGIN_DIR";
-
 fn check(config: &HookConfig, out: &mut Findings) {
-    let in_env = |name| config.root.get("env").is_some_and(|env| env.get(name).is_some());
-    let in_skill = |name| name == "CLAUDE_SESSION_ID" && config.place.kind == Kind::Skill;
+    let is_given = |name: &str| {
+        config.sets_variable(name) || (name == "CLAUDE_SESSION_ID" && config.place.kind == Kind::Skill)
+    };
     for (_, command) in commands(config).filter(|(_, command)| !command.has_unread_code) {
         for code in &command.code {
-            let variables = &code.outline.variables;
-            let mut seen: Vec<_> =
-                variables.iter().filter(|used| used.has_default).map(|used| &used.name).collect();
-            for used in variables.iter().filter(|used| is_made_up(&used.name)) {
-                let name = used.name.as_str();
-                if !seen.contains(&&used.name) && !in_env(name) && !in_skill(name) && !command.sets(name) {
-                    code.report(
-                        out,
-                        &used.span,
-                        format!("Claude Code never sets `{name}`, so it expands to nothing"),
-                        help(name),
-                    );
+            for Variable { name, span, .. } in first_uses_relied_on(code) {
+                if !is_given(name) && !command.sets(name) {
+                    let message = format!("Claude Code never sets `{name}`, so it expands to nothing");
+                    code.report(out, span, message, help(name));
                 }
-                seen.push(&used.name);
             }
         }
     }
 }
 
-pub fn is_made_up(name: &str) -> bool {
-    let rest = name.strip_prefix("CLAUDE_").unwrap_or(name);
-    let is_prefixed = rest.len() < name.len();
-    rest.starts_with("TOOL_INPUT")
-        || listed(NAMES, rest)
-        || (is_prefixed && (rest.starts_with("TOOL_") || listed(PREFIXED_NAMES, rest)))
+/// Of each made-up variable that has a default nowhere.
+fn first_uses_relied_on(code: &Code) -> impl Iterator<Item = &Variable> {
+    let made_up = code.outline.variables.iter().filter(|used| variables::is_made_up(&used.name));
+    let mut settled: BTreeSet<_> =
+        made_up.clone().filter(|used| used.has_default).map(|used| &used.name).collect();
+    made_up.filter(move |used| settled.insert(&used.name))
 }
 
 fn help(name: &str) -> String {

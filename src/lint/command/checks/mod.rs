@@ -16,6 +16,7 @@ mod script_not_executable;
 mod shell_syntax;
 mod single_quoted_variable;
 mod stop_without_loop_guard;
+mod too_large_to_check;
 mod unfilled_placeholder;
 mod unquoted_path_variable;
 mod wrong_output_field;
@@ -26,7 +27,7 @@ use super::commands;
 use crate::hook::protocol::Event;
 use crate::lint::{HookConfig, Lint};
 
-pub static LINTS: [&Lint; 20] = [
+pub static LINTS: &[&Lint] = &[
     &shell_syntax::LINT,
     &bashism::LINT,
     &made_up_variable::LINT,
@@ -47,6 +48,7 @@ pub static LINTS: [&Lint; 20] = [
     &wrong_payload_field::LINT,
     &wrong_output_field::LINT,
     &file_path_taken_as_relative::LINT,
+    &too_large_to_check::LINT,
 ];
 
 /// The events that some code may be written for, `own` first. A script can serve several.

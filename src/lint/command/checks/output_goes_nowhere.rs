@@ -1,5 +1,7 @@
+use crate::hook::protocol::Event;
 use crate::lint::command::code::Code;
-use crate::lint::command::{Command, commands, holds_any, launch, listed, reply};
+use crate::lint::command::{Command, commands, launch, reply};
+use crate::lint::phrases::{holds_any, listed};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::{Call, Output};
 
@@ -16,67 +18,79 @@ prompt events. In a script, where logging is usual, only text that reads like ad
 
 /// Programs that say nothing about the hook's status.
 const HARMLESS: &str = "echo printf cat exit true : [ [[ test case read";
+/// Signs of text that is addressed to someone, unlike a line in a log.
+const ADVICE: &str = "remind|remember|forget|consider |please |make sure|be sure|you should|you must";
+const ASIDES: &str = "skip|not found|not installed|debug";
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
+        // There stdout is the new work tree's path.
         let Some(event) = handler.event.filter(|event| event.name != "WorktreeCreate") else { continue };
-        let is_lost =
-            |output| output == Output::Stderr || (output == Output::Stdout && !event.shows_stdout_to_model());
-        let lost = command.all_calls().find(|(code, call)| {
-            code.setting.is_heard
-                && !call.context.in_function
-                && message(command, code, call).is_some_and(is_lost)
-        });
-        if let Some((code, call)) = lost {
-            let help = if event.shows_stdout_to_model() {
-                "print it on stdout"
-            } else if event.reply_fields().any(|field| field == "additionalContext") {
-                "print JSON: `hookSpecificOutput.additionalContext` reaches the model, and `systemMessage` the user"
-            } else {
-                "print JSON with `systemMessage` for the user, or write to a file"
-            };
-            code.report(
-                out,
-                &call.span(),
-                format!("after exit 0 on {}, this message goes to the debug log only", event.name),
-                help,
-            );
+        let is_unheard = |output| match output {
+            Output::Stderr => true,
+            Output::Stdout => !event.shows_stdout_to_model(),
+            Output::Captured | Output::File => false,
+        };
+        let mut calls =
+            command.all_calls().filter(|(code, call)| code.setting.is_heard && !call.context.in_function);
+        if let Some((code, call)) =
+            calls.find(|(code, call)| message(command, code, call).is_some_and(is_unheard))
+        {
+            let message = format!("after exit 0 on {}, this message goes to the debug log only", event.name);
+            code.report(out, &call.span(), message, help(event));
         }
+    }
+}
+
+fn help(event: Event) -> &'static str {
+    if event.shows_stdout_to_model() {
+        "print it on stdout"
+    } else if event.reply_fields().any(|field| field == "additionalContext") {
+        "print JSON: `hookSpecificOutput.additionalContext` reaches the model, and `systemMessage` the user"
+    } else {
+        "print JSON with `systemMessage` for the user, or write to a file"
     }
 }
 
 /// Where the call prints prose, if the hook then exits 0.
 fn message(command: &Command, code: &Code, call: &Call) -> Option<Output> {
-    if let Some(program) = launch::foreign_code(call) {
-        return foreign_message(&program.text)
-            .filter(|_| call.context.output == Output::Stdout && !code.is_script());
-    }
-    let text = reply::printed_text(call);
-    if !is_prose(&text) || holds_any(&text.to_lowercase(), "skip|not found|not installed|debug") {
+    let output = call.context.output;
+    if matches!(output, Output::Captured | Output::File) {
         return None;
     }
-    let later = || code.outline.calls.iter().skip_while(|other| !std::ptr::eq(*other, call)).skip(1);
-    let fails = |other: &Call| {
-        other.program() == "false"
-            || (other.program() == "exit"
-                && other.arguments().first().is_none_or(|status| status.text != "0"))
+    if let Some(program) = launch::foreign_code(call) {
+        return foreign_message(&program.text).filter(|_| output == Output::Stdout && !code.is_script());
+    }
+    let text = reply::printed_text(call).to_lowercase();
+    if !is_prose(&text) || holds_any(&text, ASIDES) {
+        return None;
+    }
+    let (_, later) = code.around(call);
+    let is_meant_to_be_read = holds_any(&text, ADVICE) || !may_be_log(command, code, later);
+    (is_meant_to_be_read && !may_end_in_failure(later)).then_some(output)
+}
+
+/// Whether the hook has other work to do, on which the text may only report.
+fn may_be_log(command: &Command, code: &Code, later: &[Call]) -> bool {
+    code.is_script()
+        || later.iter().any(|call| !listed(HARMLESS, call.program()))
+        || command.all_calls().any(|(code, call)| reply::json(code, call).is_some())
+}
+
+fn may_end_in_failure(later: &[Call]) -> bool {
+    let fails = |call: &Call| {
+        call.program() == "false" || call.arguments().first().is_none_or(|status| status.text != "0")
     };
-    let may_fail = later().find(|other| matches!(other.program(), "exit" | "false")).is_some_and(fails)
-        || later().any(|other| fails(other) && other.context.condition.is_none());
-    let is_log = code.is_script()
-        || later().any(|other| !listed(HARMLESS, other.program()))
-        || command.all_calls().any(|(code, other)| reply::json(code, other).is_some());
-    (!may_fail && (!is_log || reply::is_advice(&text))).then_some(call.context.output)
+    let mut endings = later.iter().filter(|call| matches!(call.program(), "exit" | "false"));
+    endings.next().is_some_and(fails) || endings.any(|call| call.context.condition.is_none() && fails(call))
 }
 
 fn is_prose(text: &str) -> bool {
     let is_word = |word: &str| {
         !word.contains(['$', '%', '\\', '/']) && word.chars().filter(|c| c.is_alphabetic()).count() > 1
     };
-    !text.contains("{\"")
-        && !text.trim_start().starts_with(['{', '"'])
-        && !holds_any(text, "\\033]|\\e]")
-        && text.split_whitespace().any(is_word)
+    let is_json = || text.contains("{\"") || text.trim_start().starts_with(['{', '"']);
+    text.split_whitespace().any(is_word) && !is_json() && !holds_any(text, r"\033]|\e]")
 }
 
 fn foreign_message(program: &str) -> Option<Output> {

@@ -1,5 +1,6 @@
-use crate::lint::command::{commands, listed};
+use crate::lint::command::commands;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::shell::outline::Variable;
 
 pub static LINT: Lint = Lint {
     id: "plugin-root-outside-plugin",
@@ -11,31 +12,31 @@ Only a plugin's hooks get that variable and `CLAUDE_PLUGIN_DATA`. Elsewhere they
     check,
 };
 
+const HELP: &str = "use `CLAUDE_PROJECT_DIR`, or move the hook into a plugin";
+
 fn check(config: &HookConfig, out: &mut Findings) {
-    let place = config.place;
-    let is_projects_own = !config.is_json() && place.plugin.is_none() && place.project.is_some();
-    if !config.is_settings() && !is_projects_own {
+    let is_outside_plugins = config.place.kind.is_settings()
+        || (config.place.kind.is_front_matter() && config.place.project.is_some());
+    if !is_outside_plugins {
         return;
     }
     for (_, command) in commands(config) {
         for code in command.inline() {
-            for used in code
-                .outline
-                .variables
-                .iter()
-                .filter(|used| listed("CLAUDE_PLUGIN_ROOT CLAUDE_PLUGIN_DATA", &used.name))
+            for Variable { name, span, .. } in code.outline.variables.iter().filter(|used| needs_plugin(used))
             {
-                let in_env = config.root.get("env").is_some_and(|env| env.get(&used.name).is_some());
-                if !used.has_default && !in_env && !command.sets(&used.name) {
-                    let message = format!("only plugins get `{}`, so here it expands to nothing", used.name);
+                if !config.sets_variable(name) && !command.sets(name) {
                     code.report(
                         out,
-                        &used.span,
-                        message,
-                        "use `CLAUDE_PROJECT_DIR`, or move the hook into a plugin",
+                        span,
+                        format!("only plugins get `{name}`, so here it expands to nothing"),
+                        HELP,
                     );
                 }
             }
         }
     }
+}
+
+fn needs_plugin(used: &Variable) -> bool {
+    matches!(used.name.as_str(), "CLAUDE_PLUGIN_ROOT" | "CLAUDE_PLUGIN_DATA") && !used.has_default
 }

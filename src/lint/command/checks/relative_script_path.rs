@@ -1,7 +1,8 @@
 use super::unfilled_placeholder;
-use crate::lint::Kind;
+use crate::lint::command::code::Code;
 use crate::lint::command::commands;
-use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::lint::command::script::Script;
+use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
 
 pub static LINT: Lint = Lint {
     id: "relative-script-path",
@@ -16,31 +17,31 @@ mean the plugin's file or the project's.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    let in_plugin = !config.is_settings()
-        && (config.place.plugin.is_some()
-            || matches!(config.place.kind, Kind::PluginHooks | Kind::PluginManifest));
-    let root = if in_plugin { "CLAUDE_PLUGIN_ROOT" } else { "CLAUDE_PROJECT_DIR" };
+    let place = config.place;
+    let in_plugin = place.plugin.is_some() || matches!(place.kind, Kind::PluginHooks | Kind::PluginManifest);
     for (_, command) in commands(config) {
         for script in command.scripts.iter().filter(|script| script.is_relative) {
-            let (code, word) = (&command.code[script.code], &script.word);
-            if code.is_script() || unfilled_placeholder::find(&word.text).is_some() {
-                continue;
-            }
-            let anchored = if code.is_exec_form() {
-                format!("${{{root}}}/{}", word.text.trim_start_matches("./"))
-            } else {
-                format!("\"${root}\"/{}", code.raw(&word.span).trim_start_matches("./"))
-            };
-            let message =
-                "this path is relative, so the script is not found once the session has changed directory";
-            let finding = code.report(out, &word.span, message, format!("write {anchored}"));
-            // A test for the file would go on looking in the old place.
-            if !in_plugin
-                && !script.is_provided_for
-                && (code.is_exec_form() || !code.raw(&word.span).contains('\''))
-            {
-                code.fix(finding, &word.span, &anchored);
+            let code = &command.code[script.code];
+            if !code.is_script() && unfilled_placeholder::find(&script.word.text).is_none() {
+                report(code, script, in_plugin, out);
             }
         }
+    }
+}
+
+fn report(code: &Code, script: &Script, in_plugin: bool, out: &mut Findings) {
+    let root = if in_plugin { "CLAUDE_PLUGIN_ROOT" } else { "CLAUDE_PROJECT_DIR" };
+    let (span, raw) = (&script.word.span, code.raw(&script.word.span));
+    let anchored = if code.is_exec_form() {
+        format!("${{{root}}}/{}", script.word.text.trim_start_matches("./"))
+    } else {
+        format!("\"${root}\"/{}", raw.trim_start_matches("./"))
+    };
+    let message = "this path is relative, so the script is not found once the session has changed directory";
+    let finding = code.report(out, span, message, format!("write {anchored}"));
+    // YAML may have doubled a single quote, and a test for the file would go on looking in the old place.
+    let has_single_quotes = !code.is_exec_form() && raw.contains('\'');
+    if !in_plugin && !has_single_quotes && !script.is_provided_for {
+        finding.fix = code.edit(span, &anchored);
     }
 }

@@ -1,5 +1,4 @@
-use crate::lint::command::commands;
-use crate::lint::command::launch::{self, State};
+use crate::lint::command::{commands, launch};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -15,7 +14,7 @@ A shell that is handed the script takes the carriage return for part of each lin
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for script in commands(config).flat_map(|(_, command)| &command.scripts) {
-        let State::Present { source: Some(source), .. } = &script.state else { continue };
+        let Some(source) = script.file().map(|file| &file.source) else { continue };
         let Some(line) = source.text.split('\n').next().and_then(|line| line.strip_suffix('\r')) else {
             continue;
         };

@@ -1,6 +1,8 @@
 use super::{exec_form_misuse, unfilled_placeholder};
+use crate::lint::command::code::Code;
 use crate::lint::command::commands;
-use crate::lint::command::launch::{self, State};
+use crate::lint::command::script::{Script, State};
+use crate::lint::phrases::holds_any;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -15,31 +17,38 @@ build or an install puts things, such as `node_modules`.",
     check,
 };
 
+/// What an install or a build fills, so that a fresh checkout lacks it.
+const GENERATED: &str = "node_modules/|venv/|target/|vendor/|dist/|build/|.env|.local.";
+
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
-        for script in command.scripts.iter().filter(|script| !script.is_provided_for) {
-            let (code, text) = (&command.code[script.code], &script.word.text);
+        for script in &command.scripts {
+            let code = &command.code[script.code];
             let State::Missing(path) = &script.state else { continue };
-            // A script may run in any folder, and may test for its files in ways that cannot be seen.
-            let is_unsure = code.is_script() && (!text.starts_with('$') || code.is_conditional(&script.word));
-            let has_own_rule = unfilled_placeholder::find(text).is_some()
-                || (code.is_exec_form() && exec_form_misuse::is_command_line(text));
-            if is_unsure || has_own_rule || launch::is_generated(text) {
+            if may_be_intended(code, script) || has_another_cause(code, &script.word.text) {
                 continue;
             }
-            let blocks = script.interpreter.as_ref().is_some_and(|program| program.starts_with("python"))
-                && handler.event.is_some_and(|event| event.name == "PreToolUse");
-            let effect = if blocks {
+            let is_python = script.interpreter.as_ref().is_some_and(|program| program.starts_with("python"));
+            let effect = if is_python && handler.is_under("PreToolUse") {
                 "Python exits 2 and every matching call is blocked"
             } else {
                 "the hook fails without doing its job"
             };
-            code.report(
-                out,
-                &script.word.span,
-                format!("`{}` does not exist, so {effect}", path.display()),
-                "correct the path, or add the file",
-            );
+            let message = format!("`{}` does not exist, so {effect}", path.display());
+            code.report(out, &script.word.span, message, "correct the path, or add the file");
         }
     }
+}
+
+fn may_be_intended(code: &Code, script: &Script) -> bool {
+    // A script may run in any folder, and may test for its files in ways that cannot be seen.
+    let is_unsure =
+        code.is_script() && (!script.word.text.starts_with('$') || code.is_conditional(&script.word));
+    script.is_provided_for || is_unsure || holds_any(&script.word.text, GENERATED)
+}
+
+/// One that another lint reports.
+fn has_another_cause(code: &Code, path: &str) -> bool {
+    unfilled_placeholder::find(path).is_some()
+        || (code.is_exec_form() && exec_form_misuse::is_command_line(path))
 }

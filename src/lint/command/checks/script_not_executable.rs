@@ -1,7 +1,5 @@
 use crate::lint::command::commands;
-use crate::lint::command::launch::State;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::shell::outline::Call;
 use crate::words;
 
 pub static LINT: Lint = Lint {
@@ -18,11 +16,10 @@ interpreter needs no such bit.",
 fn check(config: &HookConfig, out: &mut Findings) {
     for (_, command) in commands(config) {
         for script in command.scripts.iter().filter(|script| script.interpreter.is_none()) {
-            let name = script.word.file_name();
-            let sets_mode = |(_, call): (_, &Call)| call.program() == "chmod";
-            if matches!(script.state, State::Present { is_executable: false, .. })
-                && !command.all_calls().any(sets_mode)
+            if script.file().is_some_and(|file| !file.is_executable)
+                && !command.all_calls().any(|(_, call)| call.program() == "chmod")
             {
+                let name = script.word.file_name();
                 let message = format!("`{name}` is not executable, so it never runs");
                 let help =
                     format!("run `chmod +x` on {}, or pass it to its interpreter", words::shell_word(name));

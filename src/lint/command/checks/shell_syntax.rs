@@ -1,5 +1,7 @@
 use super::unfilled_placeholder;
-use crate::lint::command::{commands, holds_any};
+use crate::lint::command::code::Code;
+use crate::lint::command::commands;
+use crate::lint::phrases::holds_any;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -13,27 +15,24 @@ refused. Syntax that only bash knows is reported as `bashism`.",
     check,
 };
 
+const HELP: &str = "close every quote, bracket and block; `sh -n` checks the syntax";
+
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
-        let blocks = handler.event.is_some_and(|event| event.can_block());
-        let effect = if blocks { "exits 2, which blocks every time" } else { "gives up" };
-        // Scripts may be for zsh, or switch on options that change bash's grammar.
-        for code in command.code.iter().filter(|code| !code.is_script() || !holds_dialect(&code.text)) {
+        for code in &command.code {
             if let Some((span, reason)) = &code.outline.fault
+                && !may_be_dialect(code)
                 && unfilled_placeholder::find(&code.text).is_none()
             {
-                let message = format!("the shell cannot parse this ({reason}) and {effect}");
-                code.report(
-                    out,
-                    span,
-                    message,
-                    "close every quote, bracket and block; `sh -n` checks the syntax",
-                );
+                let effect =
+                    if handler.can_block() { "exits 2, which blocks every time" } else { "gives up" };
+                code.report(out, span, format!("the shell cannot parse this ({reason}) and {effect}"), HELP);
             }
         }
     }
 }
 
-fn holds_dialect(text: &str) -> bool {
-    holds_any(text, "zsh|ksh|shopt |\r")
+/// A script may be for zsh, or switch on options that change bash's grammar. CRLF has a lint of its own.
+fn may_be_dialect(code: &Code) -> bool {
+    code.is_script() && holds_any(&code.text, "zsh|ksh|shopt |\r")
 }

@@ -1,8 +1,9 @@
-use super::made_up_variable::is_made_up;
-use crate::lint::command::reader::PATH_VARIABLES;
-use crate::lint::command::{Command, commands, dollar_names, launch, listed};
+use crate::lint::command::code::Code;
+use crate::lint::command::variables::{self, Mention};
+use crate::lint::command::{Command, commands, launch};
+use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::shell::outline::{Call, Output, Word};
+use crate::shell::outline::{Call, Output, Span, Word};
 
 pub static LINT: Lint = Lint {
     id: "single-quoted-variable",
@@ -18,36 +19,41 @@ text later, as in `sh -c '…'`, or where `$` belongs to a pattern or another la
 /// Programs for which a `$` as typed is usual.
 const OWN_DOLLARS: &str = "eval trap awk gawk sed grep egrep rg perl php ruby envsubst ssh su watch pwsh powershell \
     powershell.exe tmux case [[ alias";
+/// Those that people mean to run; any other `$(` may be an example in a message.
+const SUBSTITUTIONS: &str = "$(date|$(pwd|$(git |$(basename ";
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (_, command) in commands(config) {
         for code in command.inline().filter(|code| !code.is_exec_form()) {
-            for call in code.outline.calls.iter().filter(|call| !is_read_later(command, call)) {
-                for quotes in call.words.iter().flat_map(|word| &word.single_quoted) {
-                    let text = code.raw(quotes);
-                    // In a plugin, the client fills these in before any shell sees them.
-                    let is_filled =
-                        |name, is_braced| is_braced && !config.is_settings() && listed(PATH_VARIABLES, name);
-                    let variable = dollar_names(text).find(|(_, name, is_braced)| {
-                        is_meant(command, call, name) && !is_filled(name, *is_braced)
-                    });
-                    let substitution = ["$(date", "$(pwd", "$(git ", "$(basename "]
-                        .iter()
-                        .find_map(|start| text.find(start));
-                    if let Some(part) = variable.map(|(part, ..)| part).or(substitution.map(|at| at..at + 2))
-                    {
-                        let span = quotes.start + part.start..quotes.start + part.end;
-                        code.report(
-                            out,
-                            &span,
-                            "inside single quotes this is not expanded, but passed on as typed",
-                            "use double quotes",
-                        );
-                    }
-                }
+            for call in &code.outline.calls {
+                check_call(config, command, code, call, out);
             }
         }
     }
+}
+
+fn check_call(config: &HookConfig, command: &Command, code: &Code, call: &Call, out: &mut Findings) {
+    // In a plugin, the client fills placeholders in before any shell sees them.
+    let is_filled = |mention: &Mention| mention.is_placeholder() && !config.place.kind.is_settings();
+    let is_lost = |mention: &Mention| !is_filled(mention) && is_meant(command, call, mention.name);
+    for quotes in call.words.iter().flat_map(|word| &word.single_quoted) {
+        let text = code.raw(quotes);
+        let variable = variables::mentions(text).find(is_lost).map(|mention| mention.span);
+        if let Some(part) = variable.or_else(|| substitution(text))
+            && !is_read_later(command, call)
+        {
+            code.report(
+                out,
+                &(quotes.start + part.start..quotes.start + part.end),
+                "inside single quotes this is not expanded, but passed on as typed",
+                "use double quotes",
+            );
+        }
+    }
+}
+
+fn substitution(text: &str) -> Option<Span> {
+    SUBSTITUTIONS.split('|').find_map(|start| text.find(start)).map(|at| at..at + "$(".len())
 }
 
 fn is_read_later(command: &Command, call: &Call) -> bool {
@@ -67,5 +73,8 @@ fn is_meant(command: &Command, call: &Call, name: &str) -> bool {
     if call.program() == "jq" || launch::foreign_code(call).is_some() {
         return name.starts_with("CLAUDE_") && !call.arguments().iter().any(|word| word.text == name);
     }
-    name.starts_with("CLAUDE_") || listed("HOME PWD USER", name) || is_made_up(name) || command.sets(name)
+    name.starts_with("CLAUDE_")
+        || listed("HOME PWD USER", name)
+        || variables::is_made_up(name)
+        || command.sets(name)
 }

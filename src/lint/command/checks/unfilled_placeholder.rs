@@ -1,6 +1,8 @@
-use crate::lint::command::{commands, listed};
+use crate::lint::command::commands;
+use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::Call;
+use crate::text;
 
 pub static LINT: Lint = Lint {
     id: "unfilled-placeholder",
@@ -15,49 +17,73 @@ filled in later, ignore this rule.",
 
 const PHRASES: &str =
     "/path/to/|path/to/|/absolute/path|/PATH/TO/|/your/|/your-|YOUR_|REPLACE_ME|CHANGE_ME|CHANGEME";
+const MOST_NAME_BYTES: usize = 60;
+
+/// The ways in which templates set a name off.
+#[derive(Clone, Copy)]
+enum Marks {
+    Braces,
+    Angles,
+    Underscores,
+}
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for code in commands(config).filter_map(|(_, command)| command.code.first()) {
-        let Some(text) = find(&code.text) else { continue };
-        let start = text.as_ptr().addr() - code.text.as_ptr().addr();
-        let is_prose = |call: &Call| {
-            listed("echo printf grep sed", call.program())
-                && call.span().contains(&start)
-                && !text.starts_with("{{")
-        };
-        if !code.outline.calls.iter().any(is_prose) {
-            let message = format!("`{text}` looks like template text, and will be taken literally");
-            code.report(out, &(start..start + text.len()), message, "put the real value in its place");
+        let Some(placeholder) = find(&code.text) else { continue };
+        let span = text::span_of(&code.text, placeholder);
+        let is_prose =
+            |call: &Call| listed("echo printf grep sed", call.program()) && call.span().contains(&span.start);
+        if placeholder.starts_with("{{") || !code.outline.calls.iter().any(is_prose) {
+            let message = format!("`{placeholder}` looks like template text, and will be taken literally");
+            code.report(out, &span, message, "put the real value in its place");
         }
     }
 }
 
-/// The first placeholder in `text`.
+/// A placeholder in `text`, as a slice of it.
 pub fn find(text: &str) -> Option<&str> {
-    let is_variable = |at: usize| text[..at].ends_with('$') || text[..at].ends_with("${");
-    let phrase = |phrase: &str| {
-        text.find(phrase).filter(|at| !is_variable(*at)).map(|at| &text[at..at + phrase.len()])
-    };
-    let marked = |(open, close): (&str, &str)| {
+    let marked =
+        [Marks::Braces, Marks::Angles, Marks::Underscores].into_iter().find_map(|marks| marks.find(text));
+    marked.or_else(|| PHRASES.split('|').find_map(|phrase| find_phrase(text, phrase)))
+}
+
+fn find_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
+    // `contains` is far quicker than a search for the place.
+    let (at, found) = if text.contains(phrase) { text.match_indices(phrase).next()? } else { return None };
+    let is_variable = text[..at].ends_with('$') || text[..at].ends_with("${");
+    (!is_variable).then_some(found)
+}
+
+impl Marks {
+    fn find(self, text: &str) -> Option<&str> {
+        let (open, close) = match self {
+            Self::Braces => ("{{", "}}"),
+            Self::Angles => ("<", ">"),
+            Self::Underscores => ("__", "__"),
+        };
+        if !text.contains(open) {
+            return None;
+        }
         text.match_indices(open).find_map(|(at, _)| {
             let rest = &text[at + open.len()..];
-            let (name, after) = rest[..rest.floor_char_boundary(60)].split_once(close)?;
-            let is_name = name.trim().len() > 2
-                && name.trim().chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
-            let is_loud = !name.contains(char::is_lowercase);
-            let fits = match open {
-                "{{" => is_loud || after.starts_with('/') || name.contains('_'),
-                "<" => {
-                    !name.contains(' ')
-                        && (after.starts_with('/') || name.starts_with("your") || name.starts_with("path-"))
-                }
-                _ => is_loud && after.starts_with('/'),
-            };
-            (is_name && fits).then(|| &text[at..at + open.len() + name.len() + close.len()])
+            let (name, after) = rest[..rest.floor_char_boundary(MOST_NAME_BYTES)].split_once(close)?;
+            let whole = &text[at..at + open.len() + name.len() + close.len()];
+            self.holds_placeholder(name, after).then_some(whole)
         })
-    };
-    [("{{", "}}"), ("<", ">"), ("__", "__")]
-        .into_iter()
-        .find_map(marked)
-        .or_else(|| PHRASES.split('|').find_map(phrase))
+    }
+
+    /// As against a Go template, a redirection or `__pycache__`.
+    fn holds_placeholder(self, name: &str, after: &str) -> bool {
+        let is_name =
+            name.trim().len() > 2 && name.trim().chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
+        let is_loud = !name.contains(char::is_lowercase);
+        let starts_path = after.starts_with('/');
+        let is_addressed = name.starts_with("your") || name.starts_with("path-");
+        is_name
+            && match self {
+                Self::Braces => is_loud || starts_path || name.contains('_'),
+                Self::Angles => !name.contains(' ') && (starts_path || is_addressed),
+                Self::Underscores => is_loud && starts_path,
+            }
+    }
 }

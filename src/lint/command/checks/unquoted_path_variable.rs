@@ -1,6 +1,7 @@
-use crate::lint::command::reader::PATH_VARIABLES;
-use crate::lint::command::{commands, listed};
+use crate::lint::command::{commands, variables};
+use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::shell::outline::Variable;
 
 pub static LINT: Lint = Lint {
     id: "unquoted-path-variable",
@@ -13,19 +14,16 @@ A path variable stands outside double quotes.
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
+    let is_split_path = |used: &&Variable| used.splits && listed(variables::PATHS, &used.name);
     for code in commands(config).flat_map(|(_, command)| command.inline()) {
-        for used in
-            code.outline.variables.iter().filter(|used| used.splits && listed(PATH_VARIABLES, &used.name))
-        {
-            let quoted = format!("\"{}\"", code.raw(&used.span));
-            let message = format!(
-                "`{}` is not quoted, so the hook can fail where that path has a space in it",
-                used.name
-            );
-            let finding = code.report(out, &used.span, message, format!("write {quoted}"));
+        for Variable { name, span, .. } in code.outline.variables.iter().filter(is_split_path) {
+            let quoted = format!("\"{}\"", code.raw(span));
+            let message =
+                format!("`{name}` is not quoted, so the hook can fail where that path has a space in it");
+            let finding = code.report(out, span, message, format!("write {quoted}"));
             // Quotes inside a default would change their meaning.
-            if !code.raw(&used.span).contains(['"', '\'', '~', '\\', '`']) {
-                code.fix(finding, &used.span, &quoted);
+            if !code.raw(span).contains(['"', '\'', '~', '\\', '`']) {
+                finding.fix = code.edit(span, &quoted);
             }
         }
     }

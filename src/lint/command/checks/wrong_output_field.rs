@@ -1,7 +1,10 @@
 use crate::hook::protocol::{Event, REPLY_FIELDS};
+use crate::lint::command::code::Code;
 use crate::lint::command::reply::{self, Field};
-use crate::lint::command::{commands, launch, listed};
+use crate::lint::command::{commands, launch};
+use crate::lint::phrases::{holds_any, listed};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::shell::outline::Word;
 
 pub static LINT: Lint = Lint {
     id: "wrong-output-field",
@@ -15,102 +18,115 @@ event lacks, a missing or wrong `hookEventName`, and a decision that is not one 
 };
 
 const SPECIFIC: &str = "hookSpecificOutput";
+const EVENT_NAME: &str = "hookEventName";
 const INPUT_GUESSES: &str = "modifiedToolInput modifiedInput updatedToolInput";
+const WRITE_UPDATED_INPUT: &str = "write `hookSpecificOutput.updatedInput`";
 
-/// The word to point at, what happens, and the remedy.
-type Fault<'a> = (&'a str, String, String);
+struct Fault<'a> {
+    field: &'a str,
+    message: String,
+    help: String,
+}
+
+impl<'a> Fault<'a> {
+    fn ignored(field: &'a str, help: impl Into<String>) -> Self {
+        let message = format!("Claude Code does not act on `{field}` here, so this reply has no effect");
+        Self { field, message, help: help.into() }
+    }
+}
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
         let Some(event) = handler.event else { continue };
-        for (code, call) in command.all_calls() {
-            if let Some(json) = reply::json(code, call) {
-                let (fields, events) = (reply::fields(&json.text), super::events_served(config, code, event));
-                // A script may answer other programs too, each in its own form.
-                let has_right_form = code.is_script() && code.text.contains(SPECIFIC);
-                let fault = fields.iter().find_map(|field| match field.parent {
-                    "" if field.name == SPECIFIC => unnamed(&fields, &json.text, event),
-                    "" if !has_right_form => at_top(field),
-                    SPECIFIC => in_specific(field, &events),
-                    _ => None,
-                });
-                if let Some((name, message, help)) = fault {
-                    code.report(out, &code.narrow(json, name), message, help);
-                }
-            } else if let Some(program) = launch::foreign_code(call).filter(|_| code.is_heard(call))
-                && let Some(name) = INPUT_GUESSES.split(' ').find(|name| {
-                    program.text.contains(&format!("{name}:")) || program.text.contains(&format!("{name}':"))
-                })
-            {
-                code.report(
-                    out,
-                    &code.narrow(program, name),
-                    ignored(name),
-                    "write `hookSpecificOutput.updatedInput`",
-                );
+        for (code, call) in command.all_calls().filter(|(code, call)| code.is_heard(call)) {
+            let (word, fault) = if let Some(json) = reply::json(code, call) {
+                (json, in_json(config, code, json, event))
+            } else if let Some(program) = launch::foreign_code(call) {
+                (program, in_foreign_code(program))
+            } else {
+                continue;
+            };
+            if let Some(Fault { field, message, help }) = fault {
+                code.report(out, &code.narrow(word, field), message, help);
             }
         }
     }
 }
 
-fn ignored(name: &str) -> String {
-    format!("Claude Code does not act on `{name}` here, so this reply has no effect")
+fn in_foreign_code(program: &Word) -> Option<Fault<'static>> {
+    let is_key = |name: &&str| holds_any(&program.text, &format!("{name}:|{name}':"));
+    INPUT_GUESSES.split(' ').find(is_key).map(|name| Fault::ignored(name, WRITE_UPDATED_INPUT))
+}
+
+fn in_json<'a>(config: &HookConfig, code: &Code, json: &'a Word, event: Event) -> Option<Fault<'a>> {
+    let fields = reply::fields(&json.text);
+    let served = super::events_served(config, code, event);
+    // A script may answer other programs too, each in its own form.
+    let has_right_form = code.is_script() && code.text.contains(SPECIFIC);
+    let lacks_name = fields.iter().any(|field| field.parent == SPECIFIC) && !json.text.contains(EVENT_NAME);
+    fields.iter().find_map(|field| match field.parent {
+        "" if field.name == SPECIFIC => lacks_name.then(|| unnamed(event)),
+        "" if !has_right_form => at_top(field),
+        SPECIFIC => in_specific(field, event, &served),
+        _ => None,
+    })
+}
+
+fn unnamed(event: Event) -> Fault<'static> {
+    Fault {
+        field: SPECIFIC,
+        message: format!("without `{EVENT_NAME}`, Claude Code throws this reply away"),
+        help: format!("add `\"{EVENT_NAME}\": \"{}\"`", event.name),
+    }
 }
 
 fn at_top<'a>(&Field { name, text, .. }: &Field<'a>) -> Option<Fault<'a>> {
-    let is_spelled = |known: &&str| known.eq_ignore_ascii_case(&name.replace('_', ""));
-    let specific = || {
-        Event::all()
-            .flat_map(Event::reply_fields)
-            .filter(|field| field.contains(char::is_uppercase) && *field != "hookEventName")
-            .find(is_spelled)
-    };
     let help = match name {
         "decision" if text.is_some_and(|text| listed("deny ask reject", text)) => {
             "write `\"decision\": \"block\"`, or use `hookSpecificOutput.permissionDecision`".to_owned()
         }
         _ if listed(REPLY_FIELDS, name) => return None,
         "block" | "deny" => "write `\"decision\": \"block\"`, with a `reason`".to_owned(),
-        _ if listed(INPUT_GUESSES, name) => "write `hookSpecificOutput.updatedInput`".to_owned(),
-        _ => match specific() {
-            Some(field) => format!("put `{field}` inside `{SPECIFIC}`, beside `hookEventName`"),
-            None => format!("write `{}`", REPLY_FIELDS.split_whitespace().find(is_spelled)?),
+        _ if listed(INPUT_GUESSES, name) => WRITE_UPDATED_INPUT.to_owned(),
+        _ => help_for_near_miss(name)?,
+    };
+    Some(Fault::ignored(name, help))
+}
+
+/// `None` for a name that is like no field of a reply, which may be there for another reader.
+fn help_for_near_miss(name: &str) -> Option<String> {
+    let joined = name.replace('_', "");
+    let is_meant = |known: &&str| known.eq_ignore_ascii_case(&joined);
+    // A plain word such as `action` or `content` could be anybody's.
+    let is_telling = |field: &&str| field.contains(char::is_uppercase) && *field != EVENT_NAME;
+    match Event::all().flat_map(Event::reply_fields).filter(is_telling).find(is_meant) {
+        Some(field) => Some(format!("put `{field}` inside `{SPECIFIC}`, beside `{EVENT_NAME}`")),
+        None => REPLY_FIELDS.split_whitespace().find(is_meant).map(|field| format!("write `{field}`")),
+    }
+}
+
+fn in_specific<'a>(
+    &Field { name, text, .. }: &Field<'a>,
+    event: Event,
+    served: &[Event],
+) -> Option<Fault<'a>> {
+    let literal = text.filter(|text| !text.contains(['$', '%', '\\']));
+    Some(match (name, literal) {
+        (EVENT_NAME, Some(named)) if served.iter().all(|event| event.name != named) => Fault {
+            field: name,
+            message: format!("the hook runs on {}, so a reply for `{named}` is thrown away", event.name),
+            help: format!("write `{}`", event.name),
         },
-    };
-    Some((name, ignored(name), help))
-}
-
-fn in_specific<'a>(&Field { name, text, .. }: &Field<'a>, events: &[Event]) -> Option<Fault<'a>> {
-    let (event, word) = (events.first()?, text.filter(|text| !text.contains(['$', '%', '\\'])));
-    let (message, help) = match (name, word) {
-        ("hookEventName", Some(word)) if events.iter().all(|event| event.name != word) => (
-            format!("the hook runs on {}, so a reply for `{word}` is thrown away", event.name),
-            format!("write `{}`", event.name),
-        ),
-        ("permissionDecision", Some(word)) if !listed("allow deny ask defer", word) => (
-            format!("`{word}` is not a permission decision, so the call goes ahead"),
-            "write `allow`, `deny` or `ask`".to_owned(),
-        ),
-        _ if events.iter().any(|event| event.reply_fields().any(|field| field == name)) => return None,
-        _ if listed(REPLY_FIELDS, name) => (ignored(name), format!("move it out of `{SPECIFIC}`")),
-        _ => (
-            ignored(name),
-            format!(
-                "on {} the fields are {}",
-                event.name,
-                event.reply_fields().collect::<Vec<_>>().join(", ")
-            ),
-        ),
-    };
-    Some((name, message, help))
-}
-
-fn unnamed(fields: &[Field], json: &str, event: Event) -> Option<Fault<'static>> {
-    (fields.iter().any(|field| field.parent == SPECIFIC) && !json.contains("hookEventName")).then(|| {
-        (
-            SPECIFIC,
-            "without `hookEventName`, Claude Code throws this reply away".to_owned(),
-            format!("add `\"hookEventName\": \"{}\"`", event.name),
-        )
+        ("permissionDecision", Some(word)) if !listed("allow deny ask defer", word) => Fault {
+            field: name,
+            message: format!("`{word}` is not a permission decision, so the call goes ahead"),
+            help: "write `allow`, `deny` or `ask`".to_owned(),
+        },
+        _ if served.iter().flat_map(|event| event.reply_fields()).any(|field| field == name) => return None,
+        _ if listed(REPLY_FIELDS, name) => Fault::ignored(name, format!("move it out of `{SPECIFIC}`")),
+        _ => {
+            let fields = event.reply_fields().collect::<Vec<_>>().join(", ");
+            Fault::ignored(name, format!("on {} the fields are {fields}", event.name))
+        }
     })
 }

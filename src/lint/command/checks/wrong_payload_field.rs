@@ -1,9 +1,9 @@
 use crate::hook::protocol::Event;
 use crate::lint::command::code::Code;
-use crate::lint::command::{commands, holds_any, launch, listed, payload};
-use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::lint::{Handler, Matcher};
-use crate::shell::outline::{Call, Word};
+use crate::lint::command::{commands, launch, payload};
+use crate::lint::phrases::{holds_any, listed};
+use crate::lint::{Findings, Handler, HookConfig, Lint, Matcher, Severity};
+use crate::shell::outline::Word;
 use crate::words;
 
 pub static LINT: Lint = Lint {
@@ -17,37 +17,45 @@ that exists, as in `.prompt // .user_prompt`, or in a script that also serves an
     check,
 };
 
-/// Names that people guess, with the real ones.
-const GUESSES: [(&str, &str); 4] = [
-    ("tool_output", "tool_response"),
-    ("tool_result", "tool_response"),
-    ("user_prompt", "prompt"),
-    ("teammate_id", "teammate_name"),
-];
+/// Names that people guess.
+const GUESSES: &str = "tool_output tool_result user_prompt teammate_id";
+
+fn meant_by(guess: &str) -> Option<&'static str> {
+    match guess {
+        "tool_output" | "tool_result" => Some("tool_response"),
+        "user_prompt" => Some("prompt"),
+        "teammate_id" => Some("teammate_name"),
+        _ => None,
+    }
+}
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
         let Some(event) = handler.event else { continue };
-        for (code, call) in command.all_calls().filter(|(code, call)| payload::reaches(code, call)) {
-            if let Some(filter) = payload::jq_filter(call).filter(|filter| !is_fallback(code, filter)) {
-                let events = super::events_served(config, code, event);
-                let is_known = |path: &&str| {
-                    events.iter().any(|event| has(*event, root(path)))
-                        && (code.is_script() || fits_tools(handler, path))
-                };
-                let paths = payload::paths(&filter.text);
-                if !(holds_any(&filter.text, "//| or |if ") && paths.iter().any(is_known)) {
-                    paths
-                        .iter()
-                        .filter(|path| !is_known(path))
-                        .take(1)
-                        .for_each(|path| report(code, filter, path, event, out));
-                }
-            } else if let Some((program, field)) = guess_in_foreign_code(call).filter(|_| !code.is_script()) {
-                report(code, program, field, event, out);
+        for (code, call) in command.all_calls() {
+            let (word, path) = if let Some(filter) = payload::jq_filter(call) {
+                (filter, absent_path(code, filter, handler, &super::events_served(config, code, event)))
+            } else if let Some(program) = launch::foreign_code(call).filter(|_| !code.is_script()) {
+                (program, guess_in_foreign_code(&program.text))
+            } else {
+                continue;
+            };
+            if let Some(path) = path.filter(|_| payload::reaches(code, call)) {
+                report(code, word, path, event, out);
             }
         }
     }
+}
+
+/// The first path in a jq filter that none of the events has, unless the filter has another to fall back on.
+fn absent_path<'a>(code: &Code, filter: &'a Word, handler: &Handler, events: &[Event]) -> Option<&'a str> {
+    let exists = |path: &&str| {
+        events.iter().any(|event| has(*event, root(path))) && (code.is_script() || fits_tools(handler, path))
+    };
+    let (present, absent): (Vec<_>, Vec<_>) = payload::paths(&filter.text).into_iter().partition(exists);
+    let first = absent.first()?;
+    let has_alternative = !present.is_empty() && holds_any(&filter.text, "//| or |if ");
+    (!has_alternative && !is_fallback(code, filter)).then_some(first)
 }
 
 fn root(path: &str) -> &str {
@@ -77,21 +85,27 @@ fn fits_tools(handler: &Handler, path: &str) -> bool {
         }
         _ => false,
     };
-    !matches!(Matcher::new(handler.group.get_str("matcher").unwrap_or_default()), Matcher::Names(tools) if !tools.is_empty() && tools.iter().all(lacks))
+    match handler.matcher() {
+        Matcher::Names(tools) => tools.is_empty() || !tools.iter().all(lacks),
+        _ => true,
+    }
 }
 
-fn guess_in_foreign_code(call: &Call) -> Option<(&Word, &'static str)> {
-    let program = launch::foreign_code(call).filter(|program| !program.text.contains("transcript"))?;
+fn guess_in_foreign_code(program: &str) -> Option<&'static str> {
+    // A transcript's entries have fields of such names.
+    if program.contains("transcript") {
+        return None;
+    }
     let reads = |field: &str| {
-        holds_any(&program.text, &format!(".{field}|['{field}'|[\"{field}\"|get('{field}'|get(\"{field}\""))
+        program.contains(field)
+            && holds_any(program, &format!(".{field}|['{field}'|[\"{field}\"|get('{field}'|get(\"{field}\""))
     };
-    GUESSES.iter().find(|(guess, real)| reads(guess) && !reads(real)).map(|(guess, _)| (program, *guess))
+    GUESSES.split(' ').find(|guess| reads(guess) && !meant_by(guess).is_some_and(reads))
 }
 
 fn report(code: &Code, word: &Word, path: &str, event: Event, out: &mut Findings) {
     let field = if has(event, root(path)) { path } else { root(path) };
-    let guessed =
-        GUESSES.iter().find(|(guess, real)| *guess == field && has(event, real)).map(|(_, real)| *real);
+    let guessed = meant_by(field).filter(|real| has(event, real));
     let help = match guessed.or_else(|| words::nearest(field, event.payload_fields())) {
         _ if field.contains('.') => {
             "Bash has `tool_input.command`, and the file tools have `tool_input.file_path`".to_owned()

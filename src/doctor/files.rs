@@ -1,0 +1,149 @@
+//! The settings files that Claude Code loads for a project, each read through lint's parser.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::forge::{self, ForgeHook};
+use super::{Chart, Check};
+use crate::env::Env;
+use crate::hook::Hook;
+use crate::hook::protocol::{Event, Matched};
+use crate::lint::{self, Finding, Handler, Harm, HookConfig, Kind, Matcher, Place, Source};
+use crate::project::Project;
+use crate::settings::{self, Installation, Scope};
+use crate::tree::Node;
+
+/// A file that loads.
+pub struct SettingsFile {
+    pub name: String,
+    /// Whether it is an administrator's.
+    pub is_managed: bool,
+    pub root: Node,
+    pub own_hooks: Vec<OwnHook>,
+    pub forge_hooks: Vec<ForgeHook>,
+}
+
+/// A handler that calls one of hookgate's hooks.
+pub struct OwnHook {
+    pub file: String,
+    pub event: Event,
+    matcher: String,
+    /// With variables as written, like the arguments.
+    pub program: String,
+    pub arguments: Vec<String>,
+    /// The line for a shell, unless the handler is in exec form.
+    pub shell_line: Option<String>,
+    /// Whether the handler runs nothing but hookgate.
+    pub is_alone: bool,
+}
+
+/// A later file overrides an earlier one.
+pub fn load_all(project: &Project, env: &Env, chart: &mut Chart) -> Vec<SettingsFile> {
+    let scopes = [Scope::User, Scope::Project, Scope::Local].into_iter();
+    let installations = scopes.filter_map(|scope| Installation::at(scope, &project.root.path, env).ok());
+    let mut paths: Vec<_> = installations.map(|installation| installation.hooks_file()).collect();
+    // In the home folder, the user's settings are the project's.
+    paths.dedup();
+
+    let mut loader = Loader { project, is_managed: false, chart };
+    let mut files: Vec<_> = paths.iter().filter_map(|path| loader.load(path)).collect();
+    loader.is_managed = true;
+    files.extend(managed_paths(&env.managed_settings_dir()).iter().filter_map(|path| loader.load(path)));
+    files
+}
+
+fn managed_paths(folder: &Path) -> Vec<PathBuf> {
+    let listing = fs::read_dir(folder.join("managed-settings.d")).into_iter().flatten().flatten();
+    let is_loaded = |name: &[u8]| name.ends_with(b".json") && !name.starts_with(b".");
+    let drop_ins = listing.filter(|entry| is_loaded(entry.file_name().as_encoded_bytes()));
+    let mut paths: Vec<_> = drop_ins.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths.insert(0, folder.join("managed-settings.json"));
+    paths
+}
+
+struct Loader<'a> {
+    project: &'a Project,
+    is_managed: bool,
+    chart: &'a mut Chart,
+}
+
+impl Loader<'_> {
+    /// `None` for a file that is absent, or that Claude Code ignores.
+    fn load(&mut self, path: &Path) -> Option<SettingsFile> {
+        let name = self.project.shown(path);
+        let text = settings::read(path).map_err(|error| self.unusable(format!("{error:#}"))).ok()?;
+        let source = Source::new(path.to_owned(), text);
+        let root = lint::parse(Kind::Settings, &source.text).unwrap_or_else(|error| {
+            let (line, cause) = (source.position(error.at).line, error.message);
+            self.unusable(format!("{name}:{line}: not valid JSON ({cause}), so the whole file is lost"));
+            None
+        })?;
+        let project = Some(self.project.root.path.clone());
+        let place =
+            Place { path: path.to_owned(), kind: Kind::Settings, project, plugin: None, is_unread: false };
+        let config = HookConfig::new(&place, &source, &root, &self.project.config);
+
+        let faults = self.report_faults(&name, &config);
+        if faults.iter().any(|fault| fault.harm == Harm::File) {
+            return None;
+        }
+        let loaded = || config.handlers.iter().filter(|handler| handler.loaded_kind().is_some());
+        let own_hooks = loaded().filter_map(|handler| OwnHook::of(handler, &config, &name)).collect();
+        let forge_hooks = loaded().filter_map(|handler| forge::hook_of(handler, &config)).collect();
+        Some(SettingsFile { name, is_managed: self.is_managed, root, own_hooks, forge_hooks })
+    }
+
+    /// Gives those that turn a guard off.
+    fn report_faults(&mut self, name: &str, config: &HookConfig) -> Vec<Finding> {
+        let mut faults = lint::check_hooks(config);
+        // From managed settings Claude Code drops only the bad entry.
+        faults.retain(|fault| fault.harm == Harm::Guard || (fault.harm == Harm::File && !self.is_managed));
+        for fault in &faults {
+            let line = fault.source.position(fault.span.start).line;
+            self.chart.problem(Check::Settings, format!("{name}:{line}: {}", fault.message), &fault.help);
+        }
+        faults
+    }
+
+    fn unusable(&mut self, message: String) {
+        if self.is_managed {
+            let remedy = "ask your administrator whether it is meant to turn hooks off";
+            self.chart.note(Check::Settings, message, remedy);
+        } else {
+            self.chart.problem(Check::Settings, message, "make it a readable file of strict JSON");
+        }
+    }
+}
+
+impl OwnHook {
+    fn of(handler: &Handler, config: &HookConfig, file: &str) -> Option<Self> {
+        let command = handler.command(config)?;
+        let words = command.hookgate_calls().find(|words| Hook::named(&words[1].text).is_some())?;
+        let is_exec_form = handler.node.get("args").is_some();
+        Some(Self {
+            file: file.to_owned(),
+            event: handler.event?,
+            matcher: handler.matcher_text().to_owned(),
+            program: words[0].text.clone(),
+            arguments: words[1..].iter().map(|word| word.text.clone()).collect(),
+            shell_line: handler.node.get_str("command").filter(|_| !is_exec_form).map(str::to_owned),
+            is_alone: command.invocations().count() == 1,
+        })
+    }
+
+    /// With no tool, whether it sees every such event.
+    pub fn sees(&self, event: &str, tool: Option<&str>) -> bool {
+        self.event.name == event
+            && match (Matcher::new(&self.matcher), tool) {
+                (matcher, Some(tool)) => matcher.matches_tool(tool),
+                (Matcher::Everything, None) => true,
+                (_, None) => self.event.matched() == Matched::Nothing,
+            }
+    }
+}
+
+/// `text` with `folder` in place of the variable `name`.
+pub fn with_variable(text: &str, name: &str, folder: &str) -> String {
+    text.replace(&format!("${{{name}}}"), folder).replace(&format!("${name}"), folder)
+}

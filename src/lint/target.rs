@@ -1,0 +1,222 @@
+//! What a file is to Claude Code or to hookgate, told from where it lies.
+
+use std::path::{Path, PathBuf};
+
+use crate::env::Env;
+use crate::{files, paths, text};
+
+/// How many folders lie between a plugin's root and its deepest file with hooks, the root included.
+const PLUGIN_DEPTH: usize = 4;
+
+#[derive(Debug)]
+pub enum Target {
+    Hooks(Place),
+    /// hookgate's own.
+    Config(PathBuf),
+    Spec(PathBuf),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// `.claude/settings.json`, which a team shares.
+    Settings,
+    /// The user's own settings, or `settings.local.json`.
+    PersonalSettings,
+    /// A plugin's `hooks.json`.
+    PluginHooks,
+    PluginManifest,
+    /// Front matter.
+    Skill,
+    Agent,
+}
+
+/// A file with hooks, and what its commands can refer to. The paths are as they are shown.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub path: PathBuf,
+    pub kind: Kind,
+    /// Where `CLAUDE_PROJECT_DIR` will lead. `None` where that cannot be known, as for a plugin or stdin.
+    pub project: Option<PathBuf>,
+    /// Where `CLAUDE_PLUGIN_ROOT` will lead, if the file lies in a plugin.
+    pub plugin: Option<PathBuf>,
+    /// Claude Code never reads a file at this path.
+    pub is_unread: bool,
+}
+
+impl Target {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Hooks(Place { path, .. }) | Self::Config(path) | Self::Spec(path) => path,
+        }
+    }
+
+    /// For text from stdin, which has no place.
+    pub fn of_text(text: &str) -> Self {
+        let kind = if text::without_bom(text).trim_start().starts_with("---") {
+            Kind::Skill
+        } else if text.contains("CLAUDE_PLUGIN_ROOT") {
+            Kind::PluginHooks
+        } else {
+            Kind::Settings
+        };
+        Self::Hooks(Place { path: "<stdin>".into(), kind, project: None, plugin: None, is_unread: false })
+    }
+
+    /// `None` unless files at such a path are known to hold hooks, or are hookgate's.
+    pub(super) fn of_found(path: &Path, env: &Env) -> Option<Self> {
+        Located::at(path, env).by_place()
+    }
+
+    /// A file that the user names is linted whatever it is called.
+    pub(super) fn of_named(path: &Path, env: &Env) -> Self {
+        let file = Located::at(path, env);
+        file.by_place().unwrap_or_else(|| file.by_name())
+    }
+}
+
+impl Kind {
+    pub fn is_settings(self) -> bool {
+        matches!(self, Self::Settings | Self::PersonalSettings)
+    }
+
+    pub fn is_front_matter(self) -> bool {
+        matches!(self, Self::Skill | Self::Agent)
+    }
+}
+
+struct Located {
+    shown: PathBuf,
+    /// Absolute, with its links left as they are: a linked `.claude` still belongs to its project.
+    full: PathBuf,
+    users_folder: Option<PathBuf>,
+}
+
+impl Located {
+    fn at(path: &Path, env: &Env) -> Self {
+        let cwd = env.cwd.as_deref().unwrap_or(Path::new("/"));
+        Self {
+            shown: path.strip_prefix(".").unwrap_or(path).to_owned(),
+            full: paths::resolve_with(cwd, path, &|_| None),
+            users_folder: env.claude_dir(),
+        }
+    }
+
+    fn by_place(&self) -> Option<Target> {
+        // The file's name first, then its folders from the inside out.
+        let parts: Vec<_> = self.full.iter().rev().filter_map(|part| part.to_str()).take(4).collect();
+        match parts[..] {
+            ["hookgate.toml", ..] => Some(Target::Config(self.shown.clone())),
+            [name, "workflows", holder, ..] if is_yaml(name) && holder != ".github" => {
+                (holder == ".claude" || self.looks_like_spec()).then(|| Target::Spec(self.shown.clone()))
+            }
+            _ => match unread_kind(&parts) {
+                Some(kind) => Some(Target::Hooks(Place { is_unread: true, ..self.place(kind) })),
+                None => Some(Target::Hooks(self.place(self.read_kind(&parts)?))),
+            },
+        }
+    }
+
+    /// For the paths that Claude Code reads.
+    fn read_kind(&self, parts: &[&str]) -> Option<Kind> {
+        let is_users = self.full.parent() == self.users_folder.as_deref();
+        let (name, folders) = parts.split_first()?;
+        let is_markdown_in = |folder| name.ends_with(".md") && folders.contains(&folder);
+        Some(match parts {
+            ["settings.json", ..] if is_users => Kind::PersonalSettings,
+            ["settings.json", ".claude", ..] => Kind::Settings,
+            ["settings.local.json", ".claude", ..] => Kind::PersonalSettings,
+            ["plugin.json", ".claude-plugin", ..] => Kind::PluginManifest,
+            // Other tools have files of this name, in hidden folders of their own.
+            ["hooks.json", "hooks", holder, ..] if !holder.starts_with('.') || self.plugin().is_some() => {
+                Kind::PluginHooks
+            }
+            ["SKILL.md", ..] => Kind::Skill,
+            _ if is_markdown_in("commands") => Kind::Skill,
+            _ if is_markdown_in("agents") => Kind::Agent,
+            _ => return None,
+        })
+    }
+
+    fn by_name(&self) -> Target {
+        let name = self.full.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        // An ending need not be the last, as in `hookgate.toml.example`.
+        let has = |ending: &str| name.split('.').skip(1).any(|part| part == ending);
+        let kind = match name.as_str() {
+            _ if has("toml") => return Target::Config(self.shown.clone()),
+            _ if has("yaml") || has("yml") => return Target::Spec(self.shown.clone()),
+            _ if has("md") => Kind::Skill,
+            _ if name.contains("local") => Kind::PersonalSettings,
+            "plugin.json" => Kind::PluginManifest,
+            "hooks.json" => Kind::PluginHooks,
+            _ => Kind::Settings,
+        };
+        Target::Hooks(self.place(kind))
+    }
+
+    fn place(&self, kind: Kind) -> Place {
+        let dot_claude = self.full.ancestors().find(|folder| folder.ends_with(".claude"));
+        let plugin = match kind {
+            Kind::Settings | Kind::PersonalSettings => None,
+            // What lies in a plugin's own .claude serves its authors, as in any project.
+            Kind::Skill | Kind::Agent => {
+                self.plugin().filter(|plugin| dot_claude.is_none_or(|folder| plugin.starts_with(folder)))
+            }
+            Kind::PluginHooks | Kind::PluginManifest => self.plugin().or_else(|| self.holder_of_hooks()),
+        };
+        let is_projects = plugin.is_none() && dot_claude != self.users_folder.as_deref();
+        let project = dot_claude.and_then(Path::parent).filter(|_| is_projects);
+        Place {
+            path: self.shown.clone(),
+            kind,
+            project: project.map(|folder| self.as_shown(folder)),
+            plugin: plugin.map(|folder| self.as_shown(folder)),
+            is_unread: false,
+        }
+    }
+
+    /// A marketplace has `.claude-plugin` too, but its plugins are the folders below it.
+    fn plugin(&self) -> Option<&Path> {
+        let mut folders = self.full.ancestors().skip(1).take(PLUGIN_DEPTH);
+        folders.find(|folder| folder.join(".claude-plugin/plugin.json").exists())
+    }
+
+    /// A plugin needs no manifest.
+    fn holder_of_hooks(&self) -> Option<&Path> {
+        self.full.parent().filter(|folder| folder.ends_with("hooks"))?.parent()
+    }
+
+    /// A folder above the file, in the terms of the file's own path if that reaches so far.
+    fn as_shown(&self, folder: &Path) -> PathBuf {
+        let shown = match self.full.strip_prefix(folder) {
+            Ok(inside) if self.shown.ends_with(inside) => self.shown.ancestors().nth(inside.iter().count()),
+            _ => None,
+        };
+        shown.unwrap_or(folder).to_owned()
+    }
+
+    /// Other programs keep YAML in folders named `workflows`.
+    fn looks_like_spec(&self) -> bool {
+        let text = files::read_text(&self.full).unwrap_or_default();
+        let has = |key: &str| text.lines().any(|line| line.starts_with(key));
+        (has("nodes:") && has("workflow:"))
+            || has("reviewer:")
+            || (has("steps:") && (has("mode:") || has("error:")))
+    }
+}
+
+/// For the paths at which people put hooks by mistake.
+fn unread_kind(parts: &[&str]) -> Option<Kind> {
+    match parts {
+        ["hooks.json" | "hooks.local.json", ".claude", ..]
+        | ["hooks.json" | "settings.json", "hooks", ".claude", ..] => Some(Kind::Settings),
+        ["settings.local.json", "hooks", ".claude", ..] => Some(Kind::PersonalSettings),
+        ["hooks.json", ".claude-plugin", ..] | ["hooks.json", "hooks", ".claude-plugin", ..] => {
+            Some(Kind::PluginHooks)
+        }
+        _ => None,
+    }
+}
+
+fn is_yaml(name: &str) -> bool {
+    name.ends_with(".yaml") || name.ends_with(".yml")
+}
