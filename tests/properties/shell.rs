@@ -1,6 +1,6 @@
 //! What holds for the analysis of any command. The fuzzer checks the same.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use hookgate::env::Env;
 use hookgate::shell::{self, Effect};
@@ -14,7 +14,9 @@ pub fn check(command: &str, cwd: &Path, env: &Env) {
     for effect in effects {
         if let Effect::Write(write) = effect {
             let climbs = write.path.components().any(|part| part == Component::ParentDir);
-            assert!(write.path.is_absolute() && !climbs, "{write:?} is not resolved");
+            // Resolved paths are compared as bytes, so each may have only one spelling.
+            let is_tidy = write.path.components().collect::<PathBuf>().as_os_str() == write.path.as_os_str();
+            assert!(write.path.is_absolute() && !climbs && is_tidy, "{write:?} is not resolved");
         }
     }
 }
