@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::forge::{self, ForgeHook};
 use super::{Chart, Check};
 use crate::env::Env;
-use crate::hook::Hook;
 use crate::hook::protocol::{Event, Matched};
 use crate::lint::{self, Finding, Handler, Harm, HookConfig, Kind, Matcher, Place, Source};
 use crate::project::Project;
@@ -96,9 +96,17 @@ impl Loader<'_> {
 
     /// Gives those that turn a guard off.
     fn report_faults(&mut self, name: &str, config: &HookConfig) -> Vec<Finding> {
+        let own: Vec<_> =
+            config.handlers.iter().filter(|handler| handler.hookgate_call(config).is_some()).collect();
         let mut faults = lint::check_hooks(config);
-        // From managed settings Claude Code drops only the bad entry.
-        faults.retain(|fault| fault.harm == Harm::Guard || (fault.harm == Harm::File && !self.is_managed));
+        faults.retain(|fault| match fault.harm {
+            Harm::Guard => true,
+            // From managed settings Claude Code drops only the bad entry.
+            Harm::File if !self.is_managed => true,
+            Harm::File | Harm::Entry => {
+                fault.is_error() && own.iter().any(|hook| concerns(fault, hook, config))
+            }
+        });
         for fault in &faults {
             let line = fault.source.position(fault.span.start).line;
             self.chart.problem(Check::Settings, format!("{name}:{line}: {}", fault.message), &fault.help);
@@ -116,19 +124,28 @@ impl Loader<'_> {
     }
 }
 
+/// Whether the finding is about the handler, or about the group or the event that it stands in.
+fn concerns(finding: &Finding, handler: &Handler, config: &HookConfig) -> bool {
+    let is_in = |node: &Node| node.span().contains(&finding.span.start);
+    let event = config.events.iter().find(|entry| entry.value.span().contains(&handler.node.at));
+    Rc::ptr_eq(&finding.source, config.source)
+        && (is_in(handler.node)
+            || handler.group.get("matcher").is_some_and(is_in)
+            || event.is_some_and(|entry| is_in(entry.key) || finding.span == entry.value.span()))
+}
+
 impl OwnHook {
     fn of(handler: &Handler, config: &HookConfig, file: &str) -> Option<Self> {
-        let command = handler.command(config)?;
-        let words = command.hookgate_calls().find(|words| Hook::named(&words[1].text).is_some())?;
+        let call = handler.hookgate_call(config).filter(|call| call.hook().is_some())?;
         let is_exec_form = handler.node.get("args").is_some();
         Some(Self {
             file: file.to_owned(),
             event: handler.event?,
             matcher: handler.matcher_text().to_owned(),
-            program: words[0].text.clone(),
-            arguments: words[1..].iter().map(|word| word.text.clone()).collect(),
+            program: call.program.text.clone(),
+            arguments: call.arguments.iter().map(|word| word.text.clone()).collect(),
             shell_line: handler.node.get_str("command").filter(|_| !is_exec_form).map(str::to_owned),
-            is_alone: command.invocations().count() == 1,
+            is_alone: handler.command(config)?.invocations().count() == 1,
         })
     }
 

@@ -23,7 +23,7 @@ pub use self::matcher::Matcher;
 pub use self::parse::parse;
 pub use self::source::{Edit, Source};
 pub use self::target::{Kind, Place, Target};
-use crate::config::{self, Config};
+use crate::config::Config;
 use crate::pipeline::spec;
 use crate::{text, words};
 
@@ -48,9 +48,7 @@ pub fn check(target: &Target, source: &Rc<Source>, config: &Config) -> Vec<Findi
             Ok(None) => Vec::new(),
             Err(error) => invalid_json::findings(error, place.kind, source),
         },
-        Target::Config(_) => {
-            hookgate_config::findings(Config::default().apply(body, config::Source::Project), source)
-        }
+        Target::Config(_) => hookgate_config::findings(hookgate_config::problems_in_config(body), source),
         Target::Spec(_) => hookgate_config::findings(spec::read(body, config.limits).problems, source),
     };
     found.retain(|finding| !config.lint.ignores(finding.lint.id));

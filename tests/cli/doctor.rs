@@ -95,6 +95,32 @@ fn claude_forges_plugin_is_a_problem_until_its_hooks_are_gone() {
     project.hookgate(&["doctor"]).assert_status(0);
 }
 
+#[test]
+fn an_entry_of_hookgates_that_cannot_work_is_a_problem() {
+    type Damage = fn(&mut Value);
+    let cases: [(&str, Damage); 7] = [
+        ("`timeout` must be", |settings| settings["hooks"]["Stop"][0]["hooks"][0]["timeout"] = json!("400")),
+        ("never run", |settings| settings["hooks"]["Stop"][0]["hooks"][0]["if"] = json!("Bash")),
+        ("--dry-run", |settings| {
+            settings["hooks"]["Stop"][0]["hooks"][0]["args"] = json!(["stop", "--dry-run"])
+        }),
+        ("not expanded", |settings| {
+            settings["hooks"]["Stop"][0]["hooks"][0]["command"] = json!("$HOME/hookgate")
+        }),
+        ("`matcher` must be", |settings| settings["hooks"]["Stop"][0]["matcher"] = json!([])),
+        ("not array", |settings| settings["hooks"]["Stop"] = settings["hooks"]["Stop"][0].take()),
+        ("outside `hooks`", |settings| settings["Stop"] = settings["hooks"]["Stop"].take()),
+    ];
+    let project = wired();
+    let sound: Value = serde_json::from_str(&project.read(".claude/settings.json")).unwrap();
+    for (needle, damage) in cases {
+        let mut settings = sound.clone();
+        damage(&mut settings);
+        project.write(".claude/settings.json", settings.to_string());
+        project.hookgate(&["doctor"]).assert_status(1).assert_stdout("✗ settings").assert_stdout(needle);
+    }
+}
+
 const MANAGED: &str = "../managed/managed-settings.json";
 
 fn plugin() -> Value {
@@ -169,7 +195,7 @@ fn managed_settings_that_cannot_be_read_are_a_note() {
 fn a_mistake_in_someone_elses_hook_turns_no_guard_off() {
     let project = wired();
     let theirs = json!({"type": "command", "command": "exit 2", "if": "Bash(git push:*)"});
-    let hooks = json!({"PreToolUse": [{"hooks": [theirs]}], "Claude Code ignores the whole file": []});
+    let hooks = json!({"PreToolUse": [{"hooks": [theirs]}], "Stop": [{"hooks": [{"type": "shell"}]}], "Claude Code ignores the whole file": []});
     project.write(".claude/settings.local.json", json!({"hooks": hooks}).to_string());
     project.hookgate(&["doctor"]).assert_status(0);
 }

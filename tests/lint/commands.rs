@@ -32,10 +32,10 @@ fn write_marked(project: &Project, path: &str, text: &str) -> Option<String> {
 
 fn project_with_scripts() -> Project {
     let project = Project::without_git();
-    for path in ["hook.sh", "my tools/ok.sh", "plain.sh", "guard.py"] {
+    for path in ["hook.sh", "my tools/ok.sh", "plain.sh", "guard.py", "bare.py"] {
         project.write(path, "");
     }
-    for path in ["hook.sh", "my tools/ok.sh"] {
+    for path in ["hook.sh", "my tools/ok.sh", "bare.py"] {
         fs::set_permissions(project.path(path), fs::Permissions::from_mode(0o755)).unwrap();
     }
     project.write("lib.sh", "TOOL_NAME=$(jq -r .tool_name)\n");

@@ -63,5 +63,7 @@ fn rules_can_be_ignored_and_events_declared() {
         project.write(".claude/hookgate.toml", format!("[lint]\n{setting}"));
         assert!(findings(&project, &[]).is_empty());
     }
+    project.write(".claude/hookgate.toml", "[lint]\nignore = ['unknown', 'unknown-event']");
+    assert_eq!(findings(&project, &[]), ["config-unknown-key .claude/hookgate.toml:2:12"]);
     project.hookgate(&["lint", "--ignore", "unknown-evnt"]).assert_status(64).assert_stderr("unknown-event");
 }

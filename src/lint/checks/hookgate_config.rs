@@ -2,9 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::config::{Problem, ProblemKind};
-use crate::lint::{Finding, Findings, Lint, Severity, Source};
+use crate::config::{self, Config, Problem, ProblemKind};
+use crate::lint::{self, Finding, Findings, Lint, Severity, Source};
 use crate::text;
+
+/// Each costs a search of the file.
+const MOST_UNKNOWN_IDS: usize = 100;
 
 pub static INVALID: Lint = Lint {
     id: "config-invalid",
@@ -20,7 +23,7 @@ pub static UNKNOWN_KEY: Lint = Lint {
     id: "config-unknown-key",
     severity: Severity::Error,
     doc: "\
-`hookgate.toml` or a pipeline spec has a key that hookgate does not know.
+`hookgate.toml` or a pipeline spec has a key, or ignores a lint, that hookgate does not know.
 
 It has no effect, so a misspelt limit leaves the default in force.",
     check: |_, _| {},
@@ -45,6 +48,21 @@ A spec has a dependency cycle, an unknown dependency, a name defined twice, or t
 `hookgate start` refuses it.",
     check: |_, _| {},
 };
+
+/// Those that a hook would report, and the ids under `ignore` that only lint can judge.
+pub fn problems_in_config(text: &str) -> Vec<Problem> {
+    const QUOTES: [char; 2] = ['"', '\''];
+    let mut config = Config::default();
+    let mut problems = config.apply(text, config::Source::Project);
+    for id in config.lint.ignore.iter().filter(|id| lint::named(id).is_none()).take(MOST_UNKNOWN_IDS) {
+        let is_whole_string =
+            |at: &usize| text[..*at].ends_with(QUOTES) && text[at + id.len()..].starts_with(QUOTES);
+        let start = text.match_indices(id).map(|(at, _)| at).find(is_whole_string);
+        let span = start.map_or(0..0, |start| start..start + id.len());
+        problems.push(Problem { kind: ProblemKind::UnknownKey, span, message: lint::unknown_rule(id) });
+    }
+    problems
+}
 
 /// The problems' places are in the text after any byte order mark.
 pub fn findings(problems: Vec<Problem>, source: &Rc<Source>) -> Vec<Finding> {

@@ -1,5 +1,5 @@
-use crate::hook::Hook;
-use crate::hook::protocol::WRITING_TOOLS;
+use crate::hook::protocol::{Event, WRITING_TOOLS};
+use crate::lint::command::HookgateCall;
 use crate::lint::{Findings, Handler, Harm, HookConfig, Lint, Severity};
 use crate::tree::Node;
 
@@ -9,9 +9,9 @@ pub static LINT: Lint = Lint {
     doc: "\
 One of hookgate's own hooks is wired so that a guard is off.
 
-Reported are a subcommand under the wrong event, a `pre-tool` matcher that misses a writing tool, an
-async hook, and a Stop or SubagentStop timeout that is no longer than the gate's. `hookgate init` puts
-all of these right.",
+Reported are an unknown subcommand or one under the wrong event, a `pre-tool` matcher that misses a writing
+tool, an async hook, `--dry-run`, an exit status that `|| true` or a pipe hides, and a Stop or SubagentStop
+timeout that is no longer than the gate's.",
     check,
 };
 
@@ -21,17 +21,14 @@ const USUAL_TIMEOUT: f64 = 600.0;
 fn check(config: &HookConfig, out: &mut Findings) {
     let mut guards = Vec::new();
     for handler in &config.handlers {
-        let (Some(event), Some(subcommand)) = (handler.event, handler.hookgate_subcommand(config)) else {
+        let Some((event, call)) = handler.event.zip(handler.hookgate_call(config)) else { continue };
+        if let Some(fault) = fault_in_call(&call, event) {
+            let node = handler.node.get("args").or(handler.node.get("command")).unwrap_or(handler.node);
+            let help = "remove this handler, and run `hookgate init`";
+            out.add(node.span(), fault, help).harm = Harm::Guard;
+        }
+        if call.hook().is_none() {
             continue;
-        };
-        let call = handler.node.get("args").or(handler.node.get("command")).unwrap_or(handler.node);
-        let Some(hook) = Hook::named(subcommand) else {
-            check_other_subcommand(subcommand, call, out);
-            continue;
-        };
-        if !hook.is_for(event.name) {
-            let fault = format!("`hookgate {subcommand}` is not the hook for {}", event.name);
-            report(call, format!("{fault}, so what it should guard goes unguarded"), out);
         }
         if let Some(flag) = handler.node.flag("async").or(handler.node.flag("asyncRewake")) {
             report(flag, "an async hook cannot block, so hookgate's guards are off here".to_owned(), out);
@@ -45,13 +42,30 @@ fn check(config: &HookConfig, out: &mut Findings) {
     check_tools_seen(&guards, out);
 }
 
-/// A hook may well run `hookgate status`, but `pretool` was meant to be a guard.
-fn check_other_subcommand(subcommand: &str, call: &Node, out: &mut Findings) {
-    if subcommand.starts_with("pre") || subcommand.starts_with("post") {
-        let message =
-            format!("hookgate has no hook {}, so this fails on every call", super::quote(subcommand));
-        report(call, message, out);
+fn fault_in_call(call: &HookgateCall, event: Event) -> Option<String> {
+    let subcommand = call.subcommand();
+    let Some(hook) = call.hook() else { return fault_in_other_subcommand(subcommand) };
+    let fault = if !hook.is_for(event.name) {
+        format!("is not the hook for {}, so what it should guard goes unguarded", event.name)
+    } else if call.arguments.iter().any(|word| word.text == "--dry-run") {
+        "records nothing with --dry-run, so no limit counts and no block ends".to_owned()
+    } else if call.is_status_lost && event.can_block() {
+        "blocks by its exit status, which this command hides".to_owned()
+    } else {
+        return None;
+    };
+    Some(format!("`hookgate {subcommand}` {fault}"))
+}
+
+/// A hook may well run `hookgate status`.
+fn fault_in_other_subcommand(subcommand: &str) -> Option<String> {
+    if subcommand.is_empty() {
+        return Some("hookgate needs a subcommand, so this fails on every call".to_owned());
     }
+    let may_work =
+        subcommand.starts_with(['-', '$']) || crate::cli::command().find_subcommand(subcommand).is_some();
+    (!may_work)
+        .then(|| format!("hookgate has no hook {}, so this fails on every call", super::quote(subcommand)))
 }
 
 fn check_timeout(handler: &Node, config: &HookConfig, out: &mut Findings) {

@@ -1,3 +1,4 @@
+use crate::lint::command::Command;
 use crate::lint::phrases::holds_any;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
@@ -17,8 +18,9 @@ const CREATING: &str = "worktree add|mkdir|clone|checkout|workspace add";
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for handler in config.handlers.iter().filter(|handler| handler.is_under("WorktreeCreate")) {
-        let command = handler.node.get_str("command").unwrap_or_default().to_lowercase();
-        let only_watches = holds_any(&command, WATCHING) && !holds_any(&command, CREATING);
+        let line = handler.node.get_str("command").unwrap_or_default().to_lowercase();
+        let creates = |command: &Command| CREATING.split('|').any(|sign| command.mentions(sign));
+        let only_watches = holds_any(&line, WATCHING) && !handler.command(config).is_some_and(creates);
         if handler.is_async() || only_watches {
             out.add(
                 handler.node.span(),

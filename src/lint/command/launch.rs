@@ -28,7 +28,7 @@ pub fn is_sourcing(program: &str) -> bool {
 fn is_interpreter(program: &str) -> bool {
     let unversioned = program.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
     matches!(unversioned, "node" | "bun" | "deno" | "tsx" | "ts-node")
-        || matches!(unversioned, "python" | "uv" | "ruby" | "perl" | "php" | "pwsh")
+        || matches!(unversioned, "python" | "uv" | "ruby" | "perl" | "php" | "pwsh" | "powershell")
 }
 
 fn runs_packages(program: &str) -> bool {
@@ -39,15 +39,29 @@ fn is_wrapper(program: &str) -> bool {
     matches!(program, "exec" | "env" | "nohup" | "nice" | "time" | "timeout") || runs_packages(program)
 }
 
-/// The words from the program onwards, past `env`, `timeout` and their kin.
+/// The words from the program onwards, past `env`, `timeout`, `poetry run` and their kin.
 pub fn unwrapped(mut words: &[Word]) -> &[Word] {
-    let is_setting = |word: &&Word| {
-        word.text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.text.contains('=')
-    };
-    while let [first, rest @ ..] = words
-        && is_wrapper(first.file_name())
-    {
-        words = &rest[rest.iter().take_while(is_setting).count()..];
+    loop {
+        words = match words {
+            [first, rest @ ..] if is_wrapper(first.file_name()) => past_settings(rest),
+            [manager, verb, rest @ ..] if runs_in_environment(&manager.text, &verb.text) => rest,
+            _ => return words,
+        };
+    }
+}
+
+fn runs_in_environment(manager: &str, verb: &str) -> bool {
+    matches!((manager, verb), ("poetry" | "pipenv" | "pdm", "run") | ("pnpm" | "bundle", "exec"))
+}
+
+/// Past a wrapper's options, durations and assignments.
+fn past_settings(mut words: &[Word]) -> &[Word] {
+    while let [first, rest @ ..] = words {
+        words = match first.text.as_str() {
+            "-s" | "--signal" | "-u" | "--unset" => rest.get(1..).unwrap_or_default(),
+            text if text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || text.contains('=') => rest,
+            _ => break,
+        };
     }
     words
 }
@@ -84,11 +98,12 @@ fn by_shell<'a>(shell: &'a str, arguments: &'a [Word]) -> Option<Launch<'a>> {
     while let Some(word) = words.next() {
         match word.text.strip_prefix('-') {
             None => return Some(Launch::File { word, interpreter: Some(shell) }),
+            Some("-rcfile" | "-init-file") => _ = words.next(),
             Some(long) if long.starts_with('-') => {}
-            // It reads its stdin, or only checks the syntax.
-            Some("s" | "n") => return None,
             Some(flags) if flags.contains('c') => return Some(Launch::Shell { word: words.next()?, shell }),
-            Some(flags) if flags.ends_with('o') => _ = words.next(),
+            // It reads its stdin, or only checks the syntax.
+            Some(flags) if flags.contains(['s', 'n']) => return None,
+            Some(flags) if flags.ends_with(['o', 'O']) => _ = words.next(),
             Some(_) => {}
         }
     }
@@ -115,8 +130,16 @@ fn by_interpreter<'a>(program: &'a str, arguments: &'a [Word]) -> Option<Launch<
 }
 
 pub fn has_script_extension(path: &str) -> bool {
-    const EXTENSIONS: &str = "sh bash zsh py js mjs cjs ts mts rb pl php ps1";
-    path.rsplit_once('.').is_some_and(|(_, extension)| listed(EXTENSIONS, extension))
+    has_extension(path, "sh bash zsh") || has_foreign_extension(path)
+}
+
+/// That of a script in a language other than the shell's.
+pub fn has_foreign_extension(path: &str) -> bool {
+    has_extension(path, "py js mjs cjs ts mts rb pl php ps1")
+}
+
+fn has_extension(path: &str, extensions: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| listed(extensions, extension))
 }
 
 /// The program that a script's first line names.

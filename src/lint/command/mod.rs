@@ -2,6 +2,7 @@
 
 mod checks;
 mod code;
+mod hookgate_call;
 mod launch;
 mod payload;
 mod reader;
@@ -12,10 +13,10 @@ mod whereabouts;
 
 pub use self::checks::LINTS;
 use self::code::Code;
+pub use self::hookgate_call::HookgateCall;
 use self::script::Script;
 pub use self::script::ScriptCache;
 use super::{Handler, HookConfig};
-use crate::settings::wiring::PROGRAM;
 use crate::shell::outline::{Call, Span, Word};
 
 /// The longest command or script that is parsed.
@@ -51,21 +52,12 @@ impl Handler<'_> {
     pub fn command(&self, config: &HookConfig) -> Option<&Command> {
         self.command.get_or_init(|| reader::read(self.node, config)).as_ref()
     }
-
-    pub fn hookgate_subcommand(&self, config: &HookConfig) -> Option<&str> {
-        self.command(config)?.hookgate_calls().next().map(|words| words[1].text.as_str())
-    }
 }
 
 impl Command {
     /// The words of each program that the handler itself runs.
     pub fn invocations(&self) -> impl Iterator<Item = &[Word]> {
         self.inline().flat_map(|code| &code.outline.calls).map(|call| launch::unwrapped(&call.words))
-    }
-
-    /// Those that run hookgate with a subcommand.
-    pub fn hookgate_calls(&self) -> impl Iterator<Item = &[Word]> {
-        self.invocations().filter(|words| matches!(words, [program, _, ..] if program.file_name() == PROGRAM))
     }
 
     /// What is written in the config itself.
@@ -77,7 +69,8 @@ impl Command {
         self.code.iter().flat_map(|code| code.outline.calls.iter().map(move |call| (code, call)))
     }
 
-    fn mentions(&self, text: &str) -> bool {
+    /// Anywhere, the scripts that it runs included.
+    pub fn mentions(&self, text: &str) -> bool {
         self.code.iter().any(|code| code.text.contains(text))
     }
 

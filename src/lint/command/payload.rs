@@ -22,14 +22,31 @@ pub fn reaches<'a>(code: &'a Code, mut call: &'a Call) -> bool {
 }
 
 fn is_payload(code: &Code, word: &Word) -> bool {
-    let Some(value) = word.variable().and_then(|name| code.only_value_of(name)) else { return false };
+    let Some(name) = word.variable().filter(|_| code.setting.gets_payload) else { return false };
+    match code.values_of(name).count() {
+        0 => is_read_from_stdin(code, name),
+        _ => code.only_value_of(name).is_some_and(|value| is_all_of_stdin(code, value)),
+    }
+}
+
+/// The payload is one line, so a plain `read` takes all of it.
+fn is_read_from_stdin(code: &Code, name: &str) -> bool {
+    let sets_it =
+        |call: &&Call| call.program() == "read" && call.arguments().iter().any(|word| word.text == name);
+    let mut readers = code.outline.calls.iter().filter(sets_it);
+    let (Some(reader), None) = (readers.next(), readers.next()) else { return false };
+    let is_plain = reader.arguments().iter().all(|word| word.text == name || word.text == "-r");
+    is_plain && matches!(reader.context.input, Input::Inherited)
+}
+
+fn is_all_of_stdin(code: &Code, value: &Word) -> bool {
     let raw = code.raw(&value.span).trim_matches(['"', '$', '(', ')', '`']);
     let reads_all = matches!(
         raw.split(" 2>").next(),
         Some("cat" | "cat -" | "cat /dev/stdin" | "</dev/stdin" | "< /dev/stdin")
     );
     let in_function = |call: &Call| call.context.in_function && value.span.contains(&call.span().start);
-    reads_all && code.setting.gets_payload && !code.outline.calls.iter().any(in_function)
+    reads_all && !code.outline.calls.iter().any(in_function)
 }
 
 /// The filter of a jq call that reads its stdin as JSON.

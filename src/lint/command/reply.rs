@@ -37,6 +37,7 @@ pub struct Field<'a> {
     pub name: &'a str,
     /// Its value, if that is a string.
     pub text: Option<&'a str>,
+    pub is_false: bool,
 }
 
 /// Read leniently, since the text may hold variables, `%s` or jq's bare keys.
@@ -56,6 +57,7 @@ pub fn fields(json: &str) -> Vec<Field<'_>> {
                 parent: parents.last().copied().unwrap_or_default(),
                 name: last_word,
                 text: string(rest.trim_start()),
+                is_false: rest.trim_start().starts_with("false"),
             }),
             _ if !token.is_empty() => last_word = token.trim_matches('"'),
             _ => {}
@@ -85,6 +87,11 @@ pub fn exits_with(code: &Code, call: &Call, status: u8) -> bool {
     }
     let exits = |program: &Word| program.text.contains(&format!("exit({status})"));
     !call.context.is_tested && launch::foreign_code(call).is_some_and(exits)
+}
+
+/// Whether it is an `exit` whose status is not plainly 0.
+pub fn may_exit_in_failure(call: &Call) -> bool {
+    call.program() == "exit" && call.arguments().first().is_none_or(|status| status.text != "0")
 }
 
 pub fn refuses_in_json(code: &Code, call: &Call) -> bool {

@@ -15,13 +15,21 @@ const MADE_UP: &str = "TOOL_NAME TOOL_OUTPUT TOOL_RESULT TOOL_RESPONSE TOOL_ARGS
 /// Without `CLAUDE_` in front, these could be anybody's.
 const MADE_UP_WITH_PREFIX: &str = "FILE FILES FILENAME FILE_NAME COMMAND BASH_COMMAND PROMPT MESSAGE \
     NOTIFICATION INPUT OUTPUT TOOL EVENT EVENT_TYPE AGENT_NAME AGENT_TYPE AGENT_ID WORKTREE_PATH CWD \
-    CHANGED_FILES MODIFIED_FILES SESSION_ID PROJECT_ROOT PROJECT_PATH PLUGIN_DIR";
+    SESSION_ID PROJECT_ROOT PROJECT_PATH PLUGIN_DIR WORKSPACE WORKING_DIR WORKING_DIRECTORY USER_INPUT \
+    USER_MESSAGE LAST_MESSAGE RESPONSE NOTIFICATION_MESSAGE NOTIFICATION_TITLE HOOK_DATA EDITED_FILES \
+    CHANGED_FILE CHANGED_FILES MODIFIED_FILE MODIFIED_FILES TARGET_FILE CURRENT_FILE";
+/// A script may get these from whatever calls it, but a command in a config has no such caller.
+const MADE_UP_IN_CONFIG: &str = "FILE COMMAND file_path tool_input tool_name tool_response";
 
 pub fn is_made_up(name: &str) -> bool {
     match name.strip_prefix("CLAUDE_") {
         Some(rest) => rest.starts_with("TOOL_") || listed(MADE_UP, rest) || listed(MADE_UP_WITH_PREFIX, rest),
         None => name.starts_with("TOOL_INPUT") || listed(MADE_UP, name),
     }
+}
+
+pub fn is_made_up_in_config(name: &str) -> bool {
+    is_made_up(name) || listed(MADE_UP_IN_CONFIG, name)
 }
 
 /// A `$NAME` or `${NAME}` in text that no shell reads.

@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
 
 use crate::lint::command::code::Code;
-use crate::lint::command::{commands, variables};
+use crate::lint::command::{commands, launch, leading_name, variables};
+use crate::lint::phrases::holds_any;
 use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
-use crate::shell::outline::Variable;
+use crate::shell::outline::{Span, Word};
 
 pub static LINT: Lint = Lint {
     id: "made-up-variable",
@@ -16,16 +17,26 @@ reported if the command, a script or the settings' `env` sets the name, or if it
     check,
 };
 
+/// What stands before a variable's name where Python or JavaScript reads it.
+const ENVIRONMENT_READS: &str = "environ[|environ.get(|getenv(|process.env.";
+
+struct Use<'a> {
+    name: &'a str,
+    span: Span,
+}
+
 fn check(config: &HookConfig, out: &mut Findings) {
     let is_given = |name: &str| {
         config.sets_variable(name) || (name == "CLAUDE_SESSION_ID" && config.place.kind == Kind::Skill)
     };
     for (_, command) in commands(config).filter(|(_, command)| !command.has_unread_code) {
         for code in &command.code {
-            for Variable { name, span, .. } in first_uses_relied_on(code) {
+            let programs = code.outline.calls.iter().filter_map(launch::foreign_code);
+            let foreign = programs.filter_map(|program| use_in_program(code, program));
+            for Use { name, span } in first_uses_relied_on(code).chain(foreign) {
                 if !is_given(name) && !command.sets(name) {
                     let message = format!("Claude Code never sets `{name}`, so it expands to nothing");
-                    code.report(out, span, message, help(name));
+                    code.report(out, &span, message, help(name));
                 }
             }
         }
@@ -33,16 +44,33 @@ fn check(config: &HookConfig, out: &mut Findings) {
 }
 
 /// Of each made-up variable that has a default nowhere.
-fn first_uses_relied_on(code: &Code) -> impl Iterator<Item = &Variable> {
-    let made_up = code.outline.variables.iter().filter(|used| variables::is_made_up(&used.name));
+fn first_uses_relied_on(code: &Code) -> impl Iterator<Item = Use<'_>> {
+    let is_made_up = if code.is_script() { variables::is_made_up } else { variables::is_made_up_in_config };
+    let made_up = code.outline.variables.iter().filter(move |used| is_made_up(&used.name));
     let mut settled: BTreeSet<_> =
         made_up.clone().filter(|used| used.has_default).map(|used| &used.name).collect();
-    made_up.filter(move |used| settled.insert(&used.name))
+    made_up
+        .filter(move |used| settled.insert(&used.name))
+        .map(|used| Use { name: &used.name, span: used.span.clone() })
+}
+
+/// Not in a program that reads the payload too, where the variable can only be a fallback.
+fn use_in_program<'a>(code: &Code, program: &'a Word) -> Option<Use<'a>> {
+    if !program.text.contains("env") || holds_any(&program.text, "stdin|readFileSync(0") {
+        return None;
+    }
+    let after_reads = ENVIRONMENT_READS.split('|').flat_map(|read| program.text.split(read).skip(1));
+    let mut names = after_reads.map(|rest| leading_name(rest.trim_start_matches(['"', '\''])));
+    let name = names.find(|name| variables::is_made_up(name))?;
+    Some(Use { name, span: code.narrow(program, name) })
 }
 
 fn help(name: &str) -> String {
-    let field = match name {
-        "CLAUDE_PROJECT_ROOT" | "CLAUDE_PROJECT_PATH" => return "write `CLAUDE_PROJECT_DIR`".to_owned(),
+    let name = name.to_uppercase();
+    let field = match name.as_str() {
+        "CLAUDE_PROJECT_ROOT" | "CLAUDE_PROJECT_PATH" | "CLAUDE_WORKSPACE" => {
+            return "write `CLAUDE_PROJECT_DIR`".to_owned();
+        }
         "CLAUDE_PLUGIN_DIR" => return "write `CLAUDE_PLUGIN_ROOT`".to_owned(),
         _ if name.contains("FILE") || name.ends_with("INPUT_PATH") => ".tool_input.file_path",
         _ if name.ends_with("COMMAND") => ".tool_input.command",

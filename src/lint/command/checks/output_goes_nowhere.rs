@@ -65,7 +65,11 @@ fn message(command: &Command, code: &Code, call: &Call) -> Option<Output> {
     if !is_prose(&text) || holds_any(&text, ASIDES) {
         return None;
     }
-    let (_, later) = code.around(call);
+    let (earlier, later) = code.around(call);
+    // As in `exec >>hook.log`.
+    if earlier.iter().any(|call| call.program() == "exec" && call.arguments().is_empty()) {
+        return None;
+    }
     let is_meant_to_be_read = holds_any(&text, ADVICE) || !may_be_log(command, code, later);
     (is_meant_to_be_read && !may_end_in_failure(later)).then_some(output)
 }
@@ -78,9 +82,7 @@ fn may_be_log(command: &Command, code: &Code, later: &[Call]) -> bool {
 }
 
 fn may_end_in_failure(later: &[Call]) -> bool {
-    let fails = |call: &Call| {
-        call.program() == "false" || call.arguments().first().is_none_or(|status| status.text != "0")
-    };
+    let fails = |call: &Call| call.program() == "false" || reply::may_exit_in_failure(call);
     let mut endings = later.iter().filter(|call| matches!(call.program(), "exit" | "false"));
     endings.next().is_some_and(fails) || endings.any(|call| call.context.condition.is_none() && fails(call))
 }

@@ -2,8 +2,9 @@ use super::{exec_form_misuse, unfilled_placeholder};
 use crate::lint::command::code::Code;
 use crate::lint::command::commands;
 use crate::lint::command::script::{Script, State};
-use crate::lint::phrases::holds_any;
+use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
+use crate::shell::outline::Word;
 
 pub static LINT: Lint = Lint {
     id: "script-missing",
@@ -17,8 +18,8 @@ build or an install puts things, such as `node_modules`.",
     check,
 };
 
-/// What an install or a build fills, so that a fresh checkout lacks it.
-const GENERATED: &str = "node_modules/|venv/|target/|vendor/|dist/|build/|.env|.local.";
+/// What an install or a build fills.
+const GENERATED_FOLDERS: &str = "node_modules venv .venv target vendor dist build";
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
@@ -44,7 +45,14 @@ fn may_be_intended(code: &Code, script: &Script) -> bool {
     // A script may run in any folder, and may test for its files in ways that cannot be seen.
     let is_unsure =
         code.is_script() && (!script.word.text.starts_with('$') || code.is_conditional(&script.word));
-    script.is_provided_for || is_unsure || holds_any(&script.word.text, GENERATED)
+    script.is_provided_for || is_unsure || is_left_out_of_git(&script.word)
+}
+
+/// Whether a fresh checkout is likely to lack it.
+fn is_left_out_of_git(path: &Word) -> bool {
+    let name = path.file_name();
+    let is_private = name.starts_with(".env") || name.ends_with(".env") || name.contains(".local.");
+    is_private || path.text.split('/').any(|part| listed(GENERATED_FOLDERS, part))
 }
 
 /// One that another lint reports.

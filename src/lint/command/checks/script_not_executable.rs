@@ -1,4 +1,4 @@
-use crate::lint::command::commands;
+use crate::lint::command::{commands, launch};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::words;
 
@@ -6,24 +6,25 @@ pub static LINT: Lint = Lint {
     id: "script-not-executable",
     severity: Severity::Error,
     doc: "\
-A script is run directly, but lacks the execute bit.
+A script is run directly, but lacks the execute bit or its `#!` line.
 
-It fails with status 126, which does not block, so a guard is off. A script that is passed to an
-interpreter needs no such bit.",
+Without the bit it fails with status 126, which does not block, so a guard is off. Without the line, Python
+or JavaScript is read by the shell. A script that is passed to an interpreter needs neither.",
     check,
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (_, command) in commands(config) {
         for script in command.scripts.iter().filter(|script| script.interpreter.is_none()) {
-            if script.file().is_some_and(|file| !file.is_executable)
-                && !command.all_calls().any(|(_, call)| call.program() == "chmod")
-            {
-                let name = script.word.file_name();
-                let message = format!("`{name}` is not executable, so it never runs");
+            let Some(file) = script.file() else { continue };
+            let (code, word, name) = (&command.code[script.code], &script.word, script.word.file_name());
+            if !file.is_executable && !command.all_calls().any(|(_, call)| call.program() == "chmod") {
                 let help =
                     format!("run `chmod +x` on {}, or pass it to its interpreter", words::shell_word(name));
-                command.code[script.code].report(out, &script.word.span, message, help);
+                code.report(out, &word.span, format!("`{name}` is not executable, so it never runs"), help);
+            } else if launch::has_foreign_extension(name) && !file.source.text.starts_with("#!") {
+                let message = format!("`{name}` does not begin with `#!`, so its interpreter never runs it");
+                code.report(out, &word.span, message, "add that line, or pass it to its interpreter");
             }
         }
     }

@@ -74,8 +74,9 @@ impl Marks {
 
     /// As against a Go template, a redirection or `__pycache__`.
     fn holds_placeholder(self, name: &str, after: &str) -> bool {
-        let is_name =
-            name.trim().len() > 2 && name.trim().chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
+        // A template's name can be a path into the payload, as in `{{tool_input.file_path}}`.
+        let last = name.trim().strip_prefix("tool_input.").unwrap_or(name.trim());
+        let is_name = last.len() > 2 && last.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
         let is_loud = !name.contains(char::is_lowercase);
         let starts_path = after.starts_with('/');
         let is_addressed = name.starts_with("your") || name.starts_with("path-");

@@ -20,6 +20,7 @@ event lacks, a missing or wrong `hookEventName`, and a decision that is not one 
 const SPECIFIC: &str = "hookSpecificOutput";
 const EVENT_NAME: &str = "hookEventName";
 const INPUT_GUESSES: &str = "modifiedToolInput modifiedInput updatedToolInput";
+const WRITE_BLOCK: &str = r#"write `"decision": "block"`, with a `reason`"#;
 const WRITE_UPDATED_INPUT: &str = "write `hookSpecificOutput.updatedInput`";
 
 struct Fault<'a> {
@@ -80,13 +81,14 @@ fn unnamed(event: Event) -> Fault<'static> {
     }
 }
 
-fn at_top<'a>(&Field { name, text, .. }: &Field<'a>) -> Option<Fault<'a>> {
+fn at_top<'a>(&Field { name, text, is_false, .. }: &Field<'a>) -> Option<Fault<'a>> {
     let help = match name {
         "decision" if text.is_some_and(|text| listed("deny ask reject", text)) => {
             "write `\"decision\": \"block\"`, or use `hookSpecificOutput.permissionDecision`".to_owned()
         }
         _ if listed(REPLY_FIELDS, name) => return None,
-        "block" | "deny" => "write `\"decision\": \"block\"`, with a `reason`".to_owned(),
+        "block" | "deny" => WRITE_BLOCK.to_owned(),
+        "ok" | "allow" | "allowed" if is_false => WRITE_BLOCK.to_owned(),
         _ if listed(INPUT_GUESSES, name) => WRITE_UPDATED_INPUT.to_owned(),
         _ => help_for_near_miss(name)?,
     };
