@@ -12,4 +12,4 @@ pub use entry::{AgentId, CallId, Entry, Notice, RunChange, SessionChange, Sessio
 pub use journal::Journal;
 pub use shifts::Shift;
 pub use stopwatch::Stopwatch;
-pub use view::{Ledger, Repeat, RunRecord, Session, Stops, Streak};
+pub use view::{Ledger, Repeat, Session, Stops, Streak};
