@@ -1,14 +1,12 @@
 //! The issues that a review lists, such as `[MAJOR] No timeout — src/net.rs:40`.
 
+mod absence;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{markdown, words};
 
 const MOST_CHARACTERS: usize = 500;
-const NONE: &str = "0 n/a no none nothing zero";
-/// A line of no other words than these, numbers and tags only says how many issues there are.
-const OF_A_TALLY: &str = "and any are critical detected finding findings found identified is issue issues \
-    major minor nor or problems remain remaining reported there was were";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,8 +43,8 @@ pub fn read(review: &str) -> Vec<Finding> {
         markdown::own_lines(review).map(|(_, line)| line).filter(|line| !line.trim().is_empty()).peekable();
     while let Some(line) = lines.next() {
         let (lead, tagged) = split_at_tags(line);
-        let denied = denied(lead, &tagged, lines.peek().copied().unwrap_or_default());
-        let reported = tagged.iter().zip(denied).filter(|(_, is_denied)| !is_denied);
+        let absent = absence::of(lead, &tagged, lines.peek().copied().unwrap_or_default());
+        let reported = tagged.iter().zip(absent).filter(|(_, is_absent)| !is_absent);
         findings.extend(reported.map(|(tagged, _)| finding(tagged.severity, tagged.text)));
     }
     findings
@@ -69,59 +67,6 @@ fn split_at_tags(line: &str) -> (&str, Vec<Tagged<'_>>) {
     }
     tagged.reverse();
     (lead, tagged)
-}
-
-/// For each tag, whether it only says that there is no such issue.
-fn denied(lead: &str, tagged: &[Tagged], next_line: &str) -> Vec<bool> {
-    let amounts: Vec<_> = tagged.iter().map(|tagged| Amount::of(tagged.text)).collect();
-    let lead = lead.rsplit_once(':').map_or(lead, |(_label, rest)| rest);
-    // The number of a list's item is no amount.
-    let is_item_number = lead.trim_end_matches([' ', '*']).ends_with(['.', ')']);
-    match (Amount::of(lead), amounts.as_slice()) {
-        // "No [CRITICAL] or [MAJOR] issues" and "0 [CRITICAL], 1 [MAJOR]": amounts come before their tags.
-        (mut amount @ (Amount::Zero | Amount::Some), _)
-            if !is_item_number && !amounts.contains(&Amount::Prose) =>
-        {
-            let is_denied = |next: &Amount| {
-                let is_zero = amount == Amount::Zero;
-                amount = if *next == Amount::Unsaid { amount } else { *next };
-                is_zero
-            };
-            amounts.iter().map(is_denied).collect()
-        }
-        // A heading, with "None." below it.
-        (_, [Amount::Unsaid]) => vec![!next_line.contains('[') && Amount::of(next_line) == Amount::Zero],
-        _ => amounts.iter().map(|amount| *amount == Amount::Zero).collect(),
-    }
-}
-
-/// What a piece of text says about the number of issues.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Amount {
-    Unsaid,
-    Zero,
-    Some,
-    /// It says more than that.
-    Prose,
-}
-
-impl Amount {
-    fn of(text: &str) -> Self {
-        let is_in = |list: &str, word: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(word));
-        let words =
-            text.split(|c: char| !c.is_alphanumeric() && c != '/').filter(|word| !["", "/"].contains(word));
-        let mut amount = Self::Unsaid;
-        for word in words {
-            if word.parse::<u32>().is_ok_and(|number| number > 0) {
-                amount = Self::Some;
-            } else if is_in(NONE, word) {
-                amount = if amount == Self::Some { amount } else { Self::Zero };
-            } else if !is_in(OF_A_TALLY, word) {
-                return Self::Prose;
-            }
-        }
-        amount
-    }
 }
 
 fn tag(text: &str) -> Option<Severity> {
@@ -187,7 +132,13 @@ mod tests {
             ("Summary: 0 [CRITICAL], 1 [MAJOR], 0 [MINOR]", "MAJOR"),
             ("[CRITICAL]: 0, [MAJOR]: 2, [MINOR]: 0", "MAJOR"),
             ("[CRITICAL] None of the tests run\n[MAJOR] No summary", "CRITICAL MAJOR"),
-            ("No [CRITICAL] issues, but [MAJOR] the lock leaks", "CRITICAL MAJOR"),
+            ("No [CRITICAL] issues, but [MAJOR] the lock leaks", "MAJOR"),
+            ("I found no [CRITICAL] or **[MAJOR]** issues in the diff.", ""),
+            ("I didn't see any new [MAJOR] ones; [MINOR] a typo", "MINOR"),
+            ("Fix any [MAJOR] leak\n| Fixed? no | [MINOR] a typo |", "MAJOR MINOR"),
+            ("The earlier [MAJOR] issue is fixed.\n[MAJOR] No timeout — **RESOLVED**", ""),
+            ("The earlier [MAJOR] issue has not been fixed.\n[MAJOR] The size is fixed", "MAJOR MAJOR"),
+            ("[MAJOR] No timeout (not fixed)", "MAJOR"),
             ("1. [CRITICAL]\nNo input is checked\n2. [MAJOR]\n[MINOR] none", "CRITICAL MAJOR"),
         ] {
             let found: Vec<_> = read(review).iter().map(|finding| finding.severity.word()).collect();

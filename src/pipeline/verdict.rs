@@ -6,6 +6,22 @@ use crate::markdown;
 
 /// A longer line that ends in "verdict" is a sentence.
 const MOST_WORDS_IN_HEADING: usize = 3;
+const HEADLINE_WORDS: [&str; 14] = [
+    "assessment",
+    "code",
+    "conclusion",
+    "decision",
+    "design",
+    "final",
+    "of",
+    "outcome",
+    "overall",
+    "recommendation",
+    "result",
+    "review",
+    "summary",
+    "task",
+];
 
 /// The set of verdicts that a review chooses from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,14 +97,15 @@ pub fn read_labelled(text: &str, scale: Scale) -> Reading {
 }
 
 fn mentions_in(text: &str, scale: Scale) -> Mentions {
-    let mut mentions = Mentions { scale, labelled: Vec::new(), bare: Vec::new(), unknown: None };
-    let mut after_label = false;
+    let (labelled, bare, headlines) = Default::default();
+    let mut mentions = Mentions { scale, labelled, bare, headlines, says_verdict: false, unknown: None };
+    let mut open_label = None;
     for (number, line) in markdown::own_lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric)) {
-        let line = without_quotations(&line.replace("\\_", "_"));
-        if after_label {
-            mentions.labelled_value(number, &line);
+        let line = without_quotations(&without_hidden_text(&line.replace("\\_", "_")));
+        if let Some(label) = open_label {
+            mentions.labelled_value(number, label, &line);
         }
-        after_label = mentions.line(number, &line);
+        open_label = mentions.line(number, &line);
     }
     mentions
 }
@@ -103,6 +120,10 @@ struct Mentions {
     scale: Scale,
     labelled: Vec<Mention>,
     bare: Vec<Mention>,
+    /// The bare ones that speak for the whole review, as in `# Review: FAIL`.
+    headlines: Vec<Mention>,
+    /// Whether the word "verdict" labels one. A status may be that of a single check.
+    says_verdict: bool,
     /// The first line that labels something as the verdict which is not on the scale.
     unknown: Option<usize>,
 }
@@ -128,35 +149,42 @@ impl Label {
 
 impl Mentions {
     fn labelled(&self) -> Reading {
-        self.unknown.map_or_else(|| agreed(&self.labelled), Reading::Unknown)
+        let is_settled = self.says_verdict || self.labelled.is_empty();
+        let mut voices = [&self.labelled[..], if is_settled { &[] } else { &self.headlines }].concat();
+        voices.sort_by_key(|mention| mention.line);
+        self.unknown.map_or_else(|| agreed(&voices), Reading::Unknown)
     }
 
-    /// Returns whether the line is a label whose value must be on the next one.
-    fn line(&mut self, number: usize, line: &str) -> bool {
-        let mut previous = "";
+    /// Returns the label whose value must be on the next line, if there is one.
+    fn line(&mut self, number: usize, line: &str) -> Option<Label> {
+        let (mut previous, mut is_headline) = ("", true);
         for (start, word) in words(line) {
             let rest = &line[start + word.len()..];
             match Label::of(word, previous) {
-                Some(_) if !rest.contains(char::is_alphanumeric) => {
-                    return rest.contains(':') || words(line).nth(MOST_WORDS_IN_HEADING).is_none();
+                Some(label) if !rest.contains(char::is_alphanumeric) => {
+                    let is_heading = words(line).nth(MOST_WORDS_IN_HEADING).is_none();
+                    return (rest.contains(':') || is_heading).then_some(label);
                 }
                 Some(label) => self.after_label(number, label, previous, rest),
                 None if is_shouted(word) && !is_negation(previous) => {
                     let found = self.scale.leading(&line[start..]);
-                    self.bare.extend(found.map(|(grade, _)| Mention { line: number, grade }));
+                    let mention = found.map(|(grade, _)| Mention { line: number, grade });
+                    self.bare.extend(mention);
+                    self.headlines.extend(mention.filter(|_| is_headline));
                 }
                 None => {}
             }
             previous = word;
+            is_headline &= word.parse::<u32>().is_ok() || is_any_of(word, &HEADLINE_WORDS);
         }
-        false
+        None
     }
 
     fn after_label(&mut self, number: usize, label: Label, word_before: &str, rest: &str) {
         let gap = &rest[..rest.len() - undecorated(rest).len()];
         let is_set_off = gap.contains([':', '=', '|', '—', '–', '-']);
         let value = undecorated(rest).strip_prefix("is ").unwrap_or(rest);
-        let is_known = (is_set_off || is_shouted(value)) && self.labelled_value(number, value);
+        let is_known = (is_set_off || is_shouted(value)) && self.labelled_value(number, label, value);
         let is_meant_as_verdict =
             label == Label::Verdict && is_set_off && (word_before.is_empty() || is_shouted(value));
         if is_meant_as_verdict && !is_known {
@@ -165,7 +193,7 @@ impl Mentions {
     }
 
     /// Returns whether `text` begins with a verdict.
-    fn labelled_value(&mut self, line: usize, text: &str) -> bool {
+    fn labelled_value(&mut self, line: usize, label: Label, text: &str) -> bool {
         let Some((grade, rest)) = self.scale.leading(undecorated(text)) else { return false };
         // "Verdict: pass the tests first" is prose.
         if !is_shouted(text) && rest.trim_start().starts_with(char::is_alphanumeric) {
@@ -173,6 +201,7 @@ impl Mentions {
         }
         let grades = [grade].into_iter().chain(self.alternative(rest));
         self.labelled.extend(grades.map(|grade| Mention { line, grade }));
+        self.says_verdict |= label == Label::Verdict;
         true
     }
 
@@ -217,6 +246,21 @@ fn is_shouted(text: &str) -> bool {
 fn is_negation(word: &str) -> bool {
     // The `t` is what is left of "can't" or "don't".
     is_any_of(word, &["not", "cannot", "never", "no", "t"])
+}
+
+/// Drops what is struck through or commented out.
+fn without_hidden_text(line: &str) -> String {
+    let without = |line: &str, opening: &str, closing: &str| {
+        let (mut kept, mut rest) = (String::new(), line);
+        while let Some((before, inside)) = rest.split_once(opening)
+            && let Some((_, after)) = inside.split_once(closing)
+        {
+            kept.extend([before, " "]);
+            rest = after;
+        }
+        kept + rest
+    };
+    without(&without(line, "~~", "~~"), "<!--", "-->")
 }
 
 /// Drops what a sentence quotes. Marks around a whole line, or around a label's value, are decoration.
@@ -275,6 +319,12 @@ mod tests {
             (PassFail, "[Review Verdict]\n├── Status: PASS\n└── Issues Found: 0", Found(Good)),
             (PassFail, "The PASSWORD and the password BYPASS are fine; no FAILURE.", Missing),
             (PassFail, "Verdict: pass the tests first", Unknown(1)),
+            (PassFail, "# Review: FAIL\n## Build\nStatus: PASS", Conflict(vec![1, 3])),
+            (PassFail, "Status: PASS\n\n**Overall result:** FAIL", Conflict(vec![1, 3])),
+            (PassFail, "# Review of task 2: PASS\nStatus: PASS\nIt used to FAIL.", Found(Good)),
+            (PassFail, "Verdict: PASS\n## Last round\nResult: FAIL", Found(Good)),
+            (Approval, "~~Verdict: APPROVE~~\nREVISE", Found(Bad)),
+            (Approval, "Verdict: ~~REVISE~~ APPROVE <!-- Verdict: REVISE -->", Found(Good)),
             (PassFail, "a: PASS\nb: FAIL", Conflict(vec![1, 2])),
         ] {
             assert_eq!(read(text, scale), expected, "{text:?}");
