@@ -16,11 +16,13 @@ const EXTENSIONS: &str = "rs py pyi js jsx mjs cjs ts tsx mts go java kt kts sca
 const WITHOUT_EXTENSION: &str = "Makefile Dockerfile Gemfile Rakefile Justfile go.mod go.sum .gitignore .env";
 const NAMED_LIKE_FILES: &str =
     "node.js next.js vue.js react.js express.js nuxt.js nest.js three.js d3.js chart.js";
+/// A stack trace names files in these, which are nobody's to edit.
+const DEPENDENCY_FOLDERS: [&str; 5] = ["node_modules", "site-packages", "dist-packages", ".rustup", "rustc"];
 
 pub fn of(spawn: &Spawn, run: Option<&Run>, facts: &Facts) -> BTreeSet<PathBuf> {
     let root = &facts.project.root.path;
     let of_task = run.and_then(|run| task_of(spawn, run)).into_iter().flat_map(|task| &task.files);
-    let files = mentioned(&spawn.prompt).chain(of_task.map(String::as_str));
+    let files = once_each(mentioned(&spawn.prompt).chain(of_task.map(String::as_str)).collect());
     let is_artifact = |file: &&str| {
         run.is_some_and(|run| *file == STATE_FILE || run.pipeline.producer_of(file).is_some())
             || file.contains("{workspace}")
@@ -57,10 +59,25 @@ fn task_numbers(text: &str) -> impl Iterator<Item = TaskId> {
 }
 
 fn mentioned(text: &str) -> impl Iterator<Item = &str> {
-    let pieces = text.split(|c: char| c.is_whitespace() || "\"'`<>|,;“”‘’".contains(c));
+    let pieces = text.split(|c: char| c.is_whitespace() || "\"'`<>|,;“”‘’、，。；：（）「」".contains(c));
     // Brackets belong to a route's name in `app/(shop)/[id]/page.tsx`, but not in a Markdown link.
     let pieces = pieces.flat_map(|piece| piece.split("](")).filter(|piece| !piece.contains("://"));
-    pieces.map(bare).filter(|word| is_file(word))
+    let is_dependency = |file: &str| file.split('/').any(|folder| DEPENDENCY_FOLDERS.contains(&folder));
+    pieces.map(bare).filter(move |word| is_file(word) && !is_dependency(word))
+}
+
+/// Drops a file's other spellings: its name without its folder, and the two sides of a diff.
+fn once_each(spellings: BTreeSet<&str>) -> impl Iterator<Item = &str> {
+    let side =
+        |prefix: &str| spellings.iter().filter_map(|path| path.strip_prefix(prefix)).collect::<BTreeSet<_>>();
+    let in_diff: BTreeSet<&str> = side("a/").intersection(&side("b/")).copied().collect();
+    let unprefixed = |path| {
+        str::split_once(path, '/').filter(|(side, rest)| ["a", "b"].contains(side) && in_diff.contains(rest))
+    };
+    let paths: Vec<_> =
+        spellings.iter().map(|&path| unprefixed(path).map_or(path, |(_, rest)| rest)).collect();
+    let names: BTreeSet<_> = paths.iter().filter_map(|path| Some(path.rsplit_once('/')?.1)).collect();
+    paths.into_iter().filter(move |path| !names.contains(path))
 }
 
 /// Drops emphasis, brackets and punctuation around a word, and a line number or anchor after it.
@@ -103,9 +120,24 @@ mod tests {
             ("file:app/(shop)/[id]/page.tsx", &["app/(shop)/[id]/page.tsx"]),
             ("https://example.com/a/b.html or github.com/o/r/blob/main/x.rs", &[]),
             ("Use v1.2.3, release/2.x, Node.js, e.g. self.value and/or res.json() at 5 p.m.", &[]),
+            ("src/a.rs、src/b.rs。", &["src/a.rs", "src/b.rs"]),
+            ("at run (node_modules/jest/run.js:1:2)", &[]),
             ("Mail a@example.md about src/*.rs and src/", &[]),
         ] {
             assert_eq!(super::mentioned(prompt).collect::<Vec<_>>(), expected, "{prompt}");
+        }
+    }
+
+    #[test]
+    fn a_file_that_is_spelt_in_two_ways_counts_once() {
+        for (prompt, expected) in [
+            ("[x.rs](src/x.rs), then y.rs", &["src/x.rs", "y.rs"][..]),
+            ("--- a/src/x.rs\n+++ b/src/x.rs", &["src/x.rs"]),
+            ("a/x.rs, b/y.rs and c/x.rs", &["a/x.rs", "b/y.rs", "c/x.rs"]),
+        ] {
+            let mut files: Vec<_> = super::once_each(super::mentioned(prompt).collect()).collect();
+            files.dedup();
+            assert_eq!(files, expected, "{prompt}");
         }
     }
 }

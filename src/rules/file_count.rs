@@ -13,9 +13,10 @@ pub const RULE: Rule = Rule {
     doc: "\
 An agent should get at most `max_files_per_agent` files, and may get at most 15.
 
-Counted are the distinct paths in the agent's prompt and its task's `files`. URLs, version numbers and
-the run's own artifacts are not files. Over the limit, hookgate warns and suggests a split by folder.
-Over 15 it blocks, until a person runs `hookgate allow file-count`, which is good for one agent.
+Counted are the distinct paths in the agent's prompt and its task's `files`. URLs, version numbers,
+installed dependencies and the run's own artifacts are not files. Over the limit, hookgate warns and
+suggests a split by folder. Over 15 it blocks, until a person runs `hookgate allow file-count`, which is
+good for one agent.
 
 Explore and Plan agents, agents of a read-only or review phase, and agents outside a run only get the
 warning.
