@@ -24,8 +24,10 @@ pub fn of(output: &str) -> Option<u64> {
 }
 
 fn in_line(line: &str, summaries: &Regex) -> Option<u64> {
-    // go gives no number, only a line for each package whose tests passed.
-    if line.starts_with("ok  \t") && !line.contains("[no tests to run]") {
+    // go gives no number, only a line for each package whose tests passed or, with -json, for each test.
+    let is_go_event =
+        line.starts_with('{') && line.contains(r#""Action":"pass""#) && line.contains(r#""Test":"#);
+    if is_go_event || (line.starts_with("ok  \t") && !line.contains("[no tests to run]")) {
         return Some(1);
     }
     // This spares most lines the regex.
@@ -51,6 +53,7 @@ mod tests {
             ("Ran 0 tests in 0.000s", Some(0)),
             ("?   \texample/a\t[no test files]\nok  \texample/b\t0.1s [no tests to run]", Some(0)),
             ("?   \texample/a\t[no test files]\nok  \texample/b\t(cached)", Some(1)),
+            ("{\"Output\":\"? a [no test files]\"}\n{\"Action\":\"pass\",\"Test\":\"A\"}", Some(1)),
             ("No tests found, exiting with code 0", Some(0)),
             ("Tests:       0 total", Some(0)),
             ("Tests:       1 skipped, 4 passed, 5 total", Some(4)),

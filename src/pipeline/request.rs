@@ -47,8 +47,8 @@ impl Request {
         let refuse = |why: &str, way_on: &str| {
             Err(StateGuard::Request.refuses(format!("invalid request: {why}"), way_on))
         };
-        let is_address =
-            text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
+        let is_address = !text.contains(char::is_whitespace)
+            && text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
         let source = text.split_whitespace().next().and_then(issue_at);
         if text.chars().count() < LEAST_CHARACTERS {
             refuse(

@@ -16,6 +16,7 @@ fn no_run_starts_on_an_invalid_request() {
     }
     project.hookgate(&["start", "Add an export", "--effort", "XS"]).assert_status(64);
     assert!(!project.path(".specs").exists());
+    project.hookgate(&["start", "https://example.com/a is down; mend the link"]).assert_status(0);
 }
 
 #[test]
