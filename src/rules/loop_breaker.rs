@@ -6,7 +6,7 @@ use crate::config::Limit;
 use crate::digest::Digest;
 use crate::ledger::{Repeat, SessionChange};
 use crate::pipeline::halt::Reason;
-use crate::shell::Effect;
+use crate::shell::{Effect, Invocation};
 use crate::time::Time;
 
 pub const RULE: Rule = Rule {
@@ -20,9 +20,9 @@ between, the agent gets advice: by default at the third failure. In a run, a cal
 may fail alike, and the fifth is blocked until something changes. An agent that makes the blocked call
 three times halts the run as `stuck_detected`.
 
-Errors are compared without their timestamps, durations and temporary paths. A change is a successful
-edit, a command that may have written something, a prompt from a person, a `sleep`, or a pause of a
-minute. So a test that is rerun after each edit never trips it, and neither does polling.",
+Errors are compared without their timestamps, durations, temporary paths, seeds and process ids. A change
+is a successful edit, a command that does more than look, a prompt from a person, a `sleep`, or a pause of
+a minute. So a test that is rerun after each edit never trips it, and neither does polling.",
     switchable: false,
     allowable: true,
     check,
@@ -34,12 +34,13 @@ const PAUSE_MS: u64 = 60_000;
 const RECOVERY: &str = "Running it again unchanged will fail again. Read the error, and change its cause or try \
     another approach. If you are waiting for something, sleep between attempts. If you cannot fix it, stop and \
     report what fails.";
-/// What differs between two runs of one failure: temporary paths, dates, times and durations.
+/// What differs between two runs of one failure: temporary paths, dates, times, durations, rates, ids and seeds.
 const NOISE: &str = concat!(
     r#"[^\s'"]*/(?:tmp|temp|var/folders)/[^\s'":]*"#,
     r"|\d{4}[-/]\d\d[-/]\d\d(?:[T_ ]\d\d[:_-]\d\d[:_\d.-]*Z?)?|\d+:\d\d:\d\d(?:[.,]\d+)?|\b1\d{9}(?:\d{3})?(?:\.\d+)?\b",
     r"|\b(?:\d+[hm])*\d+(?:[.,]\d+)? ?(?:ns|us|\xC2\xB5s|ms|s|m|secs?|mins?|(?:milli)?seconds?|minutes?)\b",
     r#"|(?:duration|elapsed|time)\w*["':= ]+[\d.:]+"#,
+    r"|[\d.]+ ?\w+/s\b|\(\d+\) panicked|\b(?:pid|seed|node)[:= ]+\d+|\b0x[0-9a-f]{9,}",
 );
 
 fn check(case: &Case, out: &mut Decision) {
@@ -113,7 +114,12 @@ fn refuse(repeat: &Repeat, call: &Call, case: &Case, out: &mut Decision) {
 
 fn may_change(call: &Call, case: &Case) -> bool {
     match call.tool {
-        Tool::Shell(_) => has_known_change(case) || pauses(case) || case.facts.has_unknown_effects(),
+        Tool::Shell(_) => {
+            let facts = case.facts;
+            has_known_change(case)
+                || facts.has_unknown_effects()
+                || !facts.invocations().all(Invocation::only_looks)
+        }
         Tool::Other => call.name.starts_with("mcp__"),
         _ => true,
     }
@@ -125,13 +131,16 @@ fn has_known_change(case: &Case) -> bool {
         && case.facts.effects.iter().any(|effect| match effect {
             Effect::Write(write) => !crate::paths::is_device(&write.path),
             Effect::Commit { .. } | Effect::Switch { .. } => true,
-            Effect::Run(invocation) => invocation.program == "git" && changes_index(&invocation.args),
+            Effect::Run(invocation) => tends_files(invocation),
             Effect::Unknown(_) => false,
         })
 }
 
-fn changes_index(git_args: &[String]) -> bool {
-    git_args.iter().any(|arg| ["add", "reset", "fetch", "config", "remote", "push"].contains(&arg.as_str()))
+/// Once such a program has done its work, the same command has nothing left to write, so shows no change.
+fn tends_files(invocation: &Invocation) -> bool {
+    ["chmod", "chown", "find", "git", "ln", "mkdir", "mv", "rm", "rmdir"]
+        .contains(&invocation.program.as_str())
+        && !invocation.only_looks()
 }
 
 fn pauses(case: &Case) -> bool {
@@ -155,6 +164,10 @@ mod tests {
             ("took 12 ms, 3µs", "took 340 ms, 71µs", true),
             ("cannot open /tmp/a8Xq/out: gone", "cannot open /tmp/tmp.Zz91/out: gone", true),
             ("# duration_ms 41.2", "# duration_ms 39.87", true),
+            ("thread 'a' (1204) panicked at a.rs", "thread 'a' (77) panicked at a.rs", true),
+            ("--seed 411\n121.3 runs/s", "--seed 9\n98.02 runs/s", true),
+            ("(node:51) <A at 0x7f3a90c1d2e0>", "(node:902) <A at 0x7f11b0aa03d0>", true),
+            ("got 0x10", "got 0x20", false),
             ("3 failed", "2 failed", false),
             ("src/a.rs:10:12: bad", "src/a.rs:11:12: bad", false),
         ] {

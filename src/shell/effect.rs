@@ -66,6 +66,22 @@ pub struct Invocation {
     pub cwd: Option<PathBuf>,
 }
 
+impl Invocation {
+    /// Whether it changes nothing, apart from the files that are reported as written.
+    pub fn only_looks(&self) -> bool {
+        const PROGRAMS: &str = "[ awk basename cat cd cmp cut date df diff dirname du echo false file grep \
+            head hookgate jq ls nl printenv printf ps pwd readlink realpath rg sed sort stat tail test tr \
+            tree true uniq wc which";
+        const GIT_VERBS: &str = "blame diff grep log ls-files rev-parse show status";
+        let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
+        match self.program.as_str() {
+            "git" => self.args.first().is_some_and(|verb| is_in(GIT_VERBS, verb)),
+            "find" => !self.args.iter().any(|arg| is_in("-delete -exec -execdir", arg)),
+            program => is_in(PROGRAMS, program),
+        }
+    }
+}
+
 impl Write {
     /// Whether this changes `file`, or removes a folder that holds it.
     pub fn hits(&self, file: &std::path::Path) -> bool {

@@ -54,6 +54,24 @@ fn any_change_allows_the_call_again() {
 }
 
 #[test]
+fn a_change_counts_although_the_disk_already_shows_it() {
+    for command in [
+        "chmod +x README.md",
+        "mkdir -p src",
+        "rm -f .git/index.lock",
+        "git branch a",
+        "find . -name a -delete",
+    ] {
+        let project = stuck_project();
+        project.hook("post-bash", ran(command)).assert_silent();
+        project.hook("pre-tool", bash("make ship")).assert_silent();
+        let project = stuck_project();
+        fail(&project, &format!("{command} && make other"), "Exit code 2").assert_silent();
+        project.hook("pre-tool", bash("make ship")).assert_silent();
+    }
+}
+
+#[test]
 fn ordinary_work_never_trips_it() {
     let project = project_with(phase("phase-3"));
     for round in 0..6 {
