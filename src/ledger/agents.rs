@@ -112,6 +112,11 @@ impl Agent {
         self.ended.is_none() && now.seconds_since(self.seen) < EXPIRY_SECONDS
     }
 
+    /// For a person's permission or answer.
+    pub fn is_waiting(&self) -> bool {
+        self.ended.is_none() && self.clock.since.is_none()
+    }
+
     fn end(&mut self, at: Time) {
         self.clock = self.clock.stopped(at);
         self.ended.get_or_insert(at);

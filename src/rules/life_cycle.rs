@@ -152,7 +152,9 @@ fn reconcile(case: &Case, background: &Background) -> Vec<AgentChange> {
         .filter(|id| case.agents().get(id).is_none_or(|agent| agent.ended.is_none()))
         .flat_map(|id| {
             let link = AgentChange::Linked { call: None, agent: id.clone(), background: true };
-            [AgentChange::Alive(id.clone(), plain_brief("", case)), link]
+            let still_waits = case.agents().get(id).is_some_and(Agent::is_waiting);
+            let wait = still_waits.then(|| AgentChange::Waiting(id.clone()));
+            [AgentChange::Alive(id.clone(), plain_brief("", case)), link].into_iter().chain(wait)
         });
     gone.chain(alive).chain([AgentChange::TurnOver]).collect()
 }

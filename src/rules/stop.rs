@@ -1,5 +1,5 @@
 use super::event::Event;
-use super::{Case, Decision, Level, Rule, RuleId};
+use super::{Case, Decision, Level, Rule, RuleId, timeout};
 use crate::ledger::{SessionChange, Stops};
 use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 No stopping half-way through a run.
 
 Stop is blocked until the run is completed, abandoned, halted or waiting for a person. It is allowed while
-subagents still run.
+subagents still run, and once the run has used up its `timeout_pipeline`.
 
 After three blocks without the run advancing, hookgate lets go and tells the user. From then on, and
 after an interrupt, Stop stays allowed until the run advances, so a question in mid-run is simply
@@ -36,6 +36,10 @@ fn check(case: &Case, out: &mut Decision) {
         return;
     }
     for run in case.own_runs().filter(|run| must_go_on(run)) {
+        if is_giving_up && timeout::is_up(case, run) {
+            let_go_out_of_time(run, case, out);
+            continue;
+        }
         let stops = stops_so_far(case, run);
         if stops.released {
             continue;
@@ -99,6 +103,13 @@ fn let_go(run: &Run, out: &mut Decision) {
     out.say(Level::Tell, format!("Stop allowed, because the run is not advancing: {}", position(run)))
         .about(run)
         .advise("Ask Claude to continue it, or end it with: ! hookgate abandon");
+}
+
+fn let_go_out_of_time(run: &Run, case: &Case, out: &mut Decision) {
+    out.say(Level::Tell, format!("Stop allowed, because the run's time is up: {}", position(run)))
+        .about(run)
+        .advise("To give it a fresh budget, type: ! hookgate resume")
+        .once_per((&run.id, case.ledger.resumptions(&run.id)));
 }
 
 fn position(run: &Run) -> String {

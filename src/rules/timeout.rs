@@ -3,6 +3,7 @@ use std::hash::Hash;
 use super::event::{Beginning, Event, Tool};
 use super::{Case, Decision, Rule, RuleId, kill_switch};
 use crate::config::{Limit, Source};
+use crate::ledger::agents::Agent;
 use crate::ledger::{Entry, RunChange, Stopwatch};
 use crate::pipeline::halt::Reason;
 use crate::pipeline::run::{Owner, Run};
@@ -45,6 +46,13 @@ fn check(case: &Case, out: &mut Decision) {
             timeout.judge(agent.clock.millis(now), &agent.id, case, out);
         }
     }
+}
+
+/// Whether the run may start no more agents, and so cannot go on.
+pub fn is_up(case: &Case, run: &Run) -> bool {
+    let clock = case.ledger.runs.get(&run.id).and_then(|record| record.clock);
+    let timeout = Timeout::of(Limit::TimeoutPipeline, case, Some(run));
+    clock.zip(timeout).is_some_and(|(clock, timeout)| clock.millis(case.facts.now) / 1000 >= timeout.seconds)
 }
 
 struct Timeout<'a> {
@@ -104,6 +112,8 @@ fn wind_clock(case: &Case, run: &Run, out: &mut Decision) -> Stopwatch {
         // If it still runs, the last session was killed, and nothing has happened since.
         Event::SessionStart(Beginning::Start) => old.stopped(old.since.unwrap_or(now)),
         _ if run.state.status == Status::AwaitingHuman => old.stopped(run.modified.min(now)),
+        // The same goes for a session that another takes over from.
+        _ if takes_over(case, run) => old.stopped(old.since.unwrap_or(now)).running(now),
         _ if waits_for_person(case) => old.stopped(now),
         _ if is_tick_due => old.running(now),
         _ => old,
@@ -112,6 +122,17 @@ fn wind_clock(case: &Case, run: &Run, out: &mut Decision) -> Stopwatch {
         out.entries.push(Entry::Run(run.id.clone(), RunChange::Clock(clock)));
     }
     clock
+}
+
+fn takes_over(case: &Case, run: &Run) -> bool {
+    let is_attached = case.session.is_some_and(|session| session.attached.contains(&run.id));
+    !is_attached && !case.facts.manual && case.ledger.attached_to(&run.id).next().is_some()
+}
+
+fn do_all_agents_wait(case: &Case) -> bool {
+    let is_left = |agent: &&Agent| agent.ended.is_none() && !case.facts.event.ends(&agent.id);
+    let mut left = case.agents().known.iter().filter(is_left).peekable();
+    left.peek().is_some() && left.all(Agent::is_waiting)
 }
 
 /// When the work began, if the first that is seen of a run is a call in the middle of it.
@@ -128,7 +149,7 @@ fn waits_for_person(case: &Case) -> bool {
         Event::SessionStart(Beginning::Clear) | Event::SessionEnd { .. } => true,
         Event::Interrupt { .. } | Event::PermissionAsked => true,
         Event::BeforeTool(call) => matches!(call.tool, Tool::Question),
-        Event::Stop { .. } => !case.waits_for_agents(),
+        Event::Stop { .. } => !case.waits_for_agents() || do_all_agents_wait(case),
         Event::ApiError => {
             case.facts.agent.is_none() && case.agents().running(case.facts.now).next().is_none()
         }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::states::{agent_start, inside, phase, project_with, stop, typed};
-use crate::support::{Project, bash, event, pre, spawn};
+use crate::states::{agent_start, from, inside, phase, project_with, stop, typed};
+use crate::support::{Project, bash, event, post, pre, spawn};
 
 fn project_with_limit(setting: &str) -> Project {
     let project = project_with(phase("phase-3"));
@@ -152,4 +152,42 @@ fn by_default_a_worker_and_reviewer_are_timed_as_a_whole() {
     after(1).assert_warned("Timeout 80% (720s/900s)");
     after(180).assert_warned("wrap up");
     after(900).assert_blocked("Hard timeout (1800s)");
+}
+
+#[test]
+fn an_agent_goes_on_waiting_for_a_permission_while_its_parent_stops() {
+    for options in [["--spec", "dag.yaml"], ["--pipeline", "worker-reviewer"]] {
+        let project = agent_at_work(&options);
+        project.hook("hook", inside("a", event("PermissionRequest", json!({})))).assert_silent();
+        let listed = json!({"background_tasks": [{"id": "a", "type": "subagent", "status": "running"}]});
+        project.hook("stop", event("Stop", listed)).assert_silent();
+        project.advance_clock(5000);
+        project.hook("hook", inside("a", post("Read", json!({}), json!({})))).assert_silent();
+        project.hook("pre-tool", inside("a", bash("ls"))).assert_silent();
+        project.advance_clock(1800);
+        project.hook("pre-tool", inside("a", bash("ls"))).assert_blocked("Hard timeout");
+    }
+}
+
+#[test]
+fn a_run_that_may_start_no_agent_may_stop() {
+    let project = project_with_limit("timeout_pipeline = 100");
+    project.hook("hook", typed()).assert_silent();
+    project.advance_clock(100);
+    project.hook("pre-tool", spawn("Go")).assert_blocked("start no new agents");
+    project.hook("stop", stop()).assert_warned("! hookgate resume");
+    project.hook("stop", stop()).assert_silent();
+    project.hookgate(&["resume"]).assert_status(0);
+    project.hook("stop", stop()).assert_blocked("still active");
+}
+
+#[test]
+fn the_time_since_another_session_died_does_not_count() {
+    let project = agent_at_work(&["--pipeline", "worker-reviewer"]);
+    project.advance_clock(700);
+    project.hook("pre-tool", bash("hookgate next")).assert_silent();
+    project.advance_clock(7200);
+    project.hook("pre-tool", from("s2", bash("hookgate next"))).assert_silent();
+    project.advance_clock(20);
+    project.hook("pre-tool", from("s2", bash("ls"))).assert_warned("(720s/900s)");
 }
