@@ -177,6 +177,6 @@ impl<'a> Gate<'a> {
 }
 
 /// Whether `pattern` is `file`, a folder that holds it, or a glob that matches it.
-pub fn matches_path(pattern: &str, file: &str) -> bool {
+fn matches_path(pattern: &str, file: &str) -> bool {
     Path::new(file).starts_with(pattern) || fast_glob::glob_match(pattern, file)
 }

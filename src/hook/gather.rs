@@ -14,6 +14,8 @@ use crate::env::Env;
 use crate::ledger::{Journal, Ledger};
 use crate::paths;
 use crate::pipeline::discovery::{self, Cache, Runs};
+use crate::pipeline::run::{self, RunId, STATE_FILE};
+use crate::pipeline::state::State;
 use crate::project::Project;
 use crate::rules::event::{Event, Tool};
 use crate::rules::{Case, Facts, Step, changes, edited_files, read_only, self_protection, steps};
@@ -61,6 +63,7 @@ impl Inquiry {
             recording: !manual && journal.is_some(),
             project,
             runs,
+            finished: Vec::new(),
             effects: Vec::new(),
             steps: Vec::new(),
             scratch: HashSet::new(),
@@ -69,12 +72,13 @@ impl Inquiry {
             observed: Vec::new(),
             was_sent_back,
             gate: None,
-            baseline: None,
+            tree: None,
             frozen_hit: Vec::new(),
             gate_invocations: Vec::new(),
             troubles,
         };
         let mut inquiry = Self { facts, event_name, journal, blank_ledger: Ledger::default() };
+        inquiry.account_for_attachments();
         inquiry.examine_call(text, env);
         Ok(inquiry)
     }
@@ -85,6 +89,27 @@ impl Inquiry {
 
     pub fn case(&self) -> Case<'_> {
         Case::new(&self.facts, self.ledger())
+    }
+
+    /// A run can vanish unannounced: `git stash -u` takes an untracked workspace with it.
+    fn account_for_attachments(&mut self) {
+        let session = self.facts.session.as_ref().and_then(|id| self.ledger().sessions.get(id));
+        // The last batch commit still needs the ledger's list of edited files.
+        let is_done = |state: State| state.is_finished() && !state.needs_batch_commit;
+        let is_unseen = |id: &&RunId| self.facts.runs.unfinished.iter().all(|run| run.id != **id);
+        let unseen: Vec<_> =
+            session.iter().flat_map(|session| &session.attached).filter(is_unseen).cloned().collect();
+        for id in unseen {
+            let workspace = Path::new(&id.0);
+            if workspace.join(STATE_FILE).symlink_metadata().is_err() {
+                self.facts.troubles.push(format!(
+                    "the run {} is gone from the disk, and is not guarded; if a stash or a reset took it, bring it back",
+                    self.facts.shown(workspace)
+                ));
+            } else if run::read_state(workspace).is_ok_and(is_done) {
+                self.facts.finished.push(id);
+            }
+        }
     }
 
     fn examine_call(&mut self, payload: &str, env: &Env) {

@@ -12,10 +12,6 @@ use crate::rules::event::{Event, Tool};
 use crate::rules::{Case, Facts, RuleId, changes, gate, gate_command};
 use crate::shell::{self, Effect, Invocation};
 
-/// Programs that change nothing but the files that their command line shows.
-const LOOKING_PROGRAMS: &str =
-    "[ cat cd diff echo false find grep head ls printf pwd rg sed sort tail test true wc";
-
 /// The slow part of a hook call, which `explain` leaves out.
 pub fn run_due(inquiry: &mut Inquiry, env: &Env) {
     if !inquiry.facts.config().gate.is_on() {
@@ -25,12 +21,12 @@ pub fn run_due(inquiry: &mut Inquiry, env: &Env) {
     if gate.remembers_failures() && may_repair(case.facts, &gate, env) {
         gate.forget_failures();
     }
-    let before = if changes::needs_baseline(&case) { gate.tree().ok() } else { None };
+    let tree = if changes::needs_tree(&case) { gate.tree().ok() } else { None };
     let outcome = gate::due(&case).map_or(Ok(None), |due| {
         gate.workspace = due.run.map(|run| run.workspace.as_path());
         run(&gate, &due, case.facts)
     });
-    inquiry.facts.baseline = before.map(|tree| tree.hash());
+    inquiry.facts.tree = tree.map(|tree| tree.hash());
     match outcome {
         Ok(outcome) => inquiry.facts.gate = outcome,
         Err(error) => inquiry.facts.troubles.push(format!("the gate did not run: {error:#}")),
@@ -68,12 +64,9 @@ fn may_repair(facts: &Facts, gate: &Gate, env: &Env) -> bool {
 }
 
 fn is_in_plain_sight(effect: &Effect) -> bool {
-    let Effect::Run(Invocation { program, args, .. }) = effect else {
-        return matches!(effect, Effect::Write(_));
-    };
-    match (program.as_str(), args.first().map(String::as_str)) {
-        ("hookgate", _) | ("git", Some("diff" | "log" | "show" | "status")) => true,
-        _ => LOOKING_PROGRAMS.split(' ').any(|looking| looking == program),
+    match effect {
+        Effect::Run(invocation) => invocation.only_looks(),
+        other => matches!(other, Effect::Write(_)),
     }
 }
 

@@ -175,7 +175,12 @@ impl<'a> Payload<'a> {
             (None, _) if input.command.is_some() => "Bash".to_owned(),
             (None, _) => bail!("it has no tool_name"),
         };
-        Ok(Call { id: self.tool_use_id.take(), tool: input.into_tool(&name)?, name })
+        Ok(Call {
+            id: self.tool_use_id.take(),
+            lingers: input.lingers(&name),
+            tool: input.into_tool(&name)?,
+            name,
+        })
     }
 
     fn background(&self) -> Background {

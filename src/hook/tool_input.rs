@@ -41,9 +41,15 @@ pub struct ToolInput {
     workspace: Option<String>,
     #[serde(deserialize_with = "text")]
     phase: Option<String>,
+    #[serde(deserialize_with = "flag")]
+    run_in_background: bool,
 }
 
 impl ToolInput {
+    pub fn lingers(&self, name: &str) -> bool {
+        self.run_in_background || name == "Monitor"
+    }
+
     pub fn into_tool(self, name: &str) -> Result<Tool> {
         let needed = |bound: Bound, value: Option<String>, field: &str| {
             bound.of(field, value)?.ok_or_else(|| anyhow!("{name}'s tool_input has no text in {field}"))
@@ -121,4 +127,8 @@ impl WholeInput {
 /// Reads a string, and anything else as absent, without building it.
 pub fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
     <&RawValue>::deserialize(from).map(|raw| serde_json::from_str(raw.get()).ok())
+}
+
+fn flag<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
+    <&RawValue>::deserialize(from).map(|raw| raw.get() == "true")
 }

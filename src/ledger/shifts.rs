@@ -17,8 +17,10 @@ pub struct Shift {
     pub edited: bool,
     /// An edit that has been admitted, but may yet be denied or fail.
     pub editing: Option<CallId>,
-    /// The tree before the agent's first call whose effects were unknown.
+    /// The tree before the first of the open calls.
     pub baseline: Option<ContentHash>,
+    /// The calls with unknown effects that have not been seen to leave the tree as it was.
+    pub open_calls: u32,
     pub failures: u64,
     /// The gate that those failures were at.
     pub gate: Digest,
@@ -31,6 +33,12 @@ impl Shift {
 
     pub fn may_have_changed(&self) -> bool {
         self.has_edited() || self.baseline.is_some()
+    }
+
+    pub fn take_over(&mut self, other: &Self) {
+        self.edited |= other.has_edited();
+        self.baseline = self.baseline.or(other.baseline);
+        self.open_calls = self.open_calls.saturating_add(other.open_calls);
     }
 
     pub fn is_blank(&self) -> bool {

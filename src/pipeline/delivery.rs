@@ -9,7 +9,6 @@ use super::engine::Batch;
 use super::run::{Run, STATE_FILE, SUMMARY_FILE};
 use super::state::file_key;
 use crate::config::Config;
-use crate::gate::matches_path;
 use crate::git::final_commit::{self, FinalCommit, Push};
 use crate::git::{Draft, Repository};
 use crate::paths;
@@ -50,9 +49,20 @@ pub fn commit_batch(
         ("Not committed, because they had uncommitted changes before the run:", held_back),
         ("Not committed, because no task declared or edited them:", unclaimed),
     ];
-    let list = |files: &[PathBuf]| some_of(files.iter().map(|file| file.to_string_lossy()), 10);
     let notes = notes.iter().filter(|(_, files)| !files.is_empty());
     Ok(notes.map(|(lead, files)| format!("{lead} {}.", list(files))).collect())
+}
+
+/// The changes that were made during the run and are in none of its commits, as a sentence.
+pub fn left_behind(run: &Run, config: &Config) -> Option<String> {
+    let repo = run.root.repo.as_ref().filter(|_| run.pipeline.phases.iter().any(|phase| phase.commits))?;
+    let files = sort_changes(run, repo, config, &[]).ok()?.unclaimed;
+    (!files.is_empty())
+        .then(|| format!("Changed since the run began, but in none of its commits: {}.", list(&files)))
+}
+
+fn list(files: &[PathBuf]) -> String {
+    some_of(files.iter().map(|file| file.to_string_lossy()), 10)
 }
 
 /// `path` as git names it. The whole work tree is too much for a task to claim.
@@ -64,9 +74,17 @@ fn in_tree(path: &str, run: &Run, repo: &Repository) -> Option<String> {
 
 fn sort_changes(run: &Run, repo: &Repository, config: &Config, claims: &[String]) -> Result<Changed> {
     let (specs, mut changed) = (run.root.path.join(&config.specs_dir), Changed::default());
-    for file in repo.dirty_files()?.into_iter().filter(|file| !repo.work_tree.join(file).starts_with(&specs))
-    {
-        let is_claimed = claims.iter().any(|claim| matches_path(claim, &file.to_string_lossy()));
+    let dirty = repo.dirty_files()?;
+    // `src/[id].rs` is a name if there is or was such a file, and a pattern only otherwise.
+    let is_name = |claim: &&String| {
+        repo.work_tree.join(claim).exists() || dirty.iter().any(|file| file.starts_with(claim))
+    };
+    let (names, patterns): (Vec<_>, Vec<_>) = claims.iter().partition(is_name);
+    for file in dirty.into_iter().filter(|file| !repo.work_tree.join(file).starts_with(&specs)) {
+        let is_claimed = names.iter().any(|name| file.starts_with(name))
+            || patterns
+                .iter()
+                .any(|pattern| fast_glob::glob_match(pattern, file.as_os_str().as_encoded_bytes()));
         let was_dirty = run.state.engine.dirty_at_start.contains(&file_key(&file));
         match (is_claimed, was_dirty) {
             (true, false) => changed.taken.push(file),

@@ -58,6 +58,10 @@ impl Workspace for Folder<'_> {
         Ok(self.gate().run(colour)?.fault)
     }
 
+    fn left_behind(&self) -> Option<String> {
+        super::delivery::left_behind(self.run, &self.project.config)
+    }
+
     fn unpushed(&self) -> Option<Unpushed> {
         let branch = self.run.branch().or(self.run.checked_out.as_deref())?;
         let remote = final_commit::remote_without(self.run.root.repo.as_ref()?, branch)?;

@@ -24,6 +24,10 @@ const MOST_ISSUES: usize = 200;
 #[derive(Clone, Debug)]
 pub enum Reason {
     MaxIterations,
+    /// A gate's attempts are iterations that `state.json` does not count.
+    GateFailed {
+        attempts: u64,
+    },
     Timeout,
     StuckDetected,
     /// With the names of the nodes.
@@ -39,7 +43,7 @@ pub struct Halt {
     pub pipeline: String,
     pub terminated_at: String,
     pub reason: String,
-    pub completed_iterations: u32,
+    pub completed_iterations: u64,
     pub last_verdict: Option<String>,
     pub remaining_issues: Vec<Finding>,
     pub worker_last_output: Option<String>,
@@ -49,7 +53,7 @@ pub struct Halt {
 impl fmt::Display for Reason {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Self::MaxIterations => "max_iterations",
+            Self::MaxIterations | Self::GateFailed { .. } => "max_iterations",
             Self::Timeout => "timeout",
             Self::StuckDetected => "stuck_detected",
             Self::NodeFailed(nodes) => return write!(out, "node_failed: {nodes}"),
@@ -83,7 +87,10 @@ impl Halt {
             pipeline: run.pipeline.name.clone(),
             terminated_at: now.to_string(),
             reason: reason.to_string(),
-            completed_iterations: iterations(run).unwrap_or(0),
+            completed_iterations: match reason {
+                Reason::GateFailed { attempts } => *attempts,
+                _ => iterations(run).map_or(0, u64::from),
+            },
             last_verdict: review.and_then(|review| review.verdict()),
             remaining_issues,
             worker_last_output: output.map(|text| words::clipped(&text, OUTPUT_KEPT_CHARACTERS)),

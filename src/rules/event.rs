@@ -42,6 +42,8 @@ pub struct Call {
     pub id: Option<CallId>,
     pub name: String,
     pub tool: Tool,
+    /// Whether its command goes on after the call has returned.
+    pub lingers: bool,
 }
 
 #[derive(Debug)]

@@ -32,6 +32,8 @@ pub struct Facts {
     pub recording: bool,
     pub project: Project,
     pub runs: Runs,
+    /// The session's runs that have finished since it attached to them.
+    pub finished: Vec<RunId>,
     /// What the call does. Left empty where no rule could care.
     pub effects: Vec<Effect>,
     /// The steps by which the call drives a run.
@@ -48,8 +50,8 @@ pub struct Facts {
     pub was_sent_back: bool,
     /// The result of the gate that this event called for.
     pub gate: Option<gate::Outcome>,
-    /// The tree's content before this call, where only a comparison can show a change.
-    pub baseline: Option<gate::ContentHash>,
+    /// The tree's content now, where only a comparison can show what a call changes.
+    pub tree: Option<gate::ContentHash>,
     /// The frozen tests of each run that the call would change.
     pub frozen_hit: Vec<(RunId, Vec<String>)>,
     /// What the gate's commands run, if the agent may not.
@@ -166,8 +168,11 @@ impl<'a> Case<'a> {
     /// Whether this Stop only waits for subagents. The ledger answers where the client does not.
     pub fn waits_for_agents(&self) -> bool {
         let Event::Stop { background } = &self.facts.event else { return false };
-        let in_ledger = || self.agents().running(self.facts.now).any(|agent| agent.link == Link::Background);
-        background.is_busy() || (background.agents.is_none() && in_ledger())
+        background.is_busy() || (background.agents.is_none() && self.has_background_agents())
+    }
+
+    pub fn has_background_agents(&self) -> bool {
+        self.agents().running(self.facts.now).any(|agent| agent.link == Link::Background)
     }
 
     /// Whether the upcoming call sets an agent to work.

@@ -7,8 +7,9 @@ pub const RULE: Rule = Rule {
 What hookgate cannot read never blocks a call, and the user is told.
 
 One bad file turns off only what depends on it. With a broken config the defaults apply. With a broken
-`state.json` that run is not guarded, and with a broken `pipeline.json` only R5 and self-protection
-guard it. With a broken ledger nothing is counted, but R1, R2 and R5 stay on.
+`state.json`, or one that `git stash -u` has taken away, that run is not guarded. With a broken
+`pipeline.json` only R5 and self-protection guard it. With a broken ledger nothing is counted, but R1, R2
+and R5 stay on.
 A bad payload or a fault in hookgate itself allows the call. Each cause is reported once in a session.",
     switchable: false,
     allowable: false,

@@ -23,7 +23,8 @@ Attempt `max_iterations` is announced as the last. When it fails too, the agent 
 the parent are told that the work is not green, and the run is halted. A typed prompt or `resume` starts
 a fresh count.
 
-A subagent is not gated while siblings are changing its work tree; the duty passes to its parent.",
+A subagent is not gated while siblings are changing its work tree; the duty passes to its parent. The work
+of one that dies, is stopped or runs out of turns falls to the main agent.",
     switchable: true,
     allowable: false,
     check,
@@ -38,7 +39,7 @@ pub struct Due<'a> {
 }
 
 pub fn due<'a>(case: &Case<'a>) -> Option<Due<'a>> {
-    owed(case).filter(|_| !has_busy_siblings(case))
+    owed(case).filter(|_| !is_excused(case))
 }
 
 fn owed<'a>(case: &Case<'a>) -> Option<Due<'a>> {
@@ -79,6 +80,12 @@ fn parent<'a>(case: &Case<'a>) -> Option<&'a AgentId> {
     case.agent()?.brief.parent.as_ref()
 }
 
+/// Whether a failure might well be another agent's doing.
+fn is_excused(case: &Case) -> bool {
+    let only_reads = case.facts.event.report().is_some_and(|report| super::only_reads(&report.agent_type));
+    (only_reads && !shift_of(case, case.facts.agent.as_ref()).has_edited()) || has_busy_siblings(case)
+}
+
 fn has_busy_siblings(case: &Case) -> bool {
     let facts = case.facts;
     let (Event::AgentStop(..), Some(session)) = (&facts.event, case.session) else { return false };
@@ -97,7 +104,7 @@ fn check(case: &Case, out: &mut Decision) {
     let Some(Due { run, .. }) = owed(case) else { return };
     let (shift, outcome) = (shift_of(case, case.facts.agent.as_ref()), case.facts.gate.as_ref());
     let has_passed = outcome.is_some_and(|outcome| outcome.fault.is_none());
-    if !has_passed && has_busy_siblings(case) {
+    if !has_passed && is_excused(case) {
         pass_duty_to_parent(&shift, case, out);
     } else if let Some(Outcome { colour, fault: Some(fault), .. }) = outcome {
         return Failure::after(shift, *colour, fault, run, case).answer(case, out);
@@ -109,8 +116,7 @@ fn check(case: &Case, out: &mut Decision) {
 
 fn pass_duty_to_parent(shift: &Shift, case: &Case, out: &mut Decision) {
     let mut parents = shift_of(case, parent(case));
-    parents.edited |= shift.has_edited();
-    parents.baseline = parents.baseline.or(shift.baseline);
+    parents.take_over(shift);
     out.record(SessionChange::Shift(parents));
 }
 
@@ -165,7 +171,7 @@ impl<'a> Failure<'a> {
             Shift { agent: case.facts.agent.clone(), failures: *failures, gate: *gate, ..Shift::default() };
         out.record(SessionChange::Shift(count));
         if let Some(run) = self.run {
-            kill_switch::pull(run, Reason::MaxIterations, case, out);
+            kill_switch::pull(run, Reason::GateFailed { attempts: *failures }, case, out);
         }
     }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::event::{Beginning, Event};
 use super::{Case, Decision, Facts};
-use crate::ledger::{Ledger, Session, SessionChange, SessionId};
+use crate::ledger::{Entry, Ledger, RunChange, Session, SessionChange, SessionId};
 use crate::pipeline::run::Run;
 use crate::shell::{Effect, Repo};
 
@@ -60,6 +60,7 @@ pub fn track(case: &Case, out: &mut Decision) {
     if let Some((id, _)) = predecessor(facts, case.ledger) {
         return out.record(SessionChange::Succeeded(id.clone()));
     }
+    out.entries.extend(facts.finished.iter().map(|run| Entry::Run(run.clone(), RunChange::Ended)));
     let is_attached = |run: &Run| case.session.is_some_and(|session| session.attached.contains(&run.id));
     for run in facts.runs.unfinished.iter().filter(|run| !is_attached(run)) {
         if is_worked_on(run, facts) {

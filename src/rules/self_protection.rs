@@ -30,9 +30,12 @@ fn check(case: &Case, out: &mut Decision) {
         return;
     }
     let run = case.all_runs().next();
-    if let Some(command) = case.facts.invocations().find_map(|call| refused_command(call, case)) {
+    let refused = case.facts.invocations().find_map(|call| Some((refused_command(call, case)?, call)));
+    if let Some((command, call)) = refused {
+        let rule = call.args.iter().find_map(|arg| RuleId::named(arg)).map_or("RULE", RuleId::name);
+        let to_type = if command == "allow" { format!("allow {rule}") } else { command.to_owned() };
         out.block(format!("self-protection: `hookgate {command}` is for people only")).about(run).advise(
-            format!("Tell the user why you think it is needed, and end your turn. They can type: ! hookgate {command}"),
+            format!("Tell the user why you think it is needed, and end your turn. They can type: ! hookgate {to_type}"),
         );
     }
     if let Some(path) = threatened_file(case) {

@@ -184,6 +184,84 @@ fn a_siblings_half_done_work_is_left_to_the_parent() {
     project.hook("stop", stop()).assert_blocked("attempt 1/3");
 }
 
+fn launch(project: &Project, agent: &str) {
+    let launched = json!({"status": "async_launched", "isAsync": true, "agentId": agent});
+    project.hook("hook", agent_start(agent)).assert_silent();
+    project.hook("post-agent", post("Agent", json!({"prompt": "Go"}), launched)).assert_silent();
+}
+
+#[test]
+fn the_work_of_an_agent_that_never_reaches_the_gate_falls_to_the_main_agent() {
+    let notification =
+        "<task-notification><task-id>a</task-id><status>completed</status></task-notification>";
+    for ending in [
+        inside("a", event("StopFailure", json!({}))),
+        post("TaskStop", json!({"task_id": "a"}), json!({})),
+        event("UserPromptSubmit", json!({"prompt": notification})),
+    ] {
+        for is_new_turn in [false, true] {
+            let project = gated(CHECK);
+            launch(&project, "a");
+            edit(&project, Some("a"), "code", "bad");
+            project.hook("hook", ending.clone()).assert_allowed();
+            if is_new_turn {
+                project.hook("hook", typed()).assert_silent();
+            } else {
+                project.hook("stop", stop()).assert_blocked("attempt 1/3");
+                stop_after(&project, "ok").assert_silent();
+                project.write("code", "a person's mistake");
+            }
+            project.hook("stop", stop()).assert_silent();
+        }
+    }
+}
+
+#[test]
+fn a_prompt_does_not_cancel_a_gate_that_waits_for_background_agents() {
+    let project = gated(CHECK);
+    launch(&project, "a");
+    stop_after(&project, "bad").assert_silent();
+    project.hook("hook", typed()).assert_silent();
+    project.hook("post-agent", agent_stop("a", REPORT)).assert_silent();
+    project.hook("stop", stop()).assert_blocked("attempt 1/3");
+}
+
+#[test]
+fn an_unknown_command_answers_only_for_what_changed_while_it_ran() {
+    // Each letter is an event: a call begins or ends, or the tree changes.
+    for (story, in_background, is_gated) in [
+        ("bec", false, false),
+        ("bbeec", false, false),
+        ("becbe", false, false),
+        ("bce", false, true),
+        ("bbece", false, true),
+        ("bcebe", false, true),
+        ("bec", true, true),
+    ] {
+        let project = gated(CHECK);
+        let input = json!({"command": "make gen", "run_in_background": in_background});
+        for step in story.chars() {
+            match step {
+                'b' => _ = project.hook("pre-tool", pre("Bash", input.clone())).assert_silent(),
+                'e' => _ = project.hook("post-bash", post("Bash", input.clone(), json!({}))).assert_silent(),
+                _ => _ = project.write("code", "bad"),
+            }
+        }
+        assert_eq!(project.hook("stop", stop()).status == 2, is_gated, "{story}");
+    }
+}
+
+#[test]
+fn an_agent_without_editing_tools_is_not_told_to_fix_anything() {
+    let project = gated(CHECK);
+    project.hook("pre-tool", inside("a", bash("make list"))).assert_silent();
+    project.write("code", "bad");
+    let mut ending = agent_stop("a", REPORT);
+    ending["agent_type"] = "Explore".into();
+    project.hook("post-agent", ending).assert_silent();
+    project.hook("stop", stop()).assert_blocked("attempt 1/3");
+}
+
 #[test]
 fn the_gate_runs_in_the_work_tree_of_the_agent() {
     let project = gated(CHECK);
@@ -209,6 +287,7 @@ fn in_a_run_only_a_phase_with_a_gate_is_gated_and_the_last_failure_halts_it() {
     project.hook("stop", stop()).assert_blocked("attempt 1/3");
     project.hook("stop", stop()).assert_blocked("attempt 2/3");
     project.hook("stop", stop()).assert_warned("not green").assert_warned("[Kill Switch] Activated");
+    assert!(project.read(".specs/demo/halt.json").contains(r#""completed_iterations": 3"#));
     project.hookgate(&["resume"]).assert_status(0);
     project.hook("stop", stop()).assert_blocked("attempt 1/3");
 }

@@ -149,3 +149,20 @@ fn after_clear_the_briefing_covers_the_inherited_run() {
     let start = from("c", event("SessionStart", json!({"source": "clear"})));
     project.hook("hook", start).assert_warned("applies to this session").assert_warned("read-only");
 }
+
+#[test]
+fn the_user_is_told_of_a_run_that_vanishes_unless_it_had_finished() {
+    let project = project_with(phase("phase-3"));
+    attach(&project, "s1");
+    project.git(&["stash", "-u"]);
+    project.hook("pre-tool", bash("ls")).assert_warned(".specs/demo is gone from the disk");
+    project.hook("pre-tool", bash("ls")).assert_silent();
+    project.git(&["stash", "pop"]);
+    project.hook("stop", stop()).assert_blocked("still active");
+
+    attach(&project, "s2");
+    project.run_state("demo", json!({"currentPhase": "completed", "currentPhaseStatus": "completed"}));
+    project.hook("stop", from("s2", stop())).assert_silent();
+    project.git(&["stash", "-u"]);
+    project.hook("pre-tool", from("s2", bash("ls"))).assert_silent();
+}

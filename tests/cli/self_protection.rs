@@ -11,7 +11,9 @@ fn the_commands_for_people_are_refused_however_they_are_run() {
     for command in ["approve", "revise", "resume", "pause", "abandon", "allow R1", "uninstall"] {
         for spelling in [format!("hookgate {command}"), format!("cd src && env A=1 ~/bin/hookgate {command}")]
         {
-            project.hook("pre-tool", bash(&spelling)).assert_blocked("for people only");
+            project
+                .hook("pre-tool", bash(&spelling))
+                .assert_blocked(&format!("They can type: ! hookgate {command}\n"));
         }
     }
     for command in ["hookgate status", "hookgate halt", "hookgate approve --help", "echo hookgate approve"] {

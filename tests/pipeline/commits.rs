@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::driver::Run;
-use crate::support::{BRANCH, Project, post};
+use crate::support::{BRANCH, Project, bash, post};
 
 #[test]
 fn a_batch_takes_only_what_its_tasks_declared_or_edited() {
@@ -17,6 +17,17 @@ fn a_batch_takes_only_what_its_tasks_declared_or_edited() {
     let committed = run.project.git(&["show", "--format=", "--name-status", "--no-renames"]);
     assert_eq!(committed, "A\ta b.rs\nA\tedited\nD\tgone\nA\tnew\nA\tnoted\nD\told");
     assert_eq!(run.project.git(&["status", "--short", ":!.specs"]), " M README.md\nA  staged\n?? stray");
+    let summary = run.reach("done").next()["summary"].to_string();
+    assert!(summary.contains("in none of its commits: staged, stray."), "{summary}");
+}
+
+#[test]
+fn brackets_in_the_name_of_a_file_are_no_pattern() {
+    let run = Run::with_tasks(Project::new(), "## Task 1: One\nfiles:\n- [id].rs\n- *.md");
+    run.next();
+    run.project.sh("touch '[id].rs' i.rs a.md");
+    run.answer("Done").assert_allowed();
+    run.ok("next").assert_stderr("Committed [id].rs, a.md.");
 }
 
 #[test]
@@ -47,10 +58,13 @@ fn auto_commit_takes_the_files_that_the_worker_lists() {
     project.write("../spec.yaml", "worker: {agent: w}\nconfig: {auto_commit: true}");
     let run = Run::start(project, "Add an export", &["--spec", "../spec.yaml"]);
     assert!(run.next()["prompt"].as_str().unwrap().contains("`files:`"));
-    run.project.sh("echo a > generated; echo b > stray");
+    run.project.sh("echo a > generated; echo b > stray; echo c > edited");
+    run.project.hook("pre-tool", bash("hookgate next")).assert_silent();
+    run.project.hook("hook", post("Write", json!({"file_path": run.project.path("edited")}), json!({})));
     run.answer("files:\n- generated").assert_allowed();
     run.answer("Verdict: PASS\nfiles:\n- stray").assert_allowed();
-    run.ok("next").assert_stderr("Committed generated.");
+    run.project.hook("pre-tool", bash("hookgate next")).assert_silent();
+    run.ok("next").assert_stderr("Committed edited, generated.");
 }
 
 #[test]

@@ -79,10 +79,9 @@ impl Engine<'_> {
 
     fn done(&self) -> Action {
         let mut summary = format!("The {} run is {}.", self.pipeline.name, self.state.status);
-        if self.state.status == Status::Completed
-            && let Some(gate) = completion_gate(self.pipeline, self.state)
-        {
-            summary = format!("{summary}\n{gate}");
+        if self.state.status == Status::Completed {
+            let gate = completion_gate(self.pipeline, self.state).map(|gate| gate.to_string());
+            summary.extend(gate.iter().chain(&self.workspace.left_behind()).flat_map(|line| ["\n", line]));
         }
         let summary_path = self.exists(self.summary_file()).then(|| self.workspace.path(self.summary_file()));
         Action::Done { summary, summary_path }

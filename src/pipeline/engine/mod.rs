@@ -51,6 +51,8 @@ pub trait Workspace {
     fn gate_fault(&self, colour: Colour) -> anyhow::Result<Option<Fault>>;
     /// `None` if the remote has the run's branch, or cannot be asked.
     fn unpushed(&self) -> Option<Unpushed>;
+    /// A sentence on the changes that no commit took, if there are any.
+    fn left_behind(&self) -> Option<String>;
 }
 
 pub struct Unpushed {
