@@ -244,7 +244,7 @@ fn an_unknown_command_answers_only_for_what_changed_while_it_ran() {
             match step {
                 'b' => _ = project.hook("pre-tool", pre("Bash", input.clone())).assert_silent(),
                 'e' => _ = project.hook("post-bash", post("Bash", input.clone(), json!({}))).assert_silent(),
-                _ => _ = project.write("code", "bad"),
+                _ => project.write("code", "bad"),
             }
         }
         assert_eq!(project.hook("stop", stop()).status == 2, is_gated, "{story}");
