@@ -69,6 +69,7 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate5paths12resolve_with17h*
     .text._ZN8hookgate5paths4walk17h*
     .text._ZN8hookgate5paths7resolve28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text._ZN8hookgate6config6Config10apply_file17h*
     .text._ZN8hookgate6config6Config4load17h*
     .text._ZN8hookgate7project7Project6locate17h*
   )
@@ -85,7 +86,6 @@ SECTIONS { .text.usual : {
   )
   *(
     .text._RNvNtNtNtCs*3std3sys6random5linux19hashmap_random_keys*
-    .text._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches17h*
   )
   *(
     .text._ZN8hookgate6ledger3log6append17h*
@@ -95,6 +95,9 @@ SECTIONS { .text.usual : {
   )
   *(
     .text._ZN8hookgate8terminal9printable17h*
+  )
+  *(
+    .text._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches17h*
   )
   *(
     .text._RNvNtNtCs*10std_detect6detect5cache21detect_and_initialize*
@@ -110,13 +113,13 @@ SECTIONS { .text.usual : {
     .text._RINvMNtNtCs*3std4sync9once_lockINtB3_8OnceLockINtNtNtB5_6poison5mutex5MutexINtNtNtNtB7_2io8buffered9bufreader9BufReaderNtNtB1t_5stdio8StdinRawEEE10initializeNCINvB2_11get_or_initNCNvB26_5stdin0E0zEB7_*
     .text._RNCINvMs0_NtNtCs*3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtNtBa_6poison5mutex5MutexINtNtNtNtBc_2io8buffered9bufreader9BufReaderNtNtB2g_5stdio8StdinRawEEE10initializeNCINvB1a_11get_or_initNCNvB2T_5stdin0E0zE0E0Bc_*
     .text._RNvXs3_NtNtCs*3std2io5stdioNtB5_5StdinNtB7_4Read8read_buf*
+    .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text._ZN10serde_json4read9SliceRead19skip_to_escape_slow17h*
     .text._ZN4core3ptr58drop_in_place$LT$hookgate..hook..tool_input..ToolInput$GT$17h*
     .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16extend_desugared17h*
     .text._ZN71_$LT$hookgate..ledger..agents..Agents$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text._ZN8hookgate4hook12read_payload17h*
     .text._ZN8hookgate4hook3run17h*
-    .text._ZN8hookgate4hook5reply5Reply2to28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN8hookgate4hook6answer17h*
     .text._ZN8hookgate4hook6gather7Inquiry10of_payload17h*
     .text._ZN8hookgate4hook6gather7Inquiry12examine_call17h*
@@ -155,6 +158,9 @@ SECTIONS { .text.usual : {
     .text._RNCINvMs0_NtNtCs*3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtCs*4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_7cleanup0E0zE0E0Bc_*
   )
   *(
+    .text._RNvXsZ_NtCs*5alloc6stringNtB5_6StringNtNtCs*4core3fmt5Write10write_char*
+  )
+  *(
     .text._ZN10serde_json2de21Deserializer$LT$R$GT$12ignore_value17h*
     .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$10ignore_str17h*
     .text._ZN8hookgate8pipeline5state10or_default17h*
@@ -167,7 +173,7 @@ SECTIONS { .text.usual : {
   *(
     .text._ZN8hookgate4hook5watch6finish17h*
     .text._ZN8hookgate4hook7payload7Payload4call17h*
-    .text._ZN8hookgate4hook7scratch7ignored17h*
+    .text._ZN8hookgate4hook7scratch9questions17h*
   )
   *(
     .text._ZN8hookgate5rules12edited_files12by_this_call17h*
@@ -198,9 +204,7 @@ SECTIONS { .text.usual : {
   )
   *(
     .text._ZN10serde_core2de5impls62_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$bool$GT$11deserialize17h*
-    .text._ZN10serde_core2de5impls82_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$11deserialize17h*
     .text._ZN10serde_json2de21Deserializer$LT$R$GT$18deserialize_number17h*
-    .text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq17h*
     .text._ZN193_$LT$hookgate..pipeline..state.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$hookgate..pipeline..state..Status$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text._ZN204_$LT$hookgate..pipeline..definition.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$hookgate..pipeline..definition..Counter$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text._ZN4core3ptr53drop_in_place$LT$hookgate..pipeline..tasks..Tasks$GT$17h*
@@ -215,6 +219,10 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8pipeline4halt4Halt4read17h*
     .text._ZN8hookgate8pipeline5state5State5parse17h*
     .text._ZN8hookgate8pipeline5tasks1_90_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$hookgate..pipeline..tasks..Tasks$GT$11deserialize17h*
+    .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq17h*
+  )
+  *(
+    .text._ZN10serde_core2de5impls82_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$11deserialize17h*
   )
   *(
     .text._ZN10serde_json2de21Deserializer$LT$R$GT$14ignore_integer17h*
@@ -242,9 +250,9 @@ SECTIONS { .text.usual : {
   )
   *(
     .text._RNvMs16_NtCs*3std4pathNtB6_4Path12__starts_with*
-    .text._ZN4core4iter8adapters6filter15filter_try_fold28_$u7b$$u7b$closure$u7d$$u7d$17h*
   )
   *(
+    .text._ZN4core4iter8adapters6filter15filter_try_fold28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN8hookgate4hook9own_files16has_telling_part17h*
     .text._ZN8hookgate4hook9own_files3hit28_$u7b$$u7b$closure$u7d$$u7d$17h*
   )
@@ -255,19 +263,16 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate4hook5watch7file_of17h*
   )
   *(
-    .text._RNvXsZ_NtCs*5alloc6stringNtB5_6StringNtNtCs*4core3fmt5Write10write_char*
-  )
-  *(
     .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   )
   *(
     .text._ZN8hookgate6ledger6agents6Agents5apply17h*
   )
   *(
-    .text._ZN4core3ptr58drop_in_place$LT$hookgate..ledger..agents..AgentChange$GT$17h*
+    .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$17h*
   )
   *(
-    .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text._ZN4core3ptr58drop_in_place$LT$hookgate..ledger..agents..AgentChange$GT$17h*
   )
   *(
     .text._ZN4core3ptr408drop_in_place$LT$core..iter..adapters..filter_map..FilterMap$LT$core..iter..adapters..flatten..FlatMap$LT$core..option..IntoIter$LT$hookgate..json..ListUpTo$LT$hookgate..hook..payload..BatchCall$C$1000_usize$GT$$GT$$C$alloc..vec..Vec$LT$hookgate..hook..payload..BatchCall$GT$$C$hookgate..hook..payload..Payload..into_event..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$hookgate..hook..payload..BatchCall..ending$GT$$GT$17h*
@@ -467,7 +472,7 @@ SECTIONS { .text.usual : {
     .text._RNvXs3_NtCs*4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt*
   )
   *(
-    .text._ZN8hookgate4lint9discovery4find28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text._ZN8hookgate4lint6target7Located2at28_$u7b$$u7b$closure$u7d$$u7d$17h*
   )
   *(
     .text._RNvNtNtCs*4core3str5count14do_count_chars*
@@ -531,6 +536,8 @@ SECTIONS { .text.usual : {
   *(
     .text._ZN8hookgate4gate4Gate3new17h*
     .text._ZN8hookgate4gate7results14failures_stand17h*
+    .text._ZN8hookgate5rules7changes12stored_shift17h*
+    .text._ZN8hookgate5rules7changes7orphans17h*
     .text._ZN8hookgate5rules7changes8shift_of17h*
     .text._ZN8hookgate7project7Project11linked_root17h*
     .text._ZN8hookgate7project7Project9gate_root17h*
@@ -577,18 +584,14 @@ SECTIONS { .text.usual : {
     .text._RNvNtNtCs*3std3sys2fs8read_dir*
   )
   *(
-    .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-  )
-  *(
     .text._RNvMsC_NtCs*3std2fsNtB5_8DirEntry9file_type*
     .text._RNvMsn_NtCs*5alloc4syncINtB5_3ArcNtNtNtNtCs*3std3sys2fs4unix12InnerReadDirE9drop_slowBO_*
     .text._RNvXsB_NtCs*3std2fsNtB5_7ReadDirNtNtNtNtCs*4core4iter6traits8iterator8Iterator4next*
     .text._RNvXsc_NtNtNtCs*3std3sys2fs4unixNtB5_9DirStreamNtNtNtCs*4core3ops4drop4Drop4drop*
-    .text._ZN4core3ptr159drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..iter..adapters..flatten..Flatten$LT$core..option..IntoIter$LT$std..fs..ReadDir$GT$$GT$$GT$$GT$17h*
+    .text._ZN4core4iter8adapters7flatten17and_then_or_clear17h*
   )
   *(
     .text._RNvXsv_NtNtCs*4core3str7patternNtB5_11StrSearcherNtB5_8Searcher4next*
-    .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text._ZN115_$LT$core..iter..adapters..take_while..TakeWhile$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
     .text._ZN12shuck_parser6parser12token_stream60_$LT$impl$u20$shuck_parser..parser..parser_state..Parser$GT$7advance17h*
     .text._ZN12shuck_parser6parser4word10parameters60_$LT$impl$u20$shuck_parser..parser..parser_state..Parser$GT$25enrich_parameter_operator17h*
@@ -620,6 +623,7 @@ SECTIONS { .text.usual : {
     .text._ZN12shuck_parser6parser8commands8compound60_$LT$impl$u20$shuck_parser..parser..parser_state..Parser$GT$37current_brace_starts_zsh_if_body_fact17h*
     .text._ZN12shuck_parser6parser8commands9if_clause60_$LT$impl$u20$shuck_parser..parser..parser_state..Parser$GT$8parse_if17h*
     .text._ZN12shuck_parser6parser9redirects60_$LT$impl$u20$shuck_parser..parser..parser_state..Parser$GT$24parse_trailing_redirects17h*
+    .text._ZN4core3ptr159drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..iter..adapters..flatten..Flatten$LT$core..option..IntoIter$LT$std..fs..ReadDir$GT$$GT$$GT$$GT$17h*
     .text._ZN4core3ptr48drop_in_place$LT$shuck_ast..ast..ParameterOp$GT$17h*
     .text._ZN4core3ptr48drop_in_place$LT$shuck_ast..ast..PatternPart$GT$17h*
     .text._ZN4core3ptr555drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..cloned..Cloned$LT$core..slice..iter..Iter$LT$alloc..string..String$GT$$GT$$C$alloc..vec..into_iter..IntoIter$LT$alloc..string..String$GT$$GT$$C$core..iter..adapters..filter_map..FilterMap$LT$alloc..vec..into_iter..IntoIter$LT$hookgate..shell..effect..Effect$GT$$C$hookgate..hook..gating..invocations..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$hookgate..hook..gating..invocations..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$17h*
@@ -630,7 +634,6 @@ SECTIONS { .text.usual : {
     .text._ZN4core3ptr71drop_in_place$LT$alloc..boxed..Box$LT$shuck_ast..ast..IfCommand$GT$$GT$17h*
     .text._ZN4core3ptr72drop_in_place$LT$alloc..boxed..Box$LT$shuck_ast..ast..ForCommand$GT$$GT$17h*
     .text._ZN4core3str7pattern7Pattern12is_prefix_of17h*
-    .text._ZN4core4iter8adapters7flatten17and_then_or_clear17h*
     .text._ZN4core6option15Option$LT$T$GT$11map_or_else17h*
     .text._ZN4core6option15Option$LT$T$GT$18get_or_insert_with17h*
     .text._ZN8hookgate5rules12gate_command12is_same_work28_$u7b$$u7b$closure$u7d$$u7d$17h*
@@ -672,6 +675,7 @@ SECTIONS { .text.usual : {
   )
   *(
     .text._ZN8hookgate8pipeline3run3Run14parallel_tasks17h*
+    .text._ZN8hookgate8pipeline5tasks5Tasks11with_status17h*
   )
   *(
     .text._RNvXsO_NtCs*5alloc6stringINtNtB7_5boxed3BoxeEINtNtCs*4core7convert4FromNtB5_6StringE4from*
@@ -704,7 +708,6 @@ SECTIONS { .text.usual : {
     .text._ZN12shuck_parser6parser5lexer4word52_$LT$impl$u20$shuck_parser..parser..lexer..Lexer$GT$18peek_dup_fd_target17h*
     .text._ZN4core3ptr51drop_in_place$LT$hookgate..hook..watch..Picture$GT$17h*
     .text._ZN67_$LT$hookgate..pipeline..run..Run$u20$as$u20$core..clone..Clone$GT$5clone17h*
-    .text._ZN76_$LT$hookgate..pipeline..definition..Phase$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text._ZN8hookgate3git10Repository11head_commit17h*
     .text._ZN8hookgate5shell8programs8packages5cargo17h*
   )
@@ -793,11 +796,9 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8pipeline3run3Run4name17h*
   )
   *(
-    .text._RNvXs4_NtCs*5alloc6stringNtB5_6StringNtNtCs*4core5clone5Clone5clone*
-  )
-  *(
     .text._RNvMs_NtNtCs*3std6thread6threadNtB4_6Thread3new*
     .text._RNvNtNtNtNtCs*3std3sys12thread_local5guard3key6enable*
+    .text._RNvXs4_NtCs*5alloc6stringNtB5_6StringNtNtCs*4core5clone5Clone5clone*
   )
   *(
     .text._RINvNtCs*4core3ptr13drop_in_placeNtNtNtNtNtNtCs*3std3sys7process4unix6common13cstring_array12CStringArrayEBS_*
@@ -827,6 +828,7 @@ SECTIONS { .text.usual : {
     .text._RNvNvNtNtNtNtCs*3std3sys12thread_local5guard3key6enable3run*
     .text._RNvXNtNtCs*3std6thread9spawnhookNtB2_10SpawnHooksNtNtNtCs*4core3ops4drop4Drop4drop*
     .text._RNvXs_NvMs_NtNtCs*5alloc3ffi5c_strNtB9_7CString3newRShNtB4_11SpecNewImpl13spec_new_impl*
+    .text._ZN105_$LT$hashbrown..set..HashSet$LT$T$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$T$GT$$GT$6extend17h*
     .text._ZN4core3ops8function6FnOnce40call_once$u7b$$u7b$vtable.shim$u7d$$u7d$17h*
     .text._ZN4core3ptr119drop_in_place$LT$std..thread..lifecycle..Packet$LT$core..result..Result$LT$$LP$$RP$$C$std..io..error..Error$GT$$GT$$GT$17h*
     .text._ZN4core3ptr177drop_in_place$LT$alloc..vec..Vec$LT$alloc..boxed..Box$LT$dyn$u20$core..ops..function..FnOnce$LT$$LP$$RP$$GT$$u2b$Output$u20$$u3d$$u20$$LP$$RP$$u2b$core..marker..Send$GT$$GT$$GT$17h*
@@ -835,6 +837,7 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate3git10Repository3git17h*
     .text._ZN8hookgate3git10Repository7ignored17h*
     .text._ZN8hookgate3git10join_paths17h*
+    .text._ZN8hookgate4hook7scratch8Question7ignored17h*
     .text._ZN8hookgate5rules9read_only5check28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN8hookgate5rules9read_only8suspects28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN8hookgate7process5Pipes4read17h*
@@ -863,6 +866,7 @@ SECTIONS { .text.usual : {
     .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end17h*
   )
   *(
+    .text._ZN4core3str21_$LT$impl$u20$str$GT$10split_once17h*
     .text._ZN90_$LT$core..str..iter..Split$LT$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   )
   *(
@@ -873,20 +877,20 @@ SECTIONS { .text.usual : {
   )
   *(
     .text._RNvNtCs*3std4path18compare_components*
-    .text._ZN4core3str21_$LT$impl$u20$str$GT$10split_once17h*
-    .text._ZN4core4iter6traits8iterator8Iterator8try_fold17h*
   )
   *(
+    .text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+    .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+    .text._ZN120_$LT$alloc..collections..btree..set..BTreeSet$LT$T$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$T$GT$$GT$9from_iter17h*
     .text._ZN4core3str4iter22SplitInternal$LT$P$GT$4next17h*
     .text._ZN4core3str7pattern14TwoWaySearcher4next17h*
     .text._ZN4core4iter6traits8iterator8Iterator3nth17h*
     .text._ZN4core4iter6traits8iterator8Iterator8for_each4call28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$16from_sorted_iter17h*
+    .text._ZN8hookgate4hook6bounds5Bound2of17h*
     .text._ZN8hookgate5rules10life_cycle11plain_brief17h*
     .text._ZN8hookgate5rules10life_cycle8brief_of17h*
     .text._ZN8hookgate5rules14assigned_files2of17h*
-    .text._ZN8hookgate5rules14assigned_files4bare17h*
-    .text._ZN8hookgate5rules14assigned_files7is_file17h*
     .text._ZN8hookgate5rules8decision8Decision5admit17h*
     .text._ZN8hookgate6ledger4view6Ledger13retries_spent17h*
     .text._ZN8hookgate6ledger6agents1_88_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$hookgate..ledger..agents..Brief$GT$9serialize17h*
@@ -899,9 +903,8 @@ SECTIONS { .text.usual : {
     .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
   )
   *(
-    .text._ZN4core3ptr97drop_in_place$LT$serde_json..map..Map$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
+    .text._ZN4core3ptr116drop_in_place$LT$alloc..vec..Vec$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$$GT$17h*
     .text._ZN4core4hash11BuildHasher8hash_one17h*
-    .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
     .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11insert_full17h*
   )
@@ -941,6 +944,7 @@ SECTIONS { .text.usual : {
     .text._ZN12regex_syntax3ast5parse16ParserI$LT$P$GT$9pop_group17h*
     .text._ZN12regex_syntax3ast5parse20NestLimiter$LT$P$GT$15increment_depth17h*
     .text._ZN12regex_syntax3ast5parse20NestLimiter$LT$P$GT$5check17h*
+    .text._ZN12regex_syntax3ast5parse9Primitive18into_class_literal17h*
     .text._ZN12regex_syntax3ast6Concat8into_ast17h*
     .text._ZN12regex_syntax3hir10ClassBytes16case_fold_simple17h*
     .text._ZN12regex_syntax3hir10ClassBytes4push17h*
@@ -1014,6 +1018,7 @@ SECTIONS { .text.usual : {
     .text._ZN64_$LT$regex_syntax..ast..Ast$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text._ZN64_$LT$regex_syntax..hir..Hir$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text._ZN69_$LT$regex_syntax..ast..ClassSet$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+    .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text._ZN79_$LT$alloc..vec..drain..Drain$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text._ZN8hookgate4hook10tool_input10WholeInput2of17h*
     .text._ZN8hookgate5shell8programs5tools6lookup17h*
@@ -1036,10 +1041,12 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8pipeline7verdict10is_shouted17h*
     .text._ZN8hookgate8pipeline7verdict11mentions_in17h*
     .text._ZN8hookgate8pipeline7verdict11undecorated17h*
+    .text._ZN8hookgate8pipeline7verdict19without_hidden_text28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN8hookgate8pipeline7verdict4read17h*
     .text._ZN8hookgate8pipeline7verdict5Scale7leading17h*
     .text._ZN8hookgate8pipeline7verdict6agreed17h*
     .text._ZN8hookgate8pipeline7verdict8Mentions14labelled_value17h*
+    .text._ZN8hookgate8pipeline7verdict8Mentions8labelled17h*
     .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_u6417h*
   )
   *(
@@ -1052,7 +1059,7 @@ SECTIONS { .text.usual : {
     .text._RNvXs_NtNtCs*3std2io5stdioNtB4_9StdoutRawNtB6_5Write9write_all*
   )
   *(
-    .text._ZN72_$LT$hookgate..pipeline..state..Status$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+    .text._ZN8hookgate8pipeline5state1_90_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$hookgate..pipeline..state..Status$GT$9serialize17h*
   )
   *(
     .text._RNvXse_NtNtCs*3std2io5stdioNtB5_6StdoutNtB7_5Write9write_all*
@@ -1064,11 +1071,15 @@ SECTIONS { .text.usual : {
     .text._ZN4core3ptr159drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..iter..adapters..flatten..Flatten$LT$core..result..IntoIter$LT$std..fs..ReadDir$GT$$GT$$GT$$GT$17h*
   )
   *(
+    .text._ZN72_$LT$hookgate..pipeline..state..Status$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+  )
+  *(
     .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeSeq$GT$17serialize_element17h*
     .text._ZN8hookgate8pipeline5state5State8progress17h*
   )
   *(
     .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
+    .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text._ZN126_$LT$clap_builder..builder..value_parser..BoolValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
     .text._ZN12clap_builder4util8flat_map18Entry$LT$K$C$V$GT$9or_insert17h*
     .text._ZN12clap_builder4util8flat_map20FlatMap$LT$K$C$V$GT$12remove_entry17h*
@@ -1106,8 +1117,8 @@ SECTIONS { .text.usual : {
     .text._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$alloc..vec..into_iter..IntoIter$LT$alloc..vec..Vec$LT$clap_builder..util..any_value..AnyValue$GT$$GT$$GT$$GT$17h*
     .text._ZN4core3ptr45drop_in_place$LT$hookgate..config..Config$GT$17h*
     .text._ZN4core3ptr47drop_in_place$LT$hookgate..project..Project$GT$17h*
+    .text._ZN4core3ptr49drop_in_place$LT$hookgate..config..LintConfig$GT$17h*
     .text._ZN4core3ptr52drop_in_place$LT$clap_builder..builder..arg..Arg$GT$17h*
-    .text._ZN4core3ptr55drop_in_place$LT$hookgate..config..gate..GateConfig$GT$17h*
     .text._ZN4core3ptr60drop_in_place$LT$clap_builder..builder..command..Command$GT$17h*
     .text._ZN4core3ptr75drop_in_place$LT$clap_builder..parser..matches..arg_matches..ArgMatches$GT$17h*
     .text._ZN4core3ptr78drop_in_place$LT$clap_builder..builder..value_parser..PossibleValuesParser$GT$17h*
@@ -1125,7 +1136,7 @@ SECTIONS { .text.usual : {
     .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7type_id17h*
     .text._ZN73_$LT$hookgate..cli..allow..Args$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
     .text._ZN74_$LT$hookgate..cli..doctor..Args$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
-    .text._ZN74_$LT$hookgate..cli..init..Target$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
+    .text._ZN74_$LT$hookgate..cli..init..Choice$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
     .text._ZN74_$LT$hookgate..cli..report..Args$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
     .text._ZN74_$LT$hookgate..gate..Colour$u20$as$u20$clap_builder..derive..ValueEnum$GT$17to_possible_value17h*
     .text._ZN75_$LT$hookgate..cli..Command$u20$as$u20$clap_builder..derive..Subcommand$GT$19augment_subcommands17h*
@@ -1176,12 +1187,13 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8pipeline6engine6Engine5named17h*
     .text._ZN8hookgate8pipeline6engine6Engine7current17h*
     .text._ZN8hookgate8pipeline6engine9task_work52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$10dispatched17h*
+    .text._ZN8hookgate8pipeline8artifact4read17h*
     .text._ZN8hookgate8pipeline9discovery16chosen_workspace17h*
     .text._ZN8hookgate8pipeline9discovery4load17h*
     .text._ZN8hookgate8pipeline9discovery4load28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$12get_index_of17h*
     .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$24with_capacity_and_hasher17h*
-    .text._ZN92_$LT$hookgate..pipeline..driver..Folder$u20$as$u20$hookgate..pipeline..engine..Workspace$GT$4read17h*
+    .text._ZN92_$LT$hookgate..pipeline..folder..Folder$u20$as$u20$hookgate..pipeline..engine..Workspace$GT$4read17h*
   )
   *(
     .text._RNvXs8_NtNtNtCs*4core3fmt3num3impmNtB9_7Display3fmt*
@@ -1190,28 +1202,32 @@ SECTIONS { .text.usual : {
     .text._ZN12clap_builder6parser9validator9Conflicts16gather_conflicts17h*
     .text._ZN4core3ptr63drop_in_place$LT$hookgate..pipeline..engine..action..Action$GT$17h*
     .text._ZN4core3ptr67drop_in_place$LT$hookgate..pipeline..engine..action..Assignment$GT$17h*
-    .text._ZN4core3ptr86drop_in_place$LT$$u5b$alloc..vec..Vec$LT$alloc..string..String$GT$$u3b$$u20$2$u5d$$GT$17h*
     .text._ZN4core3ptr91drop_in_place$LT$$u5b$core..option..Option$LT$alloc..string..String$GT$$u3b$$u20$8$u5d$$GT$17h*
     .text._ZN67_$LT$std..ffi..os_str..OsStr$u20$as$u20$clap_lex..ext..OsStrExt$GT$10split_once17h*
     .text._ZN79_$LT$serde_json..ser..PrettyFormatter$u20$as$u20$serde_json..ser..Formatter$GT$16begin_object_key17h*
     .text._ZN8hookgate8pipeline10definition5Phase11artifact_of17h*
+    .text._ZN8hookgate8pipeline10definition5Phase9artifacts17h*
+    .text._ZN8hookgate8pipeline10definition8Pipeline15commits_work_of17h*
     .text._ZN8hookgate8pipeline6driver6Driver11next_action17h*
     .text._ZN8hookgate8pipeline6engine6Engine10is_skipped17h*
     .text._ZN8hookgate8pipeline6engine6Engine16is_auto_approved17h*
     .text._ZN8hookgate8pipeline6engine6Engine16pass_idle_phases17h*
     .text._ZN8hookgate8pipeline6engine6Engine5begin17h*
     .text._ZN8hookgate8pipeline6engine7prompts4role17h*
-    .text._ZN8hookgate8pipeline6engine8dispatch52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$5start17h*
+    .text._ZN8hookgate8pipeline6engine7prompts52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$10assignment17h*
+    .text._ZN8hookgate8pipeline6engine7prompts9file_list17h*
+    .text._ZN8hookgate8pipeline6engine8dispatch52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$3due17h*
     .text._ZN8hookgate8pipeline6engine9task_work52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$10load_tasks17h*
     .text._ZN8hookgate8pipeline8artifact12requirements17h*
     .text._ZN8hookgate8pipeline9discovery16chosen_or_latest17h*
-    .text._ZN92_$LT$hookgate..pipeline..driver..Folder$u20$as$u20$hookgate..pipeline..engine..Workspace$GT$4path17h*
+    .text._ZN92_$LT$hookgate..pipeline..folder..Folder$u20$as$u20$hookgate..pipeline..engine..Workspace$GT$4path17h*
   )
   *(
     .text._ZN4core3ptr62drop_in_place$LT$clap_builder..parser..parser..ParseResult$GT$17h*
     .text._ZN66_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   )
   *(
+    .text._ZN12clap_builder6parser7matches11arg_matches10ArgMatches11contains_id17h*
     .text._ZN8hookgate8terminal3say17h*
   )
   *(
@@ -1226,24 +1242,25 @@ SECTIONS { .text.usual : {
     .text._ZN10serde_json3map5Entry9or_insert17h*
     .text._ZN4core3ptr54drop_in_place$LT$hookgate..pipeline..engine..Chore$GT$17h*
     .text._ZN4core3ptr56drop_in_place$LT$hookgate..pipeline..artifact..Check$GT$17h*
+    .text._ZN4core6option15Option$LT$T$GT$7or_else17h*
     .text._ZN4jiff3fmt4util23parse_temporal_fraction3imp17h*
     .text._ZN4jiff3fmt6offset6Parser5parse17h*
-    .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$27bulk_build_from_sorted_iter17h*
     .text._ZN79_$LT$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text._ZN84_$LT$hookgate..cli..report..Args$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h*
     .text._ZN8fastrand10global_rng11random_seed17h*
     .text._ZN8hookgate3cli6target9Workspace13run_to_rescue17h*
     .text._ZN8hookgate4time4Time5parse17h*
     .text._ZN8hookgate5files7replace17h*
+    .text._ZN8hookgate8pipeline12state_guards7Refusal2of17h*
     .text._ZN8hookgate8pipeline5store10carry_over17h*
     .text._ZN8hookgate8pipeline6driver6Driver10log_record17h*
     .text._ZN8hookgate8pipeline6driver6Driver5usage17h*
     .text._ZN8hookgate8pipeline6driver6Driver7prepare17h*
-    .text._ZN8hookgate8pipeline6engine10completion10objections17h*
-    .text._ZN8hookgate8pipeline6engine10completion52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$5prove17h*
-    .text._ZN8hookgate8pipeline6engine10completion52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$6checks17h*
     .text._ZN8hookgate8pipeline6engine10completion52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$6report17h*
+    .text._ZN8hookgate8pipeline6engine10completion52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$7work_of17h*
     .text._ZN8hookgate8pipeline6engine10completion52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$8conclude17h*
+    .text._ZN8hookgate8pipeline6engine10completion52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$8unproved17h*
+    .text._ZN8hookgate8pipeline6engine10completion52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$9faults_in17h*
     .text._ZN8hookgate8pipeline6engine10completion52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$9filled_in17h*
     .text._ZN8hookgate8pipeline6engine6Engine3log17h*
     .text._ZN8hookgate8pipeline6engine6Engine7advance17h*
@@ -1252,29 +1269,33 @@ SECTIONS { .text.usual : {
     .text._ZN8tempfile4util7tmpname17h*
   )
   *(
+    .text._RNvXsd_NtNtNtCs*4core3fmt3num3impyNtB9_7Display3fmt*
+  )
+  *(
     .text._RNvXsk_NtCs*4core3fmtcNtB5_7Display3fmt*
     .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$hookgate..cli..status..RunStatus$GT$$GT$17h*
+    .text._ZN69_$LT$hookgate..cli..chart..Progress$u20$as$u20$core..fmt..Display$GT$3fmt17h*
     .text._ZN84_$LT$hookgate..cli..status..Args$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h*
     .text._ZN8hookgate3cli6status3run17h*
     .text._ZN8hookgate8pipeline3run3Run12why_not_live17h*
   )
   *(
     .text._RNvMs16_NtCs*3std4pathNtB6_4Path10__ends_with*
-    .text._RNvNtNtCs*4core5slice6memchr14memchr_aligned*
     .text._RNvXNvNtCs*3std2io17default_write_fmtINtB2_7AdapterNtNtB4_5stdio10StderrLockENtNtCs*4core3fmt5Write9write_strB6_*
     .text._RNvXs2_NtNtCs*4core3num7dec2fltdNtNtNtB9_3str6traits7FromStr8from_str*
-    .text._RNvXsd_NtNtNtCs*4core3fmt3num3impyNtB9_7Display3fmt*
     .text._RNvXso_NtNtCs*3std2io5stdioNtB5_6StderrNtB7_5Write9write_fmt*
     .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
     .text._ZN12clap_builder7builder14possible_value13PossibleValue7matches17h*
     .text._ZN12clap_builder7builder3arg3Arg9long_help17h*
     .text._ZN12jsonc_parser12parse_to_ast26parse_fast_value_from_byte17h*
+    .text._ZN12jsonc_parser3ast14ObjectPropName11into_string17h*
     .text._ZN12jsonc_parser7scanner7Scanner16parse_number_str17h*
     .text._ZN12jsonc_parser7scanner7Scanner16skip_trivia_slow17h*
     .text._ZN12jsonc_parser7scanner7Scanner18parse_string_inner17h*
     .text._ZN135_$LT$clap_builder..builder..value_parser..EnumValueParser$LT$E$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
-    .text._ZN4core3ops8function5FnMut8call_mut17h*
+    .text._ZN4core3ptr100drop_in_place$LT$core..result..Result$LT$serde_json..value..Value$C$serde_json..error..Error$GT$$GT$17h*
     .text._ZN4core3ptr101drop_in_place$LT$alloc..vec..Vec$LT$$LP$usize$C$alloc..rc..Rc$LT$hookgate..tree..Node$GT$$RP$$GT$$GT$17h*
+    .text._ZN4core3ptr104drop_in_place$LT$alloc..collections..btree..set..BTreeSet$LT$core..option..Option$LT$$RF$str$GT$$GT$$GT$17h*
     .text._ZN4core3ptr123drop_in_place$LT$std..collections..hash..set..HashSet$LT$$LP$std..path..PathBuf$C$usize$C$alloc..string..String$RP$$GT$$GT$17h*
     .text._ZN4core3ptr143drop_in_place$LT$std..collections..hash..map..HashMap$LT$alloc..string..String$C$alloc..vec..Vec$LT$regress..parse..AlternativePath$GT$$GT$$GT$17h*
     .text._ZN4core3ptr157drop_in_place$LT$alloc..vec..splice..Splice$LT$alloc..vec..into_iter..IntoIter$LT$regress..types..GroupData$LT$regress..position..RefPosition$GT$$GT$$GT$$GT$17h*
@@ -1283,27 +1304,24 @@ SECTIONS { .text.usual : {
     .text._ZN4core3ptr40drop_in_place$LT$regress..api..Regex$GT$17h*
     .text._ZN4core3ptr41drop_in_place$LT$hookgate..tree..Node$GT$17h*
     .text._ZN4core3ptr46drop_in_place$LT$hookgate..cli..lint..Args$GT$17h*
-    .text._ZN4core3ptr48drop_in_place$LT$hookgate..cli..lint..Linter$GT$17h*
     .text._ZN4core3ptr51drop_in_place$LT$$u5b$hookgate..tree..Node$u5d$$GT$17h*
     .text._ZN4core3ptr53drop_in_place$LT$hookgate..lint..command..Command$GT$17h*
     .text._ZN4core3ptr55drop_in_place$LT$$u5b$jsonc_parser..ast..Value$u5d$$GT$17h*
     .text._ZN4core3ptr56drop_in_place$LT$hookgate..lint..command..code..Code$GT$17h*
     .text._ZN4core3ptr59drop_in_place$LT$hookgate..shell..syntax..outline..Call$GT$17h*
+    .text._ZN4core3ptr60drop_in_place$LT$hookgate..lint..hook_config..HookConfig$GT$17h*
     .text._ZN4core3ptr62drop_in_place$LT$hookgate..shell..syntax..outline..Outline$GT$17h*
+    .text._ZN4core3ptr63drop_in_place$LT$$u5b$hookgate..lint..finding..Finding$u5d$$GT$17h*
     .text._ZN4core3ptr63drop_in_place$LT$jsonc_parser..parse_to_ast..FastAstContext$GT$17h*
+    .text._ZN4core3ptr65drop_in_place$LT$hookgate..lint..command..script..ScriptCache$GT$17h*
     .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$jsonc_parser..ast..ObjectProp$GT$$GT$17h*
-    .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$$LP$std..path..PathBuf$C$usize$RP$$GT$$GT$17h*
-    .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$hookgate..lint..hook_config..Handler$GT$$GT$17h*
     .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..drain..Drain$LT$jsonc_parser..ast..ObjectProp$GT$$GT$17h*
+    .text._ZN4core3ptr83drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$std..fs..ReadDir$GT$$GT$17h*
     .text._ZN4core3ptr89drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$jsonc_parser..ast..ObjectProp$GT$$GT$17h*
-    .text._ZN4core3ptr91drop_in_place$LT$$u5b$core..option..Option$LT$alloc..string..String$GT$$u3b$$u20$9$u5d$$GT$17h*
-    .text._ZN4core3ptr94drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$hookgate..lint..hook_config..Place$GT$$GT$17h*
-    .text._ZN4core3str21_$LT$impl$u20$str$GT$4find17h*
     .text._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17h*
-    .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$7sort_by17h*
+    .text._ZN4core4iter6traits8iterator8Iterator8try_fold17h*
     .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10grow_exact17h*
-    .text._ZN63_$LT$hookgate..config..Config$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text._ZN7regress14startpredicate17is_start_anchored17h*
     .text._ZN7regress18classicalbacktrack27MatchAttempter$LT$Input$GT$10try_at_pos17h*
     .text._ZN7regress18classicalbacktrack27MatchAttempter$LT$Input$GT$14run_lookaround17h*
@@ -1324,13 +1342,16 @@ SECTIONS { .text.usual : {
     .text._ZN80_$LT$hookgate..shell..syntax..outline..Context$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text._ZN8hookgate3cli4lint6Linter4text17h*
     .text._ZN8hookgate4hook4Hook5named17h*
-    .text._ZN8hookgate4hook8protocol11HandlerType5named17h*
-    .text._ZN8hookgate4hook8protocol5Event5named17h*
+    .text._ZN8hookgate4hook8protocol5Event5takes17h*
     .text._ZN8hookgate4hook8protocol5Event6column17h*
-    .text._ZN8hookgate4lint11hook_config10HookConfig11consequence17h*
+    .text._ZN8hookgate4lint11hook_config10HookConfig10harm_under17h*
+    .text._ZN8hookgate4lint11hook_config10HookConfig12add_handlers17h*
     .text._ZN8hookgate4lint11hook_config10HookConfig3new17h*
     .text._ZN8hookgate4lint11hook_config10HookConfig5hooks17h*
+    .text._ZN8hookgate4lint11hook_config10HookConfig9add_event17h*
     .text._ZN8hookgate4lint11hook_config7Handler11loaded_kind17h*
+    .text._ZN8hookgate4lint11hook_config7Handler8is_async17h*
+    .text._ZN8hookgate4lint11hook_config8event_of17h*
     .text._ZN8hookgate4lint5check17h*
     .text._ZN8hookgate4lint5parse5parse17h*
     .text._ZN8hookgate4lint5parse7convert17h*
@@ -1339,17 +1360,17 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate4lint6checks11bad_handler5check17h*
     .text._ZN8hookgate4lint6checks11bad_setting5check17h*
     .text._ZN8hookgate4lint6checks11wrong_shape5check17h*
-    .text._ZN8hookgate4lint6checks11wrong_shape5check28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text._ZN8hookgate4lint6checks11wrong_shape6expect17h*
     .text._ZN8hookgate4lint6checks12invalid_json5check17h*
     .text._ZN8hookgate4lint6checks12once_ignored5check17h*
     .text._ZN8hookgate4lint6checks13duplicate_key5check17h*
     .text._ZN8hookgate4lint6checks13duplicate_key5visit17h*
     .text._ZN8hookgate4lint6checks13ignored_field5check17h*
+    .text._ZN8hookgate4lint6checks13ignored_field5takes17h*
     .text._ZN8hookgate4lint6checks13timeout_in_ms5check17h*
     .text._ZN8hookgate4lint6checks13unknown_event5check17h*
     .text._ZN8hookgate4lint6checks15bad_field_value5check17h*
-    .text._ZN8hookgate4lint6checks15hookgate_config6report17h*
-    .text._ZN8hookgate4lint6checks15hookgate_wiring13subcommand_of17h*
+    .text._ZN8hookgate4lint6checks15hookgate_config8findings17h*
     .text._ZN8hookgate4lint6checks15hookgate_wiring5check17h*
     .text._ZN8hookgate4lint6checks15matcher_ignored5check17h*
     .text._ZN8hookgate4lint6checks15missing_wrapper5check17h*
@@ -1363,16 +1384,21 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate4lint6checks20if_on_non_tool_event5check17h*
     .text._ZN8hookgate4lint6checks21matcher_invalid_regex5check17h*
     .text._ZN8hookgate4lint6checks21matcher_never_matches5check17h*
+    .text._ZN8hookgate4lint6checks21prompt_as_instruction5check17h*
     .text._ZN8hookgate4lint6checks23matcher_permission_rule5check17h*
     .text._ZN8hookgate4lint6checks25worktree_hook_as_observer5check17h*
     .text._ZN8hookgate4lint6render6render17h*
-    .text._ZN8hookgate4lint7command4code4kept17h*
-    .text._ZN8hookgate4lint7command54_$LT$impl$u20$hookgate..lint..hook_config..Handler$GT$8is_async17h*
-    .text._ZN8hookgate4lint7command5reply11exit_status17h*
-    .text._ZN8hookgate4lint7command5reply12printed_text17h*
+    .text._ZN8hookgate4lint6target7Located2at17h*
+    .text._ZN8hookgate4lint6target7Located5place17h*
+    .text._ZN8hookgate4lint6target7Located6plugin17h*
+    .text._ZN8hookgate4lint6target7Located8as_shown17h*
+    .text._ZN8hookgate4lint6target7Located8by_place17h*
+    .text._ZN8hookgate4lint7command13hookgate_call54_$LT$impl$u20$hookgate..lint..hook_config..Handler$GT$13hookgate_call17h*
+    .text._ZN8hookgate4lint7command13hookgate_call54_$LT$impl$u20$hookgate..lint..hook_config..Handler$GT$13hookgate_call28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text._ZN8hookgate4lint7command4code4Code6inline17h*
+    .text._ZN8hookgate4lint7command5reply10exits_with17h*
     .text._ZN8hookgate4lint7command5reply15refuses_in_json17h*
     .text._ZN8hookgate4lint7command5reply4json17h*
-    .text._ZN8hookgate4lint7command5reply5block17h*
     .text._ZN8hookgate4lint7command5reply7printed17h*
     .text._ZN8hookgate4lint7command6checks11script_crlf5check17h*
     .text._ZN8hookgate4lint7command6checks12shell_syntax5check17h*
@@ -1382,13 +1408,13 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate4lint7command6checks16exec_form_misuse5check17h*
     .text._ZN8hookgate4lint7command6checks16made_up_variable5check17h*
     .text._ZN8hookgate4lint7command6checks18async_cannot_block5check17h*
+    .text._ZN8hookgate4lint7command6checks18too_large_to_check5check17h*
     .text._ZN8hookgate4lint7command6checks18wrong_output_field5check17h*
     .text._ZN8hookgate4lint7command6checks19output_goes_nowhere5check17h*
     .text._ZN8hookgate4lint7command6checks19wrong_payload_field5check17h*
     .text._ZN8hookgate4lint7command6checks20relative_script_path5check17h*
     .text._ZN8hookgate4lint7command6checks20unfilled_placeholder4find17h*
     .text._ZN8hookgate4lint7command6checks20unfilled_placeholder5check17h*
-    .text._ZN8hookgate4lint7command6checks21machine_specific_path4home17h*
     .text._ZN8hookgate4lint7command6checks21machine_specific_path5check17h*
     .text._ZN8hookgate4lint7command6checks21script_not_executable5check17h*
     .text._ZN8hookgate4lint7command6checks22single_quoted_variable5check17h*
@@ -1397,21 +1423,18 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate4lint7command6checks26plugin_root_outside_plugin5check17h*
     .text._ZN8hookgate4lint7command6checks27file_path_taken_as_relative5check17h*
     .text._ZN8hookgate4lint7command6checks7bashism5check17h*
-    .text._ZN8hookgate4lint7command6launch2of17h*
+    .text._ZN8hookgate4lint7command6launch11interpreted17h*
+    .text._ZN8hookgate4lint7command6launch8is_shell17h*
     .text._ZN8hookgate4lint7command6launch9unwrapped17h*
     .text._ZN8hookgate4lint7command6reader4read17h*
     .text._ZN8hookgate4lint7command7payload11jq_operands17h*
-    .text._ZN8hookgate4lint7command7payload7reaches17h*
     .text._ZN8hookgate4lint7command7payload9jq_filter17h*
     .text._ZN8hookgate4lint7matcher12alternatives17h*
-    .text._ZN8hookgate4lint7matcher13is_expression17h*
     .text._ZN8hookgate4lint7matcher15permission_rule17h*
     .text._ZN8hookgate4lint7matcher7Matcher3new17h*
-    .text._ZN8hookgate4lint9discovery7Located5hooks17h*
-    .text._ZN8hookgate4lint9discovery7Located5known17h*
-    .text._ZN8hookgate4lint9discovery7Located6plugin17h*
+    .text._ZN8hookgate4lint7matcher7Matcher7matches17h*
+    .text._ZN8hookgate4lint9discovery18collect_candidates17h*
     .text._ZN8hookgate4tree4Node4text17h*
-    .text._ZN8hookgate4tree4Node6inline17h*
     .text._ZN8hookgate5shell6syntax7outline10statements58_$LT$impl$u20$hookgate..shell..syntax..outline..Reader$GT$12refuse_after17h*
     .text._ZN8hookgate5shell6syntax7outline10statements58_$LT$impl$u20$hookgate..shell..syntax..outline..Reader$GT$4read17h*
     .text._ZN8hookgate5shell6syntax7outline10statements58_$LT$impl$u20$hookgate..shell..syntax..outline..Reader$GT$9statement17h*
@@ -1419,8 +1442,9 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate5shell6syntax7outline5words58_$LT$impl$u20$hookgate..shell..syntax..outline..Reader$GT$5parts17h*
     .text._ZN8hookgate5shell6syntax7outline5words58_$LT$impl$u20$hookgate..shell..syntax..outline..Reader$GT$8assemble17h*
     .text._ZN8hookgate5shell6syntax7outline7Outline2of17h*
+    .text._ZN8hookgate6config10LintConfig6extend17h*
     .text._ZN8hookgate8markdown12front_matter17h*
-    .text._ZN8hookgate8settings8document14parse_strictly17h*
+    .text._ZN8hookgate8settings11strict_json5parse17h*
     .text._ZN8hookgate8terminal8complain17h*
     .text._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4find17h*
     .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h*
