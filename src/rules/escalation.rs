@@ -10,7 +10,8 @@ pub const RULE: Rule = Rule {
 Suggests a stronger model when agents of one type keep failing.
 
 After two failures in a row, and again when that type is next started without a stronger model, the
-orchestrator is pointed up the ladder: haiku, sonnet, opus. It is only ever advice.",
+orchestrator is pointed up the ladder: haiku, sonnet, opus. It is only ever advice. An agent fails when its
+call ends in an error or it runs out of turns; a review's verdict on its work does not count.",
     switchable: true,
     allowable: false,
     check,

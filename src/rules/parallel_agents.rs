@@ -46,9 +46,16 @@ fn object_if_full(run: Option<&Run>, case: &Case, out: &mut Decision) {
     }
     let headline = format!("Parallel agents {taken}/{most} — wait for one to finish");
     let verdict = if case.enforces_limits(run) { out.block(headline) } else { out.warn(headline) };
+    let has_own_agents = case.agents().slots(case.facts.now, |_| true) > 0;
     verdict.about(run).measure("agents", taken).advise(match case.facts.agent {
         Some(_) => "Do this part yourself, or name it in your report as work that is left.",
-        None => "End your turn; you will be notified when an agent finishes. Start this one then.",
+        None if has_own_agents => {
+            "End your turn; you will be notified when an agent finishes. Start this one then."
+        }
+        None => {
+            "Another session holds these slots, so you will not be notified. If it was killed, they are free \
+             within ten minutes. Tell the user, and try again then."
+        }
     });
 }
 

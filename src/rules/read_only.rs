@@ -1,7 +1,7 @@
 use super::{Case, Decision, Facts, Rule, RuleId};
 use crate::paths;
 use crate::pipeline::run::Run;
-use crate::shell::{Write, WriteKind};
+use crate::shell::{Effect, Invocation, Repo, Write, WriteKind};
 use crate::words::some_of;
 
 pub const RULE: Rule = Rule {
@@ -15,7 +15,8 @@ symbolic links are resolved, also for files that do not exist yet. In `forge`, p
 read-only.
 
 These may still be written: the workspaces of unfinished runs, files that git ignores, the inside of
-`.git`, devices and, outside the project, temporary folders and Claude Code's plan and memory folders.",
+`.git`, devices and, outside the project, temporary folders and Claude Code's plan and memory folders. If HEAD has
+left the run's branch, a plain `git switch` back to it is allowed.",
     switchable: true,
     allowable: true,
     check,
@@ -25,6 +26,9 @@ fn check(case: &Case, out: &mut Decision) {
     let Some(run) = read_only_run(case).filter(|_| case.facts.event.upcoming().is_some()) else { return };
     let facts = case.facts;
     let mut forbidden: Vec<_> = suspects(case).filter(|write| !facts.scratch.contains(&write.path)).collect();
+    if only_switches_back(run, facts) {
+        forbidden.retain(|write| write.kind != WriteKind::Within || write.path != run.root.tree());
+    }
     forbidden.dedup_by_key(|write| &write.path);
     if forbidden.is_empty() {
         return;
@@ -42,6 +46,21 @@ fn check(case: &Case, out: &mut Decision) {
             run.name()
         ),
     );
+}
+
+/// That is what the other rules advise, so it must be possible.
+fn only_switches_back(run: &Run, facts: &Facts) -> bool {
+    let is_way_back = |effect: &Effect| {
+        matches!(effect, Effect::Switch { repo: Repo::WorkTree(tree), branch }
+            if tree == run.root.tree() && run.branch() == Some(branch))
+    };
+    let is_plain_switch =
+        |git: &Invocation| matches!(&git.args[..], [verb, _branch] if verb == "switch" || verb == "checkout");
+    let mut acting = facts.invocations().filter(|invocation| !invocation.only_looks());
+    run.is_on_another_branch()
+        && facts.effects.iter().any(is_way_back)
+        && acting.next().is_some_and(is_plain_switch)
+        && acting.next().is_none()
 }
 
 pub fn read_only_run<'a>(case: &Case<'a>) -> Option<&'a Run> {

@@ -2,7 +2,7 @@ use hookgate::pipeline::definition::{BUILTIN, Pipeline};
 use serde_json::json;
 
 use crate::driver::Run;
-use crate::support::{Project, bash, source_path};
+use crate::support::{Project, bash, source_path, spawn};
 
 #[test]
 fn each_state_guard_refuses_and_changes_nothing() {
@@ -130,4 +130,42 @@ fn the_engine_tests_no_phase_name() {
             assert!(!source.contains(&format!("\"{}\"", phase.id)), "{} names {}", path.display(), phase.id);
         }
     }
+}
+
+#[test]
+fn a_read_only_phase_allows_the_way_back_to_the_runs_branch() {
+    let project = Project::new();
+    project.git(&["switch", "-C", "main"]);
+    let run = Run::start(project, "Add an export", &[]);
+    run.next();
+    let judge = |command: &str| run.project.hook("pre-tool", bash(command));
+    judge("hookgate next").assert_allowed();
+    run.project.git(&["branch", "other"]);
+    run.project.git(&["switch", "main"]);
+    let back = format!("git switch {}", run.state()["branch"].as_str().unwrap());
+    for command in [&back, "git checkout -", &format!("{back} && git status")] {
+        judge(command).assert_allowed();
+    }
+    for rest in ["--discard-changes", "&& git reset --hard", "&& cargo fmt", "> notes.txt"] {
+        judge(&format!("{back} {rest}")).assert_blocked("R1");
+    }
+    judge("git switch other").assert_blocked("R1");
+}
+
+#[test]
+fn a_session_is_not_told_to_wait_for_another_sessions_agents() {
+    let run = Run::new(&[]);
+    run.next();
+    let start_agent = |session: &str| {
+        let mut payloads = [bash("hookgate next"), spawn("Go")];
+        payloads.iter_mut().for_each(|payload| payload["session_id"] = json!(session));
+        payloads.map(|payload| run.project.hook("pre-tool", payload))[1].clone()
+    };
+    for _ in 0..4 {
+        start_agent("killed").assert_allowed();
+    }
+    start_agent("killed").assert_blocked("you will be notified");
+    start_agent("new").assert_blocked("within ten minutes");
+    run.project.advance_clock(600);
+    start_agent("new").assert_allowed();
 }
