@@ -17,6 +17,9 @@ pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let mut driver = Driver::open(args.run_to_rescue(&project, env)?, &project, env)?;
     if driver.run.owner == Owner::Hookgate && driver.run.pipeline_fault.is_none() {
         driver.change(|engine| engine.resume())?;
+        if driver.run.halt.as_ref().is_some_and(|halt| !halt.doubts_the_work()) {
+            driver.change(|engine| engine.take_passed_nodes())?;
+        }
     }
     let run = &driver.run;
     // A broken ledger must not keep a run halted.

@@ -7,14 +7,12 @@ use serde::Serialize;
 use super::definition::{Content, Phase, Pipeline};
 use super::findings::{self, Finding, Severity};
 use super::state_guards::StateGuard;
-use super::task_list;
+use super::task_list::{self, MOST_TASKS};
 use super::tasks::{Task, Tasks};
 use super::verdict::{self, Grade, Reading, Scale};
 use crate::config::{Limit, Limits};
 use crate::words::some_of;
 use crate::{files, markdown};
-
-const MOST_TASKS: usize = 1000;
 
 /// An artifact's text: `Ok(None)` if there is no such file, `Err` with the cause if it cannot be read.
 pub type Text = Result<Option<String>, String>;
@@ -104,12 +102,12 @@ impl Check {
             _ => {}
         }
         if let Some(scale) = phase.verdict {
-            self.read_verdict(verdict::read(text, scale), scale);
+            self.read_verdict(verdict::read(text, scale), "Verdict", scale);
         } else if phase.graph.is_some() {
             // A node's output is free text, in which a bare FAIL may be about anything.
             match verdict::read_labelled(text, Scale::PassFail) {
                 Reading::Missing => {}
-                reading => self.read_verdict(reading, Scale::PassFail),
+                reading => self.read_verdict(reading, "Status", Scale::PassFail),
             }
         }
         if phase.reviews {
@@ -117,7 +115,7 @@ impl Check {
         }
     }
 
-    fn read_verdict(&mut self, reading: Reading, scale: Scale) {
+    fn read_verdict(&mut self, reading: Reading, label: &str, scale: Scale) {
         let fault = match reading {
             Reading::Found(grade) => return self.grade = Some(grade),
             Reading::Missing => "has no verdict".to_owned(),
@@ -129,7 +127,7 @@ impl Check {
                 )
             }
         };
-        self.errors.push(format!("{fault}; it needs one line `Verdict: X`, where X is {}", scale.choices()));
+        self.errors.push(format!("{fault}; it needs one line `{label}: X`, where X is {}", scale.choices()));
     }
 
     fn read_tasks(&mut self, text: &str, limits: &Limits) {

@@ -223,6 +223,11 @@ impl Pipeline {
             .any(|other| other.id == phase.id)
     }
 
+    /// The phase that lists the tasks.
+    pub fn planner(&self) -> Option<&Phase> {
+        self.phases.iter().find(|phase| phase.content == Content::Tasks)
+    }
+
     /// The phase that reviews each task.
     pub fn task_review(&self) -> Option<&Phase> {
         self.phases.iter().find(|phase| phase.tasks == Some(TaskWork::Review))

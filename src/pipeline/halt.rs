@@ -115,6 +115,11 @@ impl Halt {
         }
     }
 
+    /// Whether a check of the work caused it, so that an agent's own word on that work counts for nothing.
+    pub fn doubts_the_work(&self) -> bool {
+        self.reason == Reason::MaxIterations.to_string()
+    }
+
     pub fn announcement(&self, run: &Run) -> String {
         format!("{}\n{}", Self::BANNER, self.summary(run))
     }

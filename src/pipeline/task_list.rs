@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use super::tasks::{ExecutionMode, Task, TaskId, Tasks};
 use crate::markdown;
 
+pub const MOST_TASKS: usize = 1000;
+const RANGE_MARKS: [&str; 7] = ["-", "–", "..", "...", "…", "to", "through"];
+
 #[derive(Debug, Default)]
 pub struct TaskList {
     pub tasks: Tasks,
@@ -21,6 +24,7 @@ enum Field {
     Files,
 }
 
+/// Stops at the first task past [`MOST_TASKS`].
 pub fn read(text: &str) -> TaskList {
     let mut list = TaskList::default();
     let mut current = None;
@@ -31,6 +35,9 @@ pub fn read(text: &str) -> TaskList {
                 list.faults.push((number, format!("task {id} is already defined on line {first}")));
             }
             list.tasks.0.insert(id, Task { title: title.to_owned(), ..Task::default() });
+            if list.tasks.0.len() > MOST_TASKS {
+                break;
+            }
             (current, fields) = (Some(id), FieldReader::default());
         } else if let Some((field, value)) = fields.read(line) {
             if let Some(task) = current.and_then(|id| list.tasks.0.get_mut(&id))
@@ -56,7 +63,7 @@ fn task_heading(line: &str) -> Option<(TaskId, &str)> {
     let rest = line.trim_start().strip_prefix("##")?.trim_start_matches(['#', ' ', '\t', '*']);
     let (word, rest) = rest.split_at_checked(4)?;
     let rest = rest.trim_start_matches([' ', '\t', '#', '-']);
-    let (digits, title) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+    let (digits, title) = leading_digits(rest);
     // "Task 1.2" is a part of task 1.
     let is_part = title.strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     let title = title
@@ -129,15 +136,36 @@ fn label(line: &str) -> Option<(Field, &str)> {
 fn set(task: &mut Task, field: Field, value: &str) -> Result<(), String> {
     match field {
         Field::Files => task.files.extend(paths(value)),
-        Field::DependsOn => {
-            let numbers = before_any(value, &["("]).split(|c: char| !c.is_ascii_digit());
-            task.depends_on.extend(numbers.filter_map(|number| number.parse().ok().map(TaskId)));
-        }
+        Field::DependsOn => add_dependencies(&mut task.depends_on, value)?,
         Field::Mode => {
             task.execution_mode = mode(value).ok_or("the mode must be sequential, parallel or human_gate")?
         }
     }
     Ok(())
+}
+
+/// The tasks in `1, 3`, in `Tasks 1-3` and in `1 to 3 (why)`.
+fn add_dependencies(all: &mut Vec<TaskId>, value: &str) -> Result<(), String> {
+    let (mut rest, mut previous) = (before_any(value, &["("]), None::<u32>);
+    while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
+        let (gap, text) = rest.split_at(start);
+        let digits;
+        (digits, rest) = leading_digits(text);
+        let Ok(last) = digits.parse() else { continue };
+        let gap = gap.to_lowercase().replace("task", "").replace(['#', '`', '*'], "");
+        let range_start = previous.filter(|first| *first < last && RANGE_MARKS.contains(&gap.trim()));
+        let first = range_start.map_or(last, |first| first + 1);
+        if (last - first) as usize >= MOST_TASKS - all.len() {
+            return Err(format!("a task can depend on at most {MOST_TASKS} others"));
+        }
+        all.extend((first..=last).map(TaskId));
+        previous = Some(last);
+    }
+    Ok(())
+}
+
+fn leading_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()))
 }
 
 fn mode(value: &str) -> Option<ExecutionMode> {
@@ -159,7 +187,11 @@ fn before_any<'a>(text: &'a str, marks: &[&str]) -> &'a str {
 fn paths(value: &str) -> Vec<String> {
     let has_code = |text: &&str| text.matches('`').count() >= 2;
     if let Some(list) = [before_any(value, &[" — ", " ("]), value].into_iter().find(has_code) {
-        return list.split('`').skip(1).step_by(2).map(str::to_owned).collect();
+        let of_part = |(index, part): (usize, &str)| match index % 2 {
+            1 => vec![part.to_owned()],
+            _ => paths_beside_code(part),
+        };
+        return list.split('`').enumerate().flat_map(of_part).collect();
     }
     let list = before_any(value, &[" (", " — ", " – ", " - ", ": "]);
     let list =
@@ -171,6 +203,15 @@ fn paths(value: &str) -> Vec<String> {
         .filter(|item| !["", "none", "n/a", "-"].contains(&item.to_lowercase().as_str()))
         .map(str::to_owned)
         .collect()
+}
+
+/// Beside paths in backticks, most bare text is a remark.
+fn paths_beside_code(text: &str) -> Vec<String> {
+    let looks_like_path = |item: &String| {
+        let inside = item.trim_matches(|c: char| !c.is_alphanumeric());
+        !item.contains(char::is_whitespace) && inside.contains(['/', '.'])
+    };
+    paths(text).into_iter().filter(looks_like_path).collect()
 }
 
 #[cfg(test)]
@@ -195,6 +236,35 @@ mod tests {
             );
             assert_eq!(task.depends_on, [TaskId(1), TaskId(3)], "{body}");
             assert_eq!(task.files, ["src/a.rs", "docs/b c.md"], "{body}");
+        }
+    }
+
+    #[test]
+    fn a_range_names_every_task_in_it() {
+        for (value, expected) in [
+            ("1-3", &[1, 2, 3][..]),
+            ("[1..3, 5]", &[1, 2, 3, 5]),
+            ("Tasks 2–4 (not 1-9)", &[2, 3, 4]),
+            ("Task 1 through Task 3 and #6", &[1, 2, 3, 6]),
+            ("task-1, task-3", &[1, 3]),
+            ("3-1", &[3, 1]),
+        ] {
+            let list = read(&format!("## Task 9: a\ndepends_on: {value}"));
+            let found: Vec<_> = list.tasks.get(TaskId(9)).unwrap().depends_on.iter().map(|id| id.0).collect();
+            assert_eq!(found, expected, "{value}");
+        }
+        assert_eq!(read("## Task 9: a\ndepends_on: 0-4294967295").faults.len(), 1);
+    }
+
+    #[test]
+    fn bare_paths_count_beside_those_in_backticks() {
+        for (value, expected) in [
+            ("src/a, `src/b` (new)", &["src/a", "src/b"][..]),
+            ("`a b.md`, c.rs — why", &["a b.md", "c.rs"]),
+            ("`a.rs` and `b.rs`, maybe more.", &["a.rs", "b.rs"]),
+            ("`a.rs` / `b.rs`.", &["a.rs", "b.rs"]),
+        ] {
+            assert_eq!(paths(value), expected, "{value}");
         }
     }
 

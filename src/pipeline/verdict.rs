@@ -23,6 +23,12 @@ const HEADLINE_WORDS: [&str; 14] = [
     "task",
 ];
 
+/// Off the scale, but plain enough after `Status:`.
+const FAILED_STATUSES: [&str; 3] = ["failed", "failing", "failure"];
+/// These say that the work is over, and cast no doubt on it.
+const FINISHED_STATUSES: [&str; 9] =
+    ["complete", "completed", "done", "finished", "ok", "passed", "succeeded", "success", "successful"];
+
 /// The set of verdicts that a review chooses from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -98,7 +104,9 @@ pub fn read_labelled(text: &str, scale: Scale) -> Reading {
 
 fn mentions_in(text: &str, scale: Scale) -> Mentions {
     let (labelled, bare, headlines) = Default::default();
-    let mut mentions = Mentions { scale, labelled, bare, headlines, says_verdict: false, unknown: None };
+    let (unknown, odd_status) = (None, None);
+    let mut mentions =
+        Mentions { scale, labelled, bare, headlines, says_verdict: false, unknown, odd_status };
     let mut open_label = None;
     for (number, line) in markdown::own_lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric)) {
         let line = without_quotations(&without_hidden_text(&line.replace("\\_", "_")));
@@ -126,6 +134,8 @@ struct Mentions {
     says_verdict: bool,
     /// The first line that labels something as the verdict which is not on the scale.
     unknown: Option<usize>,
+    /// The first line such as `Status: BLOCKED`. Only a labelled verdict outweighs it.
+    odd_status: Option<usize>,
 }
 
 /// A word that announces the verdict.
@@ -152,7 +162,8 @@ impl Mentions {
         let is_settled = self.says_verdict || self.labelled.is_empty();
         let mut voices = [&self.labelled[..], if is_settled { &[] } else { &self.headlines }].concat();
         voices.sort_by_key(|mention| mention.line);
-        self.unknown.map_or_else(|| agreed(&voices), Reading::Unknown)
+        let unknown = self.unknown.or(self.odd_status.filter(|_| voices.is_empty()));
+        unknown.map_or_else(|| agreed(&voices), Reading::Unknown)
     }
 
     /// Returns the label whose value must be on the next line, if there is one.
@@ -190,11 +201,17 @@ impl Mentions {
         if is_meant_as_verdict && !is_known {
             self.unknown.get_or_insert(number);
         }
+        let is_odd = !is_known && after_any_of(value, &FINISHED_STATUSES).is_none();
+        if label == Label::Status && gap.contains(':') && is_odd {
+            self.odd_status.get_or_insert(number);
+        }
     }
 
     /// Returns whether `text` begins with a verdict.
     fn labelled_value(&mut self, line: usize, label: Label, text: &str) -> bool {
-        let Some((grade, rest)) = self.scale.leading(undecorated(text)) else { return false };
+        let failure = after_any_of(text, &FAILED_STATUSES).filter(|_| label == Label::Status);
+        let value = self.scale.leading(undecorated(text)).or(failure.map(|rest| (Grade::Bad, rest)));
+        let Some((grade, rest)) = value else { return false };
         // "Verdict: pass the tests first" is prose.
         if !is_shouted(text) && rest.trim_start().starts_with(char::is_alphanumeric) {
             return false;
@@ -226,6 +243,12 @@ fn agreed(mentions: &[Mention]) -> Reading {
 
 fn is_any_of(word: &str, known: &[&str]) -> bool {
     known.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+/// The rest of `text`, if its first word is one of `known`.
+fn after_any_of<'a>(text: &'a str, known: &[&str]) -> Option<&'a str> {
+    let (start, word) = words(text).next()?;
+    is_any_of(word, known).then(|| &text[start + word.len()..])
 }
 
 /// Each word with its offset. An underscore joins words, but around one it is emphasis.
@@ -326,6 +349,13 @@ mod tests {
             (Approval, "~~Verdict: APPROVE~~\nREVISE", Found(Bad)),
             (Approval, "Verdict: ~~REVISE~~ APPROVE <!-- Verdict: REVISE -->", Found(Good)),
             (PassFail, "a: PASS\nb: FAIL", Conflict(vec![1, 2])),
+            (PassFail, "Status: FAILED - only 3 tests PASS", Found(Bad)),
+            (PassFail, "## Status\n\n❌ Failed.", Found(Bad)),
+            (PassFail, "Status: PASS\nOverall status: failure", Conflict(vec![1, 2])),
+            (PassFail, "3 tests PASS\n**Status:** BLOCKED", Unknown(2)),
+            (PassFail, "Status: 200 OK\nStatus: PASS", Found(Good)),
+            (Approval, "Status: complete\nAPPROVE", Found(Good)),
+            (Approval, "| Status | Check |\nAPPROVE", Found(Good)),
         ] {
             assert_eq!(read(text, scale), expected, "{text:?}");
         }

@@ -69,6 +69,19 @@ fn a_revision_reaches_the_author_and_its_review_is_not_read_twice() {
     run.reach("checkpoint-a").ok("revise Shorter");
     assert!(run.next()["input_files"].to_string().contains("feedback.md"));
     assert!(run.project.read(format!("{}/feedback.md", run.workspace)).contains("Shorter"));
+    assert!(run.reach("phase-3b").next()["input_files"].to_string().contains("feedback.md"));
+    assert!(!run.reach("phase-4").next()["input_files"].to_string().contains("feedback.md"));
+}
+
+#[test]
+fn an_orchestrators_own_tasks_keep_the_human_gates() {
+    for tasks in [r#"{"1":{"title":"Sign"}}"#, r#"{"2":{"title":"Other"}}"#] {
+        let run = Run::with_tasks(Project::without_git(), "## Task 1: Sign\nmode: human_gate\n");
+        run.ok("state phase-complete WS phase-4b");
+        run.ok("state phase-complete WS checkpoint-b");
+        run.ok(&format!("state task-init WS {tasks}"));
+        assert_eq!(run.next()["type"], "human_gate", "{tasks}");
+    }
 }
 
 #[test]

@@ -58,6 +58,45 @@ fn a_failed_node_follows_the_strategy() {
 }
 
 #[test]
+fn a_node_that_does_not_say_it_went_well_does_not_pass() {
+    dag("stop").answer("Status: FAILED - 3 tests fail").assert_stdout("Result: FAIL");
+    for status in ["BLOCKED", "partial", "not done"] {
+        dag("stop").answer(&format!("Status: {status}")).assert_blocked("`Status: X`");
+    }
+    dag("stop").answer("Status: done").assert_allowed();
+}
+
+#[test]
+fn a_node_that_passed_before_a_halt_is_not_run_again() {
+    let run = dag("stop");
+    run.next();
+    run.write("node-1.md", "Status: PASS");
+    run.write("node-2.md", "So far, I have");
+    run.ok("halt --reason max_iterations");
+    run.ok("resume");
+    assert_eq!(outputs(&run.next()).len(), 2, "a failing gate outweighs the node's own word");
+    run.ok("halt");
+    run.ok("resume");
+    let action = run.next();
+    assert!(matches!(outputs(&action)[..], [only] if only.ends_with("node-2.md")), "{action}");
+    run.reach("done").ok("next").assert_stdout("completed: 3/3");
+}
+
+#[test]
+fn single_steps_cannot_pass_a_failed_node() {
+    let run = Run::of_spec("nodes: [{id: a}]");
+    let complete = "state task-update WS 1 implStatus completed";
+    run.next();
+    run.refused(complete, "3a: ");
+    run.write("node-1.md", "Status: FAIL");
+    run.refused(complete, "says FAIL");
+    run.write("node-1.md", "Status: PASS");
+    run.ok(complete);
+    run.write("node-1.md", "Status: FAIL");
+    run.ok("state phase-complete WS dag").assert_stdout("Result: FAIL");
+}
+
+#[test]
 fn status_draws_a_graph_before_and_after_it_starts() {
     let run = dag("stop");
     run.ok("status").assert_stdout("3 c ← 1 (pending)");
@@ -125,6 +164,8 @@ fn every_phase_of_a_rejected_round_is_done_again() {
     run.answer("A new plan").assert_allowed();
     run.refused("report", "`hookgate next` first");
     assert!(run.next()["prompt"].as_str().unwrap().starts_with("Do the `build` part"));
+    assert!(run.next()["input_files"].to_string().contains("check.md"));
+    run.reach("check").refused("report", "3a: ");
 }
 
 #[test]

@@ -160,7 +160,7 @@ impl Engine<'_> {
         let is_bad = work.iter().any(Work::is_bad);
         let result = if is_bad { PhaseResult::Failed } else { PhaseResult::Passed };
         self.chores.push(Chore::Log { phase: phase.id.clone(), result, usage });
-        self.chores.extend(std::mem::take(&mut self.state.engine.superseded).into_iter().map(Chore::Archive));
+        self.archive_spent_feedback(phase);
         match phase.tasks {
             Some(TaskWork::Implement) => self.take_tasks(phase, &work),
             Some(TaskWork::Review) => self.take_reviews(phase, &work)?,
@@ -168,6 +168,21 @@ impl Engine<'_> {
             None => self.accept(phase),
         }
         Ok(())
+    }
+
+    /// A review that sent work back stays for every phase that redoes it, but must be gone before it is
+    /// written anew. A person's note also reaches the next reviewer.
+    fn archive_spent_feedback(&mut self, done: &Phase) {
+        let next = self.pipeline.split_at(&done.id).1.iter().skip(1).find(|phase| !self.is_skipped(phase));
+        let reader = next.filter(|next| next.agent.is_some());
+        let is_needed = |file: &String| match self.pipeline.producer_of(file) {
+            Some(review) => reader.is_some_and(|reader| reader.id != review.id) && review.id != done.id,
+            None => reader.is_some() && done.verdict.is_none(),
+        };
+        let (kept, spent) =
+            std::mem::take(&mut self.state.engine.superseded).into_iter().partition(is_needed);
+        self.state.engine.superseded = kept;
+        self.chores.extend(spent.into_iter().map(Chore::Archive));
     }
 
     /// Passes on an artifact's warnings and findings. Where findings are counted, they decide its grade.

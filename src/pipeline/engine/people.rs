@@ -73,6 +73,18 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
+    /// Nothing can be reported during a halt, so without this, nodes that finished would be given out again.
+    pub fn take_passed_nodes(&mut self) -> Transition {
+        let phase = self.current()?;
+        let started = self.state.tasks.with_status(ImplStatus::InProgress);
+        if phase.graph.is_none() || started.is_empty() {
+            return Ok(());
+        }
+        let mut passed = self.work_of(phase, &started, &[]);
+        passed.retain(|work| work.check.grade.is_some() && !work.is_bad());
+        if passed.is_empty() { Ok(()) } else { self.conclude(phase, passed, Usage::default()) }
+    }
+
     fn reopen_nodes(&mut self, phase: &Phase) {
         let unfinished = self.state.tasks.ids(|task| !task.is_implemented());
         self.chores.extend(unfinished.iter().map(|id| Chore::Archive(phase.artifact_of(*id))));

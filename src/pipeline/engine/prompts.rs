@@ -70,12 +70,14 @@ impl Engine<'_> {
             node.and_then(|node| node.agent.as_deref()).or(phase.agent.as_deref()).unwrap_or(ANY_AGENT);
         let own_prompt = node.map(|node| node.prompt.as_str()).or(phase.prompt.as_deref());
         let output_file = self.workspace.path(&phase.artifacts(task.as_slice()).concat());
-        let (inputs, feedback) = (self.paths(&self.inputs(phase, task)), self.paths(&self.feedback(task)));
+        let (inputs, feedback) =
+            (self.paths(&self.inputs(phase, task)), self.paths(&self.feedback(phase, task)));
+        let to_do = if phase.reviews { "Check that the work now deals" } else { "Deal" };
         let paragraphs = [
             task.and_then(|id| self.title(id)),
             Some(own_prompt.map_or_else(|| usual_prompt(phase, agent), |prompt| prompt.trim().to_owned())),
             file_list("Read first:", &inputs),
-            file_list("The last attempt was sent back. Deal with every point in:", &feedback),
+            file_list(&format!("The last attempt was sent back. {to_do} with every point in:"), &feedback),
             self.bounds(phase),
             self.pipeline.hook_runs_tests.then(|| LEAVE_THE_TESTS.to_owned()),
             Some(format!(
@@ -134,8 +136,10 @@ impl Engine<'_> {
         names
     }
 
-    fn feedback(&self, task: Option<TaskId>) -> Vec<String> {
-        let reviews = self.state.engine.superseded.iter().cloned();
+    /// A reviewer gets a person's note, but no other review: that may be about work that is still to be redone.
+    fn feedback(&self, phase: &Phase, task: Option<TaskId>) -> Vec<String> {
+        let is_for_agent = |file: &&String| !phase.reviews || self.pipeline.producer_of(file).is_none();
+        let reviews = self.state.engine.superseded.iter().filter(is_for_agent).cloned();
         reviews.chain(task.and_then(|id| self.failed_review_of(id))).collect()
     }
 }

@@ -98,7 +98,8 @@ fn about_retry_limit(review: &Phase, retries: &Retries) -> Question {
         (None, _) => "task-retry-limit".to_owned(),
     };
     let text = format!(
-        "{} has sent back {} {} times. Approving accepts the work as it is.",
+        "{} has sent back {} {} times. Approving accepts the work as it is; \
+         for another round, use `! hookgate revise \"NOTE\"` instead.",
         review.id, retries.name, retries.count
     );
     Question::new(&name, text, YES_OR_NO)

@@ -5,7 +5,7 @@ use super::{ASK_NEXT, Chore, Engine, Transition, Usage};
 use crate::pipeline::definition::{Phase, Step, TaskWork};
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
-use crate::pipeline::tasks::{ImplStatus, ReviewStatus, Task, TaskId, Tasks};
+use crate::pipeline::tasks::{ExecutionMode, ImplStatus, ReviewStatus, Task, TaskId, Tasks};
 use crate::pipeline::verdict::Grade;
 
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +72,7 @@ impl<'a> Engine<'a> {
         if phase.tasks == Some(TaskWork::Implement) {
             // A task that is already done keeps the review that it has.
             let done = self.state.tasks.ids(Task::is_implemented);
-            work.retain(|work| work.task.is_none_or(|id| !done.contains(&id)));
+            work.retain(|work| work.is_bad() || work.task.is_none_or(|id| !done.contains(&id)));
         }
         self.conclude(phase, work, Usage::default())
     }
@@ -107,7 +107,7 @@ impl<'a> Engine<'a> {
     pub fn init_tasks(&mut self, given: Option<Tasks>) -> Transition {
         self.check_tasks_may_be_set()?;
         let mut tasks = match given {
-            Some(tasks) => tasks,
+            Some(tasks) => self.with_human_gates(tasks),
             None => self.listed_tasks()?,
         };
         if let Some(cycle) = tasks.cycle() {
@@ -122,6 +122,19 @@ impl<'a> Engine<'a> {
         }
         self.state.tasks = tasks;
         Ok(())
+    }
+
+    /// What the list of tasks leaves to a person stays theirs, whatever the orchestrator makes of it.
+    fn with_human_gates(&self, mut tasks: Tasks) -> Tasks {
+        let Some(planner @ Phase { artifact: Some(name), .. }) = self.pipeline.planner() else {
+            return tasks;
+        };
+        for (id, gate) in
+            self.check(planner, name).tasks.0.into_iter().filter(|(_, task)| task.is_human_gate())
+        {
+            tasks.0.entry(id).or_insert(gate).execution_mode = ExecutionMode::HumanGate;
+        }
+        tasks
     }
 
     fn check_tasks_may_be_set(&self) -> Transition {
@@ -153,6 +166,9 @@ impl<'a> Engine<'a> {
         if matches!(field, TaskField::ReviewStatus(_)) && task.has_passed() {
             Refusal::of(self.unreviewed(id))?;
         }
+        if phase.graph.is_some() && matches!(field, TaskField::ImplStatus(ImplStatus::Completed)) {
+            self.check_node_passed(phase, id)?;
+        }
         if self.state.human_gate().is_some_and(|(gate, _)| gate == id) && task.is_implemented() {
             return self.approve();
         }
@@ -166,6 +182,15 @@ impl<'a> Engine<'a> {
         }
         self.state.tasks.0.insert(id, task);
         Ok(())
+    }
+
+    fn check_node_passed(&self, phase: &Phase, id: TaskId) -> Transition {
+        let work = self.work_of(phase, &[id], &[]);
+        let failures = work.iter().filter(|work| work.is_bad()).map(|work| {
+            let cause = format!("node {id} cannot complete: {} says FAIL", work.check.file);
+            StateGuard::Content.objects(cause, "Run `hookgate report`, which follows the failure strategy.")
+        });
+        Refusal::of(failures.chain(self.faults_in(phase, &work)))
     }
 
     fn unreviewed(&self, id: TaskId) -> Option<Objection> {

@@ -4,7 +4,7 @@ use super::completion::Work;
 use super::completion_gate::GraphResult;
 use super::{Chore, Engine, Transition, completion_gate};
 use crate::config::Limit;
-use crate::pipeline::definition::{Content, Counter, FailureStrategy, Phase, TaskWork};
+use crate::pipeline::definition::{Counter, FailureStrategy, Phase, TaskWork};
 use crate::pipeline::halt::Reason;
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Refusal, StateGuard};
@@ -75,8 +75,7 @@ impl Engine<'_> {
 
     /// The tasks in the artifact that lists them. If its phase was skipped, the request is the one task.
     pub(super) fn listed_tasks(&mut self) -> Transition<Tasks> {
-        let planner = self.pipeline.phases.iter().find(|phase| phase.content == Content::Tasks);
-        let Some(planner @ Phase { artifact: Some(name), .. }) = planner else {
+        let Some(planner @ Phase { artifact: Some(name), .. }) = self.pipeline.planner() else {
             return Err(
                 StateGuard::TasksExist.refuses("no phase of this pipeline lists tasks", super::ASK_NEXT)
             );
