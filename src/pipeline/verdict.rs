@@ -1,33 +1,32 @@
 //! The one reader of review verdicts, for artifacts and for agents' reports alike.
 
+mod status;
+
 use serde::{Deserialize, Serialize};
 
+use self::status::{Status, Tone};
 use crate::markdown;
 
 /// A longer line that ends in "verdict" is a sentence.
 const MOST_WORDS_IN_HEADING: usize = 3;
-const HEADLINE_WORDS: [&str; 14] = [
+const HEADLINE_WORDS: [&str; 16] = [
     "assessment",
     "code",
     "conclusion",
     "decision",
     "design",
     "final",
+    "node",
     "of",
     "outcome",
     "overall",
     "recommendation",
     "result",
     "review",
+    "step",
     "summary",
     "task",
 ];
-
-/// Off the scale, but plain enough after `Status:`.
-const FAILED_STATUSES: [&str; 3] = ["failed", "failing", "failure"];
-/// These say that the work is over, and cast no doubt on it.
-const FINISHED_STATUSES: [&str; 9] =
-    ["complete", "completed", "done", "finished", "ok", "passed", "succeeded", "success", "successful"];
 
 /// The set of verdicts that a review chooses from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,25 +90,36 @@ impl Scale {
 /// A labelled verdict counts anywhere; a bare upper-case one counts if nothing else is said.
 pub fn read(text: &str, scale: Scale) -> Reading {
     let mentions = mentions_in(text, scale);
-    match mentions.labelled() {
+    let reading = match mentions.labelled() {
         Reading::Missing => agreed(&mentions.bare),
         reading => reading,
+    };
+    mentions.unless_doubted(reading, &status::all_in(text))
+}
+
+/// For an agent's account of its own work, which need not give a verdict at all.
+pub fn read_labelled(text: &str, scale: Scale) -> Reading {
+    let (mut mentions, statuses) = (mentions_in(text, scale), status::all_in(text));
+    if !mentions.says_verdict {
+        mentions.labelled.extend(statuses.iter().filter_map(Status::as_mention));
+    }
+    match (mentions.labelled(), statuses.first()) {
+        (Reading::Missing, Some(unclear)) => Reading::Unknown(unclear.line),
+        (reading, _) => mentions.unless_doubted(reading, &statuses),
     }
 }
 
-/// For a text that need not give a verdict at all.
-pub fn read_labelled(text: &str, scale: Scale) -> Reading {
-    mentions_in(text, scale).labelled()
+/// Each line that says something, without what it hides or quotes.
+fn own_text(text: &str) -> impl Iterator<Item = (usize, String)> {
+    let lines = markdown::own_lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric));
+    lines.map(|(number, line)| (number, without_quotations(&without_hidden_text(&line.replace("\\_", "_")))))
 }
 
 fn mentions_in(text: &str, scale: Scale) -> Mentions {
     let (labelled, bare, headlines) = Default::default();
-    let (unknown, odd_status) = (None, None);
-    let mut mentions =
-        Mentions { scale, labelled, bare, headlines, says_verdict: false, unknown, odd_status };
+    let mut mentions = Mentions { scale, labelled, bare, headlines, says_verdict: false, unknown: None };
     let mut open_label = None;
-    for (number, line) in markdown::own_lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric)) {
-        let line = without_quotations(&without_hidden_text(&line.replace("\\_", "_")));
+    for (number, line) in own_text(text) {
         if let Some(label) = open_label {
             mentions.labelled_value(number, label, &line);
         }
@@ -134,8 +144,6 @@ struct Mentions {
     says_verdict: bool,
     /// The first line that labels something as the verdict which is not on the scale.
     unknown: Option<usize>,
-    /// The first line such as `Status: BLOCKED`. Only a labelled verdict outweighs it.
-    odd_status: Option<usize>,
 }
 
 /// A word that announces the verdict.
@@ -162,8 +170,14 @@ impl Mentions {
         let is_settled = self.says_verdict || self.labelled.is_empty();
         let mut voices = [&self.labelled[..], if is_settled { &[] } else { &self.headlines }].concat();
         voices.sort_by_key(|mention| mention.line);
-        let unknown = self.unknown.or(self.odd_status.filter(|_| voices.is_empty()));
-        unknown.map_or_else(|| agreed(&voices), Reading::Unknown)
+        self.unknown.map_or_else(|| agreed(&voices), Reading::Unknown)
+    }
+
+    /// Only the word "verdict" lets work pass whose status is failed or unfinished.
+    fn unless_doubted(&self, reading: Reading, statuses: &[Status]) -> Reading {
+        let passes = matches!(reading, Reading::Found(Grade::Good | Grade::GoodWithNotes));
+        let doubt = statuses.iter().find(|status| matches!(status.tone, Tone::Failed | Tone::Unfinished));
+        doubt.filter(|_| passes && !self.says_verdict).map_or(reading, |doubt| Reading::Unknown(doubt.line))
     }
 
     /// Returns the label whose value must be on the next line, if there is one.
@@ -186,7 +200,7 @@ impl Mentions {
                 None => {}
             }
             previous = word;
-            is_headline &= word.parse::<u32>().is_ok() || is_any_of(word, &HEADLINE_WORDS);
+            is_headline &= is_headline_word(word);
         }
         None
     }
@@ -201,17 +215,11 @@ impl Mentions {
         if is_meant_as_verdict && !is_known {
             self.unknown.get_or_insert(number);
         }
-        let is_odd = !is_known && after_any_of(value, &FINISHED_STATUSES).is_none();
-        if label == Label::Status && gap.contains(':') && is_odd {
-            self.odd_status.get_or_insert(number);
-        }
     }
 
     /// Returns whether `text` begins with a verdict.
     fn labelled_value(&mut self, line: usize, label: Label, text: &str) -> bool {
-        let failure = after_any_of(text, &FAILED_STATUSES).filter(|_| label == Label::Status);
-        let value = self.scale.leading(undecorated(text)).or(failure.map(|rest| (Grade::Bad, rest)));
-        let Some((grade, rest)) = value else { return false };
+        let Some((grade, rest)) = self.scale.leading(undecorated(text)) else { return false };
         // "Verdict: pass the tests first" is prose.
         if !is_shouted(text) && rest.trim_start().starts_with(char::is_alphanumeric) {
             return false;
@@ -241,14 +249,12 @@ fn agreed(mentions: &[Mention]) -> Reading {
     Reading::Conflict(lines)
 }
 
-fn is_any_of(word: &str, known: &[&str]) -> bool {
-    known.iter().any(|known| word.eq_ignore_ascii_case(known))
+fn is_headline_word(word: &str) -> bool {
+    word.parse::<u32>().is_ok() || is_any_of(word, &HEADLINE_WORDS)
 }
 
-/// The rest of `text`, if its first word is one of `known`.
-fn after_any_of<'a>(text: &'a str, known: &[&str]) -> Option<&'a str> {
-    let (start, word) = words(text).next()?;
-    is_any_of(word, known).then(|| &text[start + word.len()..])
+fn is_any_of(word: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
 /// Each word with its offset. An underscore joins words, but around one it is emphasis.
@@ -349,15 +355,40 @@ mod tests {
             (Approval, "~~Verdict: APPROVE~~\nREVISE", Found(Bad)),
             (Approval, "Verdict: ~~REVISE~~ APPROVE <!-- Verdict: REVISE -->", Found(Good)),
             (PassFail, "a: PASS\nb: FAIL", Conflict(vec![1, 2])),
-            (PassFail, "Status: FAILED - only 3 tests PASS", Found(Bad)),
-            (PassFail, "## Status\n\n❌ Failed.", Found(Bad)),
-            (PassFail, "Status: PASS\nOverall status: failure", Conflict(vec![1, 2])),
+            (PassFail, "Status: FAILED - only 3 tests PASS", Unknown(1)),
+            (PassFail, "Status: PASS\nOverall status: failure", Unknown(2)),
             (PassFail, "3 tests PASS\n**Status:** BLOCKED", Unknown(2)),
-            (PassFail, "Status: 200 OK\nStatus: PASS", Found(Good)),
-            (Approval, "Status: complete\nAPPROVE", Found(Good)),
-            (Approval, "| Status | Check |\nAPPROVE", Found(Good)),
+            (PassFail, "Status: complete", Missing),
+            (Approval, "# Review: APPROVE\n- Status: Resolved", Found(Good)),
+            (Approval, "# Review: REVISE\n- Status: Open", Found(Bad)),
+            (Approval, "## Verdict: APPROVE\nStatus: failing", Found(Good)),
         ] {
             assert_eq!(read(text, scale), expected, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn an_agents_own_status_is_read_as_models_write_it() {
+        for (text, expected) in [
+            ("Status: FAILED - 3 tests fail", Found(Bad)),
+            ("## Status\n\n❌ Failed.", Found(Bad)),
+            ("Task status: FAILED", Found(Bad)),
+            ("## Node 1 Status: FAIL", Found(Bad)),
+            ("## Status\n\nBLOCKED - no credentials", Unknown(3)),
+            ("**Status:**\nPARTIAL", Unknown(2)),
+            ("Status - blocked", Unknown(1)),
+            ("| Status | BLOCKED |", Unknown(1)),
+            ("Status: needs a decision", Unknown(1)),
+            ("Status: BLOCKED\n### lint\nStatus: PASS", Unknown(1)),
+            ("Status: DONE\nOverall: FAIL", Conflict(vec![1, 2])),
+            ("Status: PASSED\n### Before\nStatus: failing", Conflict(vec![1, 3])),
+            ("Status: Done\n| Status | Failed | Passed |", Found(Good)),
+            ("Status: 200 OK\nStatus: PASS", Found(Good)),
+            ("Step 2 status: PASS", Found(Good)),
+            ("## Status\nFailing tests were fixed.", Missing),
+            ("Status codes are mapped.\nTest status: failed", Missing),
+        ] {
+            assert_eq!(read_labelled(text, PassFail), expected, "{text:?}");
         }
     }
 }
