@@ -1,5 +1,6 @@
 //! Committing some files, and nothing else that the user has staged.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -46,24 +47,59 @@ impl<'a> Draft<'a> {
         Ok(changes)
     }
 
-    /// Commits `files` as they are in the work tree. `how` are the options for `git commit`.
+    /// Commits `files` as `git add` would take them. `how` are the options for `git commit`.
     pub fn commit(&self, files: &[PathBuf], how: &[&str]) -> Result<()> {
-        let names = join_paths(files);
-        let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-        stdout_of(self.git(&update).input(names.clone()))?;
+        let (before, untracked) = (self.repo.head_commit(), self.untracked_on_purpose(files)?);
+        let kept = Vec::from_iter(&set_of(files) - &set_of(&untracked));
+        self.update(&["--add", "--remove", "--replace"], &kept)?;
+        self.update(&["--force-remove"], &untracked)?;
         let is_same = self.git(&["diff", "--cached", "--quiet"]).output().is_ok_and(|diff| diff.succeeded());
         if !is_same {
             stdout_of(self.git(&["commit", "--quiet"]).args(how).timeout(COMMIT_TIMEOUT))
                 .context("git commit failed")?;
         }
-        // The commit stands even if the user's index is locked; the files then show as modified.
+        self.refresh_users_index(files, before.as_deref());
+        Ok(())
+    }
+
+    /// Those that `git rm --cached` has let go and git ignores, such as a file of secrets.
+    fn untracked_on_purpose(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let removals = ["diff", "--cached", "--name-only", "--no-renames", "--diff-filter=D", "-z"];
+        let removed = stdout_of(self.repo.git(removals))?;
+        let is_still_there = |file: &PathBuf| self.repo.work_tree.join(file).symlink_metadata().is_ok();
+        let removed = split_paths(&removed).map(PathBuf::from).filter(is_still_there);
+        let candidates = Vec::from_iter(&removed.collect::<BTreeSet<_>>() & &set_of(files));
+        if candidates.is_empty() { Ok(candidates) } else { self.repo.ignored(&candidates) }
+    }
+
+    fn update(&self, how: &[&str], files: &[PathBuf]) -> Result<()> {
+        if !files.is_empty() {
+            stdout_of(
+                self.git(&["update-index"]).args(how).args(["-z", "--stdin"]).input(join_paths(files)),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Also for what a commit hook has added, or the user's next commit would take it back. The commit
+    /// stands even if their index is locked; the files then show as modified.
+    fn refresh_users_index(&self, files: &[PathBuf], before: Option<&str>) {
+        let committed = match before {
+            Some(before) => self.repo.files_between(before, "HEAD"),
+            None => stdout_of(self.git(&["ls-files", "-z"]))
+                .map(|all| split_paths(&all).map(PathBuf::from).collect()),
+        };
+        let names = join_paths([files, &committed.unwrap_or_default()].concat());
         let reset =
             self.repo.git(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD"]);
         stdout_of(reset.env("GIT_LITERAL_PATHSPECS", "1").input(names)).ok();
-        Ok(())
     }
 
     fn git(&self, args: &[&str]) -> Process {
         self.repo.git(args).env("GIT_INDEX_FILE", self.folder.path().join("index"))
     }
+}
+
+fn set_of(files: &[PathBuf]) -> BTreeSet<PathBuf> {
+    files.iter().cloned().collect()
 }

@@ -26,6 +26,8 @@ pub struct FinalCommit<'a> {
     pub branch: Option<&'a str>,
     /// Says which branches are protected.
     pub config: &'a Config,
+    /// What HEAD was when the run began, if that is known.
+    pub start_commit: Option<&'a str>,
     pub push: bool,
     /// Change nothing, and contact no remote.
     pub dry_run: bool,
@@ -57,9 +59,9 @@ impl FinalCommit<'_> {
     }
 
     fn commit(&self, draft: &Draft, changed: &[PathBuf]) -> Result<Commit> {
-        let (commit, options): (_, &[&str]) = match self.protected_branch_with_head()? {
+        let (commit, options): (_, &[&str]) = match self.reason_to_keep_head()? {
             None => (Commit::Amend, &["--amend", "--no-edit", "--allow-empty", "--cleanup=verbatim"]),
-            Some(shared_with) => (Commit::New { shared_with }, &["--message", NEW_COMMIT_MESSAGE]),
+            Some(reason) => (Commit::New { reason }, &["--message", NEW_COMMIT_MESSAGE]),
         };
         if !self.dry_run {
             draft.commit(changed, options)?;
@@ -76,6 +78,20 @@ impl FinalCommit<'_> {
         let inside = workspace.strip_prefix(&self.repo.work_tree).ok();
         let inside = inside.context("the run's workspace lies outside the repository")?;
         Ok(self.names.iter().map(|name| inside.join(name)).collect())
+    }
+
+    /// Why the last commit is not the run's to rewrite.
+    fn reason_to_keep_head(&self) -> Result<Option<String>> {
+        if let Some(branch) = self.protected_branch_with_head()? {
+            return Ok(Some(format!("{branch} contains the last one")));
+        }
+        if self.start_commit.is_some_and(|start| self.repo.head_commit().as_deref() == Some(start)) {
+            return Ok(Some("the last one is from before the run".to_owned()));
+        }
+        let author = self.repo.ask(["log", "-1", "--no-show-signature", "--format=<%ae>", "HEAD", "--"])?;
+        let user = self.repo.ask(["var", "GIT_AUTHOR_IDENT"]);
+        let is_foreign = user.is_ok_and(|user| !user.to_lowercase().contains(&author.to_lowercase()));
+        Ok(is_foreign.then(|| "the last one is someone else's".to_owned()))
     }
 
     /// A protected branch, local or remote-tracking, that contains the last commit.

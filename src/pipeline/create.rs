@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::definition::{Effort, Phase, Pipeline};
+use super::delivery;
 use super::request::{REQUEST_FILE, Request};
 use super::run::{PIPELINE_FILE, Run, STATE_FILE};
 use super::state::{self, State, Status, Timestamps};
@@ -28,8 +29,9 @@ impl NewRun {
         let (root, slug) = (&project.root, self.request.slug());
         let mut state = self.first_state(&slug, now);
         if let Some(repo) = &root.repo {
-            let dirty = repo.dirty_files()?.into_iter().map(|file| state::file_key(&file));
+            let dirty = repo.dirty_files()?.into_iter().flat_map(|file| delivery::file_keys(repo, &file));
             state.engine.dirty_at_start = dirty.collect();
+            state.engine.start_commit = repo.head_commit();
             state.branch = repo.branch().filter(|branch| !project.config.protects(branch));
             state.use_current_branch = state.branch.is_some();
         }

@@ -1,20 +1,23 @@
 //! A run's git work: batch commits, the push before its pull request, and the final commit.
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
 use super::engine::Batch;
 use super::run::{Run, STATE_FILE, SUMMARY_FILE};
-use super::state::file_key;
 use crate::config::Config;
+use crate::digest::Digest;
 use crate::git::final_commit::{self, FinalCommit, Push};
 use crate::git::{Draft, Repository};
 use crate::paths;
 use crate::words::some_of;
 
 const NO_REPOSITORY: &str = "the project is not a git repository";
+pub const LEFT_TO_THE_USER: &str =
+    "It is not tried again: to keep the run's summary.md and state.json, commit and push them yourself.";
 const TRY_AGAIN: &str = "Put that right, and run `hookgate next` again.";
 
 /// The work tree's changed files, by what a batch commit does with them.
@@ -61,6 +64,15 @@ pub fn left_behind(run: &Run, config: &Config) -> Option<String> {
         .then(|| format!("Changed since the run began, but in none of its commits: {}.", list(&files)))
 }
 
+/// What a file is known by: its name, and what stays the same when it is moved. Neither reveals anything.
+pub fn file_keys(repo: &Repository, file: &Path) -> Vec<String> {
+    let name = Digest::of_bytes(file.as_os_str().as_encoded_bytes());
+    let identity = repo.work_tree.join(file).symlink_metadata().ok().map(|file| {
+        Digest::of_bytes(format!("{} {}.{}", file.ino(), file.mtime(), file.mtime_nsec()).as_bytes())
+    });
+    [name].iter().chain(&identity).map(Digest::to_string).collect()
+}
+
 fn list(files: &[PathBuf]) -> String {
     some_of(files.iter().map(|file| file.to_string_lossy()), 10)
 }
@@ -85,7 +97,8 @@ fn sort_changes(run: &Run, repo: &Repository, config: &Config, claims: &[String]
             || patterns
                 .iter()
                 .any(|pattern| fast_glob::glob_match(pattern, file.as_os_str().as_encoded_bytes()));
-        let was_dirty = run.state.engine.dirty_at_start.contains(&file_key(&file));
+        let was_dirty =
+            file_keys(repo, &file).iter().any(|key| run.state.engine.dirty_at_start.contains(key));
         match (is_claimed, was_dirty) {
             (true, false) => changed.taken.push(file),
             (true, true) => changed.held_back.push(file),
@@ -123,6 +136,7 @@ pub fn final_commit(run: &Run, config: &Config, dry_run: bool) -> (String, bool)
     let Some(repo) = &run.root.repo else { return (format!("No final commit: {NO_REPOSITORY}"), false) };
     let (workspace, names) = (&run.workspace, &[SUMMARY_FILE, STATE_FILE]);
     let (branch, push) = (run.branch(), !run.state.skip_pr);
-    let outcome = FinalCommit { repo, workspace, names, branch, config, push, dry_run }.run();
+    let start_commit = run.state.engine.start_commit.as_deref();
+    let outcome = FinalCommit { repo, workspace, names, branch, config, start_commit, push, dry_run }.run();
     (outcome.to_string(), outcome.is_trouble())
 }

@@ -82,9 +82,15 @@ impl<'a> Driver<'a> {
             let way_back = format!("git switch {}", shell_word(own));
             self.warnings.push(format!("the run's branch is not checked out; go back with `{way_back}`"));
         }
+        let mut undelivered = None;
         loop {
             match self.advance(|engine| engine.due())? {
-                Due::Action(action) => return Ok(*action),
+                Due::Action(mut action) => {
+                    if let (Action::Done { summary, .. }, Some(trouble)) = (&mut *action, undelivered) {
+                        *summary = format!("{summary}\n{trouble} {}", delivery::LEFT_TO_THE_USER);
+                    }
+                    return Ok(*action);
+                }
                 Due::BatchCommit(batch) => self.commit(&batch)?,
                 Due::Push => match delivery::push(&self.run, &self.project.config)? {
                     Pushed::Yes => self.change(|engine| engine.pushed())?,
@@ -92,6 +98,7 @@ impl<'a> Driver<'a> {
                 },
                 Due::FinalCommit => {
                     let (text, is_trouble) = delivery::final_commit(&self.run, &self.project.config, false);
+                    undelivered = is_trouble.then(|| text.clone());
                     if is_trouble { &mut self.warnings } else { &mut self.messages }.push(text);
                 }
             }

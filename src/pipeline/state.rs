@@ -70,8 +70,11 @@ pub struct State {
 #[serde(default, rename_all = "camelCase")]
 pub struct EngineMemory {
     /// The user's own uncommitted files, which no batch commit may take. The state gets pushed, so it
-    /// holds [`file_key`]s and not their names.
+    /// holds digests and not their names.
     pub dirty_at_start: BTreeSet<String>,
+    /// HEAD when the run began, which the final commit must not rewrite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_commit: Option<String>,
     /// The tasks that the next batch commit is for.
     pub batch: Vec<TaskId>,
     /// The reviews that sent work back. They are archived once it has been redone.
@@ -258,10 +261,6 @@ impl State {
         let position = (&self.current_phase, self.status, self.completed_phases.len());
         Digest::of(&(position, &self.revisions, &self.engine.rounds, self.needs_batch_commit, &self.tasks))
     }
-}
-
-pub fn file_key(file: &std::path::Path) -> String {
-    Digest::of_bytes(file.as_os_str().as_encoded_bytes()).to_string()
 }
 
 /// Reads null as the type's default, since claude-forge writes empty lists that way.

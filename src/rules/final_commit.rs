@@ -13,9 +13,9 @@ It acts after a command that gave a program the arguments `phase-complete WORKSP
 `state.json` confirms that. `summary.md` and `state.json`, and nothing else, are amended into the last
 commit, which is pushed with a lease.
 
-It acts only on the run's own branch and never on a protected one. If a protected branch contains the
-last commit, it makes a new commit instead. It does not push under `skipPr`, and does nothing for a
-version 1 `investigation`. Running it twice is harmless.",
+It acts only on the run's own branch and never on a protected one. It makes a new commit instead if
+the last one is on a protected branch, has another author, or was there at `hookgate start`. It does not
+push under `skipPr`, and does nothing for a version 1 `investigation`. Running it twice is harmless.",
     switchable: true,
     allowable: false,
     check,

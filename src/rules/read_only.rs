@@ -54,8 +54,11 @@ fn only_switches_back(run: &Run, facts: &Facts) -> bool {
         matches!(effect, Effect::Switch { repo: Repo::WorkTree(tree), branch }
             if tree == run.root.tree() && run.branch() == Some(branch))
     };
-    let is_plain_switch =
-        |git: &Invocation| matches!(&git.args[..], [verb, _branch] if verb == "switch" || verb == "checkout");
+    let is_plain_switch = |git: &Invocation| {
+        let words: Vec<_> =
+            git.args.iter().map(String::as_str).filter(|arg| !matches!(*arg, "-q" | "--quiet")).collect();
+        matches!(words[..], ["switch" | "checkout", _branch])
+    };
     let mut acting = facts.invocations().filter(|invocation| !invocation.only_looks());
     run.is_on_another_branch()
         && facts.effects.iter().any(is_way_back)

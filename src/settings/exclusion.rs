@@ -20,9 +20,12 @@ pub fn add(local_settings: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A file that still holds the user's own settings stays private.
+/// A file that still holds the user's own settings stays private, also in another work tree: they share the list.
 pub fn remove(local_settings: &Path) -> Result<()> {
     let Some((repo, _)) = locate(local_settings).filter(|(_, file)| !file.exists()) else { return Ok(()) };
+    if repo.common_dir.join("worktrees").exists() {
+        return Ok(());
+    }
     edit(&repo, |text| text.strip_suffix(LINES).map_or_else(|| text.replace(LINES, "\n"), str::to_owned))
 }
 

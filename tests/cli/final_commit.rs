@@ -158,6 +158,16 @@ fn a_commit_that_a_protected_branch_contains_is_not_rewritten() {
 }
 
 #[test]
+fn someone_elses_commit_is_not_rewritten() {
+    let project = published();
+    colleague(&project, "git commit -q --allow-empty -m Theirs --author 'Other <other@example.com>'");
+    project.sh("git pull -q");
+    let before = head(&project);
+    complete(&project).assert_warned("someone else's").assert_warned("Pushed to origin");
+    assert_eq!(project.git(&["rev-parse", "HEAD~"]), before);
+}
+
+#[test]
 fn a_branch_that_tracks_main_is_pushed_under_its_own_name() {
     let project = Project::new();
     project.add_remote();

@@ -318,6 +318,14 @@ fn unusable_permissions_stop_init_before_it_writes() {
 }
 
 #[test]
+fn another_work_trees_private_file_stays_private() {
+    let project = Project::new();
+    project.sh("hookgate init; git worktree add -q ../other; cd ../other; hookgate init");
+    project.hookgate(&["uninstall"]).assert_status(0);
+    assert_eq!(project.git(&["-C", "../other", "check-ignore", LOCAL]), LOCAL);
+}
+
+#[test]
 fn the_private_file_is_kept_out_of_commits() {
     let project = Project::new();
     project.write(".git/info/exclude", "*.log");

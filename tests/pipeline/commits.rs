@@ -21,6 +21,89 @@ fn a_batch_takes_only_what_its_tasks_declared_or_edited() {
     assert!(summary.contains("in none of its commits: staged, stray."), "{summary}");
 }
 
+/// A run after `setup`, whose one task has had the agent run `work`, and is ready to be committed.
+fn after_task(setup: &str, files: &str, work: &str) -> Run {
+    let project = Project::new();
+    project.sh(setup);
+    let run = Run::with_tasks(project, &format!("## Task 1: One\nfiles: {files}"));
+    run.next();
+    run.project.hook("pre-tool", bash("hookgate next")).assert_allowed();
+    run.project.hook("pre-tool", bash(work)).assert_allowed();
+    run.project.sh(work);
+    run.answer("Done").assert_allowed();
+    run
+}
+
+fn last_commit(run: &Run) -> String {
+    run.project.git(&["show", "--format=", "--name-status", "--no-renames"])
+}
+
+#[test]
+fn a_file_that_was_untracked_and_ignored_stays_out_of_git() {
+    let work =
+        "echo .env >.gitignore; git rm -q --cached .env; echo secret >.env; git rm -q again; echo b >again";
+    let run = after_task("echo a | tee .env >again; git add .; git commit -qm More", "none", work);
+    run.next();
+    assert_eq!(last_commit(&run), "D\t.env\nA\t.gitignore\nM\tagain");
+    assert_eq!(run.project.read(".env"), "secret\n");
+    assert_eq!(run.project.git(&["status", "--short", ":!.specs"]), "");
+}
+
+#[test]
+fn a_moved_folder_is_committed_whole_but_for_the_users_own_changes() {
+    let setup = "mkdir old; echo a | tee old/a >old/b; git add .; git commit -qm More; echo mine | tee -a old/b >old/c";
+    for work in ["git mv old new", "mv old new"] {
+        let run = after_task(setup, "none", work);
+        run.ok("next").assert_stderr("before the run: ").assert_stderr("new/c");
+        assert_eq!(last_commit(&run), "A\tnew/a\nD\told/a", "{work}");
+    }
+}
+
+const ENABLE_HOOK: &str = "chmod +x .git/hooks/pre-commit";
+
+#[test]
+fn what_a_commit_hook_adds_is_not_taken_back_by_the_next_commit() {
+    let run = after_task("true", "a", "echo a >a");
+    run.project.write(
+        ".git/hooks/pre-commit",
+        "#!/bin/sh\necho more | tee made >>README.md; git add made README.md",
+    );
+    run.project.sh(ENABLE_HOOK);
+    run.next();
+    assert_eq!(last_commit(&run), "M\tREADME.md\nA\ta\nA\tmade");
+    assert_eq!(run.project.git(&["status", "--short", ":!.specs"]), "");
+}
+
+#[test]
+fn what_mends_a_failed_commit_is_part_of_it() {
+    let run = after_task("true", "a", "echo a >a");
+    run.project.write(".git/hooks/pre-commit", "#!/bin/sh\ntest -e mended");
+    run.project.sh(ENABLE_HOOK);
+    run.call("next").assert_stderr("cannot make the batch commit");
+    run.project.hook("pre-tool", bash("touch mended")).assert_allowed();
+    run.project.sh("touch mended");
+    run.ok("next").assert_stderr("Committed a, mended.");
+}
+
+#[test]
+fn done_says_that_the_final_commit_failed() {
+    let run = Run::start(Project::new(), "Add an export", &["--effort", "S", "--no-pr"]);
+    run.reach("final-summary").answer("Fine").assert_allowed();
+    run.project.write(".git/hooks/pre-commit", "#!/bin/sh\necho untidy; false");
+    run.project.sh(ENABLE_HOOK);
+    let summary = run.next()["summary"].to_string();
+    assert!(summary.contains("untidy") && summary.contains("push them yourself"), "{summary}");
+}
+
+#[test]
+fn a_commit_from_before_the_run_is_not_rewritten() {
+    let project = Project::new();
+    project.sh("git commit -q --allow-empty -m Earlier");
+    let before = project.git(&["rev-parse", "HEAD"]);
+    let run = Run::start(project, "Add an export", &["--effort", "S", "--no-pr"]);
+    assert_eq!(run.reach("done").project.git(&["rev-parse", "HEAD~"]), before);
+}
+
 #[test]
 fn brackets_in_the_name_of_a_file_are_no_pattern() {
     let run = Run::with_tasks(Project::new(), "## Task 1: One\nfiles:\n- [id].rs\n- *.md");

@@ -143,7 +143,7 @@ fn a_read_only_phase_allows_the_way_back_to_the_runs_branch() {
     run.project.git(&["branch", "other"]);
     run.project.git(&["switch", "main"]);
     let back = format!("git switch {}", run.state()["branch"].as_str().unwrap());
-    for command in [&back, "git checkout -", &format!("{back} && git status")] {
+    for command in [&back, "git checkout -q -", &format!("{back} && git status")] {
         judge(command).assert_allowed();
     }
     for rest in ["--discard-changes", "&& git reset --hard", "&& cargo fmt", "> notes.txt"] {

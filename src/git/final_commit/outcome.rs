@@ -25,9 +25,9 @@ pub(super) struct Report {
 #[derive(Debug)]
 pub(super) enum Commit {
     Amend,
-    /// The last commit may not be rewritten, since this protected branch contains it.
+    /// The last commit may not be rewritten, for this reason.
     New {
-        shared_with: String,
+        reason: String,
     },
     UpToDate,
 }
@@ -64,10 +64,8 @@ impl Report {
         let (amended, put) = if *dry_run { ("would amend", "would put") } else { ("amended", "put") };
         let done = match &self.commit {
             Commit::Amend => format!("{amended} {files} into the last commit on {branch}"),
-            Commit::New { shared_with } => {
-                format!(
-                    "{put} {files} in a new commit on {branch}, since {shared_with} contains the last one"
-                )
+            Commit::New { reason } => {
+                format!("{put} {files} in a new commit on {branch}, since {reason}")
             }
             Commit::UpToDate => format!("nothing new to commit on {branch}"),
         };
