@@ -158,9 +158,6 @@ SECTIONS { .text.usual : {
     .text._RNCINvMs0_NtNtCs*3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtCs*4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_7cleanup0E0zE0E0Bc_*
   )
   *(
-    .text._RNvXsZ_NtCs*5alloc6stringNtB5_6StringNtNtCs*4core3fmt5Write10write_char*
-  )
-  *(
     .text._ZN10serde_json2de21Deserializer$LT$R$GT$12ignore_value17h*
     .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$10ignore_str17h*
     .text._ZN8hookgate8pipeline5state10or_default17h*
@@ -192,6 +189,9 @@ SECTIONS { .text.usual : {
   )
   *(
     .text._ZN64_$LT$hookgate..git..Repository$u20$as$u20$core..clone..Clone$GT$5clone17h*
+  )
+  *(
+    .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h*
   )
   *(
     .text._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number17h*
@@ -238,6 +238,9 @@ SECTIONS { .text.usual : {
   )
   *(
     .text._ZN4core3ptr129drop_in_place$LT$alloc..vec..Vec$LT$$LP$hookgate..pipeline..run..RunId$C$alloc..vec..Vec$LT$alloc..string..String$GT$$RP$$GT$$GT$17h*
+  )
+  *(
+    .text._RNvXsZ_NtCs*5alloc6stringNtB5_6StringNtNtCs*4core3fmt5Write10write_char*
   )
   *(
     .text._ZN10serde_json4read11next_or_eof17h*
@@ -490,9 +493,6 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate5shell8programs3git7queries6export17h*
     .text._ZN8hookgate5shell8programs7filters4grep17h*
     .text._ZN8hookgate5shell8programs7filters4sort17h*
-  )
-  *(
-    .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h*
   )
   *(
     .text._ZN104_$LT$toml_parser..parser..event..RecursionGuard$u20$as$u20$toml_parser..parser..event..EventReceiver$GT$14std_table_open17h*
@@ -1033,6 +1033,9 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8markdown5fence17h*
   )
   *(
+    .text._ZN4core4iter6traits8iterator8Iterator8try_fold17h*
+  )
+  *(
     .text._ZN4core3ptr52drop_in_place$LT$hookgate..ledger..agents..Agent$GT$17h*
     .text._ZN70_$LT$hookgate..ledger..agents..Brief$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text._ZN80_$LT$serde_json..de..MapKey$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
@@ -1045,8 +1048,11 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8pipeline7verdict4read17h*
     .text._ZN8hookgate8pipeline7verdict5Scale7leading17h*
     .text._ZN8hookgate8pipeline7verdict6agreed17h*
+    .text._ZN8hookgate8pipeline7verdict6status6all_in17h*
+    .text._ZN8hookgate8pipeline7verdict6status7tone_of17h*
     .text._ZN8hookgate8pipeline7verdict8Mentions14labelled_value17h*
     .text._ZN8hookgate8pipeline7verdict8Mentions8labelled17h*
+    .text._ZN8hookgate8pipeline7verdict8own_text28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_u6417h*
   )
   *(
@@ -1184,6 +1190,7 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8pipeline6driver6Driver4open17h*
     .text._ZN8hookgate8pipeline6driver6Driver6attach17h*
     .text._ZN8hookgate8pipeline6driver6Driver9follow_up17h*
+    .text._ZN8hookgate8pipeline6engine6Engine10is_skipped17h*
     .text._ZN8hookgate8pipeline6engine6Engine5named17h*
     .text._ZN8hookgate8pipeline6engine6Engine7current17h*
     .text._ZN8hookgate8pipeline6engine9task_work52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$10dispatched17h*
@@ -1196,7 +1203,6 @@ SECTIONS { .text.usual : {
     .text._ZN92_$LT$hookgate..pipeline..folder..Folder$u20$as$u20$hookgate..pipeline..engine..Workspace$GT$4read17h*
   )
   *(
-    .text._RNvXs8_NtNtNtCs*4core3fmt3num3impmNtB9_7Display3fmt*
     .text._ZN10serde_core3ser12SerializeMap15serialize_entry17h*
     .text._ZN12clap_builder6parser9validator23gather_direct_conflicts17h*
     .text._ZN12clap_builder6parser9validator9Conflicts16gather_conflicts17h*
@@ -1209,16 +1215,13 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8pipeline10definition5Phase9artifacts17h*
     .text._ZN8hookgate8pipeline10definition8Pipeline15commits_work_of17h*
     .text._ZN8hookgate8pipeline6driver6Driver11next_action17h*
-    .text._ZN8hookgate8pipeline6engine6Engine10is_skipped17h*
     .text._ZN8hookgate8pipeline6engine6Engine16is_auto_approved17h*
     .text._ZN8hookgate8pipeline6engine6Engine16pass_idle_phases17h*
     .text._ZN8hookgate8pipeline6engine6Engine5begin17h*
     .text._ZN8hookgate8pipeline6engine7prompts4role17h*
     .text._ZN8hookgate8pipeline6engine7prompts52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$10assignment17h*
-    .text._ZN8hookgate8pipeline6engine7prompts9file_list17h*
     .text._ZN8hookgate8pipeline6engine8dispatch52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$3due17h*
     .text._ZN8hookgate8pipeline6engine9task_work52_$LT$impl$u20$hookgate..pipeline..engine..Engine$GT$10load_tasks17h*
-    .text._ZN8hookgate8pipeline8artifact12requirements17h*
     .text._ZN8hookgate8pipeline9discovery16chosen_or_latest17h*
     .text._ZN92_$LT$hookgate..pipeline..folder..Folder$u20$as$u20$hookgate..pipeline..engine..Workspace$GT$4path17h*
   )
@@ -1320,7 +1323,6 @@ SECTIONS { .text.usual : {
     .text._ZN4core3ptr89drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$jsonc_parser..ast..ObjectProp$GT$$GT$17h*
     .text._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17h*
-    .text._ZN4core4iter6traits8iterator8Iterator8try_fold17h*
     .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10grow_exact17h*
     .text._ZN7regress14startpredicate17is_start_anchored17h*
     .text._ZN7regress18classicalbacktrack27MatchAttempter$LT$Input$GT$10try_at_pos17h*
