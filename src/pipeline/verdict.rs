@@ -4,7 +4,7 @@ mod status;
 
 use serde::{Deserialize, Serialize};
 
-use self::status::{Status, Tone};
+use self::status::{Status, Statuses, Tone};
 use crate::markdown;
 
 /// A longer line that ends in "verdict" is a sentence.
@@ -94,32 +94,29 @@ pub fn read(text: &str, scale: Scale) -> Reading {
         Reading::Missing => agreed(&mentions.bare),
         reading => reading,
     };
-    mentions.unless_doubted(reading, &status::all_in(text))
+    mentions.unless_doubted(reading)
 }
 
 /// For an agent's account of its own work, which need not give a verdict at all.
 pub fn read_labelled(text: &str, scale: Scale) -> Reading {
-    let (mut mentions, statuses) = (mentions_in(text, scale), status::all_in(text));
+    let mut mentions = mentions_in(text, scale);
     if !mentions.says_verdict {
-        mentions.labelled.extend(statuses.iter().filter_map(Status::as_mention));
+        mentions.labelled.extend(mentions.statuses.found.iter().filter_map(Status::as_mention));
     }
-    match (mentions.labelled(), statuses.first()) {
+    match (mentions.labelled(), mentions.statuses.found.first()) {
         (Reading::Missing, Some(unclear)) => Reading::Unknown(unclear.line),
-        (reading, _) => mentions.unless_doubted(reading, &statuses),
+        (reading, _) => mentions.unless_doubted(reading),
     }
-}
-
-/// Each line that says something, without what it hides or quotes.
-fn own_text(text: &str) -> impl Iterator<Item = (usize, String)> {
-    let lines = markdown::own_lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric));
-    lines.map(|(number, line)| (number, without_quotations(&without_hidden_text(&line.replace("\\_", "_")))))
 }
 
 fn mentions_in(text: &str, scale: Scale) -> Mentions {
-    let (labelled, bare, headlines) = Default::default();
-    let mut mentions = Mentions { scale, labelled, bare, headlines, says_verdict: false, unknown: None };
+    let (labelled, bare, headlines, statuses) = Default::default();
+    let mut mentions =
+        Mentions { scale, labelled, bare, headlines, statuses, says_verdict: false, unknown: None };
     let mut open_label = None;
-    for (number, line) in own_text(text) {
+    for (number, line) in markdown::own_lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric)) {
+        let line = without_quotations(&without_hidden_text(&line.replace("\\_", "_")));
+        mentions.statuses.read(number, &line);
         if let Some(label) = open_label {
             mentions.labelled_value(number, label, &line);
         }
@@ -140,6 +137,7 @@ struct Mentions {
     bare: Vec<Mention>,
     /// The bare ones that speak for the whole review, as in `# Review: FAIL`.
     headlines: Vec<Mention>,
+    statuses: Statuses,
     /// Whether the word "verdict" labels one. A status may be that of a single check.
     says_verdict: bool,
     /// The first line that labels something as the verdict which is not on the scale.
@@ -174,9 +172,10 @@ impl Mentions {
     }
 
     /// Only the word "verdict" lets work pass whose status is failed or unfinished.
-    fn unless_doubted(&self, reading: Reading, statuses: &[Status]) -> Reading {
+    fn unless_doubted(&self, reading: Reading) -> Reading {
         let passes = matches!(reading, Reading::Found(Grade::Good | Grade::GoodWithNotes));
-        let doubt = statuses.iter().find(|status| matches!(status.tone, Tone::Failed | Tone::Unfinished));
+        let doubt =
+            self.statuses.found.iter().find(|status| matches!(status.tone, Tone::Failed | Tone::Unfinished));
         doubt.filter(|_| passes && !self.says_verdict).map_or(reading, |doubt| Reading::Unknown(doubt.line))
     }
 

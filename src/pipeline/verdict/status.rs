@@ -1,6 +1,6 @@
 //! `Status:` lines as agents word them, which is often off the scale: `FAILED`, `blocked`, `done`.
 
-use super::{Grade, Mention, is_any_of, is_headline_word, is_shouted, own_text, undecorated, words};
+use super::{Grade, Mention, is_any_of, is_headline_word, is_shouted, undecorated, words};
 
 const FINISHED: [&str; 10] = [
     "complete",
@@ -42,19 +42,25 @@ impl Status {
 }
 
 /// Those of the whole work, and not `Test status: …`.
-pub fn all_in(text: &str) -> Vec<Status> {
-    let (mut found, mut is_value_due) = (Vec::new(), false);
-    for (line, text) in own_text(text) {
-        let rest = after_label(&text);
+#[derive(Default)]
+pub struct Statuses {
+    pub found: Vec<Status>,
+    /// The line before was a label with no value.
+    is_value_due: bool,
+}
+
+impl Statuses {
+    pub fn read(&mut self, line: usize, text: &str) {
+        let rest = after_label(text);
         let tone = match rest {
             Some(rest) => tone_after_label(rest),
             // Under a heading, anything else may be the start of a sentence.
-            None => tone_of(&text).filter(|tone| is_value_due && *tone != Tone::Other),
+            None if self.is_value_due => tone_of(text).filter(|tone| *tone != Tone::Other),
+            None => None,
         };
-        found.extend(tone.map(|tone| Status { line, tone }));
-        is_value_due = rest.is_some_and(|rest| undecorated(rest).is_empty() && !rest.contains('|'));
+        self.found.extend(tone.map(|tone| Status { line, tone }));
+        self.is_value_due = rest.is_some_and(|rest| undecorated(rest).is_empty() && !rest.contains('|'));
     }
-    found
 }
 
 fn after_label(line: &str) -> Option<&str> {
