@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Repository, join_paths, split_paths, stdout_of};
+use super::{Repository, join_paths, paths_from, split_paths, stdout_of};
 use crate::process::Process;
 
 /// The user's commit hooks run too. With the push, this stays within the time that post-bash is given.
@@ -50,9 +50,10 @@ impl<'a> Draft<'a> {
     /// Commits `files` as `git add` would take them. `how` are the options for `git commit`.
     pub fn commit(&self, files: &[PathBuf], how: &[&str]) -> Result<()> {
         let (before, untracked) = (self.repo.head_commit(), self.untracked_on_purpose(files)?);
-        let kept = Vec::from_iter(&set_of(files) - &set_of(&untracked));
+        let (dropped, kept): (Vec<_>, Vec<_>) =
+            files.iter().cloned().partition(|file| untracked.contains(file));
         self.update(&["--add", "--remove", "--replace"], &kept)?;
-        self.update(&["--force-remove"], &untracked)?;
+        self.update(&["--force-remove"], &dropped)?;
         let is_same = self.git(&["diff", "--cached", "--quiet"]).output().is_ok_and(|diff| diff.succeeded());
         if !is_same {
             stdout_of(self.git(&["commit", "--quiet"]).args(how).timeout(COMMIT_TIMEOUT))
@@ -63,13 +64,16 @@ impl<'a> Draft<'a> {
     }
 
     /// Those that `git rm --cached` has let go and git ignores, such as a file of secrets.
-    fn untracked_on_purpose(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    fn untracked_on_purpose(&self, files: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
         let removals = ["diff", "--cached", "--name-only", "--no-renames", "--diff-filter=D", "-z"];
-        let removed = stdout_of(self.repo.git(removals))?;
+        let removed = BTreeSet::from_iter(paths_from(self.repo.git(removals))?);
         let is_still_there = |file: &PathBuf| self.repo.work_tree.join(file).symlink_metadata().is_ok();
-        let removed = split_paths(&removed).map(PathBuf::from).filter(is_still_there);
-        let candidates = Vec::from_iter(&removed.collect::<BTreeSet<_>>() & &set_of(files));
-        if candidates.is_empty() { Ok(candidates) } else { self.repo.ignored(&candidates) }
+        let candidates: Vec<_> =
+            files.iter().filter(|file| removed.contains(*file) && is_still_there(file)).cloned().collect();
+        if candidates.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        self.repo.ignored(&candidates).map(BTreeSet::from_iter)
     }
 
     fn update(&self, how: &[&str], files: &[PathBuf]) -> Result<()> {
@@ -86,8 +90,7 @@ impl<'a> Draft<'a> {
     fn refresh_users_index(&self, files: &[PathBuf], before: Option<&str>) {
         let committed = match before {
             Some(before) => self.repo.files_between(before, "HEAD"),
-            None => stdout_of(self.git(&["ls-files", "-z"]))
-                .map(|all| split_paths(&all).map(PathBuf::from).collect()),
+            None => paths_from(self.git(&["ls-files", "-z"])),
         };
         let names = join_paths([files, &committed.unwrap_or_default()].concat());
         let reset =
@@ -98,8 +101,4 @@ impl<'a> Draft<'a> {
     fn git(&self, args: &[&str]) -> Process {
         self.repo.git(args).env("GIT_INDEX_FILE", self.folder.path().join("index"))
     }
-}
-
-fn set_of(files: &[PathBuf]) -> BTreeSet<PathBuf> {
-    files.iter().cloned().collect()
 }

@@ -122,6 +122,11 @@ pub fn stdout_of(git: Process) -> Result<Vec<u8>> {
     }
 }
 
+/// Runs a git command that was given `-z`, and lists paths.
+fn paths_from(git: Process) -> Result<Vec<PathBuf>> {
+    Ok(split_paths(&stdout_of(git)?).map(PathBuf::from).collect())
+}
+
 /// The input for a git command that was given `-z`; the inverse of [`split_paths`].
 pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| [path.as_ref().as_os_str().as_bytes(), b"\0"].concat()).collect()

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rustix::fs::OFlags;
 
-use super::{Repository, split_paths, stdout_of};
+use super::{Repository, paths_from, split_paths, stdout_of};
 use crate::files;
 
 impl Repository {
@@ -23,9 +23,7 @@ impl Repository {
 
     /// The files that differ between two commits.
     pub fn files_between(&self, old: &str, new: &str) -> Result<Vec<PathBuf>> {
-        let names =
-            stdout_of(self.git(["diff-tree", "-r", "-z", "--name-only", "--end-of-options", old, new]))?;
-        Ok(split_paths(&names).map(PathBuf::from).collect())
+        paths_from(self.git(["diff-tree", "-r", "-z", "--name-only", "--end-of-options", old, new]))
     }
 
     /// Where HEAD's reflog ends now; `None` if there is no such file.

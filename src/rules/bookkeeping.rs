@@ -6,7 +6,7 @@ use super::{Case, Decision, Facts};
 use crate::ledger::{Entry, RunChange, Spent};
 use crate::paths;
 use crate::pipeline::run::{Owner, Run};
-use crate::shell::{Invocation, Write, WriteKind};
+use crate::shell::{Write, WriteKind};
 
 /// Beyond this, a commit takes only the declared files, and the ledger stays quick to read.
 const MOST_EDITED: usize = 500;
@@ -35,11 +35,8 @@ fn note_edits(run: &Run, case: &Case, out: &mut Decision) {
 
 /// The new folders of a move or a copy. What later fills a folder that was merely made may be anyone's.
 fn folders_brought(facts: &Facts) -> impl Iterator<Item = &Write> {
-    let transfers = |call: &Invocation| match call.program.as_str() {
-        "git" => call.args.iter().any(|arg| arg == "mv"),
-        program => matches!(program, "cp" | "mv"),
-    };
-    let is_transfer = facts.invocations().any(transfers);
+    // `git mv` is reported as an `mv` too.
+    let is_transfer = facts.invocations().any(|call| matches!(call.program.as_str(), "cp" | "mv"));
     facts.writes().filter(move |write| is_transfer && write.kind == WriteKind::Folder)
 }
 

@@ -14,8 +14,7 @@ fn a_batch_takes_only_what_its_tasks_declared_or_edited() {
     run.project.hook("hook", post("Write", json!({"file_path": run.project.path("edited")}), json!({})));
     run.answer("files:\n- noted").assert_allowed();
     run.ok("next").assert_stderr("before the run: README.md");
-    let committed = run.project.git(&["show", "--format=", "--name-status", "--no-renames"]);
-    assert_eq!(committed, "A\ta b.rs\nA\tedited\nD\tgone\nA\tnew\nA\tnoted\nD\told");
+    assert_eq!(last_commit(&run), "A\ta b.rs\nA\tedited\nD\tgone\nA\tnew\nA\tnoted\nD\told");
     assert_eq!(run.project.git(&["status", "--short", ":!.specs"]), " M README.md\nA  staged\n?? stray");
     let summary = run.reach("done").next()["summary"].to_string();
     assert!(summary.contains("in none of its commits: staged, stray."), "{summary}");

@@ -76,10 +76,10 @@ impl<'a> Engine<'a> {
     /// Nothing can be reported during a halt, so without this, nodes that finished would be given out again.
     pub fn take_passed_nodes(&mut self) -> Transition {
         let phase = self.current()?;
-        let started = self.state.tasks.with_status(ImplStatus::InProgress);
-        if phase.graph.is_none() || started.is_empty() {
+        if phase.graph.is_none() {
             return Ok(());
         }
+        let started = self.state.tasks.with_status(ImplStatus::InProgress);
         let mut passed = self.work_of(phase, &started, &[]);
         passed.retain(|work| work.check.grade.is_some() && !work.is_bad());
         if passed.is_empty() { Ok(()) } else { self.conclude(phase, passed, Usage::default()) }
