@@ -240,9 +240,6 @@ SECTIONS { .text.usual : {
     .text._ZN4core3ptr129drop_in_place$LT$alloc..vec..Vec$LT$$LP$hookgate..pipeline..run..RunId$C$alloc..vec..Vec$LT$alloc..string..String$GT$$RP$$GT$$GT$17h*
   )
   *(
-    .text._RNvXsZ_NtCs*5alloc6stringNtB5_6StringNtNtCs*4core3fmt5Write10write_char*
-  )
-  *(
     .text._ZN10serde_json4read11next_or_eof17h*
   )
   *(
@@ -1033,9 +1030,6 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8markdown5fence17h*
   )
   *(
-    .text._ZN4core4iter6traits8iterator8Iterator8try_fold17h*
-  )
-  *(
     .text._ZN4core3ptr52drop_in_place$LT$hookgate..ledger..agents..Agent$GT$17h*
     .text._ZN70_$LT$hookgate..ledger..agents..Brief$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text._ZN80_$LT$serde_json..de..MapKey$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
@@ -1048,11 +1042,8 @@ SECTIONS { .text.usual : {
     .text._ZN8hookgate8pipeline7verdict4read17h*
     .text._ZN8hookgate8pipeline7verdict5Scale7leading17h*
     .text._ZN8hookgate8pipeline7verdict6agreed17h*
-    .text._ZN8hookgate8pipeline7verdict6status6all_in17h*
-    .text._ZN8hookgate8pipeline7verdict6status7tone_of17h*
     .text._ZN8hookgate8pipeline7verdict8Mentions14labelled_value17h*
     .text._ZN8hookgate8pipeline7verdict8Mentions8labelled17h*
-    .text._ZN8hookgate8pipeline7verdict8own_text28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_u6417h*
   )
   *(
@@ -1275,6 +1266,7 @@ SECTIONS { .text.usual : {
     .text._RNvXsd_NtNtNtCs*4core3fmt3num3impyNtB9_7Display3fmt*
   )
   *(
+    .text._RNvXsZ_NtCs*5alloc6stringNtB5_6StringNtNtCs*4core3fmt5Write10write_char*
     .text._RNvXsk_NtCs*4core3fmtcNtB5_7Display3fmt*
     .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$hookgate..cli..status..RunStatus$GT$$GT$17h*
     .text._ZN69_$LT$hookgate..cli..chart..Progress$u20$as$u20$core..fmt..Display$GT$3fmt17h*
@@ -1323,6 +1315,7 @@ SECTIONS { .text.usual : {
     .text._ZN4core3ptr89drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$jsonc_parser..ast..ObjectProp$GT$$GT$17h*
     .text._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17h*
+    .text._ZN4core4iter6traits8iterator8Iterator8try_fold17h*
     .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10grow_exact17h*
     .text._ZN7regress14startpredicate17is_start_anchored17h*
     .text._ZN7regress18classicalbacktrack27MatchAttempter$LT$Input$GT$10try_at_pos17h*
