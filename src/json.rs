@@ -14,7 +14,7 @@ const MOST_VALUES: usize = 250_000;
 
 /// A file from a later release, which must be left as it is.
 #[derive(Debug)]
-pub struct NewerVersion(u32);
+pub struct NewerVersion(pub u32);
 
 impl fmt::Display for NewerVersion {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

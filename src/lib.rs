@@ -19,6 +19,7 @@ pub mod pipeline;
 pub mod process;
 pub mod project;
 pub mod rules;
+pub mod secrets;
 pub mod settings;
 pub mod shell;
 pub mod terminal;

@@ -1,5 +1,7 @@
-//! The one process runner. Every child has a deadline, and none can hold hookgate up by keeping
-//! a pipe open.
+//! The one process runner. A child has a deadline unless it is run patiently, and none can hold hookgate
+//! up by keeping a pipe open.
+
+mod patient;
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -16,6 +18,8 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+pub use self::patient::{Interrupted, Refused};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
@@ -129,7 +133,7 @@ impl Process {
                 break Ending::TimedOut;
             }
             if pipes.0.is_empty() {
-                std::thread::sleep((began.elapsed() / 50).min(Duration::from_millis(20)));
+                pause_after(began);
             }
         };
         for _ in 0..FINAL_READS {
@@ -139,6 +143,11 @@ impl Process {
         }
         Ok(ending)
     }
+}
+
+/// Sleeps between two looks at a child: briefly at first, since most end at once.
+fn pause_after(began: Instant) {
+    std::thread::sleep((began.elapsed() / 50).min(Duration::from_millis(20)));
 }
 
 // From a thread, so that a child which writes before it has read cannot deadlock. A file would need
@@ -175,6 +184,13 @@ impl HeldSignals {
 
     fn caught(&self) -> Option<i32> {
         Some(self.caught.load(Ordering::SeqCst) as i32).filter(|signal| *signal != 0)
+    }
+
+    /// Ends the holding, and leaves a caught signal to the caller instead of dying of it.
+    fn take(self) -> Option<i32> {
+        let caught = self.caught();
+        self.caught.store(0, Ordering::SeqCst);
+        caught
     }
 }
 

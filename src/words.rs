@@ -35,6 +35,13 @@ pub fn clipped(text: &str, most: usize) -> String {
     }
 }
 
+/// At most `most` characters, and if there is a space among them, whole words.
+pub fn cut_between_words(text: &str, most: usize) -> &str {
+    let Some((end, next)) = text.char_indices().nth(most) else { return text };
+    let end = if next == ' ' { end } else { text[..end].rfind(' ').unwrap_or(end) };
+    text[..end].trim_end()
+}
+
 /// One shell word, for a command that a message suggests.
 pub fn shell_word(text: &str) -> String {
     if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-./+@:=".contains(c)) {

@@ -7,7 +7,8 @@ use super::target::{self, Workspace};
 use crate::env::Env;
 use crate::files;
 use crate::json::NewerVersion;
-use crate::ledger::{Entry, Journal, RunChange};
+use crate::ledger::{Entry, Journal, Ledger, RunChange};
+use crate::pipeline::delivery::Delivery;
 use crate::pipeline::discovery;
 use crate::pipeline::run::{STATE_FILE, read_state};
 use crate::pipeline::state::Status;
@@ -29,6 +30,7 @@ pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     stored.save(env.now)?;
     // The state alone ends the run, so a broken ledger must not stand in the way.
     Journal::record(&project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Ended)]).ok();
+    Delivery::new(&run, &project, &Ledger::default(), env).close(Vec::new()).ok();
     let message = format!("Abandoned {}. Its files and commits are kept.", run.name());
     target::announce_override(&project, env, "abandon", Some(&run), message);
     Ok(Exit::Done)

@@ -10,8 +10,9 @@ use crate::env::Env;
 use crate::files;
 use crate::gate::Colour;
 use crate::ledger::{Entry, Journal, RunChange};
-use crate::pipeline::create::NewRun;
+use crate::pipeline::create::{NewRun, Started};
 use crate::pipeline::definition::{BUILTIN, Effort, Pipeline};
+use crate::pipeline::delivery::{self, branch::Base};
 use crate::pipeline::driver::Driver;
 use crate::pipeline::request::Request;
 use crate::pipeline::spec::{self, Spec};
@@ -20,6 +21,8 @@ use crate::project::Project;
 use crate::terminal::{say, say_json, warn};
 
 const MOST_PROBLEMS: usize = 20;
+/// The JSON is read by a model, and untracked files can be countless.
+const MOST_LISTED: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,6 +41,9 @@ pub struct Args {
     /// Let a reviewer's approval pass the checkpoint after it
     #[arg(long)]
     auto: bool,
+    /// The run's branch [default: the current one, or a new one if that is protected or another run's]
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
     /// Push nothing, and open no pull request
     #[arg(long, alias = "nopr")]
     no_pr: bool,
@@ -57,20 +63,52 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     }
     let request = args.request.or(description).unwrap_or_else(|| format!("Run {}", pipeline.name));
     let request = Request::validate(&request)?;
-    let new = NewRun { request, pipeline, effort: args.effort, auto_approve: args.auto, skip_pr: args.no_pr };
-    let run = new.create(&project, env.now)?;
+    let (effort, branch) = (args.effort, args.branch);
+    let new = NewRun { request, pipeline, effort, auto_approve: args.auto, skip_pr: args.no_pr, branch };
+    let started = new.create(&project, env)?;
     // A deleted workspace of the same name must leave nothing behind.
-    Journal::record(&project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Ended)]).ok();
-    let driver = Driver::open(run, &project, env)?;
-    driver.attach();
-    let run = &driver.run;
+    Journal::record(&project, env.now, vec![Entry::Run(started.run.id.clone(), RunChange::Ended)]).ok();
+    Driver::open(started.run.clone(), &project, env)?.attach();
     if args.json {
-        say_json(&json!({"workspace": run.name(), "pipeline": run.pipeline.name, "branch": run.branch()}))?;
+        say_json(&as_json(&started))?;
     } else {
-        let branch = run.branch().map(|branch| format!(" on {branch}")).unwrap_or_default();
-        say(&format!("Started {}{branch}. `hookgate next` gives the first step.", run.name()));
+        say(&format!("{}\n`hookgate next` gives the first step.", as_text(&started)));
     }
     Ok(Exit::Done)
+}
+
+fn as_json(started: &Started) -> serde_json::Value {
+    let Started { run, base, already_changed } = started;
+    let listed: Vec<_> =
+        already_changed.iter().take(MOST_LISTED).map(|file| file.to_string_lossy()).collect();
+    json!({
+        "workspace": run.name(),
+        "pipeline": run.pipeline.name,
+        "branch": run.branch(),
+        "base": base.as_ref().map(|base| &base.name),
+        "already_changed": listed,
+        "already_changed_count": already_changed.len(),
+        "present_to_user": as_text(started),
+    })
+}
+
+fn as_text(Started { run, base, already_changed }: &Started) -> String {
+    let place = match (run.branch(), base) {
+        (None, _) => String::new(),
+        (Some(branch), None) => format!(" on {branch}, the branch that was checked out"),
+        (Some(branch), Some(base)) => format!(" on {branch}, a new branch based on {}", base.name),
+    };
+    let mut text = format!("Started {}{place}.", run.name());
+    if let Some(Base { name, run: Some(other) }) = base {
+        text += &format!(
+            "\n{name} is the branch of {other}, so its commits are part of this one. To start without them, \
+             abandon this run and switch to another branch first."
+        );
+    }
+    if !already_changed.is_empty() {
+        text += &format!("\nAlready changed, and yours to commit: {}.", delivery::list(already_changed));
+    }
+    text
 }
 
 /// A built-in pipeline can do without its green gate. A red one, or one that a spec asks for, cannot.

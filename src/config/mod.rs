@@ -25,6 +25,8 @@ pub struct Config {
     pub specs_dir: PathBuf,
     /// Names, or patterns such as `release/*`.
     pub protected_branches: Vec<String>,
+    /// A template for the message of hookgate's commits, with `{title}` and `{request}`.
+    pub commit_message: Option<String>,
     /// Whether the limits block outside runs too.
     pub enforce_always: bool,
     modes: Vec<(RuleId, Mode)>,
@@ -78,6 +80,7 @@ impl Default for Config {
         Self {
             specs_dir: ".specs".into(),
             protected_branches: vec!["main".into(), "master".into()],
+            commit_message: None,
             enforce_always: false,
             modes: Vec::new(),
             limits: Limits::default(),

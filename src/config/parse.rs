@@ -9,7 +9,7 @@ use super::{Config, GateConfig, Limit, Mode, QualityGate, Source};
 use crate::rules::{self, RuleId};
 use crate::{text, words};
 
-const TOP_KEYS: &str = "specs_dir protected_branches enforce rules guards gate lint";
+const TOP_KEYS: &str = "specs_dir protected_branches commit_message enforce rules guards gate lint";
 const MOST_BYTES: u64 = 1 << 20;
 
 /// Something in a config file or a spec that does not take effect as written.
@@ -91,6 +91,7 @@ impl Reader<'_> {
         match entry.name.as_str() {
             "specs_dir" => self.config.specs_dir = entry.folder()?.into(),
             "protected_branches" => self.config.protected_branches = entry.texts()?,
+            "commit_message" => self.config.commit_message = Some(entry.text()?.to_owned()),
             "enforce" => self.config.enforce_always = entry.choice(&[("runs", false), ("always", true)])?,
             "rules" => self.table(entry.table()?, Self::rule),
             "guards" => self.table(entry.table()?, Self::guard),
@@ -166,6 +167,10 @@ impl Entry<'_> {
 
     fn folder(&self) -> Result<&str, Problem> {
         filled(self.value).ok_or_else(|| self.expected("the name of a folder"))
+    }
+
+    fn text(&self) -> Result<&str, Problem> {
+        filled(self.value).ok_or_else(|| self.expected("a string that is not blank"))
     }
 
     /// One string, or a list of them.

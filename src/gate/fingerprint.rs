@@ -23,7 +23,7 @@ use crate::time::Time;
 use crate::{env, files};
 
 /// Test runs leave these behind even in projects that do not ignore them.
-const BY_PRODUCTS: [&str; 2] = ["__pycache__", ".pytest_cache"];
+pub const BY_PRODUCTS: [&str; 2] = ["__pycache__", ".pytest_cache"];
 /// Without git, nothing says what is ignored.
 const USUALLY_IGNORED: [&str; 5] = ["node_modules", "target", ".venv", "venv", ".tox"];
 const MOST_WITHOUT_GIT: usize = 200_000;

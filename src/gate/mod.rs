@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use self::fingerprint::{ContentHash, Tree};
+pub use self::fingerprint::{BY_PRODUCTS, ContentHash, Tree};
 use self::frozen::FrozenTests;
 pub use self::outcome::{Fault, Outcome};
 use self::results::Results;

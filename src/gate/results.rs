@@ -18,7 +18,7 @@ const FILE: &str = "results.json";
 const FAILURES_STAND: &str = "failures-stand";
 const MOST_KEPT: usize = 12;
 
-/// Where the folder cannot be written, gates still run, and nothing is remembered.
+/// Where the folder cannot be written, as in a sandbox, the hooks' results still count, and no new one is kept.
 #[derive(Default)]
 pub struct Results {
     /// Another gate had to finish first.
@@ -40,12 +40,16 @@ pub fn void_failures(folder: &Path) {
     fs::remove_file(folder.join(FAILURES_STAND)).ok();
 }
 
+fn stored_in(folder: &Path) -> Vec<Stored> {
+    serde_json::from_slice(&files::read(&folder.join(FILE)).unwrap_or_default()).unwrap_or_default()
+}
+
 impl Results {
     /// `None` if another gate holds the lock for longer than `patience`.
     pub fn lock(folder: Option<&Path>, patience: Duration) -> Option<Self> {
         let Some(folder) = folder else { return Some(Self::default()) };
         let Ok((lock, _)) = files::open_record(&folder.join("lock"), OFlags::WRONLY) else {
-            return Some(Self::default());
+            return Some(Self::read_only(folder));
         };
         let stays_held = |patience| {
             files::lock_within(&lock, patience).is_err_and(|error| error.kind() == ErrorKind::TimedOut)
@@ -54,11 +58,16 @@ impl Results {
         if was_busy && stays_held(patience) {
             return None;
         }
-        let stored = files::read(&folder.join(FILE)).unwrap_or_default();
-        let recent = serde_json::from_slice(&stored).unwrap_or_default();
+        let recent = stored_in(folder);
         let mut results = Self { was_busy, folder: Some(folder.to_owned()), recent, _lock: Some(lock) };
         results.drop_void_failures();
         Some(results)
+    }
+
+    fn read_only(folder: &Path) -> Self {
+        let mut recent = stored_in(folder);
+        recent.retain(|stored| !stored.is_standing_failure() || failures_stand(folder));
+        Self { recent, ..Self::default() }
     }
 
     pub fn find(&self, command: &str, content: ContentHash) -> Option<&CommandResult> {

@@ -2,17 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Repository, join_paths, paths_from, split_paths, stdout_of};
-use crate::process::Process;
-
-/// The user's commit hooks run too. With the push, this stays within the time that post-bash is given.
-const COMMIT_TIMEOUT: Duration = Duration::from_secs(60);
+use super::index::Selection;
+use super::set_aside::UsersEdits;
+use super::{Repository, paths_from, split_paths, stdout_of};
+use crate::process::{Interrupted, Process, Refused};
 
 #[derive(Default)]
 pub struct Changes {
@@ -20,18 +19,20 @@ pub struct Changes {
     pub ignored: Vec<PathBuf>,
 }
 
-/// An index of its own that starts as HEAD. What the user has staged stays out of the commit, and a
-/// commit that fails or is killed leaves neither files nor a lock in the user's index.
+/// An index of its own that starts as HEAD. What the user has staged stays out of the commit, and their
+/// index is not locked while the commit hooks run.
 pub struct Draft<'a> {
     repo: &'a Repository,
     folder: tempfile::TempDir,
+    /// `None` before the first commit.
+    head: Option<String>,
 }
 
 impl<'a> Draft<'a> {
     pub fn of_head(repo: &'a Repository) -> Result<Self> {
-        let draft = Self { repo, folder: tempfile::tempdir().context("cannot make a temporary folder")? };
-        let start = if repo.head_commit().is_some() { "HEAD" } else { "--empty" };
-        stdout_of(draft.git(&["read-tree", start]))?;
+        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let draft = Self { repo, folder, head: repo.head_commit() };
+        stdout_of(draft.git(&["read-tree", draft.head.as_deref().unwrap_or("--empty")]))?;
         Ok(draft)
     }
 
@@ -47,20 +48,65 @@ impl<'a> Draft<'a> {
         Ok(changes)
     }
 
-    /// Commits `files` as `git add` would take them. `how` are the options for `git commit`.
-    pub fn commit(&self, files: &[PathBuf], how: &[&str]) -> Result<()> {
-        let (before, untracked) = (self.repo.head_commit(), self.untracked_on_purpose(files)?);
-        let (dropped, kept): (Vec<_>, Vec<_>) =
-            files.iter().cloned().partition(|file| untracked.contains(file));
-        self.update(&["--add", "--remove", "--replace"], &kept)?;
-        self.update(&["--force-remove"], &dropped)?;
-        let is_same = self.git(&["diff", "--cached", "--quiet"]).output().is_ok_and(|diff| diff.succeeded());
-        if !is_same {
-            stdout_of(self.git(&["commit", "--quiet"]).args(how).timeout(COMMIT_TIMEOUT))
-                .context("git commit failed")?;
+    /// Commits `files` as `git add` would take them. `how` are the options for `git commit`. Gives the
+    /// files that the commit really changed, which its hooks may have added to.
+    ///
+    /// The user's index gets the files first. However this ends, their next commit then takes nothing back.
+    pub fn commit(&self, files: &[PathBuf], how: &[&str]) -> Result<Vec<PathBuf>> {
+        let lock = self.repo.lock_for_writing()?;
+        let selection = self.select(files)?;
+        selection.stage(&|args| self.git(args))?;
+        let staged_before = self.repo.stage(&selection)?;
+        if self.git(&["diff", "--cached", "--quiet"]).output().is_ok_and(|diff| diff.succeeded()) {
+            return Ok(Vec::new());
         }
-        self.refresh_users_index(files, before.as_deref());
-        Ok(())
+        self.repo.expect_commit_on(self.head.as_deref())?;
+        let outcome = self.run_commit(how, &lock);
+        if self.repo.head_commit() == self.head {
+            self.repo.restore(&staged_before).ok();
+        }
+        let committed = self.repo.catch_up_index();
+        outcome.context("git commit failed")?;
+        committed
+    }
+
+    /// Whether the commit-msg hook, if there is one, lets `message` pass.
+    pub fn accepts_message(&self, message: &str) -> Result<bool> {
+        let hook =
+            self.repo.work_tree.join(self.repo.ask(["rev-parse", "--git-path", "hooks/commit-msg"])?);
+        if !crate::files::is_executable(&hook) {
+            return Ok(true);
+        }
+        let file = self.folder.path().join("COMMIT_EDITMSG");
+        std::fs::write(&file, format!("{message}\n"))?;
+        // Through a shell, which like git also runs a script that has no `#!` line.
+        let run =
+            Process::new("/bin/sh", &self.repo.work_tree).args(["-c", r#""$0" "$1""#]).args([hook, file]);
+        match self.run_hooks(run, &self.repo.lock_for_writing()?) {
+            Err(error) if error.is::<Refused>() => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
+
+    fn run_commit(&self, how: &[&str], lock: &File) -> Result<()> {
+        // On top of any other commit, this index would undo that one.
+        anyhow::ensure!(self.repo.head_commit() == self.head, "another commit was made meanwhile");
+        self.run_hooks(self.git(&["commit", "--quiet"]).args(how), lock)
+    }
+
+    fn run_hooks(&self, process: Process, lock: &File) -> Result<()> {
+        let edits = UsersEdits::copy(self.repo)?;
+        let outcome = process.run_patiently(Some(lock));
+        if outcome.as_ref().is_err_and(|error| error.is::<Interrupted>()) {
+            edits.bring_back(self.repo)?;
+        }
+        outcome
+    }
+
+    fn select(&self, files: &[PathBuf]) -> Result<Selection> {
+        let untracked = self.untracked_on_purpose(files)?;
+        let (dropped, taken) = files.iter().cloned().partition(|file| untracked.contains(file));
+        Ok(Selection { taken, dropped })
     }
 
     /// Those that `git rm --cached` has let go and git ignores, such as a file of secrets.
@@ -76,29 +122,9 @@ impl<'a> Draft<'a> {
         self.repo.ignored(&candidates).map(BTreeSet::from_iter)
     }
 
-    fn update(&self, how: &[&str], files: &[PathBuf]) -> Result<()> {
-        if !files.is_empty() {
-            stdout_of(
-                self.git(&["update-index"]).args(how).args(["-z", "--stdin"]).input(join_paths(files)),
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Also for what a commit hook has added, or the user's next commit would take it back. The commit
-    /// stands even if their index is locked; the files then show as modified.
-    fn refresh_users_index(&self, files: &[PathBuf], before: Option<&str>) {
-        let committed = match before {
-            Some(before) => self.repo.files_between(before, "HEAD"),
-            None => paths_from(self.git(&["ls-files", "-z"])),
-        };
-        let names = join_paths([files, &committed.unwrap_or_default()].concat());
-        let reset =
-            self.repo.git(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD"]);
-        stdout_of(reset.env("GIT_LITERAL_PATHSPECS", "1").input(names)).ok();
-    }
-
+    /// A split index would share its larger part with the user's, and git would write over that.
     fn git(&self, args: &[&str]) -> Process {
-        self.repo.git(args).env("GIT_INDEX_FILE", self.folder.path().join("index"))
+        let git = self.repo.git(["-c", "core.splitIndex=false"]).args(args);
+        git.env("GIT_INDEX_FILE", self.folder.path().join("index"))
     }
 }

@@ -1,8 +1,11 @@
 //! Git repositories. What every hook call needs is read straight from `.git`; for the rest git is asked.
 
 mod draft;
-pub mod final_commit;
+mod index;
 mod names;
+mod push;
+mod remote;
+mod set_aside;
 mod status;
 
 use std::ffi::OsStr;
@@ -11,8 +14,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-pub use self::draft::Draft;
+pub use self::draft::{Changes, Draft};
 pub use self::names::alias;
+pub use self::push::{ForceRefused, PushTarget, Sent};
+pub use self::status::{ChangeKind, WorkTreeStatus};
 use crate::process::{Ending, Process};
 use crate::{files, paths};
 
@@ -89,6 +94,8 @@ impl Repository {
             .without_env(&["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"])
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("GIT_TERMINAL_PROMPT", "0")
+            // Git empties a split index that it writes without a checksum, as `feature.manyFiles` has it do.
+            .args(["-c", "index.skipHash=false"])
             .args(args)
     }
 

@@ -1,9 +1,11 @@
 //! What has changed in a work tree, and how its HEAD has moved.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use rustix::fs::OFlags;
@@ -11,7 +13,82 @@ use rustix::fs::OFlags;
 use super::{Repository, paths_from, split_paths, stdout_of};
 use crate::files;
 
+/// For listing a work tree outside a hook, where a slow answer is better than none.
+const STATUS_PATIENCE: Duration = Duration::from_secs(600);
+
+/// All that is in a work tree but not in HEAD. Paths are relative to the work tree.
+#[derive(Default)]
+pub struct WorkTreeStatus {
+    /// A submodule or a nested repository is one entry.
+    pub changed: BTreeMap<PathBuf, ChangeKind>,
+    /// A folder that a pattern ignores is one entry.
+    pub ignored: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    /// HEAD has no such file.
+    New,
+    Modified,
+    /// From the disk, or only from the index.
+    Deleted,
+}
+
 impl Repository {
+    pub fn status(&self) -> Result<WorkTreeStatus> {
+        let options = ["--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames"];
+        let listing = stdout_of(self.git(["status"]).args(options).timeout(STATUS_PATIENCE))?;
+        let mut status = WorkTreeStatus::default();
+        for entry in split_paths(&listing) {
+            let Some((code, path)) = entry.as_os_str().as_bytes().split_at_checked(3) else { continue };
+            let path = PathBuf::from(OsStr::from_bytes(path.strip_suffix(b"/").unwrap_or(path)));
+            let kind = match code {
+                b"!! " => {
+                    status.ignored.push(path);
+                    continue;
+                }
+                [b'D', ..] | [_, b'D', _] => ChangeKind::Deleted,
+                [b'?' | b'A', ..] | b" A " => ChangeKind::New,
+                _ => ChangeKind::Modified,
+            };
+            // A file that was deleted from the index, and is still on disk, is listed twice.
+            status.changed.entry(path).and_modify(|kind| *kind = ChangeKind::Modified).or_insert(kind);
+        }
+        Ok(status)
+    }
+
+    pub fn is_ancestor(&self, commit: &str, of: &str) -> bool {
+        self.ask(["merge-base", "--is-ancestor", "--end-of-options", commit, of]).is_ok()
+    }
+
+    /// The files that any commit in `range`, such as `a..b`, changes. `kinds` is a `--diff-filter`.
+    pub fn files_in_commits(&self, range: &str, kinds: &str) -> Result<Vec<PathBuf>> {
+        let log =
+            ["log", "--first-parent", "--no-merges", "--no-show-signature", "--no-renames", "--format="];
+        let filter = format!("--diff-filter={kinds}");
+        paths_from(self.git(log).args(["--name-only", "-z", &filter, "--end-of-options", range, "--"]))
+    }
+
+    /// Whether `commit` has a file, under any name, with the content that `path` has in the work tree.
+    pub fn has_content_of(&self, commit: &str, path: &Path) -> bool {
+        let Ok(id) = self.ask([Path::new("hash-object"), Path::new("--"), path]) else { return false };
+        self.ask(["ls-tree", "-r", "--full-tree", commit])
+            .is_ok_and(|tree| tree.contains(&format!(" {id}\t")))
+    }
+
+    /// The merge, rebase or the like that is half done, if one is.
+    pub fn operation_in_progress(&self) -> Option<&'static str> {
+        let markers = [
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase or `git am`"),
+            ("MERGE_HEAD", "merge"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+            ("sequencer", "cherry-pick or revert"),
+        ];
+        markers.into_iter().find(|(marker, _)| self.git_dir.join(marker).exists()).map(|(_, name)| name)
+    }
+
     /// The files that differ from HEAD or are untracked, relative to the work tree. A submodule or
     /// a nested repository is one entry.
     pub fn dirty_files(&self) -> Result<Vec<PathBuf>> {

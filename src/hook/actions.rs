@@ -1,19 +1,21 @@
 //! The work that rules ask for but cannot do themselves.
 
 use super::{Inquiry, watch};
+use crate::env::Env;
 use crate::gate::frozen::FrozenTests;
-use crate::pipeline::delivery;
+use crate::pipeline::delivery::{Activity, Delivery, NO_REPOSITORY};
 use crate::pipeline::halt::{Halt, Reason};
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
 use crate::rules::{Action, Decision, Facts, Level, RuleId};
 
-pub fn perform(inquiry: &Inquiry, decision: &mut Decision) {
+pub fn perform(inquiry: &Inquiry, decision: &mut Decision, env: &Env) {
     let facts = &inquiry.facts;
     for action in std::mem::take(&mut decision.actions) {
         match action {
-            Action::FinalCommit(run) => final_commit(&run, facts, decision),
+            Action::FinalCommit(run) => final_commit(&run, &delivery_of(&run, inquiry, env), facts, decision),
             _ if facts.manual => {}
+            Action::Note(run, activity) => note(&run, &delivery_of(&run, inquiry, env), activity),
             Action::Halt(run, reason) => halt(&run, &reason, inquiry, decision),
             Action::Watch(_) | Action::Thaw(..) if decision.blocks() => {}
             Action::Thaw(run, names) => thaw(&run, &names),
@@ -55,8 +57,23 @@ fn halt(run: &Run, reason: &Reason, inquiry: &Inquiry, decision: &mut Decision) 
     verdict.about(run);
 }
 
-fn final_commit(run: &Run, facts: &Facts, decision: &mut Decision) {
-    let (text, is_trouble) = delivery::final_commit(run, facts.config(), facts.manual);
+fn delivery_of<'a>(run: &'a Run, inquiry: &'a Inquiry, env: &'a Env) -> Delivery<'a> {
+    Delivery::new(run, &inquiry.facts.project, inquiry.ledger(), env)
+}
+
+/// A failure is left for `hookgate next` to report, which writes in the same folder.
+fn note(run: &Run, delivery: &Delivery, activity: Activity) {
+    let changes_hands = matches!(activity, Activity::AgentStarted(_) | Activity::AgentStopped(_));
+    if changes_hands && run.works_towards_commit() {
+        delivery.look().ok();
+    }
+    delivery.note(activity).ok();
+}
+
+fn final_commit(run: &Run, delivery: &Delivery, facts: &Facts, decision: &mut Decision) {
+    let outcome = run.root.repo.as_ref().map(|repo| delivery.final_commit(repo, facts.manual));
+    let is_trouble = outcome.as_ref().is_some_and(|outcome| outcome.is_trouble());
+    let text = outcome.map_or(format!("No final commit: {NO_REPOSITORY}"), |outcome| outcome.to_string());
     let level = if is_trouble { Level::Warn } else { Level::Inform };
     let (headline, details) = text.split_once('\n').unwrap_or((&text, ""));
     decision.say_as(RuleId::FinalCommit, level, headline).about(run).advise(details);

@@ -80,7 +80,7 @@ fn answer(hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> {
     let mut inquiry = Inquiry::of_payload(&read_payload()?, hook, dry_run, env)?;
     gating::run_due(&mut inquiry, env);
     let mut decision = settle::decide_and_record(&mut inquiry, env);
-    actions::perform(&inquiry, &mut decision);
+    actions::perform(&inquiry, &mut decision, env);
     settle::log(&inquiry.facts, &decision);
     let reply = Reply::to(&inquiry, &decision);
     // The process is about to end, and freeing would only touch more memory.

@@ -7,11 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::definition::{Effort, Phase, Pipeline};
-use super::delivery;
+use super::delivery::branch::{Base, Branches, Choice, numbered};
+use super::delivery::{Delivery, NO_REPOSITORY, Redactor};
 use super::request::{REQUEST_FILE, Request};
 use super::run::{PIPELINE_FILE, Run, STATE_FILE};
 use super::state::{self, State, Status, Timestamps};
-use crate::git::Repository;
+use super::state_guards::StateGuard;
+use crate::env::Env;
+use crate::ledger::Ledger;
 use crate::project::Project;
 use crate::time::Time;
 use crate::{files, json, paths};
@@ -22,29 +25,64 @@ pub struct NewRun {
     pub effort: Effort,
     pub auto_approve: bool,
     pub skip_pr: bool,
+    /// The name that the user gave the branch.
+    pub branch: Option<String>,
+}
+
+pub struct Started {
+    pub run: Run,
+    /// What the run's branch starts from, if it is new.
+    pub base: Option<Base>,
+    /// The user's uncommitted files, relative to the work tree.
+    pub already_changed: Vec<PathBuf>,
 }
 
 impl NewRun {
-    pub fn create(self, project: &Project, now: Time) -> Result<Run> {
-        let (root, slug) = (&project.root, self.request.slug());
-        let mut state = self.first_state(&slug, now);
-        if let Some(repo) = &root.repo {
-            let dirty = repo.dirty_files()?.into_iter().flat_map(|file| delivery::file_keys(repo, &file));
-            state.engine.dirty_at_start = dirty.collect();
+    pub fn create(self, project: &Project, env: &Env) -> Result<Started> {
+        let root = &project.root;
+        let redactor = Redactor::new(&self.request.text, root, env.home.as_deref());
+        let slug = Request { text: redactor.words(&self.request.text), ..self.request.clone() }.slug();
+        let choice = self.choose_branch(project, &slug, &redactor)?;
+
+        let mut state = self.first_state(&slug, env.now);
+        if let Some((repo, choice)) = root.repo.as_ref().zip(choice.as_ref()) {
+            state.branch = Some(choice.name.clone());
+            state.use_current_branch = choice.base.is_none();
+            state.engine.default_branch = choice.learnt_default.clone();
             state.engine.start_commit = repo.head_commit();
-            state.branch = repo.branch().filter(|branch| !project.config.protects(branch));
-            state.use_current_branch = state.branch.is_some();
         }
         let specs = paths::resolve(&root.path, &project.config.specs_dir);
-        let day: String = now.to_string().chars().take(10).filter(char::is_ascii_digit).collect();
+        let day: String = env.now.to_string().chars().take(10).filter(char::is_ascii_digit).collect();
         let workspace = new_folder(&specs, &format!("{day}-{slug}"))
             .with_context(|| format!("cannot make a workspace in {}", specs.display()))?;
         state.workspace = paths::shown(&workspace, &root.path);
-        if let Err(error) = self.fill(&workspace, state, root.repo.as_ref()) {
-            fs::remove_dir_all(&workspace).ok();
-            return Err(error);
+
+        let fill = || {
+            self.write(&workspace, &state)
+                .with_context(|| format!("cannot write in {}", workspace.display()))?;
+            root.repo.iter().zip(&choice).try_for_each(|(repo, choice)| choice.check_out(repo))?;
+            let run = Run::load(root, workspace.clone())?;
+            let already_changed =
+                run.needs_record(Delivery::new(&run, project, &Ledger::default(), env).begin())?;
+            anyhow::Ok((run, already_changed))
+        };
+        let (run, already_changed) = fill().inspect_err(|_| drop(fs::remove_dir_all(&workspace)))?;
+        Ok(Started { run, base: choice.and_then(|choice| choice.base), already_changed })
+    }
+
+    /// `None` without git.
+    fn choose_branch(&self, project: &Project, slug: &str, redactor: &Redactor) -> Result<Option<Choice>> {
+        let wanted = self.branch.as_deref();
+        let refuse =
+            |cause: &str| StateGuard::Request.refuses(format!("--branch {cause}"), "Leave it out.").into();
+        match &project.root.repo {
+            _ if wanted.is_some_and(|name| redactor.credentials.redact(name) != name) => {
+                Err(refuse("holds a credential"))
+            }
+            Some(repo) => Branches::of(repo, project).choose(wanted, slug).map(Some),
+            None if wanted.is_some() => Err(refuse(&format!("cannot be used: {NO_REPOSITORY}"))),
+            None => Ok(None),
         }
-        Run::load(root, workspace)
     }
 
     fn first_state(&self, slug: &str, now: Time) -> State {
@@ -80,13 +118,6 @@ impl NewRun {
         }
     }
 
-    fn fill(&self, workspace: &Path, mut state: State, repo: Option<&Repository>) -> Result<()> {
-        if let Some(repo) = repo.filter(|_| state.branch.is_none()) {
-            state.branch = Some(new_branch(repo, &state.spec_name)?);
-        }
-        self.write(workspace, &state).with_context(|| format!("cannot write in {}", workspace.display()))
-    }
-
     /// The state comes last, since it is what makes the folder a run.
     fn write(&self, workspace: &Path, state: &State) -> Result<()> {
         files::replace(&workspace.join(REQUEST_FILE), self.request.to_file().as_bytes())?;
@@ -95,28 +126,13 @@ impl NewRun {
     }
 }
 
-/// `name`, `name-2`, `name-3` and so on.
-fn variants(name: &str) -> impl Iterator<Item = String> {
-    [name.to_owned()].into_iter().chain((2..1000).map(move |number| format!("{name}-{number}")))
-}
-
 fn new_folder(parent: &Path, name: &str) -> Result<PathBuf> {
     fs::create_dir_all(parent)?;
-    for path in variants(name).map(|name| parent.join(name)) {
+    for path in numbered(name).map(|name| parent.join(name)) {
         match fs::create_dir(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             made => return Ok(made.map(|()| path)?),
         }
     }
     anyhow::bail!("too many workspaces are named {name}")
-}
-
-fn new_branch(repo: &Repository, slug: &str) -> Result<String> {
-    let is_taken = |name: &str| repo.has_ref(&format!("refs/heads/{name}"));
-    // A branch named `feature` leaves no room for a folder of that name.
-    let wanted = if is_taken("feature") { format!("feature-{slug}") } else { format!("feature/{slug}") };
-    let name = variants(&wanted).find(|name| !is_taken(name)).unwrap_or(wanted.clone());
-    repo.ask(["switch", "--quiet", "--no-track", "--create", &name])
-        .with_context(|| format!("cannot create the branch {name}"))?;
-    Ok(name)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::delivery::{self, Pushed};
+use super::delivery::{Activity, Delivery, Ending, Hold, NO_REPOSITORY, Push};
 use super::engine::{self, Action, Batch, Chore, Due, Engine, PhaseResult, Transition, Usage};
 use super::findings::Finding;
 use super::folder::Folder;
@@ -54,11 +54,11 @@ impl<'a> Driver<'a> {
     /// Makes any transition. A refused one changes nothing.
     pub fn change<T>(&mut self, transition: impl FnOnce(&mut Engine) -> Transition<T>) -> Result<T> {
         let (run, config) = (&self.run, &self.project.config);
-        let mut state = run.state.clone();
+        let (mut state, folder) = (run.state.clone(), self.folder());
         let mut engine = Engine {
             pipeline: &run.pipeline,
             state: &mut state,
-            workspace: &self.folder(),
+            workspace: &folder,
             limits: run.limits(config),
             quality_gate: run.pipeline.quality_gate.unwrap_or(config.quality_gate),
             now: self.env.now,
@@ -82,27 +82,56 @@ impl<'a> Driver<'a> {
             let way_back = format!("git switch {}", shell_word(own));
             self.warnings.push(format!("the run's branch is not checked out; go back with `{way_back}`"));
         }
-        let mut undelivered = None;
         loop {
-            match self.advance(|engine| engine.due())? {
-                Due::Action(mut action) => {
-                    if let (Action::Done { summary, .. }, Some(trouble)) = (&mut *action, undelivered) {
-                        *summary = format!("{summary}\n{trouble} {}", delivery::LEFT_TO_THE_USER);
-                    }
-                    return Ok(*action);
-                }
-                Due::BatchCommit(batch) => self.commit(&batch)?,
-                Due::Push => match delivery::push(&self.run, &self.project.config)? {
-                    Pushed::Yes => self.change(|engine| engine.pushed())?,
-                    Pushed::Nowhere(why) => self.change(|engine| engine.skip_pull_request(why))?,
-                },
-                Due::FinalCommit => {
-                    let (text, is_trouble) = delivery::final_commit(&self.run, &self.project.config, false);
-                    undelivered = is_trouble.then(|| text.clone());
-                    if is_trouble { &mut self.warnings } else { &mut self.messages }.push(text);
-                }
+            let action = match self.advance(|engine| engine.due())? {
+                Due::Action(action) => self.complete(*action)?,
+                Due::BatchCommit(batch) => self.commit(&batch).map(|()| None)?,
+                Due::Push => self.push()?,
+                Due::HeldPush => self.unless_held(|engine| engine.release_push())?,
+                Due::FinalCommit => self.unless_held(|engine| engine.complete_for_final_commit())?,
+            };
+            if let Some(action) = action {
+                return Ok(action);
             }
         }
+    }
+
+    /// Before a run is said to be done, its final commit is made, and what it left out is added.
+    fn complete(&mut self, mut action: Action) -> Result<Option<Action>> {
+        let Action::Done { summary, .. } = &mut action else { return Ok(Some(action)) };
+        let mut news = Vec::new();
+        let ending = self.delivery().end(&mut |text| news.push(text));
+        self.messages.append(&mut news);
+        match self.run.needs_record(ending.map(Some))? {
+            Some(Ending::Held(hold)) => return self.wait_for(&hold),
+            Some(Ending::Over(lines)) => summary.extend(lines.iter().flat_map(|line| ["\n", line])),
+            None => {}
+        }
+        Ok(Some(action))
+    }
+
+    fn push(&mut self) -> Result<Option<Action>> {
+        let nowhere =
+            if self.run.root.repo.is_some() { "the repository has no remote" } else { NO_REPOSITORY };
+        let push = self.delivery().push()?;
+        match push {
+            Push::Held(hold) => return self.wait_for(&hold),
+            Push::NoRemote => self.change(|engine| engine.skip_pull_request(nowhere))?,
+            _ => self.change(|engine| engine.pushed())?,
+        }
+        Ok(None)
+    }
+
+    fn unless_held(&mut self, go_on: impl FnOnce(&mut Engine) -> Transition) -> Result<Option<Action>> {
+        let hold = self.delivery().hold()?;
+        match hold {
+            Some(hold) => self.wait_for(&hold),
+            None => self.change(go_on).map(|()| None),
+        }
+    }
+
+    fn wait_for(&mut self, Hold(reasons): &Hold) -> Result<Option<Action>> {
+        self.change(|engine| engine.hold_push(reasons)).map(Some)
     }
 
     /// What the hooks have seen the run's agents spend since the last report.
@@ -125,7 +154,11 @@ impl<'a> Driver<'a> {
     }
 
     fn folder(&self) -> Folder<'_> {
-        Folder { run: &self.run, project: self.project }
+        Folder { run: &self.run, project: self.project, delivery: self.delivery() }
+    }
+
+    fn delivery(&self) -> Delivery<'_> {
+        Delivery::new(&self.run, self.project, &self.ledger, self.env)
     }
 
     fn spent(&self) -> &[Spent] {
@@ -133,11 +166,16 @@ impl<'a> Driver<'a> {
     }
 
     fn commit(&mut self, batch: &Batch) -> Result<()> {
-        let edited = self.ledger.runs.remove(&self.run.id).map(|record| record.edited).unwrap_or_default();
-        self.messages.extend(delivery::commit_batch(&self.run, &self.project.config, batch, &edited)?);
-        self.change(|engine| engine.committed())?;
-        self.record(Entry::Run(self.run.id.clone(), RunChange::Committed));
-        Ok(())
+        let notes = self.delivery().commit_batch(batch)?;
+        self.messages.extend(notes);
+        self.change(|engine| engine.committed())
+    }
+
+    /// What changes from here on is the agents' work, unless the hooks show otherwise.
+    fn note_dispatch(&self) -> Result<()> {
+        let delivery = self.delivery();
+        delivery.look()?;
+        delivery.note(Activity::Dispatched { for_commit: self.run.works_towards_commit() })
     }
 
     /// The part of a chore that must succeed before the state is saved.
@@ -147,6 +185,11 @@ impl<'a> Driver<'a> {
             Chore::Write { name, text } => files::replace(&self.run.workspace.join(name), text.as_bytes())
                 .with_context(|| format!("cannot write {name}")),
             Chore::MarkTests => self.folder().gate().mark_tests(),
+            Chore::Dispatched => self.run.needs_record(self.note_dispatch()),
+            Chore::Reported => self.run.needs_record(self.delivery().note(Activity::Reported)),
+            Chore::Redact(name) => self.delivery().redact_file(name),
+            Chore::ApproveHold => self.delivery().approve_hold(),
+            Chore::OweFinalCommit => self.delivery().owe_final_commit(),
             Chore::Halt(reason) => self.halt(reason),
             Chore::Learn { .. }
             | Chore::ForgetUsage
@@ -183,7 +226,7 @@ impl<'a> Driver<'a> {
                     self.record(Entry::Run(self.run.id.clone(), RunChange::UsageLogged));
                 }
                 Chore::Log { phase, result, usage } => records.push(self.phase_record(phase, result, &usage)),
-                Chore::Archive(_) | Chore::Write { .. } | Chore::ForgetUsage | Chore::MarkTests => {}
+                _ => {}
             }
         }
         log::append(self.project, &records).ok();

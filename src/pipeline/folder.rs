@@ -5,10 +5,11 @@ use std::fs;
 use anyhow::{Context, Result};
 
 use super::artifact::{self, Text};
+use super::delivery::{Delivery, Redactor};
 use super::engine::{Unpushed, Workspace};
 use super::run::Run;
 use crate::gate::{Colour, Fault, Gate, Reuse};
-use crate::git::final_commit;
+use crate::git::PushTarget;
 use crate::project::Project;
 
 /// Where superseded artifacts go, inside the workspace.
@@ -17,6 +18,7 @@ const HISTORY: &str = "history";
 pub struct Folder<'a> {
     pub run: &'a Run,
     pub project: &'a Project,
+    pub delivery: Delivery<'a>,
 }
 
 impl Folder<'_> {
@@ -58,13 +60,13 @@ impl Workspace for Folder<'_> {
         Ok(self.gate().run(colour)?.fault)
     }
 
-    fn left_behind(&self) -> Option<String> {
-        super::delivery::left_behind(self.run, &self.project.config)
+    fn redactor(&self) -> &Redactor {
+        self.delivery.redactor()
     }
 
     fn unpushed(&self) -> Option<Unpushed> {
         let branch = self.run.branch().or(self.run.checked_out.as_deref())?;
-        let remote = final_commit::remote_without(self.run.root.repo.as_ref()?, branch)?;
-        Some(Unpushed { branch: branch.to_owned(), remote })
+        let target = PushTarget::of(self.run.root.repo.as_ref()?, branch)?;
+        target.is_missing().then(|| Unpushed { branch: branch.to_owned(), remote: target.remote })
     }
 }

@@ -6,7 +6,8 @@ pub const REQUEST_FILE: &str = "request.md";
 const LEAST_CHARACTERS: usize = 5;
 /// Linux passes no longer argument than 128 KB, and the request becomes one.
 const MOST_BYTES: usize = 60_000;
-const MOST_SLUG_BYTES: usize = 60;
+/// With `feature/` before it and a number after it, a branch's name has at most 60 characters.
+const MOST_SLUG_CHARS: usize = 48;
 const ISSUE_ADDRESSES: &str = "Describe the work in words, or give https://github.com/OWNER/REPO/issues/N, \
     https://SITE.atlassian.net/browse/KEY-N or https://linear.app/TEAM/issue/KEY-N";
 
@@ -112,16 +113,21 @@ impl Request {
         }
     }
 
+    /// The first words, in whatever script, for the names of the branch and the workspace.
     pub fn slug(&self) -> String {
         let text = match &self.source {
             Some(source) => format!("issue {}", source.id).to_lowercase(),
             None => self.text.to_lowercase(),
         };
-        let words: Vec<_> =
-            text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let slug = words.join("-");
-        let slug = slug[..slug.len().min(MOST_SLUG_BYTES)].trim_end_matches('-');
-        if slug.is_empty() { "task" } else { slug }.to_owned()
+        // Many scripts write vowels and tones as marks, which are part of a word though they are no letters.
+        let is_in_word = |c: char| c != '_' && unicode_ident::is_xid_continue(c);
+        let text = text.replace(['\'', '’'], "");
+        let words = text
+            .split(|c| !is_in_word(c))
+            .map(|word| word.trim_start_matches(|c: char| !c.is_alphanumeric()));
+        let words = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+        let slug = crate::words::cut_between_words(&words, MOST_SLUG_CHARS).replace(' ', "-");
+        if slug.is_empty() { "task".to_owned() } else { slug }
     }
 }
 

@@ -55,6 +55,8 @@ pub struct Run {
     pub modified: Time,
     /// The branch that its work tree is on now.
     pub checked_out: Option<String>,
+    /// The default branches of the repository's remotes.
+    default_branches: Vec<String>,
 }
 
 impl Run {
@@ -77,6 +79,8 @@ impl Run {
         };
         let modified = Time::from(workspace.join(STATE_FILE).metadata()?.modified()?);
         let checked_out = root.repo.as_ref().and_then(|repo| repo.branch());
+        let known = root.repo.iter().flat_map(|repo| repo.default_branches()).map(|(_, branch)| branch);
+        let default_branches = known.chain(state.engine.default_branch.clone()).collect();
         let (id, halt) = (RunId::of(&workspace), Halt::read(&workspace));
         Ok(Self {
             id,
@@ -89,6 +93,7 @@ impl Run {
             halt,
             modified,
             checked_out,
+            default_branches,
         })
     }
 
@@ -112,6 +117,37 @@ impl Run {
     /// Its own branch, if it has one.
     pub fn branch(&self) -> Option<&str> {
         self.state.branch.as_deref().filter(|branch| !branch.is_empty())
+    }
+
+    /// Whether the run must stay off `branch`: the config lists it, or it is a remote's default.
+    pub fn protects(&self, branch: &str, config: &Config) -> bool {
+        config.protects(branch) || self.default_branches.iter().any(|default| default == branch)
+    }
+
+    /// Those branches, as in `main or master`.
+    pub fn protected_branches(&self, config: &Config) -> String {
+        let mut names = config.protected_branches.clone();
+        for default in &self.default_branches {
+            if !config.protects(default) && !names.contains(default) {
+                names.push(default.clone());
+            }
+        }
+        names.join(" or ")
+    }
+
+    /// Whether what agents change now goes into a commit. What mends a failed commit belongs in it.
+    pub fn works_towards_commit(&self) -> bool {
+        self.state.needs_batch_commit
+            || self.phase_in_progress().is_some_and(|phase| self.pipeline.commits_work_of(phase))
+    }
+
+    /// Passes on a failure to keep the record of changes, unless the run commits nothing and can do without.
+    pub fn needs_record<T: Default>(&self, outcome: Result<T>) -> Result<T> {
+        if self.pipeline.phases.iter().any(|phase| phase.commits) {
+            outcome
+        } else {
+            Ok(outcome.unwrap_or_default())
+        }
     }
 
     pub fn is_on_another_branch(&self) -> bool {

@@ -7,7 +7,7 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::definition::Counter;
+use super::definition::{Counter, is_default};
 use super::tasks::{ImplStatus, Task, TaskId, Tasks};
 use crate::digest::Digest;
 use crate::json;
@@ -69,10 +69,16 @@ pub struct State {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EngineMemory {
-    /// The user's own uncommitted files, which no batch commit may take. The state gets pushed, so it
-    /// holds digests and not their names.
-    pub dirty_at_start: BTreeSet<String>,
-    /// HEAD when the run began, which the final commit must not rewrite.
+    /// Digests of the user's uncommitted files, in a run that began without a record of changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dirty_at_start: Option<BTreeSet<String>>,
+    /// The remote's default branch, where the clone does not know it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_branch: Option<String>,
+    /// Whether the run awaits a person because its branch may not be pushed as it is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub push_is_held: bool,
+    /// HEAD when the run began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start_commit: Option<String>,
     /// The tasks that the next batch commit is for.

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::RuleId;
 use crate::digest::Digest;
 use crate::ledger::{Entry, SessionChange, SessionId};
+use crate::pipeline::delivery::Activity;
 use crate::pipeline::halt::Reason;
 use crate::pipeline::run::{Run, RunId};
 use crate::{terminal, words};
@@ -103,6 +104,8 @@ impl Verdict {
 pub enum Action {
     FinalCommit(Box<Run>),
     Halt(Box<Run>, Reason),
+    /// Add to the run's activity file.
+    Note(Box<Run>, Activity),
     /// Unfreeze these tests, if a person has let the call through.
     Thaw(Box<Run>, Vec<String>),
     /// Note how these runs' trees stand, so that the listed rules can be checked after the call.

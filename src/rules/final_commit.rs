@@ -7,15 +7,18 @@ pub const RULE: Rule = Rule {
     id: RuleId::FinalCommit,
     name: "final-commit",
     doc: "\
-Folds a run's summary and state into its last commit, and pushes it.
+Commits a run's summary and state, and pushes them.
 
 It acts after a command that gave a program the arguments `phase-complete WORKSPACE post-to-source`, if
-`state.json` confirms that. `summary.md` and `state.json`, and nothing else, are amended into the last
-commit, which is pushed with a lease.
+`state.json` confirms that. It commits `summary.md` and `state.json`, and nothing else, on the run's own
+branch and never on a protected one.
 
-It acts only on the run's own branch and never on a protected one. It makes a new commit instead if
-the last one is on a protected branch, has another author, or was there at `hookgate start`. It does not
-push under `skipPr`, and does nothing for a version 1 `investigation`. Running it twice is harmless.",
+In claude-forge's runs they are amended into the last commit, which is pushed with a lease. They get a new
+commit if the last one is on a protected branch or has another author, or if the remote refuses a forced
+push. In hookgate's own runs they always do, and the push is held as any other is.
+
+It does not push under `skipPr`, and does nothing for a version 1 `investigation`. Running it twice is
+harmless.",
     switchable: true,
     allowable: false,
     check,

@@ -3,6 +3,7 @@
 mod afterwards;
 mod agent_report;
 mod assigned_files;
+mod authorship;
 mod bookkeeping;
 mod briefing;
 pub mod changes;
@@ -138,6 +139,7 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
     if !out.blocks() {
         out.entries.append(&mut out.admissions);
     }
+    authorship::track(&case, &mut out);
     delivery::arrange(&case, &mut out);
     out
 }

@@ -13,7 +13,8 @@ The spelling does not matter: `git switch main`, `checkout -`, `@{-1}`, `origin/
 `rebase x main` and aliases are all blocked. `git checkout main -- file` and `git switch -c x main` are
 fine. Another repository or work tree is exempt when it can be shown to be another one.
 
-`protected_branches` lists the branches. The rule binds other sessions in that work tree too.",
+The remote's default branch is protected, and so are those that `protected_branches` lists. The rule binds
+other sessions in that work tree too.",
     switchable: true,
     allowable: true,
     check,
@@ -23,12 +24,11 @@ fn check(case: &Case, out: &mut Decision) {
     let config = case.facts.config();
     for effect in case.facts.upcoming_effects() {
         let Effect::Switch { repo, branch } = effect else { continue };
-        let Some(run) = case.all_runs().find(|run| config.protects(branch) && may_be_tree_of(run, repo))
+        let Some(run) = case.all_runs().find(|run| run.protects(branch, config) && may_be_tree_of(run, repo))
         else {
             continue;
         };
-        let (protected, name, word) =
-            (config.protected_branches.join(" or "), run.name(), shell_word(branch));
+        let (protected, name, word) = (run.protected_branches(config), run.name(), shell_word(branch));
         out.block(format!(
             "R5: no switch to {protected} while {name} is active, and this moves HEAD to {branch}"
         ))

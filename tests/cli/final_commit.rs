@@ -90,7 +90,7 @@ fn a_workspace_name_is_not_a_pattern() {
 fn ignored_files_are_left_out_unless_they_are_tracked() {
     for (setup, committed, message) in [
         ("echo state.json >.gitignore", ".specs/demo/summary.md", "git ignores state.json"),
-        ("echo .specs/ >.gitignore", "", "git ignores summary.md and state.json"),
+        ("echo .specs/ >.gitignore", "", "git ignores state.json and summary.md"),
         (
             "git add .specs; git commit -qm Run; echo .specs/ >.gitignore; echo more >>.specs/demo/summary.md",
             ".specs/demo/summary.md",

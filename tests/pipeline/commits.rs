@@ -13,11 +13,11 @@ fn a_batch_takes_only_what_its_tasks_declared_or_edited() {
     run.project.sh("rm gone; mv old new; for f in 'a b.rs' edited noted stray staged; do echo x >\"$f\"; done; git add staged");
     run.project.hook("hook", post("Write", json!({"file_path": run.project.path("edited")}), json!({})));
     run.answer("files:\n- noted").assert_allowed();
-    run.ok("next").assert_stderr("before the run: README.md");
+    run.ok("next").assert_stderr("Committed a b.rs, edited, gone, new, noted, old.");
     assert_eq!(last_commit(&run), "A\ta b.rs\nA\tedited\nD\tgone\nA\tnew\nA\tnoted\nD\told");
     assert_eq!(run.project.git(&["status", "--short", ":!.specs"]), " M README.md\nA  staged\n?? stray");
     let summary = run.reach("done").next()["summary"].to_string();
-    assert!(summary.contains("in none of its commits: staged, stray."), "{summary}");
+    assert!(summary.contains("no agent was seen to change them: staged, stray."), "{summary}");
 }
 
 /// A run after `setup`, whose one task has had the agent run `work`, and is ready to be committed.
@@ -53,7 +53,7 @@ fn a_moved_folder_is_committed_whole_but_for_the_users_own_changes() {
     let setup = "mkdir old; echo a | tee old/a >old/b; git add .; git commit -qm More; echo mine | tee -a old/b >old/c";
     for work in ["git mv old new", "mv old new"] {
         let run = after_task(setup, "none", work);
-        run.ok("next").assert_stderr("before the run: ").assert_stderr("new/c");
+        run.ok("next").assert_stderr("work of yours beside the agents': ").assert_stderr("new/c");
         assert_eq!(last_commit(&run), "A\tnew/a\nD\told/a", "{work}");
     }
 }
@@ -85,13 +85,16 @@ fn what_mends_a_failed_commit_is_part_of_it() {
 }
 
 #[test]
-fn done_says_that_the_final_commit_failed() {
+fn done_says_that_the_final_commit_failed_and_next_tries_it_again() {
     let run = Run::start(Project::new(), "Add an export", &["--effort", "S", "--no-pr"]);
     run.reach("final-summary").answer("Fine").assert_allowed();
     run.project.write(".git/hooks/pre-commit", "#!/bin/sh\necho untidy; false");
     run.project.sh(ENABLE_HOOK);
     let summary = run.next()["summary"].to_string();
-    assert!(summary.contains("untidy") && summary.contains("push them yourself"), "{summary}");
+    assert!(summary.contains("untidy") && summary.contains("not delivered"), "{summary}");
+    run.project.sh("rm .git/hooks/pre-commit");
+    assert_eq!(run.next()["summary"], "The forge run is completed.");
+    assert_eq!(last_commit(&run), format!("A\t{0}/state.json\nA\t{0}/summary.md", run.workspace));
 }
 
 #[test]

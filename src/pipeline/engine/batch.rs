@@ -3,14 +3,25 @@
 use super::{Engine, Transition};
 use crate::pipeline::definition::Phase;
 use crate::pipeline::task_list;
-use crate::pipeline::tasks::{Task, TaskId};
-use crate::words::some_of;
+use crate::pipeline::tasks::Task;
 
 #[derive(Debug)]
 pub struct Batch {
-    pub message: String,
+    pub title: BatchTitle,
     /// As the tasks and their notes spell them.
     pub declared: Vec<String>,
+}
+
+/// What a batch commit is named after.
+#[derive(Debug)]
+pub enum BatchTitle {
+    Tasks(Vec<String>),
+    /// The request's title, for a phase that does the work itself.
+    Request(String),
+    /// Its files, for a phase that only touches up what an earlier commit holds.
+    FollowUp {
+        phase: String,
+    },
 }
 
 impl Engine<'_> {
@@ -35,12 +46,18 @@ impl Engine<'_> {
                 declared.extend(task_list::files_in(&notes));
             }
         }
-        let message = match tasks[..] {
-            [] => format!("{} ({})", self.request().title(), phase.map_or("", |phase| &phase.id)),
-            [task] if !task.title.is_empty() => task.title.clone(),
-            _ => message_for_several(&ids, &tasks),
-        };
-        Batch { message, declared }
+        let titles = tasks.iter().map(|task| task.title.clone()).filter(|title| !title.is_empty());
+        Batch { title: self.batch_title(titles.collect(), phase), declared }
+    }
+
+    fn batch_title(&self, titles: Vec<String>, phase: Option<&Phase>) -> BatchTitle {
+        let follows_commit =
+            |phase: &&Phase| self.pipeline.split_at(&phase.id).0.iter().any(|earlier| earlier.commits);
+        match phase.filter(follows_commit) {
+            _ if !titles.is_empty() => BatchTitle::Tasks(titles),
+            Some(phase) => BatchTitle::FollowUp { phase: phase.id.clone() },
+            None => BatchTitle::Request(self.public_request().title()),
+        }
     }
 
     /// A phase of tasks commits between its batches; any other has already been left.
@@ -49,9 +66,4 @@ impl Engine<'_> {
         let current = from_here.first().filter(|phase| phase.commits && phase.tasks.is_some());
         current.or_else(|| earlier.iter().rfind(|phase| phase.commits))
     }
-}
-
-fn message_for_several(ids: &[TaskId], tasks: &[&Task]) -> String {
-    let titles: String = tasks.iter().map(|task| format!("\n- {}", task.title)).collect();
-    format!("Implement tasks {}\n{titles}", some_of(ids.iter().map(ToString::to_string), 10))
 }

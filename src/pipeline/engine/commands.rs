@@ -1,5 +1,6 @@
 //! Phases that are one command, which the orchestrator runs: the pull request, and the comment on the issue.
 
+use super::people::waits_for_person;
 use super::{ASK_NEXT, Action, Chore, Engine, Transition, Unpushed};
 use crate::pipeline::definition::{Phase, Step};
 use crate::pipeline::state::Status;
@@ -22,6 +23,9 @@ impl Engine<'_> {
     /// The phase's command, or the push before it, has failed. Only a person may go on without it.
     pub fn hand_over(&mut self) -> Transition {
         let phase = self.current()?;
+        if self.state.engine.push_is_held {
+            return Err(waits_for_person(phase).into());
+        }
         if self.command_of(phase).is_none() || self.is_skipped(phase) || self.state.needs_batch_commit {
             let cause =
                 format!("--failed is for a command or for nodes, and {} is running no command", phase.id);
@@ -38,6 +42,9 @@ impl Engine<'_> {
 
     /// A step that has no command waits for a person.
     pub(super) fn start_step(&mut self, phase: &Phase) -> Option<Action> {
+        if phase.step == Some(Step::PostToSource) {
+            self.chores.push(Chore::Redact(self.summary_file().to_owned()));
+        }
         let Some(command) = self.command_of(phase) else {
             self.state.status = Status::AwaitingHuman;
             return None;
@@ -48,7 +55,7 @@ impl Engine<'_> {
 
     /// One program and its arguments.
     pub(super) fn command_of(&self, phase: &Phase) -> Option<Vec<String>> {
-        let (step, request) = (phase.step?, self.request());
+        let (step, request) = (phase.step?, self.public_request());
         let owned = |words: &[&str]| words.iter().copied().map(str::to_owned).collect();
         match (step, request.github_issue()) {
             (Step::PullRequest, issue) => {

@@ -157,6 +157,7 @@ impl Engine<'_> {
         for Work { check, .. } in &mut work {
             self.digest(phase, check);
         }
+        self.chores.push(Chore::Reported);
         let is_bad = work.iter().any(Work::is_bad);
         let result = if is_bad { PhaseResult::Failed } else { PhaseResult::Passed };
         self.chores.push(Chore::Log { phase: phase.id.clone(), result, usage });

@@ -1,6 +1,6 @@
 //! `next`: starting the phase that is due, and saying what to do in it.
 
-use super::{Action, Batch, Engine, Transition, Usage, completion_gate};
+use super::{Action, Batch, Engine, Transition, completion_gate};
 use crate::pipeline::definition::{Phase, Step, TaskWork};
 use crate::pipeline::run::SUMMARY_FILE;
 use crate::pipeline::state::Status;
@@ -12,7 +12,8 @@ pub enum Due {
     Action(Box<Action>),
     BatchCommit(Batch),
     Push,
-    /// The state already says that the run is completed.
+    /// The push waits for a person, who may have removed the reason since.
+    HeldPush,
     FinalCommit,
 }
 
@@ -40,6 +41,9 @@ impl Engine<'_> {
 
     /// `None` if the state has moved on instead.
     fn due_in(&mut self, phase: &Phase) -> Transition<Option<Due>> {
+        if self.state.engine.push_is_held {
+            return Ok(Some(Due::HeldPush));
+        }
         if self.state.status == Status::AwaitingHuman {
             return Ok(Some(self.question(phase).into()));
         }
@@ -49,11 +53,7 @@ impl Engine<'_> {
         }
         Ok(match phase.step {
             Some(Step::PullRequest) if !self.state.branch_pushed => Some(Due::Push),
-            Some(Step::FinalCommit) => {
-                self.log(&phase.id, &Usage::named("exec"));
-                self.advance(phase);
-                Some(Due::FinalCommit)
-            }
+            Some(Step::FinalCommit) => Some(Due::FinalCommit),
             Some(_) => self.start_step(phase).map(Due::from),
             None => self.start_agents(phase)?.map(Due::from),
         })
@@ -81,7 +81,7 @@ impl Engine<'_> {
         let mut summary = format!("The {} run is {}.", self.pipeline.name, self.state.status);
         if self.state.status == Status::Completed {
             let gate = completion_gate(self.pipeline, self.state).map(|gate| gate.to_string());
-            summary.extend(gate.iter().chain(&self.workspace.left_behind()).flat_map(|line| ["\n", line]));
+            summary.extend(gate.iter().flat_map(|line| ["\n", line]));
         }
         let summary_path = self.exists(self.summary_file()).then(|| self.workspace.path(self.summary_file()));
         Action::Done { summary, summary_path }

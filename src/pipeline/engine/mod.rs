@@ -11,6 +11,7 @@ mod completion_gate;
 mod dispatch;
 mod people;
 mod prompts;
+mod pushes;
 mod quality_gate;
 mod questions;
 mod retry_limits;
@@ -19,7 +20,7 @@ mod task_reviews;
 mod task_work;
 
 pub use action::Action;
-pub use batch::Batch;
+pub use batch::{Batch, BatchTitle};
 pub use completion::Usage;
 pub use completion_gate::completion_gate;
 pub use dispatch::Due;
@@ -28,6 +29,7 @@ pub use single_steps::TaskField;
 
 use super::artifact::{self, Check, Text};
 use super::definition::{END, Phase, Pipeline, Step};
+use super::delivery::Redactor;
 use super::findings::Finding;
 use super::halt::Reason;
 use super::request::{REQUEST_FILE, Request};
@@ -51,8 +53,8 @@ pub trait Workspace {
     fn gate_fault(&self, colour: Colour) -> anyhow::Result<Option<Fault>>;
     /// `None` if the remote has the run's branch, or cannot be asked.
     fn unpushed(&self) -> Option<Unpushed>;
-    /// A sentence on the changes that no commit took, if there are any.
-    fn left_behind(&self) -> Option<String>;
+    /// Makes texts fit to publish.
+    fn redactor(&self) -> &Redactor;
 }
 
 pub struct Unpushed {
@@ -85,6 +87,15 @@ pub enum Chore {
     Halt(Reason),
     /// A red phase begins, so note how the tests stand.
     MarkTests,
+    /// Agents are given new work.
+    Dispatched,
+    /// Their result has been taken.
+    Reported,
+    /// Take what must not be published out of this file.
+    Redact(String),
+    /// A person has accepted the reasons for which the push waited.
+    ApproveHold,
+    OweFinalCommit,
     /// The hooks' figures for this phase have been logged.
     ForgetUsage,
     Log {
@@ -142,6 +153,12 @@ impl<'a> Engine<'a> {
         Request::from_file(&self.workspace.read(REQUEST_FILE).ok().flatten().unwrap_or_default())
     }
 
+    /// The request as a commit or a pull request may show it.
+    fn public_request(&self) -> Request {
+        let request = self.request();
+        Request { text: self.workspace.redactor().text(&request.text), ..request }
+    }
+
     fn warn(&mut self, guard: StateGuard, message: String) {
         self.chores.push(Chore::Warn(guard.says(&message)));
     }
@@ -194,6 +211,7 @@ impl<'a> Engine<'a> {
             self.state.status = Status::InProgress;
             self.state.timestamps.phase_started = Some(self.now.to_string());
             self.state.error = serde_json::Value::Null;
+            self.chores.extend(phase.step.is_none().then_some(Chore::Dispatched));
             self.chores.extend((phase.gate == Some(Colour::Red)).then_some(Chore::MarkTests));
             self.chores.push(Chore::Log {
                 phase: phase.id.clone(),

@@ -13,6 +13,10 @@ impl<'a> Engine<'a> {
     pub fn approve(&mut self) -> Transition {
         let phase = self.awaited()?;
         Refusal::of(self.revision_pending(phase))?;
+        if self.state.engine.push_is_held {
+            self.chores.push(Chore::ApproveHold);
+            return self.release_push();
+        }
         self.state.status = Status::InProgress;
         if let Some((id, _)) = self.state.human_gate() {
             self.state.pending_human_gate = None;
@@ -62,6 +66,9 @@ impl<'a> Engine<'a> {
         let is_waiting = self.state.status == Status::AwaitingHuman;
         let was_at_limit = is_waiting && !self.exhausted(phase).is_empty();
         self.state.renew_budget();
+        if self.state.engine.push_is_held {
+            return self.release_push();
+        }
         if was_at_limit {
             return self.send_back(phase);
         }

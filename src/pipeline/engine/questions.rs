@@ -48,7 +48,7 @@ impl Engine<'_> {
         Action::Checkpoint { phase: phase.id.clone(), name, present_to_user, options, post_method }
     }
 
-    fn with_commands(&self, text: &str, options: Options) -> String {
+    pub(super) fn with_commands(&self, text: &str, options: Options) -> String {
         let workspace = self.workspace_word();
         let commands: String =
             options.iter().map(|option| format!("\n  ! hookgate {option} --workspace {workspace}")).collect();

@@ -121,6 +121,7 @@ impl<'a> Engine<'a> {
             task.review_status = ReviewStatus::Pending;
         }
         self.state.tasks = tasks;
+        self.redact_tasks();
         Ok(())
     }
 

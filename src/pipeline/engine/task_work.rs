@@ -20,6 +20,13 @@ impl Engine<'_> {
         if due.is_empty() {
             self.go_on_without_agents(phase)?;
         }
+        // The phase's first batch is announced when the phase begins.
+        let is_new = |id: &TaskId| {
+            self.state.tasks.get(*id).is_some_and(|task| task.impl_status == ImplStatus::Pending)
+        };
+        if self.state.status == Status::InProgress && due.iter().any(is_new) {
+            self.chores.push(Chore::Dispatched);
+        }
         self.state.tasks.set_status(&due, ImplStatus::InProgress);
         // A node that runs alone may commit.
         if phase.graph.is_some() && due.len() == 1 {
@@ -93,7 +100,7 @@ impl Engine<'_> {
     }
 
     fn request_as_task(&mut self, list: &str) -> Tasks {
-        let title = self.request().title();
+        let title = self.public_request().title();
         let title = if title.is_empty() { "Implement the design" } else { &title };
         let text =
             format!("# Tasks\n\n## Task 1: {title}\n\nmode: sequential\n\nImplement the whole design.\n");

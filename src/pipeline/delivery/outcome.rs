@@ -5,8 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Error, Result};
 
-/// Git passes on all that the user's hooks print.
-const MAX_CAUSE_CHARS: usize = 600;
+use super::push::{Hold, Push};
+use crate::process::Interrupted;
+
+/// Git passes on all that the user's hooks print. Their last words say the most.
+const MAX_CAUSE_CHARS: usize = 1500;
 
 /// An error means that nothing was committed or pushed.
 #[derive(Debug)]
@@ -25,26 +28,34 @@ pub(super) struct Report {
 #[derive(Debug)]
 pub(super) enum Commit {
     Amend,
-    /// The last commit may not be rewritten, for this reason.
+    /// With the reason, where the last commit would otherwise have been amended.
     New {
-        reason: String,
+        reason: Option<String>,
     },
     UpToDate,
-}
-
-#[derive(Debug)]
-pub enum Push {
-    Off,
-    NoRemote,
-    Sent { remote: String },
-    UpToDate { remote: String },
-    Failed { remote: String, cause: Error },
 }
 
 impl Outcome {
     /// Whether a step was refused or failed, which leaves something for a person to do.
     pub fn is_trouble(&self) -> bool {
-        matches!(self.0, Err(_) | Ok(Report { push: Push::Failed { .. }, .. }))
+        matches!(self.0, Err(_) | Ok(Report { push: Push::Failed { .. } | Push::Held(_), .. }))
+    }
+
+    pub(super) fn into_hold(self) -> Option<Hold> {
+        match self.0 {
+            Ok(Report { push: Push::Held(hold), .. }) => Some(hold),
+            _ => None,
+        }
+    }
+
+    /// An error if hookgate was told to stop meanwhile, since it must then do no more.
+    pub(super) fn unless_interrupted(self) -> Result<Self> {
+        match self.0 {
+            Err(cause) | Ok(Report { push: Push::Failed { cause, .. }, .. }) if cause.is::<Interrupted>() => {
+                Err(cause.context("the run is not delivered, and `hookgate next` tries again"))
+            }
+            other => Ok(Self(other)),
+        }
     }
 }
 
@@ -64,7 +75,8 @@ impl Report {
         let (amended, put) = if *dry_run { ("would amend", "would put") } else { ("amended", "put") };
         let done = match &self.commit {
             Commit::Amend => format!("{amended} {files} into the last commit on {branch}"),
-            Commit::New { reason } => {
+            Commit::New { reason: None } => format!("{put} {files} in a new commit on {branch}"),
+            Commit::New { reason: Some(reason) } => {
                 format!("{put} {files} in a new commit on {branch}, since {reason}")
             }
             Commit::UpToDate => format!("nothing new to commit on {branch}"),
@@ -76,6 +88,9 @@ impl Report {
         match &self.push {
             Push::Off => "No push, since the run opens no pull request".to_owned(),
             Push::NoRemote => "No push, since the branch has no remote".to_owned(),
+            Push::Held(Hold(reasons)) => {
+                format!("No push.\n{}\n`hookgate next` asks the user", reasons.join("\n"))
+            }
             Push::Sent { remote } if self.dry_run => format!("Would push to {remote}"),
             Push::Sent { remote } => format!("Pushed to {remote}"),
             Push::UpToDate { remote } => format!("The branch is up to date on {remote}"),
@@ -92,6 +107,6 @@ fn names(files: &[PathBuf]) -> String {
 /// The cause on one line, without a full stop.
 fn brief(cause: &Error) -> String {
     let line = format!("{cause:#}").split_whitespace().collect::<Vec<_>>().join(" ");
-    let line: String = line.chars().take(MAX_CAUSE_CHARS).collect();
+    let line: String = line.chars().skip(line.chars().count().saturating_sub(MAX_CAUSE_CHARS)).collect();
     crate::terminal::one_line(line.trim_end_matches(['.', ':'])).into_owned()
 }

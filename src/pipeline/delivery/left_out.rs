@@ -1,0 +1,87 @@
+//! The changes that are in no commit, and why.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::author::Author;
+use super::survey::Change;
+use super::tracker::Tracker;
+use crate::git::ChangeKind;
+use crate::terminal::one_line;
+use crate::words::some_of;
+
+const MOST_LISTED: usize = 20;
+
+/// Why a change that agents had a hand in is not committed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    Secret,
+    Credential,
+    NestedRepository,
+    SharedWithUser,
+    Unlisted,
+    NoCommitFollowed,
+}
+
+impl Reason {
+    pub fn of(change: &Change, tracker: &Tracker) -> Option<Self> {
+        let by_author = match change.known.author.unlisted() {
+            Author::User => return None,
+            Author::Both => Self::SharedWithUser,
+            Author::Unclear => Self::Unlisted,
+            _ => Self::NoCommitFollowed,
+        };
+        Some(obstacle(change, tracker).unwrap_or(by_author))
+    }
+
+    pub fn sentence(self, files: &[&Path]) -> String {
+        let why = match self {
+            Self::Secret => "as they seem to hold secrets",
+            Self::Credential => "as they hold a credential from the request",
+            Self::NestedRepository => "as they are repositories of their own",
+            Self::SharedWithUser => "as they hold work of yours beside the agents'",
+            Self::Unlisted => "as they changed while agents worked, but no task lists them",
+            Self::NoCommitFollowed => "as agents changed them in a phase that makes no commit",
+        };
+        format!("Not committed, {why}: {}.", list(files))
+    }
+}
+
+/// What keeps a file out of hookgate's commits, whoever changed it.
+pub fn obstacle(change: &Change, tracker: &Tracker) -> Option<Reason> {
+    let is_folder =
+        tracker.repo.work_tree.join(&change.path).symlink_metadata().is_ok_and(|file| file.is_dir());
+    if change.kind == ChangeKind::New && is_folder {
+        Some(Reason::NestedRepository)
+    } else if tracker.is_secret(change) {
+        Some(Reason::Secret)
+    } else {
+        tracker.repeats_credential(change).then_some(Reason::Credential)
+    }
+}
+
+/// A sentence for each reason, with its files.
+pub fn sentences<'a>(files: impl Iterator<Item = (Reason, &'a Path)>) -> Vec<String> {
+    let mut by_reason: BTreeMap<Reason, Vec<&Path>> = BTreeMap::new();
+    for (reason, file) in files {
+        by_reason.entry(reason).or_default().push(file);
+    }
+    by_reason.into_iter().map(|(reason, files)| reason.sentence(&files)).collect()
+}
+
+/// On the agents' changes.
+pub fn of_agents(tracker: &Tracker) -> Vec<String> {
+    sentences(tracker.changes.iter().filter_map(|change| Some((Reason::of(change, tracker)?, &*change.path))))
+}
+
+/// On what others have changed since the run began.
+pub fn of_others(tracker: &Tracker) -> Option<String> {
+    let is_news = |change: &&Change| !change.known.author.involves_agents() && !change.known.is_background;
+    let files: Vec<_> = tracker.changes.iter().filter(is_news).map(|change| &change.path).collect();
+    (!files.is_empty())
+        .then(|| format!("Not committed, as no agent was seen to change them: {}.", list(&files)))
+}
+
+pub fn list(files: &[impl AsRef<Path>]) -> String {
+    some_of(files.iter().map(|file| one_line(&file.as_ref().to_string_lossy()).into_owned()), MOST_LISTED)
+}
