@@ -64,10 +64,10 @@ fn delivery_of<'a>(run: &'a Run, inquiry: &'a Inquiry, env: &'a Env) -> Delivery
 /// A failure is left for `hookgate next` to report, which writes in the same folder.
 fn note(run: &Run, delivery: &Delivery, activity: Activity) {
     let changes_hands = matches!(activity, Activity::AgentStarted(_) | Activity::AgentStopped(_));
+    delivery.note(activity).ok();
     if changes_hands && run.works_towards_commit() {
         delivery.look().ok();
     }
-    delivery.note(activity).ok();
 }
 
 fn final_commit(run: &Run, delivery: &Delivery, facts: &Facts, decision: &mut Decision) {
