@@ -1,9 +1,11 @@
 //! Git repositories. What every hook call needs is read straight from `.git`; for the rest git is asked.
 
 mod draft;
+mod ignored;
 mod index;
 mod names;
 mod push;
+pub mod refs;
 mod remote;
 mod set_aside;
 mod status;
@@ -15,6 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 pub use self::draft::{Changes, Draft};
+pub use self::ignored::Uncommitted;
 pub use self::names::alias;
 pub use self::push::{ForceRefused, PushTarget, Sent};
 pub use self::status::{ChangeKind, WorkTreeStatus};

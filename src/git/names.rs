@@ -1,10 +1,12 @@
 //! What the names in a git command stand for: aliases, refs, earlier branches and pathspecs.
 
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use super::{Repository, split_paths, stdout_of};
-use crate::files;
 use crate::process::Process;
+use crate::{files, paths};
 
 /// The definition of an alias, as git would find it in `folder`.
 pub fn alias(folder: &Path, name: &str) -> Option<String> {
@@ -46,9 +48,19 @@ impl Repository {
     pub fn cleaned(&self, folder: &Path, flags: &[String], pathspecs: &[&str]) -> Option<Vec<PathBuf>> {
         let git = self.git(["-c", "core.quotePath=false", "-C"]).args([folder]).env("LC_ALL", "C");
         let answer = stdout_of(git.args(["clean"]).args(flags).args(["--dry-run", "--"]).args(pathspecs));
-        let answer = String::from_utf8_lossy(&answer.ok()?).into_owned();
-        let names = answer.lines().filter_map(|line| line.strip_prefix("Would remove "));
-        Some(names.map(|name| folder.join(name.trim_matches('"')).components().collect()).collect())
+        let answer = answer.ok()?;
+        let names =
+            answer.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(b"Would remove "));
+        let paths = names.map(|name| folder.join(unquoted(name))).map(|path| without_dots(&path)).collect();
+        // Git names a folder that holds nothing but ignored files, though it is those files that it is after.
+        if flags.iter().any(|flag| flag == "-X") { self.narrowed_to_ignored(paths).ok() } else { Some(paths) }
+    }
+
+    /// What `git branch --list` or `git for-each-ref` prints. The arguments only select and format.
+    pub fn listed_refs(&self, verb: &str, args: &[&str]) -> Option<String> {
+        let listing: &[&str] =
+            if verb == "branch" { &["branch", "--list", "--no-color"] } else { &["for-each-ref"] };
+        self.ask(listing.iter().chain(args)).ok()
     }
 
     /// What `git ls-files` prints in `folder`. The flags are those that select files, such as `--others`.
@@ -56,5 +68,33 @@ impl Repository {
         let git = self.git(["-C"]).args([folder]).args(["ls-files", "-z"]).args(flags);
         let answer = stdout_of(git.args(["--"]).args(pathspecs)).ok()?;
         Some(split_paths(&answer).map(|path| path.display().to_string()).collect())
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    paths::resolve_with(Path::new("/"), path, &|_| None)
+}
+
+/// A file's name, which git puts in quotes with C's escapes if it has unusual characters.
+fn unquoted(name: &[u8]) -> OsString {
+    let Some(mut rest) = name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")) else {
+        return OsString::from_vec(name.to_vec());
+    };
+    let mut plain = Vec::new();
+    loop {
+        let (byte, length) = match *rest {
+            [] => return OsString::from_vec(plain),
+            [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ..] => {
+                ((high - b'0') * 64 + (middle - b'0') * 8 + (low - b'0'), 4)
+            }
+            // These letters stand for the bytes from 7 on.
+            [b'\\', letter, ..] => (
+                (7..).zip(*b"abtnvfr").find(|(_, known)| *known == letter).map_or(letter, |(byte, _)| byte),
+                2,
+            ),
+            [byte, ..] => (byte, 1),
+        };
+        plain.push(byte);
+        rest = &rest[length..];
     }
 }

@@ -1,6 +1,6 @@
 //! The work that rules ask for but cannot do themselves.
 
-use super::{Inquiry, watch};
+use super::{Inquiry, losses, watch};
 use crate::env::Env;
 use crate::gate::frozen::FrozenTests;
 use crate::pipeline::delivery::{Activity, Delivery, NO_REPOSITORY};
@@ -17,7 +17,8 @@ pub fn perform(inquiry: &Inquiry, decision: &mut Decision, env: &Env) {
             _ if facts.manual => {}
             Action::Note(run, activity) => note(&run, &delivery_of(&run, inquiry, env), activity),
             Action::Halt(run, reason) => halt(&run, &reason, inquiry, decision),
-            Action::Watch(_) | Action::Thaw(..) if decision.blocks() => {}
+            Action::Claim(_) | Action::Watch(_) | Action::Thaw(..) if decision.blocks() => {}
+            Action::Claim(run) => losses::claim_new_paths(&run, facts),
             Action::Thaw(run, names) => thaw(&run, &names),
             Action::Watch(watched) => begin_watch(watched, facts, decision),
         }

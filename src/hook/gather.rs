@@ -9,7 +9,7 @@ use super::bounds::MOST_ITEMS;
 use super::payload::Payload;
 use super::scratch::{self, Scratch};
 use super::tool_input::WholeInput;
-use super::{Hook, gating, own_files, watch};
+use super::{Hook, gating, losses, own_files, watch};
 use crate::env::Env;
 use crate::ledger::{Journal, Ledger};
 use crate::paths;
@@ -67,6 +67,7 @@ impl Inquiry {
             effects: Vec::new(),
             steps: Vec::new(),
             scratch: HashSet::new(),
+            losses: Vec::new(),
             call_digest: None,
             own_files_hit: Vec::new(),
             observed: Vec::new(),
@@ -140,6 +141,7 @@ impl Inquiry {
         let Scratch { paths, trouble } = self.scratch_files(env);
         self.facts.scratch = paths;
         self.facts.troubles.extend(trouble);
+        self.facts.losses = self.losses();
         self.facts.observed = watch::finish(&self.facts);
     }
 
@@ -165,6 +167,11 @@ impl Inquiry {
     fn follows_failures(&self) -> bool {
         matches!(self.facts.event, Event::ToolFailed(..))
             || self.case().session.is_some_and(|session| !session.repeats.is_empty())
+    }
+
+    fn losses(&self) -> Vec<read_only::Loss> {
+        let run = read_only::read_only_run(&self.case()).filter(|_| self.facts.event.upcoming().is_some());
+        run.map(|run| losses::of_call(run, &self.facts)).unwrap_or_default()
     }
 
     /// Git is asked only about the paths that would otherwise draw a block or a warning.

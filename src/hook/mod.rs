@@ -4,6 +4,7 @@ mod actions;
 mod bounds;
 mod gather;
 mod gating;
+mod losses;
 mod own_files;
 pub mod payload;
 pub mod protocol;

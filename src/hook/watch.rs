@@ -6,18 +6,23 @@ use std::fs;
 use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
+use super::losses::claims::{self, Claims};
+use super::losses::history::Tips;
+use super::losses::ignored;
 use crate::digest::Digest;
 use crate::files;
-use crate::git::Repository;
+use crate::git::{Repository, Uncommitted};
 use crate::ledger::CallId;
 use crate::pipeline::run::{Run, RunId};
 use crate::project::Root;
 use crate::rules::event::{Call, Tool};
+use crate::rules::read_only::Loss;
 use crate::rules::{Facts, Observation, RuleId};
 use crate::time::{DAY, Time};
 
@@ -26,6 +31,9 @@ const FOLDER: &str = "watch-v1";
 const MOST_WALKED: usize = 20_000;
 /// The reflog messages of the commands that R2 forbids.
 const COMMITTING: [&str; 7] = ["commit", "merge", "cherry-pick", "revert", "am", "rebase", "pull"];
+/// The endings of ignored files that Claude Code, an editor or a database rewrites while it only reads.
+const RESTLESS: [&str; 6] =
+    [".claude/settings.local.json", ".idea/workspace.xml", ".swp", "-wal", "-shm", "-journal"];
 
 #[derive(Serialize, Deserialize)]
 struct Picture {
@@ -37,12 +45,18 @@ struct Picture {
     reflog: Option<u64>,
     /// The files that git does not vouch for, each with its size and times.
     files: Option<BTreeMap<String, Digest>>,
+    /// The ignored files that R1 protects, likewise.
+    #[serde(default)]
+    precious: BTreeMap<String, Digest>,
+    #[serde(default)]
+    claims: Claims,
+    tips: Option<Tips>,
 }
 
 /// Takes the "before" picture of each run's tree, for the rules listed with it.
 pub fn begin(watched: Vec<(Run, Vec<RuleId>)>, facts: &Facts) -> Result<()> {
     let Some(path) = facts.event.call().and_then(|call| file_of(call, facts)) else { return Ok(()) };
-    let pictures: Vec<_> = watched.into_iter().map(|(run, rules)| Picture::take(run, rules)).collect();
+    let pictures: Vec<_> = watched.into_iter().map(|(run, rules)| Picture::take(run, rules, facts)).collect();
     // Truncating an earlier picture instead would make the file system flush it.
     fs::remove_file(&path).ok();
     let (mut file, _) = files::open_record(&path, OFlags::WRONLY)?;
@@ -56,15 +70,17 @@ pub fn finish(facts: &Facts) -> Vec<Observation> {
     else {
         return Vec::new();
     };
+    let began = path.metadata().and_then(|file| file.modified()).ok();
     if !facts.manual {
         fs::remove_file(path).ok();
     }
     let pictures: Vec<Picture> = serde_json::from_slice(&bytes).unwrap_or_default();
-    pictures.into_iter().map(|picture| picture.compare(facts)).collect()
+    pictures.into_iter().map(|picture| picture.compare(began, facts)).collect()
 }
 
-/// Removes the pictures of calls that were denied, and so never had an "after".
+/// Removes the pictures of calls that were denied, and so never had an "after", and old claims.
 pub fn sweep(facts: &Facts) {
+    claims::sweep(facts);
     let Some(folder) = facts.project.records.as_ref().map(|records| records.join(FOLDER)) else { return };
     let is_old = |entry: &fs::DirEntry| {
         entry
@@ -84,13 +100,23 @@ fn file_of(call: &Call, facts: &Facts) -> Option<PathBuf> {
 }
 
 impl Picture {
-    fn take(run: Run, rules: Vec<RuleId>) -> Self {
+    fn take(run: Run, rules: Vec<RuleId>, facts: &Facts) -> Self {
         let repo = run.root.repo.as_ref();
-        let files = rules.contains(&RuleId::ReadOnly).then(|| unvouched(&run.root)).flatten();
+        let is_read_only = rules.contains(&RuleId::ReadOnly);
+        let found = is_read_only.then(|| unvouched(&run.root)).flatten();
+        let claims = Claims::of(&run, facts);
+        if is_read_only {
+            claims.open();
+        }
+        let precious =
+            found.iter().flat_map(|found| ignored::in_tree(run.root.tree(), &found.ignored, &claims));
         let stamped =
             |path: PathBuf| (path.to_string_lossy().into_owned(), stamp(&run.root.tree().join(path)));
         Self {
-            files: files.map(|files| files.into_iter().map(stamped).collect()),
+            precious: precious.map(stamped).collect(),
+            files: found.map(|found| found.dirty.into_iter().map(stamped).collect()),
+            claims,
+            tips: repo.filter(|_| is_read_only).map(Tips::of),
             head: repo.and_then(Repository::head_commit),
             reflog: repo.and_then(Repository::reflog_mark),
             branch: run.checked_out,
@@ -100,7 +126,8 @@ impl Picture {
         }
     }
 
-    fn compare(self, facts: &Facts) -> Observation {
+    /// `began` is when the picture was stored, by the file system's clock.
+    fn compare(self, began: Option<SystemTime>, facts: &Facts) -> Observation {
         let root = Root::at(self.root.clone());
         let repo = root.repo.as_ref();
         let (branch, head) = (repo.and_then(Repository::branch), repo.and_then(Repository::head_commit));
@@ -113,8 +140,13 @@ impl Picture {
         let visited = moves.iter().flatten().filter_map(|message| destination(message));
         let mut visited = branch.as_deref().filter(|_| left_branch).into_iter().chain(visited);
         let forbids = |rule| self.rules.contains(&rule);
+        let found = self.files.as_ref().and_then(|_| unvouched(&root)).unwrap_or_default();
+        if let Some(began) = began.filter(|_| !facts.manual) {
+            self.claim_new_files(&root, &found.ignored, began);
+        }
         Observation {
-            wrote: self.written(&root, head.as_deref(), facts),
+            wrote: self.written(&root, found.dirty, head.as_deref(), facts),
+            lost: self.lost(repo, facts),
             committed: committed && forbids(RuleId::ParallelCommit),
             visited_protected: visited
                 .find(|name| forbids(RuleId::ProtectedBranch) && facts.config().protects(name))
@@ -125,9 +157,38 @@ impl Picture {
         }
     }
 
-    fn written(&self, root: &Root, head: Option<&str>, facts: &Facts) -> Vec<PathBuf> {
+    fn claim_new_files(&self, root: &Root, ignored: &[PathBuf], began: SystemTime) {
+        for file in ignored::in_tree(root.tree(), ignored, &self.claims) {
+            if !self.precious.contains_key(&*file.to_string_lossy()) {
+                self.claims.add_appeared(&file, began);
+            }
+        }
+    }
+
+    fn lost(&self, repo: Option<&Repository>, facts: &Facts) -> Vec<Loss> {
+        let is_restless = |path: &str| RESTLESS.iter().any(|ending| path.ends_with(ending));
+        let watched =
+            self.precious.iter().filter(|(path, _)| !is_restless(path) && !path.contains('\u{fffd}'));
+        let altered = watched.filter(|(path, old)| stamp(Path::new(path)) != **old);
+        let files =
+            altered.map(|(path, _)| PathBuf::from(path)).filter(|path| !self.is_in_workspace(path, facts));
+        let history = self.tips.iter().zip(repo).flat_map(|(tips, repo)| tips.lost(repo));
+        files.map(Loss::IgnoredFile).chain(history).collect()
+    }
+
+    fn is_in_workspace(&self, path: &Path, facts: &Facts) -> bool {
+        let mut workspaces = facts.runs.unfinished.iter().map(|run| &run.id).chain([&self.run]);
+        workspaces.any(|workspace| path.starts_with(&workspace.0))
+    }
+
+    fn written(
+        &self,
+        root: &Root,
+        mut suspects: Vec<PathBuf>,
+        head: Option<&str>,
+        facts: &Facts,
+    ) -> Vec<PathBuf> {
         let Some(before) = &self.files else { return Vec::new() };
-        let mut suspects = unvouched(root).unwrap_or_default();
         if let (Some(repo), Some(old), Some(new)) =
             (&root.repo, &self.head, head.filter(|_| head != self.head.as_deref()))
         {
@@ -138,12 +199,8 @@ impl Picture {
             .iter()
             .filter(|(path, old)| stamp(&root.tree().join(path)) != **old && !path.contains('\u{fffd}'));
         suspects.extend(altered.map(|(path, _)| PathBuf::from(path)));
-        let is_exempt = |path: &PathBuf| {
-            let workspaces = facts.runs.unfinished.iter().map(|run| &run.id).chain([&self.run]);
-            workspaces.into_iter().any(|workspace| path.starts_with(&workspace.0))
-        };
-        let mut written: Vec<_> =
-            suspects.iter().map(|path| root.tree().join(path)).filter(|path| !is_exempt(path)).collect();
+        let mut written: Vec<_> = suspects.iter().map(|path| root.tree().join(path)).collect();
+        written.retain(|path| !self.is_in_workspace(path, facts));
         written.sort();
         written.dedup();
         written
@@ -163,11 +220,12 @@ fn destination(reflog_message: &str) -> Option<&str> {
     (from != to).then(|| to.trim_start_matches("origin/"))
 }
 
-/// What git reports as changed or untracked; without git, every file.
-fn unvouched(root: &Root) -> Option<Vec<PathBuf>> {
+/// What git reports as changed, untracked or ignored; without git, every file.
+fn unvouched(root: &Root) -> Option<Uncommitted> {
     match &root.repo {
-        Some(repo) => repo.dirty_files().ok(),
-        None => files::walk(&root.path, MOST_WALKED, |_| false),
+        Some(repo) => repo.uncommitted().ok(),
+        None => files::walk(&root.path, MOST_WALKED, |_| false)
+            .map(|dirty| Uncommitted { dirty, ignored: Vec::new() }),
     }
 }
 

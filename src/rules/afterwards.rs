@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::read_only::Loss;
 use super::{Action, Case, Decision, Level, Rule, RuleId, in_force};
 use crate::ledger::SessionChange;
 use crate::pipeline::run::RunId;
@@ -13,6 +14,7 @@ Finds the breaches of R1, R2 and R5 that a command's text cannot show.
 
 When a command has unknown effects, as `python3 -c …` or `make gen` has, hookgate compares the branch,
 HEAD and, in a read-only phase, the work tree before and after the call, whether it succeeds or fails.
+In a read-only phase it also compares the stashes, the branches and the ignored files that R1 protects.
 A breach gives exit 2 and names what changed. Nothing is reverted, and a person's editor or another
 agent may have made the change. What a background command does after its call returns is not seen.
 
@@ -30,6 +32,7 @@ pub struct Observation {
     pub branch: Option<String>,
     pub left_branch: bool,
     pub wrote: Vec<PathBuf>,
+    pub lost: Vec<Loss>,
     pub committed: bool,
     pub visited_protected: Option<String>,
 }
@@ -84,6 +87,20 @@ fn report(seen: &Observation, case: &Case, out: &mut Decision) {
             RuleId::ReadOnly,
             format!("R1: the phase is read-only, but during this call these changed: {paths}"),
             advice,
+        );
+    }
+    if !seen.lost.is_empty() {
+        let lost = some_of(seen.lost.iter().map(|loss| loss.describe(case.facts)), 10);
+        let mut advice = "Tell the user at once, and do not run this command again in this phase.".to_owned();
+        for loss in &seen.lost {
+            if let Loss::Branch { name, tip } = loss {
+                advice.push_str(&format!(" {name} was at {tip}."));
+            }
+        }
+        breach(
+            RuleId::ReadOnly,
+            format!("R1: the phase is read-only, but this call destroyed or altered {lost}"),
+            &advice,
         );
     }
 }

@@ -102,6 +102,8 @@ impl Verdict {
 /// Work that needs I/O, which the hook does after deciding.
 #[derive(Debug)]
 pub enum Action {
+    /// Remember the scratch files that the call creates in this run's read-only phase.
+    Claim(Box<Run>),
     FinalCommit(Box<Run>),
     Halt(Box<Run>, Reason),
     /// Add to the run's activity file.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Observation;
 use super::event::{Event, Tool};
+use super::read_only::Loss;
 use super::scope::{self, Scope};
 use crate::config::{Config, Limits};
 use crate::digest::Digest;
@@ -40,6 +41,8 @@ pub struct Facts {
     pub steps: Vec<Step>,
     /// Of the paths that the call writes, those that are not the project's content.
     pub scratch: HashSet<PathBuf>,
+    /// What the call would destroy for good. It is looked for only in a read-only phase.
+    pub losses: Vec<Loss>,
     /// The call without its wording. It is worked out only around failures.
     pub call_digest: Option<Digest>,
     /// The config, ledger and settings files in which the call would weaken hookgate.

@@ -132,7 +132,7 @@ fn has_known_change(case: &Case) -> bool {
             Effect::Write(write) => !crate::paths::is_device(&write.path),
             Effect::Commit { .. } | Effect::Switch { .. } => true,
             Effect::Run(invocation) => tends_files(invocation),
-            Effect::Unknown(_) => false,
+            Effect::History { .. } | Effect::Unknown(_) => false,
         })
 }
 

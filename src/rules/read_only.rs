@@ -1,4 +1,6 @@
-use super::{Case, Decision, Facts, Rule, RuleId};
+use std::path::PathBuf;
+
+use super::{Action, Case, Decision, Facts, Rule, RuleId};
 use crate::paths;
 use crate::pipeline::run::Run;
 use crate::shell::{Effect, Invocation, Repo, Write, WriteKind};
@@ -16,14 +18,101 @@ read-only.
 
 These may still be written: the workspaces of unfinished runs, files that git ignores, the inside of
 `.git`, devices and, outside the project, temporary folders and Claude Code's plan and memory folders. If HEAD has
-left the run's branch, a plain `git switch` back to it is allowed.",
+left the run's branch, a plain `git switch` back to it is allowed.
+
+Even there, nothing may be destroyed that no commit can bring back:
+
+- An ignored file such as `.env` or a database, unless it is known to be rebuildable (build output,
+  caches, dependencies and logs) or an agent made it in this phase.
+- Git's objects and stashes, and commits that only one branch holds. Fetching, a plain `git gc`,
+  configuration and deleting a merged branch stay free.
+- Another work tree of the repository that has uncommitted work in it.",
     switchable: true,
     allowable: true,
     check,
 };
 
+/// Something that a call destroys, and that no commit can bring back.
+#[derive(Debug)]
+pub enum Loss {
+    IgnoredFile(PathBuf),
+    /// Another work tree of the repository, with uncommitted work in it.
+    WorkTree(PathBuf),
+    Stash,
+    /// Commits that only this branch holds, up to the commit `tip`.
+    Branch {
+        name: String,
+        tip: String,
+    },
+    Objects,
+    /// Objects that no ref leads to, from which dropped work can still be recovered.
+    UnreachableObjects,
+}
+
+impl Loss {
+    pub fn describe(&self, facts: &Facts) -> String {
+        match self {
+            Self::IgnoredFile(path) => format!("the ignored file {}", facts.shown(path)),
+            Self::WorkTree(path) => format!("uncommitted work in {}", facts.shown(path)),
+            Self::Stash => "stashed work".to_owned(),
+            Self::Branch { name, .. } => format!("the unmerged branch {name}"),
+            Self::Objects => "git's objects".to_owned(),
+            Self::UnreachableObjects => "git's unreachable objects".to_owned(),
+        }
+    }
+
+    /// Why it matters, and what can be done instead.
+    fn advice(&self) -> &'static str {
+        match self {
+            Self::IgnoredFile(_) => {
+                "Git has no copy of an ignored file, and this one is not known to be rebuildable. Work on a copy \
+                 in a temporary folder, or write to a new name. To clear build output or caches, name just those."
+            }
+            Self::WorkTree(_) => {
+                "Leave that work tree in place. If you need one of your own, add it in a new temporary folder."
+            }
+            Self::Stash => "Leave the stashes in place. You can read one with `git stash show -p`.",
+            Self::Branch { .. } => {
+                "No other branch or tag holds its commits. Leave it where it is, and use a new name if you need \
+                 a branch."
+            }
+            Self::Objects => "They are the repository's history. To save space, run `git gc`.",
+            Self::UnreachableObjects => {
+                "Dropped commits and stashes can still be recovered from them. A plain `git gc` keeps the recent ones."
+            }
+        }
+    }
+}
+
 fn check(case: &Case, out: &mut Decision) {
     let Some(run) = read_only_run(case).filter(|_| case.facts.event.upcoming().is_some()) else { return };
+    forbid_changes(run, case, out);
+    forbid_losses(run, case.facts, out);
+    if !case.facts.scratch.is_empty() {
+        out.actions.push(Action::Claim(Box::new(run.clone())));
+    }
+}
+
+fn forbid_losses(run: &Run, facts: &Facts, out: &mut Decision) {
+    if facts.losses.is_empty() {
+        return;
+    }
+    let lost = some_of(facts.losses.iter().map(|loss| loss.describe(facts)), 3);
+    let mut advice: Vec<_> = facts.losses.iter().map(Loss::advice).collect();
+    advice.dedup();
+    out.block(format!(
+        "R1: {} is read-only, and this would destroy or alter {lost}",
+        run.state.current_phase
+    ))
+    .about(run)
+    .advise(format!(
+        "{} If it has to go, say so in your findings under {}/.",
+        advice.join(" "),
+        run.name()
+    ));
+}
+
+fn forbid_changes(run: &Run, case: &Case, out: &mut Decision) {
     let facts = case.facts;
     let mut forbidden: Vec<_> = suspects(case).filter(|write| !facts.scratch.contains(&write.path)).collect();
     if only_switches_back(run, facts) {

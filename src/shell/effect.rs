@@ -1,6 +1,7 @@
 //! What a command will do, and where. Rules see only these types, never the command's text.
 
-use std::path::PathBuf;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 /// Stands for the part of a file name or an argument that cannot be known, as in `report-….md`.
 pub const UNKNOWN_PART: char = '…';
@@ -20,6 +21,11 @@ pub enum Effect {
     Switch {
         repo: Repo,
         branch: String,
+    },
+    /// Git changes its own records in a way that can lose commits.
+    History {
+        repo: Repo,
+        change: HistoryChange,
     },
     /// A program starts. Wrappers are reported, and so is the program that they wrap.
     Run(Invocation),
@@ -45,6 +51,27 @@ pub enum WriteKind {
     Remove,
     /// Some files below this folder change, but which is not known: `git merge`, `tar x`, `cargo fmt`.
     Within,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum HistoryChange {
+    /// The ref with this full name is pointed at the revision `target`, or without one is deleted.
+    SetRef { name: String, target: Option<String> },
+    /// Some or all of the stashes are dropped.
+    DropStashes,
+    /// Objects that no ref leads to are deleted before their usual time.
+    Prune,
+}
+
+impl fmt::Display for HistoryChange {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::SetRef { name, target: Some(target) } => write!(out, "point {name} at {target}"),
+            Self::SetRef { name, target: None } => write!(out, "delete {name}"),
+            Self::DropStashes => write!(out, "drop stashes"),
+            Self::Prune => write!(out, "prune objects"),
+        }
+    }
 }
 
 /// The repository that a git command acts on.
@@ -83,8 +110,19 @@ impl Invocation {
 }
 
 impl Write {
+    /// The path up to the first name that is not fully known.
+    pub fn known_part(&self) -> &Path {
+        let is_known = |path: &&Path| !path.to_string_lossy().contains(UNKNOWN_PART);
+        self.path.ancestors().find(is_known).unwrap_or(&self.path)
+    }
+
+    /// Whether nothing at all is known of the last name, as for the matches of a search.
+    pub fn has_unknown_name(&self) -> bool {
+        self.path.file_name().is_some_and(|name| name.to_string_lossy().chars().eq([UNKNOWN_PART]))
+    }
+
     /// Whether this changes `file`, or removes a folder that holds it.
-    pub fn hits(&self, file: &std::path::Path) -> bool {
+    pub fn hits(&self, file: &Path) -> bool {
         self.path == file || (self.kind == WriteKind::Remove && file.starts_with(&self.path))
     }
 }

@@ -15,7 +15,7 @@ mod text;
 
 use std::path::Path;
 
-pub use effect::{Effect, Invocation, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
+pub use effect::{Effect, HistoryChange, Invocation, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
 pub use syntax::outline;
 
 use crate::env::Env;

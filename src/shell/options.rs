@@ -65,6 +65,10 @@ impl<'a> Options<'a> {
         self.last_of(names).is_some()
     }
 
+    pub fn count(&self, names: &str) -> usize {
+        self.given.iter().filter(|(name, _)| listed(names, name)).count()
+    }
+
     /// Which of some options that override each other was given last.
     pub fn last_of(&self, names: &str) -> Option<&'a str> {
         self.given.iter().rev().map(|(name, _)| *name).find(|name| listed(names, name))

@@ -19,6 +19,7 @@ mod kill_switch;
 mod ledger;
 mod looking;
 mod loop_breaker;
+mod losses;
 mod plugin;
 mod protocol;
 mod purity;

@@ -20,6 +20,7 @@ fn described(effect: &Effect, project: &Project) -> Option<String> {
         }
         Effect::Commit { repo, verb } => format!("Commit {verb}{}", place(repo)),
         Effect::Switch { repo, branch } => format!("Switch {branch}{}", place(repo)),
+        Effect::History { repo, change } => format!("History {change}{}", place(repo)),
         Effect::Unknown(_) => "Unknown".to_owned(),
         Effect::Run(_) => return None,
     })

@@ -1,6 +1,6 @@
 //! The subcommands that move HEAD, and what the names given to them stand for.
 
-use super::Git;
+use super::{Git, queries, refs};
 use crate::shell::Effect;
 use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING};
@@ -41,6 +41,9 @@ fn move_head(git: &mut Git, options: &Options) {
     if !stays || options.has("f force discard-changes") {
         git.change_tree();
     }
+    if let Some(branch) = options.value("B C force-create") {
+        git.set_branch(branch, Some(options.first().unwrap_or("HEAD")));
+    }
     if let Some(branch) = options.value(CREATING).or(start.as_deref()) {
         git.switch_to(branch);
     }
@@ -48,12 +51,15 @@ fn move_head(git: &mut Git, options: &Options) {
 
 pub fn branch(git: &mut Git) {
     let options = git.options("u set-upstream-to format sort contains merged no-merged points-at");
+    refs::branch(git, &options);
     match options.operands[..] {
         [new] if options.has("m M move") => git.switch_to(new),
         [old, new] if options.has("m M move") && git.current_branch().as_deref() == Some(old) => {
             git.switch_to(new)
         }
         _ if options.has("show-current") => git.print_found(Git::current_branch),
+        [] => queries::list_refs(git),
+        _ if options.has("l list") => queries::list_refs(git),
         _ => git.call.print(ANYTHING),
     }
 }
@@ -142,7 +148,7 @@ impl Git<'_, '_, '_> {
     }
 
     /// Whether `git checkout NAME` takes the name for a path. A ref comes first.
-    fn is_path(&self, name: &str) -> bool {
+    pub(super) fn is_path(&self, name: &str) -> bool {
         let is_ref = |repository: crate::git::Repository| {
             ["heads", "tags", "remotes", "remotes/origin"]
                 .iter()

@@ -1,6 +1,6 @@
 //! The subcommands that make commits.
 
-use super::Git;
+use super::{Git, refs};
 use crate::shell::disk::Kind;
 
 /// Stands for the id of a commit that the command makes, and that is on no branch yet.
@@ -16,6 +16,7 @@ pub fn update_ref(git: &mut Git) {
     {
         git.commit();
     }
+    refs::update_ref(git);
 }
 
 pub fn commit(git: &mut Git) {

@@ -3,6 +3,7 @@
 mod head;
 mod history;
 mod queries;
+mod refs;
 mod repositories;
 mod tree;
 
@@ -24,6 +25,8 @@ struct Git<'g, 'c, 'm> {
     args: &'g [&'g str],
     git_dir: Option<&'g str>,
     work_tree: Option<&'g str>,
+    /// What `-c` sets, each as `key=value`.
+    settings: Vec<&'g str>,
 }
 
 fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
@@ -37,6 +40,12 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "rebase" => history::rebase,
         "commit-tree" => history::commit_tree,
         "update-ref" => history::update_ref,
+        "fetch" | "push" => refs::exchange,
+        "reflog" => refs::reflog,
+        "gc" | "maintenance" => refs::collect_garbage,
+        "prune" => refs::prune,
+        "repack" => refs::repack,
+        "for-each-ref" => queries::list_refs,
         "subtree" => history::subtree,
         "lfs" => tree::lfs,
         "restore" => tree::restore,
@@ -63,12 +72,12 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
 #[rustfmt::skip]
 fn is_quiet(verb: &str) -> bool {
     matches!(verb,
-        "status" | "add" | "stage" | "blame" | "annotate" | "tag" | "fetch" | "push" | "remote"
-        | "reflog" | "describe" | "shortlog" | "ls-tree" | "ls-remote" | "cat-file" | "rev-list"
-        | "show-ref" | "show-branch" | "for-each-ref" | "merge-base" | "merge-tree" | "name-rev"
+        "status" | "add" | "stage" | "blame" | "annotate" | "tag" | "remote"
+        | "describe" | "shortlog" | "ls-tree" | "ls-remote" | "cat-file" | "rev-list"
+        | "show-ref" | "show-branch" | "merge-base" | "merge-tree" | "name-rev"
         | "cherry" | "count-objects" | "check-ignore" | "check-attr" | "check-ref-format" | "diff-tree"
-        | "diff-index" | "diff-files" | "range-diff" | "fsck" | "gc" | "prune" | "repack" | "pack-refs"
-        | "maintenance" | "help" | "version" | "var" | "hash-object" | "write-tree" | "mktree" | "mktag"
+        | "diff-index" | "diff-files" | "range-diff" | "fsck" | "pack-refs"
+        | "help" | "version" | "var" | "hash-object" | "write-tree" | "mktree" | "mktag"
         | "update-index" | "notes" | "replace" | "rerere" | "verify-commit" | "verify-tag"
         | "verify-pack" | "whatchanged" | "patch-id" | "stripspace" | "interpret-trailers"
         | "request-pull" | "fast-export" | "commit-graph"
@@ -89,7 +98,7 @@ pub fn git(call: &mut Call) {
         if let Some(model) = subcommand(verb) {
             let git_dir = global.value("git-dir").or(scope.exported("GIT_DIR"));
             let work_tree = global.value("work-tree").or(scope.exported("GIT_WORK_TREE"));
-            return model(&mut Git { call, verb, args, git_dir, work_tree });
+            return model(&mut Git { call, verb, args, git_dir, work_tree, settings: global.values("c") });
         }
         let Some(alias) = alias(call, &global, verb) else { break };
         if let Some(code) = alias.strip_prefix('!') {

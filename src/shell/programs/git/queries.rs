@@ -6,6 +6,8 @@ use crate::shell::disk::Kind;
 use crate::shell::machine::Status;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
+const LISTING_OPTIONS: &str = "-l --list --merged --no-merged --contains --format --sort --no-color";
+
 /// `diff`, `log`, `show`, `archive`, `format-patch` and `bundle`.
 pub fn export(git: &mut Git) {
     let options = git.options("o output output-directory S G n grep author");
@@ -61,6 +63,20 @@ pub fn ls_files(git: &mut Git) {
         let names = repository.and_then(|repository| repository.listed(cwd, &flags, &options.operands));
         let names = names.unwrap_or_else(|| vec![SOME_NAME.to_owned()]);
         (!options.has("s stage t v")).then(|| names.join(if options.has("z") { "\0" } else { "\n" }))
+    });
+}
+
+/// `for-each-ref`, and `branch` when it lists. The names may go on to a command that deletes them.
+pub fn list_refs(git: &mut Git) {
+    // Git is run with the command's own words, so each must be known only to select or to format.
+    let only_lists = |arg: &&str| {
+        let option = arg.split('=').next().unwrap_or_default();
+        let is_plain = text::is_known(arg) && !arg.contains("signature");
+        is_plain && (!arg.starts_with('-') || text::listed(LISTING_OPTIONS, option))
+    };
+    git.print_found(|git| {
+        let root = git.root().filter(|_| git.args.iter().all(only_lists))?;
+        git.call.machine.disk.repository_to_ask(&root)?.listed_refs(git.verb, git.args)
     });
 }
 

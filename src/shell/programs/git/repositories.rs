@@ -25,9 +25,22 @@ pub fn create(git: &mut Git) {
 }
 
 pub fn worktree(git: &mut Git) {
-    match git.options("b B reason").operands[..] {
-        ["add", folder, ..] => populate(git, folder),
+    let options = git.options("b B reason");
+    match options.operands[..] {
+        ["add", folder, ..] => {
+            populate(git, folder);
+            if let Some(branch) = options.value("B") {
+                git.set_branch(branch, Some(options.after(2).first().unwrap_or(&"HEAD")));
+            }
+        }
         ["remove", folder] if git.call.kind(folder).exists() => git.call.write(folder, WriteKind::Remove),
+        ["remove", name] => {
+            // The end of a work tree's path is enough to name it.
+            let trees = git.repository().map(|repository| repository.linked_trees()).unwrap_or_default();
+            if let Some(tree) = trees.iter().find(|tree| tree.ends_with(name)) {
+                git.call.machine.write(Some(tree), WriteKind::Remove);
+            }
+        }
         ["move", from, to] => git.call.start(&["mv", from, to]),
         _ => git.call.print(ANYTHING),
     }

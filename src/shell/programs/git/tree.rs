@@ -1,11 +1,11 @@
 //! The subcommands that change the files of a work tree.
 
-use super::{Git, history};
-use crate::shell::WriteKind;
+use super::{Git, history, refs};
 use crate::shell::disk::Kind;
 use crate::shell::options::Options;
 use crate::shell::programs::patch;
 use crate::shell::text::{self, ANYTHING};
+use crate::shell::{HistoryChange, WriteKind};
 
 pub fn restore(git: &mut Git) {
     let options = git.options("s source conflict pathspec-from-file");
@@ -20,6 +20,9 @@ pub fn reset(git: &mut Git) {
     if git.verb == "reset" && options.operands == [history::LOOSE_COMMIT] {
         git.commit();
     }
+    if git.verb == "reset" {
+        refs::reset(git, &options);
+    }
     match (git.verb, options.value("prefix")) {
         ("checkout-index", Some(prefix)) => git.call.write(prefix, WriteKind::Within),
         (verb, _) if verb == "checkout-index" || options.has("hard merge keep u") => git.change_tree(),
@@ -33,7 +36,8 @@ pub fn stash(git: &mut Git) {
         (Some(0), paths @ [_, ..]) | (_, ["push", paths @ ..]) if !paths.is_empty() => {
             git.change_paths(paths)
         }
-        (_, ["list" | "show" | "drop" | "clear" | "create" | "store", ..]) => git.call.print(ANYTHING),
+        (_, ["drop" | "clear", ..]) => git.change_history(HistoryChange::DropStashes),
+        (_, ["list" | "show" | "create" | "store", ..]) => git.call.print(ANYTHING),
         (_, ["branch", name, ..]) => {
             git.change_tree();
             git.switch_to(name);
@@ -44,10 +48,12 @@ pub fn stash(git: &mut Git) {
 
 pub fn clean(git: &mut Git) {
     let options = git.options("e exclude");
-    if options.has("n dry-run") {
+    if matches!(options.last_of("n dry-run no-dry-run"), Some("n" | "dry-run")) {
         return git.call.print(ANYTHING);
     }
     let mut flags = short_flags(&options, "d x X");
+    // Forced twice, it takes nested repositories too.
+    flags.extend(std::iter::repeat_n("-f".to_owned(), options.count("f force")));
     flags.extend(options.values("e exclude").iter().map(|pattern| format!("--exclude={pattern}")));
     let ask = || {
         let repository = git.call.machine.disk.repository_to_ask(&git.root()?)?;

@@ -1,0 +1,53 @@
+//! What git ignores in a work tree, found without entering the folders that it ignores.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Repository, split_paths, stdout_of};
+
+/// What a work tree holds that is in no commit. The paths are relative to it.
+#[derive(Default)]
+pub struct Uncommitted {
+    /// The files that differ from HEAD or are untracked.
+    pub dirty: Vec<PathBuf>,
+    /// The files and folders that match an ignore pattern. A folder stands for all that it holds.
+    pub ignored: Vec<PathBuf>,
+}
+
+impl Repository {
+    pub fn uncommitted(&self) -> Result<Uncommitted> {
+        let git = self.git(["status", "--porcelain", "-z", "--no-renames"]);
+        let status = stdout_of(git.args(["--untracked-files=all", "--ignored=matching"]))?;
+        let mut found = Uncommitted::default();
+        for entry in split_paths(&status) {
+            let Some((code, path)) = entry.as_os_str().as_bytes().split_at_checked(3) else { continue };
+            let list = if code == b"!! " { &mut found.ignored } else { &mut found.dirty };
+            list.push(OsStr::from_bytes(path).into());
+        }
+        Ok(found)
+    }
+
+    /// `paths`, with each folder that git does not ignore replaced by what it holds.
+    pub(super) fn narrowed_to_ignored(&self, mut paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+        let is_folder = |path: &PathBuf| path.symlink_metadata().is_ok_and(|about| about.is_dir());
+        let mut narrowed = Vec::new();
+        loop {
+            let (mut folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_folder);
+            narrowed.extend(files);
+            if folders.is_empty() {
+                return Ok(narrowed);
+            }
+            let ignored = self.ignored(&folders)?;
+            folders.retain(|folder| !ignored.contains(folder));
+            narrowed.extend(ignored);
+            paths = folders.iter().flat_map(|folder| entries(folder)).collect();
+        }
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
