@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::states::{phase, project_with};
-use crate::support::{Project, Reply, bash, post, pre, write};
+use crate::support::{Project, Reply, bash, event, post, pre, write};
 
 const IGNORED: &str = r#"
 put() { for file; do mkdir -p "$(dirname "$file")"; echo "$file" > "$file"; done; }
@@ -410,4 +410,17 @@ fn a_person_or_another_phase_lifts_the_protection() {
     project.run_state("demo", phase("phase-3"));
     assert_free(&project, &["rm app.db", "git stash clear", "git branch -D topic", "git prune"]);
     perform(&project, &hidden("rm .env")).assert_silent();
+}
+
+#[test]
+fn the_record_of_an_agents_files_is_removed_after_a_week() {
+    let project = project_after(IGNORED);
+    perform(&project, "touch new.db").assert_silent();
+    let is_recorded_after = |days: u64| {
+        project.advance_clock(days * 24 * 60 * 60);
+        project.hook("hook", event("SessionStart", json!({"source": "startup"}))).assert_allowed();
+        !project.sh("find ../home -path '*/claims-v1/*'").is_empty()
+    };
+    assert!(is_recorded_after(2));
+    assert!(!is_recorded_after(6));
 }
