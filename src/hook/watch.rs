@@ -139,6 +139,8 @@ impl Picture {
         };
         let visited = moves.iter().flatten().filter_map(|message| destination(message));
         let mut visited = branch.as_deref().filter(|_| left_branch).into_iter().chain(visited);
+        let run = facts.runs.unfinished.iter().find(|run| run.id == self.run);
+        let is_protected = |name: &str| run.is_some_and(|run| run.protects(name, facts.config()));
         let forbids = |rule| self.rules.contains(&rule);
         let found = self.files.as_ref().and_then(|_| unvouched(&root)).unwrap_or_default();
         if let Some(began) = began.filter(|_| !facts.manual) {
@@ -149,7 +151,7 @@ impl Picture {
             lost: self.lost(repo, facts),
             committed: committed && forbids(RuleId::ParallelCommit),
             visited_protected: visited
-                .find(|name| forbids(RuleId::ProtectedBranch) && facts.config().protects(name))
+                .find(|name| forbids(RuleId::ProtectedBranch) && is_protected(name))
                 .map(str::to_owned),
             left_branch,
             branch: self.branch,

@@ -61,7 +61,8 @@ fn report(seen: &Observation, case: &Case, out: &mut Decision) {
             Some(seen.run.clone());
     };
     if let Some(branch) = &seen.visited_protected {
-        let protected = case.facts.config().protected_branches.join(" or ");
+        let run = case.facts.runs.unfinished.iter().find(|run| run.id == seen.run);
+        let protected = run.map_or(branch.clone(), |run| run.protected_branches(case.facts.config()));
         let way_back = match seen.branch.as_ref().filter(|_| seen.left_branch) {
             Some(own) => format!("Go back with `git switch {}`, and tell the user.", shell_word(own)),
             None => "Tell the user, and do not run this command again during the run.".to_owned(),

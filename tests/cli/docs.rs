@@ -73,7 +73,7 @@ fn the_readme_shows_what_its_commands_print() {
 
 #[test]
 fn the_guides_show_what_their_commands_print() {
-    for guide in ["setup", "gates", "claude-forge", "pipelines", "blind-spots"] {
+    for guide in ["setup", "delivery", "gates", "claude-forge", "pipelines", "blind-spots"] {
         assert_true_to_life(&format!("docs/{guide}.md"));
     }
 }

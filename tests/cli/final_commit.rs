@@ -126,6 +126,18 @@ fn someone_elses_commits_survive_whatever_has_been_fetched() {
 }
 
 #[test]
+fn a_remote_that_refuses_a_forced_push_gets_an_added_commit() {
+    let project = published();
+    project.git(&["-C", "../remote.git", "config", "receive.denyNonFastForwards", "true"]);
+    let before = head(&project);
+    complete(&project).assert_warned("refuses a forced push").assert_warned("Pushed to origin");
+    assert_eq!(project.git(&["rev-parse", "HEAD~"]), before);
+    assert_eq!(changed_since(&project, &before), BOTH_FILES);
+    assert_eq!(on_remote(&project, BRANCH), head(&project));
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
 fn a_branch_deleted_on_the_remote_is_not_brought_back() {
     let project = published();
     project.git(&["-C", "../remote.git", "branch", "-D", BRANCH]);

@@ -4,12 +4,17 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod agent;
 mod artifacts;
+mod authorship;
+mod branches;
 mod commands;
 mod commits;
 mod decisions;
 mod driver;
+mod git_hooks;
 mod guards;
+mod pushes;
 mod released;
 mod requests;
 mod sequences;
