@@ -1,7 +1,7 @@
 //! The one place that reads the process's environment, working directory and clock.
 #![allow(clippy::disallowed_methods)]
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use directories::ProjectDirs;
@@ -70,6 +70,16 @@ impl Env {
     /// The process id of Claude Code.
     pub fn client(&self) -> Option<String> {
         self.var("CLAUDE_PID")
+    }
+
+    /// Whether Claude Code runs in print mode, an SDK or an editor, and not in its own terminal.
+    pub fn is_client_embedded(&self) -> bool {
+        self.var("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry != "cli")
+    }
+
+    /// `folder` is a resolved path.
+    pub fn is_home(&self, folder: &Path) -> bool {
+        self.home.as_ref().is_some_and(|home| crate::paths::resolve(folder, home) == folder)
     }
 
     /// A variable as the agent's shell would most likely inherit it.

@@ -8,9 +8,10 @@ fn main() -> ExitCode {
     let args: Vec<OsString> = std::env::args_os().collect();
     let env = Env::read();
     // Building clap's command would cost a hook call more than all its other work.
-    let exit = match args.get(1).and_then(|name| Hook::named(name.to_str()?)) {
-        Some(hook) if args.len() == 2 => hook::run(hook, false, &env),
-        _ => hookgate::cli::run(&env, args),
+    let answered = match args.as_slice() {
+        [_] => hook::run_if_given_payload(&env),
+        [_, name] => name.to_str().and_then(Hook::named).map(|hook| hook::run(hook, false, &env)),
+        _ => None,
     };
-    exit.into()
+    answered.unwrap_or_else(|| hookgate::cli::run(&env, args)).into()
 }

@@ -50,7 +50,8 @@ impl Choice {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let project = Project::current(env)?;
+    let project = Project::to_set_up(env)?;
+    refuse_home(args, &project, env)?;
     let installation = Installation::at(args.settings.scope(), &project.root.path, env)?;
     let is_on_path = env.is_on_path(PROGRAM);
     // A path on this machine would break the hooks for everyone else who shares the project's file.
@@ -80,9 +81,24 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+/// There the project's settings are the user's, whose hooks run everywhere, but the config is for that folder alone.
+fn refuse_home(args: &Args, project: &Project, env: &Env) -> Result<()> {
+    let needs_project = args.settings.scope() != Scope::User || !args.green.is_empty();
+    ensure!(
+        !(needs_project && env.is_home(&project.root.path)),
+        "the project here would be your home folder, and what is set for it holds in no other project.\n\
+         Run this in a project; `CLAUDE_PROJECT_DIR=. hookgate init` makes any other folder one.\n\
+         For hooks in every project run `hookgate init --user`, and for a gate in all of them set it in {}.",
+        env.user_config().unwrap_or_default().display()
+    );
+    Ok(())
+}
+
 fn install_hooks(file: &Path, program: &str, gate_timeout: u64) -> Result<()> {
     let wiring = wiring::wiring(gate_timeout);
+    let had_hooks = settings::has_hooks(file);
     match settings::edit(file, |text| merge::install(text, program, &wiring))? {
+        Some(_) if had_hooks => say(&format!("Updated hookgate's hooks in {}.", file.display())),
         Some(_) => say(&format!("Added hookgate's hooks to {}.", file.display())),
         None => say(&format!("hookgate's hooks in {} are up to date.", file.display())),
     }

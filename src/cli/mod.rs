@@ -128,7 +128,7 @@ enum Command {
     PostBash(HookArgs),
     /// Hook for Stop: run the gate, and keep a run from ending half-way
     Stop(HookArgs),
-    /// Hook for any event, told by the payload's hook_event_name
+    /// Hook for any event, told by the payload's hook_event_name (the default, given a payload)
     Hook(HookArgs),
 }
 

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let root = Project::current(env)?.root.path;
+    let root = Project::to_set_up(env)?.root.path;
     let installation = Installation::at(args.settings.scope(), &root, env)?;
     let file = installation.hooks_file();
     if take_out(&file, merge::uninstall)? {

@@ -1,4 +1,4 @@
-//! The settings files that Claude Code loads for a project, each read through lint's parser.
+//! The settings files that Claude Code loads for a session, each read through lint's parser.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,15 +9,17 @@ use super::{Chart, Check};
 use crate::env::Env;
 use crate::hook::protocol::{Event, Matched};
 use crate::lint::{self, Finding, Handler, Harm, HookConfig, Kind, Matcher, Place, Source};
-use crate::project::Project;
-use crate::settings::{self, Installation, Scope};
+use crate::project::{Project, search};
+use crate::settings::{self, Installation, Scope, command_line, merge, wiring};
 use crate::tree::Node;
 
 /// A file that loads.
 pub struct SettingsFile {
     pub name: String,
-    /// Whether it is an administrator's.
-    pub is_managed: bool,
+    /// `None` if it is an administrator's.
+    pub scope: Option<Scope>,
+    /// Whether `init` would replace any of hookgate's entries.
+    pub is_outdated: bool,
     pub root: Node,
     pub own_hooks: Vec<OwnHook>,
     pub forge_hooks: Vec<ForgeHook>,
@@ -37,17 +39,28 @@ pub struct OwnHook {
     pub is_alone: bool,
 }
 
+impl SettingsFile {
+    pub fn is_managed(&self) -> bool {
+        self.scope.is_none()
+    }
+}
+
 /// A later file overrides an earlier one.
 pub fn load_all(project: &Project, env: &Env, chart: &mut Chart) -> Vec<SettingsFile> {
-    let scopes = [Scope::User, Scope::Project, Scope::Local].into_iter();
-    let installations = scopes.filter_map(|scope| Installation::at(scope, &project.root.path, env).ok());
-    let mut paths: Vec<_> = installations.map(|installation| installation.hooks_file()).collect();
+    let mut loader = Loader { project, scope: None, chart };
+    let installations =
+        [Scope::User, Scope::Project, Scope::Local].map(|scope| Installation::at(scope, &project.start, env));
+    let mut installations: Vec<_> = installations.into_iter().flatten().collect();
     // In the home folder, the user's settings are the project's.
-    paths.dedup();
+    installations.dedup_by_key(|installation| installation.hooks_file());
 
-    let mut loader = Loader { project, is_managed: false, chart };
-    let mut files: Vec<_> = paths.iter().filter_map(|path| loader.load(path)).collect();
-    loader.is_managed = true;
+    let mut files = Vec::new();
+    for installation in installations {
+        loader.scope = Some(installation.scope);
+        files.extend(loader.load(&installation.hooks_file()));
+    }
+    files.extend(loader.load_tops_private_file());
+    loader.scope = None;
     files.extend(managed_paths(&env.managed_settings_dir()).iter().filter_map(|path| loader.load(path)));
     files
 }
@@ -64,7 +77,8 @@ fn managed_paths(folder: &Path) -> Vec<PathBuf> {
 
 struct Loader<'a> {
     project: &'a Project,
-    is_managed: bool,
+    /// That of the file at hand.
+    scope: Option<Scope>,
     chart: &'a mut Chart,
 }
 
@@ -79,7 +93,7 @@ impl Loader<'_> {
             self.unusable(format!("{name}:{line}: not valid JSON ({cause}), so the whole file is lost"));
             None
         })?;
-        let project = Some(self.project.root.path.clone());
+        let project = Some(self.project.start.clone());
         let place =
             Place { path: path.to_owned(), kind: Kind::Settings, project, plugin: None, is_unread: false };
         let config = HookConfig::new(&place, &source, &root, &self.project.config);
@@ -91,7 +105,18 @@ impl Loader<'_> {
         let loaded = || config.handlers.iter().filter(|handler| handler.loaded_kind().is_some());
         let own_hooks = loaded().filter_map(|handler| OwnHook::of(handler, &config, &name)).collect();
         let forge_hooks = loaded().filter_map(|handler| forge::hook_of(handler, &config)).collect();
-        Some(SettingsFile { name, is_managed: self.is_managed, root, own_hooks, forge_hooks })
+        let is_outdated = merge::is_outdated(&source.text, &wiring::wiring(self.project.config.gate.timeout));
+        Some(SettingsFile { name, scope: self.scope, is_outdated, root, own_hooks, forge_hooks })
+    }
+
+    /// In a subfolder only recent clients load it. So it can turn the guards off, but is not relied on for them.
+    fn load_tops_private_file(&mut self) -> Option<SettingsFile> {
+        let top = &self.project.root.repo.as_ref()?.work_tree;
+        if *top == self.project.start {
+            return None;
+        }
+        let [_, private] = search::settings_files(top);
+        Some(SettingsFile { own_hooks: Vec::new(), is_outdated: false, ..self.load(&private)? })
     }
 
     /// Gives those that turn a guard off.
@@ -102,7 +127,7 @@ impl Loader<'_> {
         faults.retain(|fault| match fault.harm {
             Harm::Guard => true,
             // From managed settings Claude Code drops only the bad entry.
-            Harm::File if !self.is_managed => true,
+            Harm::File if self.scope.is_some() => true,
             Harm::File | Harm::Entry => {
                 fault.is_error() && own.iter().any(|hook| concerns(fault, hook, config))
             }
@@ -115,7 +140,7 @@ impl Loader<'_> {
     }
 
     fn unusable(&mut self, message: String) {
-        if self.is_managed {
+        if self.scope.is_none() {
             let remedy = "ask your administrator whether it is meant to turn hooks off";
             self.chart.note(Check::Settings, message, remedy);
         } else {
@@ -138,15 +163,24 @@ impl OwnHook {
     fn of(handler: &Handler, config: &HookConfig, file: &str) -> Option<Self> {
         let call = handler.hookgate_call(config).filter(|call| call.hook().is_some())?;
         let is_exec_form = handler.node.get("args").is_some();
+        let command = handler.node.get_str("command")?;
         Some(Self {
             file: file.to_owned(),
             event: handler.event?,
             matcher: handler.matcher_text().to_owned(),
             program: call.program.text.clone(),
             arguments: call.arguments.iter().map(|word| word.text.clone()).collect(),
-            shell_line: handler.node.get_str("command").filter(|_| !is_exec_form).map(str::to_owned),
-            is_alone: handler.command(config)?.invocations().count() == 1,
+            shell_line: (!is_exec_form).then(|| command.to_owned()),
+            is_alone: command_line::own_program(command).is_some()
+                || handler.command(config)?.invocations().count() == 1,
         })
+    }
+
+    /// Claude Code runs such handlers once, even from different files.
+    pub fn is_same_command(&self, other: &Self) -> bool {
+        self.shell_line == other.shell_line
+            && self.program == other.program
+            && self.arguments == other.arguments
     }
 
     /// With no tool, whether it sees every such event.

@@ -1,13 +1,8 @@
 //! Whether claude-forge's own shell hooks, which hookgate replaces, run as well.
 
-use std::path::Path;
-
-use serde_json::Value;
-
 use super::settings::Settings;
-use super::{Chart, Check};
+use super::{Chart, Check, plugins};
 use crate::env::Env;
-use crate::files;
 use crate::lint::{Handler, HookConfig};
 
 const PLUGIN: &str = "claude-forge";
@@ -43,21 +38,6 @@ pub fn check(settings: &Settings, env: &Env, chart: &mut Chart) {
 
 /// Unless the installed copy shows otherwise, the plugin has the hooks that it comes with.
 fn plugin_has_hooks(env: &Env) -> bool {
-    let installed = installed_plugins(env).unwrap_or_default();
-    let by_name = installed["plugins"].as_object().into_iter().flatten();
-    let copies = by_name
-        .filter(|(name, _)| name.split('@').next() == Some(PLUGIN))
-        .filter_map(|(_, copies)| copies.as_array());
-    let folders: Vec<_> = copies.flatten().filter_map(|copy| copy["installPath"].as_str()).collect();
-    folders.is_empty() || folders.into_iter().any(runs_scripts)
-}
-
-fn installed_plugins(env: &Env) -> Option<Value> {
-    let text = files::read_text(&env.claude_dir()?.join("plugins/installed_plugins.json")).ok()?;
-    crate::json::parse(&text).ok()
-}
-
-fn runs_scripts(plugin_folder: &str) -> bool {
-    let hooks = files::read_text(&Path::new(plugin_folder).join("hooks/hooks.json")).unwrap_or_default();
-    SCRIPTS.split(' ').any(|script| hooks.contains(script))
+    let copies = plugins::hooks_of_copies(PLUGIN, env);
+    copies.is_empty() || copies.iter().any(|hooks| SCRIPTS.split(' ').any(|script| hooks.contains(script)))
 }

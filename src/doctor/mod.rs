@@ -1,10 +1,15 @@
-//! "Are my guards really on?" Each check gives what it found and, for a problem, the remedy.
+//! "Are my guards really on?", for a session that starts in the current folder.
+//! Each check gives what it found and, for a problem, the remedy.
 
+mod client;
 mod files;
 mod forge;
+mod git;
+mod plugins;
 mod proof;
 mod records;
 mod settings;
+mod unread_configs;
 mod wiring;
 
 use serde::Serialize;
@@ -26,6 +31,8 @@ pub enum Health {
 #[serde(rename_all = "kebab-case")]
 pub enum Check {
     Settings,
+    Client,
+    Git,
     ClaudeForge,
     Binary,
     Wiring,
@@ -53,8 +60,12 @@ pub fn examine(project: &Project, env: &Env) -> Vec<Diagnosis> {
     let mut chart = Chart(Vec::new());
     let files = files::load_all(project, env, &mut chart);
     let settings = Settings::of(files, &mut chart);
+    client::check(&settings, project, env, &mut chart);
+    git::check(project, &mut chart);
     forge::check(&settings, env, &mut chart);
+    plugins::check(&settings, env, &mut chart);
     wiring::check(&settings, project, env, &mut chart);
+    unread_configs::check(project, env, &mut chart);
     records::check(project, env, &mut chart);
     proof::check(&settings, project, &mut chart);
     chart.0

@@ -19,7 +19,7 @@ const PROJECT_DIR: &str = "CLAUDE_PROJECT_DIR";
 const REAL_PROJECT: &str = "HOOKGATE_DOCTOR_PROJECT";
 
 pub fn check(settings: &Settings, project: &Project, chart: &mut Chart) {
-    let root = &project.root.path;
+    let root = &project.start;
     let command = match settings.hooks().find(|hook| hook.sees("PreToolUse", Some("Write"))) {
         Some(hook) if hook.is_alone => command_of(hook, root),
         Some(hook) => {
@@ -33,12 +33,20 @@ pub fn check(settings: &Settings, project: &Project, chart: &mut Chart) {
         None if settings.has_plugin(PROGRAM) => Process::new(PROGRAM, root).args(["pre-tool"]),
         None => {
             let message = "no hook sees a Write, so no block could be proved";
-            return chart.problem(Check::Proof, message, "run `hookgate init`");
+            return chart.problem(Check::Proof, message, super::wiring::how_to_wire(project));
         }
+    };
+    let command = match settings.variable("PATH") {
+        Some(path) => command.env("PATH", path),
+        None => command,
     };
     if let Err(error) = provoke(command) {
         let message = format!("a forbidden write was not blocked: {error:#}");
-        chart.problem(Check::Proof, message, "reinstall hookgate, and run `hookgate init`");
+        chart.problem(
+            Check::Proof,
+            message,
+            "reinstall hookgate on the hooks' PATH, and run `hookgate init`",
+        );
     }
     chart.otherwise(Check::Proof, "the configured command blocked a write in a scratch read-only run");
 }

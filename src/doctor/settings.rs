@@ -56,6 +56,11 @@ impl Settings {
         self.files.iter().flat_map(|file| &file.own_hooks)
     }
 
+    /// What the settings' `env` gives this variable, for the client and its hooks.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.files.iter().rev().find_map(|file| file.root.get("env")?.get_str(name))
+    }
+
     pub fn has_plugin(&self, name: &str) -> bool {
         self.plugins.iter().any(|plugin| plugin.name == name)
     }
@@ -75,7 +80,7 @@ fn enabled_plugins(files: &[SettingsFile]) -> Vec<Plugin> {
                 enabled.remove(&id);
             } else {
                 let name = id.split('@').next().unwrap_or_default().to_owned();
-                enabled.insert(id, Plugin { name, is_managed: file.is_managed });
+                enabled.insert(id, Plugin { name, is_managed: file.is_managed() });
             }
         }
     }
@@ -85,14 +90,14 @@ fn enabled_plugins(files: &[SettingsFile]) -> Vec<Plugin> {
 fn switches(files: &[SettingsFile]) -> Vec<Switch> {
     let names_hooks = |value: &Node| value.items().iter().any(|item| item.as_str() == Some("hooks"));
     let all = switch(files, "disableAllHooks", |file, value| {
-        value.is_true().then_some(if file.is_managed { Spared::Nothing } else { Spared::ManagedHooks })
+        value.is_true().then_some(if file.is_managed() { Spared::Nothing } else { Spared::ManagedHooks })
     });
     // Only an administrator can set these two.
     let unmanaged = switch(files, "allowManagedHooksOnly", |file, value| {
-        (file.is_managed && value.is_true()).then_some(Spared::ManagedHooksAndTheirPlugins)
+        (file.is_managed() && value.is_true()).then_some(Spared::ManagedHooksAndTheirPlugins)
     });
     let outside_plugins = switch(files, "strictPluginOnlyCustomization", |file, value| {
-        (file.is_managed && (value.is_true() || names_hooks(value)))
+        (file.is_managed() && (value.is_true() || names_hooks(value)))
             .then_some(Spared::ManagedHooksAndAllPlugins)
     });
     [all, unmanaged, outside_plugins].into_iter().flatten().collect()
@@ -110,7 +115,7 @@ fn switch(
 
 impl Spared {
     fn file(self, file: &SettingsFile) -> bool {
-        file.is_managed && self != Self::Nothing
+        file.is_managed() && self != Self::Nothing
     }
 
     fn plugin(self, plugin: &Plugin) -> bool {

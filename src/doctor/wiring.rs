@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::files::with_variable;
+use super::files::{OwnHook, with_variable};
 use super::settings::Settings;
 use super::{Chart, Check};
 use crate::env::Env;
 use crate::lint::Matcher;
 use crate::project::Project;
+use crate::settings::Scope;
+use crate::settings::command_line::Job;
 use crate::settings::wiring::{self, PROGRAM, Wire};
 use crate::words::some_of;
 
@@ -20,7 +22,8 @@ pub fn check(settings: &Settings, project: &Project, env: &Env, chart: &mut Char
     let mut programs: BTreeSet<_> = settings.hooks().map(|hook| hook.program.as_str()).collect();
     programs.extend(settings.has_plugin(PROGRAM).then_some(PROGRAM));
     if programs.is_empty() {
-        return chart.problem(Check::Wiring, "no settings file that loads has hookgate's hooks", RUN_INIT);
+        let message = "no settings file that a session started here is sure to load has hookgate's hooks";
+        return chart.problem(Check::Wiring, message, how_to_wire(project));
     }
     for program in programs.iter().filter(|program| !resolves(program, project, env)) {
         chart.problem(
@@ -30,14 +33,41 @@ pub fn check(settings: &Settings, project: &Project, env: &Env, chart: &mut Char
         );
     }
     chart.otherwise(Check::Binary, format!("{} resolves", some_of(&programs, 3)));
+    check_age(settings, chart);
     check_events(settings, &wiring::wiring(project.config.gate.timeout), chart);
+}
+
+/// The remedy for a session that has no hooks.
+pub fn how_to_wire(project: &Project) -> String {
+    if project.start == project.root.path && project.start == project.root.tree() {
+        return RUN_INIT.to_owned();
+    }
+    let top = if project.start == project.root.path { project.root.tree() } else { &project.root.path };
+    format!(
+        "Claude Code does not load a parent folder's settings: start it in {}, run `hookgate init --user`, \
+         or make this folder a project of its own with `CLAUDE_PROJECT_DIR=. hookgate init`",
+        top.display()
+    )
+}
+
+fn check_age(settings: &Settings, chart: &mut Chart) {
+    for file in settings.files.iter().filter(|file| file.is_outdated) {
+        let remedy = match file.scope {
+            Some(Scope::Project) => "run `hookgate init` again",
+            Some(Scope::Local) => "run `hookgate init --local` again",
+            Some(Scope::User) => "run `hookgate init --user` again",
+            None => "ask your administrator to copy them afresh from hooks.json.example",
+        };
+        let message = format!("hookgate's hooks in {} are not as this version writes them", file.name);
+        chart.note(Check::Wiring, message, remedy);
+    }
 }
 
 fn check_events(settings: &Settings, wires: &[Wire], chart: &mut Chart) {
     let (mut missing, mut doubled, mut doubling) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    for Occasion { event, tool } in wires.iter().flat_map(occasions) {
-        let serving = settings.hooks().filter(|hook| hook.sees(event, tool));
-        let mut places: Vec<_> = serving.map(|hook| hook.file.as_str()).collect();
+    for Occasion { event, tool } in wires.iter().filter(|wire| wire.job != Job::Notice).flat_map(occasions) {
+        let serving = distinct(settings.hooks().filter(|hook| hook.sees(event, tool)));
+        let mut places: Vec<_> = serving.iter().map(|hook| hook.file.as_str()).collect();
         places.extend(settings.has_plugin(PROGRAM).then_some("the hookgate plugin"));
         if places.is_empty() {
             missing.insert(tool.map_or(event.to_owned(), |tool| format!("{event} of {tool}")));
@@ -60,7 +90,18 @@ fn check_events(settings: &Settings, wires: &[Wire], chart: &mut Chart) {
             "keep one place, and run `hookgate uninstall [--user|--local]` for the others",
         );
     }
-    chart.otherwise(Check::Wiring, "every event that hookgate needs is wired once");
+    chart.otherwise(Check::Wiring, "every event that hookgate needs reaches it once");
+}
+
+/// The handlers that Claude Code really runs.
+fn distinct<'a>(hooks: impl Iterator<Item = &'a OwnHook>) -> Vec<&'a OwnHook> {
+    let mut kept: Vec<&OwnHook> = Vec::new();
+    for hook in hooks {
+        if !kept.iter().any(|earlier| earlier.is_same_command(hook)) {
+            kept.push(hook);
+        }
+    }
+    kept
 }
 
 /// Something that must reach hookgate.
@@ -80,7 +121,7 @@ fn resolves(program: &str, project: &Project, env: &Env) -> bool {
     if !program.contains('/') {
         return env.is_on_path(program);
     }
-    let (root, home) = (&project.root.path, env.home.as_deref().unwrap_or(Path::new("")));
+    let (root, home) = (&project.start, env.home.as_deref().unwrap_or(Path::new("")));
     let path = with_variable(program, "CLAUDE_PROJECT_DIR", &root.to_string_lossy());
     let path = with_variable(&path, "HOME", &home.to_string_lossy());
     let path = path.strip_prefix("~/").map_or_else(|| root.join(&path), |rest| home.join(rest));

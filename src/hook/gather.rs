@@ -59,6 +59,7 @@ impl Inquiry {
             session,
             agent,
             client: env.client(),
+            is_embedded: env.is_client_embedded(),
             manual,
             recording: !manual && journal.is_some(),
             project,

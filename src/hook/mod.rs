@@ -15,7 +15,7 @@ mod settle;
 mod tool_input;
 mod watch;
 
-use std::io::Read;
+use std::io::{IsTerminal, Read};
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Context, Result};
@@ -25,7 +25,7 @@ pub use self::gather::Inquiry;
 use self::reply::Reply;
 use crate::cli::Exit;
 use crate::env::Env;
-use crate::{files, json};
+use crate::{files, json, text};
 
 /// Untouched pages cost nothing, and most payloads then arrive in one read.
 const READ_BUFFER_BYTES: usize = 120 << 10;
@@ -66,7 +66,19 @@ impl Hook {
 
 /// Answers the payload on stdin. Whatever goes wrong, the call is allowed and the user is told.
 pub fn run(hook: Hook, dry_run: bool, env: &Env) -> Exit {
-    fail_open(|| answer(hook, dry_run, env)).send()
+    fail_open(|| answer(&read_payload()?, hook, dry_run, env)).send()
+}
+
+/// For hookgate with no arguments, which is how a client that drops a handler's `args` calls it.
+/// `None` if there is nothing on stdin, as when a person types it.
+pub fn run_if_given_payload(env: &Env) -> Option<Exit> {
+    if std::io::stdin().is_terminal() {
+        return None;
+    }
+    match read_payload() {
+        Ok(payload) if text::is_blank(&payload) => None,
+        payload => Some(fail_open(|| answer(&payload?, Hook::Any, false, env)).send()),
+    }
 }
 
 fn fail_open(answer: impl FnOnce() -> Result<Reply>) -> Reply {
@@ -77,8 +89,8 @@ fn fail_open(answer: impl FnOnce() -> Result<Reply>) -> Reply {
     }
 }
 
-fn answer(hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> {
-    let mut inquiry = Inquiry::of_payload(&read_payload()?, hook, dry_run, env)?;
+fn answer(payload: &str, hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> {
+    let mut inquiry = Inquiry::of_payload(payload, hook, dry_run, env)?;
     gating::run_due(&mut inquiry, env);
     let mut decision = settle::decide_and_record(&mut inquiry, env);
     actions::perform(&inquiry, &mut decision, env);

@@ -6,6 +6,7 @@ use super::tool_input::WholeInput;
 use crate::config;
 use crate::env::Env;
 use crate::paths;
+use crate::project::search;
 use crate::rules::Facts;
 use crate::rules::event::Tool;
 use crate::settings::{self, wiring::PROGRAM};
@@ -25,18 +26,13 @@ pub fn hit(facts: &Facts, env: &Env, payload: &str) -> Vec<PathBuf> {
             .iter()
             .any(|write| write.path.starts_with(&real) || (exists && (write.hits(&real) || write.hits(path))))
     };
-    let root = &facts.project.root.path;
-    let own = [Some(root.join(config::PROJECT_FILE)), env.user_config(), facts.project.records.clone()];
-    let mut hit: Vec<_> = own.into_iter().flatten().filter(is_hit).collect();
+    let folders = || facts.project.governing_folders();
+    let configs = folders().map(|folder| folder.join(config::PROJECT_FILE));
+    let own = configs.chain(env.user_config()).chain(facts.project.records.clone());
+    let mut hit: Vec<_> = own.filter(is_hit).collect();
     let user_settings = env.claude_dir().map(|dir| dir.join("settings.json"));
-    let settings = [".claude/settings.json", ".claude/settings.local.json"].map(|name| root.join(name));
-    hit.extend(
-        settings
-            .into_iter()
-            .chain(user_settings)
-            .filter(is_hit)
-            .filter(|path| is_weakened(path, facts, payload)),
-    );
+    let settings = folders().flat_map(search::settings_files);
+    hit.extend(settings.chain(user_settings).filter(is_hit).filter(|path| is_weakened(path, facts, payload)));
     hit
 }
 

@@ -2,6 +2,8 @@
 //! The tables are text, which costs a hook call nothing at start-up.
 
 pub const CLIENT_VERSION: &str = "2.1.358";
+/// The oldest that works. `make e2e` runs it too.
+pub const OLDEST_CLIENT_VERSION: &str = "2.1.139";
 
 /// Event | traits | what its matcher tests | payload fields | fields of `hookSpecificOutput`.
 ///
@@ -72,6 +74,11 @@ mcp_tool|server:string tool:string|input:object onFailure:string
 prompt|prompt:string|model:string continueOnBlock:boolean
 agent|prompt:string|model:string";
 const COMMON_HANDLER_FIELDS: &str = "type:string if:string timeout:number statusMessage:string once:boolean";
+/// What Copilot CLI runs in place of `command`, on Unix and on Windows. Claude Code ignores both.
+pub const COPILOT_FIELDS: [&str; 2] = ["bash", "powershell"];
+
+/// Variables under which the client runs no hooks.
+pub const HOOKLESS_MODES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
 /// Common settings. A value of another type makes the client ignore the whole file.
 pub const SETTINGS: &str = "model:string outputStyle:string language:string apiKeyHelper:string agent:string \

@@ -132,6 +132,14 @@ impl Agents {
         self.known.iter().filter(move |agent| agent.is_running(now))
     }
 
+    /// Whether `agent` works in the background, or for an agent or a workflow that does.
+    pub fn is_in_background(&self, agent: &Agent) -> bool {
+        let lineage = std::iter::successors(Some(agent), |child| self.get(child.brief.parent.as_ref()?));
+        // Payloads could name agents as each other's parents.
+        let mut lineage = lineage.take(self.known.len());
+        lineage.any(|agent| agent.link == Link::Background || agent.brief.agent_type == WORKFLOW_AGENT)
+    }
+
     /// The slots held by the agents and spawns that `counts`.
     pub fn slots(&self, now: Time, counts: impl Fn(&Brief) -> bool) -> usize {
         let spawns = self

@@ -47,6 +47,9 @@ pub enum SessionChange {
     /// The session's own call left the run's branch, which does not free it from the run.
     Held(RunId),
     Stops(RunId, Stops),
+    /// The main agent is at work.
+    TurnOpened,
+    TurnClosed,
     Agents(AgentChange),
     Repeated(Repeat),
     /// Something has changed, so calls that failed may now succeed.

@@ -32,6 +32,8 @@ pub struct Session {
     pub client: Option<String>,
     /// Ended by `/clear`, and waiting for its successor.
     pub cleared: bool,
+    /// Whether the main agent has begun a turn, and was not seen to end it.
+    pub in_turn: bool,
     pub attached: Vec<RunId>,
     pub held: Vec<RunId>,
     pub stops: Vec<(RunId, Stops)>,
@@ -112,6 +114,8 @@ impl Session {
             SessionChange::Dequeued(about, rule) => {
                 self.notices.retain(|notice| (&notice.about, notice.rule) != (&about, rule));
             }
+            SessionChange::TurnOpened => self.in_turn = true,
+            SessionChange::TurnClosed => self.in_turn = false,
             SessionChange::Agents(change) => self.agents.apply(at, change),
             SessionChange::Repeated(repeat) => {
                 self.repeats.retain(|other| other.call != repeat.call);

@@ -28,6 +28,14 @@ pub fn find(given: &Path, env: &Env) -> io::Result<Vec<Target>> {
     Ok(found)
 }
 
+/// The files in and below `folder` that have this name, which is one that lint looks for.
+pub fn files_named(folder: &Path, name: &str) -> Vec<PathBuf> {
+    let mut candidates = Vec::new();
+    collect_candidates(folder, 0, &mut candidates).ok();
+    candidates.retain(|path| path.ends_with(name));
+    candidates
+}
+
 fn collect_candidates(folder: &Path, depth: usize, candidates: &mut Vec<PathBuf>) -> io::Result<()> {
     let may_all_matter = holds_freely_named_files(folder);
     for entry in fs::read_dir(folder)?.flatten() {

@@ -1,7 +1,7 @@
 //! Noticing that an agent has changed the work tree, so that only such turns are gated.
 
 use super::event::{Event, Tool};
-use super::{Case, Decision};
+use super::{Case, Decision, turn};
 use crate::ledger::agents::Agent;
 use crate::ledger::{AgentId, SessionChange, Shift};
 use crate::shell::{Write, WriteKind};
@@ -83,7 +83,9 @@ fn orphans<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Shift> {
         _ => false,
     };
     let (agents, facts) = (case.agents(), case.facts);
-    let is_over = move |agent: &Agent| !agent.is_running(facts.now) || facts.event.ends(&agent.id);
+    let is_over = move |agent: &Agent| {
+        !agent.is_running(facts.now) || facts.event.ends(&agent.id) || turn::was_cut_off(agent, case)
+    };
     let has_died = move |id: &AgentId| agents.get(id).is_some_and(|agent| !agent.reported && is_over(agent));
     let shifts = case.session.filter(|_| ends_turn).into_iter().flat_map(|session| &session.shifts);
     shifts.filter(move |shift| shift.agent.as_ref().is_some_and(has_died))

@@ -27,6 +27,8 @@ pub struct Facts {
     pub agent: Option<AgentId>,
     /// The process id of Claude Code.
     pub client: Option<String>,
+    /// Whether a program drives Claude Code, in place of a person at its terminal.
+    pub is_embedded: bool,
     /// A manual check sees every live run as its own.
     pub manual: bool,
     /// Whether ledger entries will be kept. If not, nothing can be counted.

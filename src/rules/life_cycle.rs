@@ -3,7 +3,7 @@
 use super::event::{
     AgentOutcome, Background, Beginning, Call, Event, Launch, Notification, Report, Spawn, Tool,
 };
-use super::{Case, Decision};
+use super::{Case, Decision, turn};
 use crate::ledger::agents::{Agent, AgentChange, Agents, Brief, Link, WORKFLOW_AGENT};
 use crate::ledger::{AgentId, CallId, SessionChange};
 
@@ -72,8 +72,11 @@ fn changes(case: &Case) -> Vec<AgentChange> {
         Event::ApiError => vec![case.facts.agent.as_ref().map_or(AgentChange::TurnOver, died)],
         Event::Stop { background } => reconcile(case, background),
         Event::Notified(news) => news.iter().flat_map(|news| notified(news, agents)).collect(),
+        Event::Typed if turn::follows_interrupt(case) => {
+            end_turn(agents, |agent| turn::was_cut_off(agent, case))
+        }
         Event::Interrupt { spares_background: true } => {
-            end_turn(agents, |agent| agent.link != Link::Background)
+            end_turn(agents, |agent| !agents.is_in_background(agent))
         }
         Event::Interrupt { .. } | Event::SessionStart(Beginning::Start) => end_turn(agents, |_| true),
         _ => Vec::new(),

@@ -36,6 +36,7 @@ pub mod steps;
 mod stop;
 mod straggler;
 mod timeout;
+mod turn;
 mod worktree;
 
 use std::fmt;
@@ -129,6 +130,7 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
     let case = Case::new(facts, ledger);
     let mut out = Decision::new(facts.session.clone());
     scope::track(&case, &mut out);
+    turn::track(&case, &mut out);
     life_cycle::track(&case, &mut out);
     bookkeeping::track(&case, &mut out);
     changes::track(&case, &mut out);

@@ -1,5 +1,5 @@
 use super::event::Event;
-use super::{Case, Decision, Level, Rule, RuleId, timeout};
+use super::{Case, Decision, Level, Rule, RuleId, timeout, turn};
 use crate::ledger::{SessionChange, Stops};
 use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
@@ -16,7 +16,8 @@ subagents still run, and once the run has used up its `timeout_pipeline`.
 
 After three blocks without the run advancing, hookgate lets go and tells the user. From then on, and
 after an interrupt, Stop stays allowed until the run advances, so a question in mid-run is simply
-answered. Where nothing can be counted, the second Stop of a turn (`stop_hook_active`) is allowed.",
+answered. A prompt that is typed before the last turn has stopped counts as an interrupt. Where nothing
+can be counted, the second Stop of a turn (`stop_hook_active`) is allowed.",
     switchable: true,
     allowable: false,
     check,
@@ -67,7 +68,7 @@ fn is_interrupt(case: &Case) -> bool {
         Event::Interrupt { .. } => true,
         // A subagent's call is also cut short when its parent stops it.
         Event::ToolFailed(_, failure) => failure.is_interrupt && case.facts.agent.is_none(),
-        _ => false,
+        _ => turn::follows_interrupt(case),
     }
 }
 

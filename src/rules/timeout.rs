@@ -1,7 +1,7 @@
 use std::hash::Hash;
 
 use super::event::{Beginning, Event, Tool};
-use super::{Case, Decision, Rule, RuleId, kill_switch};
+use super::{Case, Decision, Rule, RuleId, kill_switch, turn};
 use crate::config::{Limit, Source};
 use crate::ledger::agents::Agent;
 use crate::ledger::{Entry, RunChange, Stopwatch};
@@ -114,6 +114,11 @@ fn wind_clock(case: &Case, run: &Run, out: &mut Decision) -> Stopwatch {
         _ if run.state.status == Status::AwaitingHuman => old.stopped(run.modified.min(now)),
         // The same goes for a session that another takes over from.
         _ if takes_over(case, run) => old.stopped(old.since.unwrap_or(now)).running(now),
+        // Nothing tells when an interrupt came, so the work is taken to have ended at the last tick.
+        _ if turn::may_have_idled(case) => {
+            let interrupted = old.stopped(old.since.unwrap_or(now));
+            if waits_for_person(case) { interrupted } else { interrupted.running(now) }
+        }
         _ if waits_for_person(case) => old.stopped(now),
         _ if is_tick_due => old.running(now),
         _ => old,

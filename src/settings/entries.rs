@@ -2,18 +2,22 @@
 
 use jsonc_parser::ast::Value as Node;
 
+use super::command_line;
 use super::document::{Item, elements, get, get_text, properties, text_of};
-use super::wiring::{PROGRAM, Wire};
+use super::wiring::Wire;
 use crate::hook::Hook;
+use crate::hook::protocol::COPILOT_FIELDS;
 
 /// Fields that make a handler miss calls or lose its power to block.
 const WEAKENING_FIELDS: &str = "if async asyncRewake";
 
-/// A handler that does nothing but call one of hookgate's hooks.
+/// A handler that does nothing but call one of hookgate's hooks, or say that hookgate is missing.
 pub struct Entry<'n, 'a> {
     event: &'n str,
     group: &'n Node<'a>,
     handler: &'n Node<'a>,
+    /// hookgate's name or path, as the handler has it.
+    pub program: String,
     /// The largest item that holds this handler and nothing else.
     pub extent: Item<'n, 'a>,
 }
@@ -41,8 +45,9 @@ impl Entry<'_, '_> {
         self.event == wire.event
             && get(self.group, "matcher").map(text_of) == wire.matcher.map(Some)
             && get_text(self.handler, "type") == Some("command")
-            && get_text(self.handler, "command") == Some(program)
-            && arguments(self.handler) == [Some(wire.subcommand)]
+            && get_text(self.handler, "command") == Some(&command_line::of(wire.job, program))
+            && get(self.handler, "args").is_none()
+            && COPILOT_FIELDS.iter().all(|field| get(self.handler, field).is_some())
             && timeout >= wire.timeout
             && WEAKENING_FIELDS.split(' ').all(|field| get(self.handler, field).is_none())
     }
@@ -59,41 +64,32 @@ pub fn find<'n, 'a>(root: &'n Node<'a>) -> Vec<Entry<'n, 'a>> {
         }
         for (group_index, group) in elements(groups).iter().enumerate() {
             let Some(handlers) = get(group, "hooks") else { continue };
-            for (index, handler) in elements(handlers).iter().enumerate().filter(|(_, node)| is_ours(node)) {
+            for (index, handler) in elements(handlers).iter().enumerate() {
+                let Some(program) = own_program(handler) else { continue };
                 let around = [
                     Some(Item { container: groups, index: group_index }),
                     Item::of_sole_key(hooks, event),
                     Item::of_sole_key(root, "hooks"),
                 ];
                 let extent = Item { container: handlers, index }.widened(&around);
-                entries.push(Entry { event, group, handler, extent });
+                entries.push(Entry { event, group, handler, program, extent });
             }
         }
     }
     entries
 }
 
-fn is_ours(handler: &Node) -> bool {
-    let Some(command) = get_text(handler, "command") else { return false };
-    let call = match arguments(handler)[..] {
-        [] => shell_call(command),
-        [Some(subcommand)] => Some((command.to_owned(), subcommand)),
+fn own_program(handler: &Node) -> Option<String> {
+    let command = get_text(handler, "command")?;
+    match arguments(handler)[..] {
+        [] => command_line::own_program(command),
+        [Some(subcommand)] if Hook::named(subcommand).is_some() => {
+            command_line::is_hookgate(command).then(|| command.to_owned())
+        }
         _ => None,
-    };
-    call.is_some_and(|(program, subcommand)| {
-        program.rsplit('/').next() == Some(PROGRAM) && Hook::named(subcommand).is_some()
-    })
+    }
 }
 
 fn arguments<'n>(handler: &'n Node) -> Vec<Option<&'n str>> {
     get(handler, "args").map(elements).unwrap_or_default().iter().map(text_of).collect()
-}
-
-/// The program and argument of a two-word command line. A longer line holds work of the user's own.
-fn shell_call(command: &str) -> Option<(String, &str)> {
-    let (program, argument) = command.trim().rsplit_once([' ', '\t'])?;
-    let pieces: Vec<_> = program.trim_end().split(['"', '\'']).collect();
-    let mut unquoted = pieces.iter().step_by(2);
-    let is_one_word = !unquoted.any(|piece| piece.contains([' ', '\t', '\n', ';', '&', '|']));
-    is_one_word.then(|| (pieces.concat(), argument))
 }

@@ -22,6 +22,13 @@ pub fn install(text: &str, program: &str, wiring: &[Wire]) -> Result<String> {
     remove_while(text, |entries| first_needless(entries, program, wiring))
 }
 
+/// Whether there are entries of hookgate's that [`install`] would replace.
+pub fn is_outdated(text: &str, wiring: &[Wire]) -> bool {
+    let Ok(document) = Document::parse(text) else { return false };
+    let entries = entries::find(&document.root);
+    entries.first().is_some_and(|first| first_needless(&entries, &first.program, wiring).is_some())
+}
+
 /// An entry that serves no wire, or one that an earlier entry serves.
 fn first_needless(entries: &[Entry], program: &str, wiring: &[Wire]) -> Option<usize> {
     let serving = |wire| entries.iter().position(|entry| entry.serves(wire, program));

@@ -1,5 +1,6 @@
 //! Claude Code's settings files, and hookgate's entries in them.
 
+pub mod command_line;
 mod document;
 mod entries;
 pub mod exclusion;
@@ -45,7 +46,9 @@ pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<
 }
 
 pub fn has_hooks(path: &Path) -> bool {
-    matches!(preview(path, merge::uninstall), Ok(Some(_)))
+    let text = read(path).unwrap_or_default();
+    text.contains(wiring::PROGRAM)
+        && Document::parse(&text).is_ok_and(|document| !entries::find(&document.root).is_empty())
 }
 
 /// Whether going from one text to the other takes away any of hookgate's hooks, or turns all hooks off.

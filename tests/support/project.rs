@@ -152,11 +152,14 @@ impl Project {
         command
     }
 
-    /// The user's PATH, behind the folder of the binary under test.
+    /// The user's PATH, behind the binary under test and a stand-in for `claude`.
     pub fn search_path(&self) -> OsString {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let own = Path::new(BINARY).parent().unwrap().to_owned();
-        std::env::join_paths([own].into_iter().chain(std::env::split_paths(&inherited))).unwrap()
+        std::env::join_paths(
+            [own, super::source_path("testdata/bin")].into_iter().chain(std::env::split_paths(&inherited)),
+        )
+        .unwrap()
     }
 
     pub fn command(&self, args: &[&str]) -> Command {

@@ -59,9 +59,6 @@ fn fault_in_call(call: &HookgateCall, event: Event) -> Option<String> {
 
 /// A hook may well run `hookgate status`.
 fn fault_in_other_subcommand(subcommand: &str) -> Option<String> {
-    if subcommand.is_empty() {
-        return Some("hookgate needs a subcommand, so this fails on every call".to_owned());
-    }
     let may_work =
         subcommand.starts_with(['-', '$']) || crate::cli::command().find_subcommand(subcommand).is_some();
     (!may_work)

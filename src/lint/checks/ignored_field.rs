@@ -1,4 +1,4 @@
-use crate::hook::protocol::HandlerType;
+use crate::hook::protocol::{COPILOT_FIELDS, HandlerType};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::tree::Node;
 use crate::words;
@@ -10,7 +10,8 @@ pub static LINT: Lint = Lint {
 A field that Claude Code accepts without a word, and drops.
 
 Typical are `timeout_ms` and `runInBackground` on a handler, and `if`, `when` or `once` on a group.
-`description` and keys that are plainly comments are not reported.",
+`description` and keys that are plainly comments are not reported, nor are the `bash` and `powershell`
+lines that Copilot CLI runs in place of `command`.",
     check,
 };
 
@@ -41,7 +42,11 @@ fn check_group(group: &Node, out: &mut Findings) {
 }
 
 fn check_handler(handler: &Node, kind: HandlerType, out: &mut Findings) {
-    for (key, name) in fields(handler).filter(|(_, name)| *name != "type" && !takes(kind, name)) {
+    let is_for_copilot = |name: &str| {
+        kind.name == "command" && COPILOT_FIELDS.contains(&name) && handler.get_str(name).is_some()
+    };
+    let is_read = |name: &str| name == "type" || takes(kind, name) || is_for_copilot(name);
+    for (key, name) in fields(handler).filter(|(_, name)| !is_read(name)) {
         let help = match name {
             "matcher" => "move it up to the group".to_owned(),
             _ => advice(name, kind.fields().map(|(field, _)| field)),

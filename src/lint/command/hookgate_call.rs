@@ -34,9 +34,9 @@ impl<'a> HookgateCall<'a> {
         })
     }
 
-    /// Empty if there is none.
+    /// With none, hookgate acts as `hookgate hook`.
     pub fn subcommand(&self) -> &'a str {
-        self.arguments.first().map_or("", |word| &word.text)
+        self.arguments.first().map_or("hook", |word| &word.text)
     }
 
     pub fn hook(&self) -> Option<Hook> {

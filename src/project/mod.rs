@@ -1,19 +1,18 @@
 //! The project that a call concerns: its root, its repository, its config and where its records are kept.
 
+pub mod search;
+
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::config::{self, Config};
+use self::search::Search;
+use crate::config::Config;
 use crate::digest::Digest;
 use crate::env::Env;
 use crate::git::Repository;
 use crate::paths;
-
-/// Any of these makes a folder a project's root when Claude Code does not say which it is.
-const ROOT_MARKERS: [&str; 4] =
-    [config::PROJECT_FILE, ".specs", ".claude/settings.json", ".claude/settings.local.json"];
 
 /// A folder that may hold runs, with the work tree it lies in.
 #[derive(Clone, Debug)]
@@ -37,9 +36,13 @@ impl Root {
 pub struct Project {
     /// Where the call is made, resolved.
     pub cwd: PathBuf,
+    /// Where the session or the command started: the root, or a folder below it.
+    pub start: PathBuf,
     pub root: Root,
     /// The work tree that holds `cwd`, where that is not `root` itself.
     pub other_root: Option<Root>,
+    /// The folders from `start` up to the root that keep runs of their own, as claude-forge does where it starts.
+    inner_roots: Vec<Root>,
     pub config: Config,
     /// The folder of the ledger and the decision log; `None` without a home.
     pub records: Option<PathBuf>,
@@ -50,16 +53,31 @@ pub struct Project {
 impl Project {
     /// `cwd` is the payload's, if it has one.
     pub fn locate(env: &Env, cwd: Option<&Path>) -> Result<Self> {
+        Self::rooted_by(env, cwd, root_above)
+    }
+
+    /// The project that `init` sets up. A folder that `CLAUDE_PROJECT_DIR` names thereby becomes one of its own.
+    pub fn to_set_up(env: &Env) -> Result<Self> {
+        match env.project_dir {
+            Some(_) => Self::rooted_by(env, None, |start, _| start.to_owned()),
+            None => Self::current(env),
+        }
+    }
+
+    /// `root_of` is given the folder in which the session or the command started.
+    fn rooted_by(env: &Env, cwd: Option<&Path>, root_of: fn(&Path, &Env) -> PathBuf) -> Result<Self> {
         let base = env.cwd.as_deref().unwrap_or(Path::new("/"));
         let given = cwd.or(env.project_dir.as_deref()).or(env.cwd.as_deref());
         let given = given.context("the working directory no longer exists")?;
         let cwd = paths::resolve(base, given);
         let here = Repository::discover(&cwd);
-        let path = match &env.project_dir {
-            Some(dir) if dir == given => cwd.clone(),
-            Some(dir) => paths::resolve(base, dir),
-            None => marked_root(env, &cwd, here.as_ref()),
+        let start = match &env.project_dir {
+            Some(dir) if dir != given => paths::resolve(base, dir),
+            _ => cwd.clone(),
         };
+        // Most sessions start at the top of their work tree, and need no search.
+        let is_top = here.as_ref().is_some_and(|repo| repo.work_tree == start);
+        let path = if is_top { start.clone() } else { root_of(&start, env) };
         let (root, other_root) = match here {
             Some(repo) if repo.work_tree == path => (Root { path, repo: Some(repo) }, None),
             _ => (Root::at(path), here.map(|repo| Root { path: repo.work_tree.clone(), repo: Some(repo) })),
@@ -67,7 +85,11 @@ impl Project {
         let mut troubles = Vec::new();
         let config = Config::load(env, &root.path, &mut troubles);
         let records = env.state_dir().map(|dir| dir.join(records_name(&root)));
-        Ok(Self { cwd, root, other_root, config, records, troubles })
+        let inner_roots = folders_between(&start, &root.path)
+            .filter(|folder| folder.join(&config.specs_dir).is_dir())
+            .map(|folder| Root { path: folder.to_owned(), repo: root.repo.clone() })
+            .collect();
+        Ok(Self { cwd, start, root, other_root, inner_roots, config, records, troubles })
     }
 
     /// The project of a command that a person or an agent typed.
@@ -76,7 +98,12 @@ impl Project {
     }
 
     pub fn roots(&self) -> impl Iterator<Item = &Root> {
-        [&self.root].into_iter().chain(&self.other_root)
+        [&self.root].into_iter().chain(&self.other_root).chain(&self.inner_roots)
+    }
+
+    /// The root, and the folders below it in which a config or hooks would start another project for this session.
+    pub fn governing_folders(&self) -> impl Iterator<Item = &Path> {
+        folders_between(&self.start, &self.root.path).chain([self.root.path.as_path()])
     }
 
     /// Where gates run: the project's folder, in whichever of its work trees holds `cwd`.
@@ -115,17 +142,23 @@ impl Project {
     }
 }
 
-/// The nearest marked folder at or above `cwd`, or else the work tree, or without git `cwd` itself.
-fn marked_root(env: &Env, cwd: &Path, repo: Option<&Repository>) -> PathBuf {
-    let is_marked = |folder: &&Path| ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists());
-    let below =
-        |top: Option<&Path>| cwd.ancestors().take_while(|folder| Some(*folder) != top).find(is_marked);
-    let root = match repo {
-        Some(repo) => below(Some(&repo.work_tree)).unwrap_or(&repo.work_tree),
-        // The user's own ~/.claude marks no project.
-        None => below(env.home.as_ref().map(|home| paths::resolve(cwd, home)).as_deref()).unwrap_or(cwd),
+fn root_above(start: &Path, env: &Env) -> PathBuf {
+    let repo = Repository::discover(start);
+    if repo.as_ref().is_some_and(|repo| repo.work_tree == start) {
+        return start.to_owned();
+    }
+    let search = Search::from(start, repo.as_ref(), env);
+    let likeliest = || match env.project_dir {
+        Some(_) => None,
+        // A typed command is not told where sessions start.
+        None => search.clients_root().or(repo.as_ref().map(|repo| repo.work_tree.as_path())),
     };
-    root.to_owned()
+    search.own_root().or_else(likeliest).unwrap_or(start).to_owned()
+}
+
+/// From `start` upwards, without `root`.
+fn folders_between<'a>(start: &'a Path, root: &'a Path) -> impl Iterator<Item = &'a Path> {
+    start.ancestors().take_while(move |folder| *folder != root)
 }
 
 // Linked work trees share their records, because they share the common git folder.

@@ -1,0 +1,56 @@
+//! Whether the Claude Code on PATH would run the hooks.
+
+use super::settings::Settings;
+use super::{Chart, Check};
+use crate::env::Env;
+use crate::hook::protocol::{HOOKLESS_MODES, OLDEST_CLIENT_VERSION};
+use crate::process::Process;
+use crate::project::Project;
+
+const CLIENT: &str = "claude";
+
+pub fn check(settings: &Settings, project: &Project, env: &Env, chart: &mut Chart) {
+    for name in HOOKLESS_MODES {
+        let value = settings.variable(name).map(str::to_owned).or_else(|| env.var(name));
+        if value.is_some_and(|value| is_yes(&value)) {
+            let message = format!("{name} is set, so Claude Code runs no hooks");
+            chart.problem(Check::Client, message, "unset it, in your shell and under `env` in the settings");
+        }
+    }
+    match installed_version(project, env) {
+        Some(version) if numbers(&version) < numbers(OLDEST_CLIENT_VERSION) => chart.problem(
+            Check::Client,
+            format!("Claude Code {version} is too old: hookgate needs {OLDEST_CLIENT_VERSION} or later"),
+            "run `claude update`",
+        ),
+        Some(version) => chart.otherwise(Check::Client, format!("Claude Code {version} is recent enough")),
+        // An editor may bring its own copy.
+        None => chart.note(
+            Check::Client,
+            "`claude --version` gives no version here",
+            format!("make sure that the Claude Code you use is {OLDEST_CLIENT_VERSION} or later"),
+        ),
+    }
+}
+
+fn is_yes(value: &str) -> bool {
+    ["1", "true", "yes", "on"].iter().any(|yes| yes.eq_ignore_ascii_case(value.trim()))
+}
+
+/// A wrapper script may print words of its own around the client's `2.1.139 (Claude Code)`.
+fn installed_version(project: &Project, env: &Env) -> Option<String> {
+    if !env.is_on_path(CLIENT) {
+        return None;
+    }
+    let output = Process::new(CLIENT, &project.start).args(["--version"]).output().ok()?;
+    let text = String::from_utf8_lossy(&output.stdout);
+    let line = text.lines().find(|line| line.contains("Claude Code")).unwrap_or(&text);
+    line.split_whitespace().find(|word| numbers(word).is_some()).map(str::to_owned)
+}
+
+/// Of `1.2.3`, or of `1.2.3-beta.4`.
+fn numbers(version: &str) -> Option<[u64; 3]> {
+    let release = version.split(['-', '+']).next()?;
+    let parts: Option<Vec<u64>> = release.split('.').map(|part| part.parse().ok()).collect();
+    parts?.try_into().ok()
+}

@@ -1,0 +1,46 @@
+//! The plugins that Claude Code has installed. Enabling one in the settings does not install it.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::settings::Settings;
+use super::{Chart, Check};
+use crate::config::GateConfig;
+use crate::env::Env;
+use crate::files;
+use crate::settings::merge;
+use crate::settings::wiring::{self, PROGRAM};
+
+pub fn check(settings: &Settings, env: &Env, chart: &mut Chart) {
+    if !settings.has_plugin(PROGRAM) {
+        return;
+    }
+    let copies = hooks_of_copies(PROGRAM, env);
+    let wiring = wiring::wiring(GateConfig::USUAL_SECONDS);
+    if copies.iter().all(String::is_empty) {
+        let message = "the hookgate plugin is enabled, but is not installed";
+        chart.problem(Check::Wiring, message, "run `claude plugin install hookgate@hookgate`, or disable it");
+    } else if copies.iter().any(|hooks| merge::is_outdated(hooks, &wiring)) {
+        let message = "the hookgate plugin's hooks are not those of this version";
+        chart.note(Check::Wiring, message, "run `claude plugin update hookgate@hookgate`");
+    }
+}
+
+/// The text of `hooks/hooks.json` in each installed copy of the plugin; empty where it cannot be read.
+pub fn hooks_of_copies(plugin: &str, env: &Env) -> Vec<String> {
+    let installed = installed(env).unwrap_or_default();
+    let by_id = installed["plugins"].as_object().into_iter().flatten();
+    let copies = by_id
+        .filter(|(id, _)| id.split('@').next() == Some(plugin))
+        .filter_map(|(_, copies)| copies.as_array());
+    let folders = copies.flatten().filter_map(|copy| copy["installPath"].as_str());
+    folders
+        .map(|folder| files::read_text(&Path::new(folder).join("hooks/hooks.json")).unwrap_or_default())
+        .collect()
+}
+
+fn installed(env: &Env) -> Option<Value> {
+    let text = files::read_text(&env.claude_dir()?.join("plugins/installed_plugins.json")).ok()?;
+    crate::json::parse(&text).ok()
+}
