@@ -2,8 +2,11 @@
 # `make e2e` also needs Linux, npm, Node 18 or later, and Python 3.10 or later with venv.
 
 CLIENT_VERSION := 2.1.358
-CLIENT_DIR := target/client/$(CLIENT_VERSION)
-CLIENT := $(CLIENT_DIR)/claude
+CLIENT := target/client/$(CLIENT_VERSION)/claude
+OLDEST_CLIENT_VERSION := 2.1.139
+OLDEST_CLIENT := target/client/$(OLDEST_CLIENT_VERSION)/claude
+COPILOT_VERSION := 1.0.102
+COPILOT := target/copilot/$(COPILOT_VERSION)/copilot
 PYTEST_VERSION := 9.2.0
 PYTEST_DIR := target/pytest/$(PYTEST_VERSION)
 PYTEST := $(PYTEST_DIR)/bin/pytest
@@ -32,16 +35,25 @@ lint:
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --test e2e -- -D warnings
 
-# Runs the real Claude Code against a scripted model, with no network, and gates with real test runners.
-e2e: $(CLIENT) $(PYTEST)
+# Runs the real Claude Code and Copilot CLI against a scripted model, with no network, and gates with real
+# test runners.
+e2e: $(CLIENT) $(OLDEST_CLIENT) $(COPILOT) $(PYTEST)
 	PATH="$(CURDIR)/$(PYTEST_DIR)/bin:$$PATH" \
-		HOOKGATE_E2E_CLIENT="$(CURDIR)/$(CLIENT)" cargo test --locked --test e2e
+		HOOKGATE_E2E_CLIENT="$(CURDIR)/$(CLIENT)" \
+		HOOKGATE_E2E_OLDEST_CLIENT="$(CURDIR)/$(OLDEST_CLIENT)" \
+		HOOKGATE_E2E_COPILOT="$(CURDIR)/$(COPILOT)" \
+		cargo test --locked --test e2e
 
-# The executable comes in a package for this platform, so no install script has to run.
-$(CLIENT):
-	npm install --prefix $(CLIENT_DIR) --ignore-scripts --no-audit --no-fund \
-		@anthropic-ai/claude-code@$(CLIENT_VERSION)
-	cd $(CLIENT_DIR) && ln -f node_modules/@anthropic-ai/claude-code-linux-*/claude claude
+# Each executable comes in a package for this platform, so no install script has to run.
+NPM_INSTALL = npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund
+
+target/client/%/claude:
+	$(NPM_INSTALL) @anthropic-ai/claude-code@$*
+	cd $(@D) && ln -f node_modules/@anthropic-ai/claude-code-linux-*/claude claude
+
+target/copilot/%/copilot:
+	$(NPM_INSTALL) @github/copilot@$*
+	cd $(@D) && ln -f node_modules/@github/copilot-linux-*/copilot copilot
 
 $(PYTEST):
 	python3 -m venv $(PYTEST_DIR)

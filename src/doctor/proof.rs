@@ -40,7 +40,7 @@ pub fn check(settings: &Settings, project: &Project, chart: &mut Chart) {
         Some(path) => command.env("PATH", path),
         None => command,
     };
-    if let Err(error) = provoke(command) {
+    if let Err(error) = provoke(command, project.start != project.root.path) {
         let message = format!("a forbidden write was not blocked: {error:#}");
         chart.problem(
             Check::Proof,
@@ -61,20 +61,23 @@ fn command_of(hook: &OwnHook, root: &Path) -> Process {
 }
 
 /// The payload has no session, which makes it a manual check that records nothing.
-fn provoke(command: Process) -> Result<()> {
+fn provoke(command: Process, is_in_subfolder: bool) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
     let state = json!({"version": 2, "currentPhase": "phase-1", "currentPhaseStatus": "in_progress"});
     files::replace(&folder.join(".specs/doctor/state.json"), state.to_string().as_bytes())?;
     files::replace(&folder.join(PROJECT_FILE), b"specs_dir = '.specs'\nrules.R1 = 'block'\n")?;
+    // From below the root, an older hookgate on the hooks' PATH finds no run.
+    let start = if is_in_subfolder { folder.join("src") } else { folder.to_owned() };
+    std::fs::create_dir_all(&start)?;
     let payload = json!({
-        "cwd": folder.to_string_lossy(),
+        "cwd": start.to_string_lossy(),
         "hook_event_name": "PreToolUse",
         "tool_name": "Write",
         "tool_input": {"file_path": folder.join("src/main.rs").to_string_lossy(), "content": ""},
     });
     let output = command
-        .env(PROJECT_DIR, folder)
+        .env(PROJECT_DIR, start)
         .without_env(&["HOOKGATE_NOW"])
         .input(payload.to_string().into_bytes())
         .output()?;

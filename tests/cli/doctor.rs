@@ -2,12 +2,24 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Project};
+use crate::support::{BINARY, Project, Reply, source_path};
+
+const GATE: &str = "[gate]\ngreen = 'true'\n";
 
 fn wired() -> Project {
     let project = Project::new();
     project.hookgate(&["init"]).assert_status(0);
     project
+}
+
+fn released_settings() -> String {
+    std::fs::read_to_string(source_path("testdata/settings-0.1.0.json")).unwrap()
+}
+
+fn install_plugin(project: &Project, hooks: &str) {
+    let installed = json!({"plugins": {"hookgate@hookgate": [{"installPath": project.home.join("plugin")}]}});
+    project.write("../home/.claude/plugins/installed_plugins.json", installed.to_string());
+    project.write("../home/plugin/hooks/hooks.json", hooks);
 }
 
 fn rewrite(project: &Project, old: &str, new: &str) {
@@ -27,17 +39,33 @@ fn a_fresh_set_up_is_well_and_proves_a_block() {
 #[test]
 fn each_problem_is_found_and_has_a_remedy() {
     type Damage = fn(&Project);
-    let cases: [(&str, &str, Damage); 11] = [
-        ("binary", "/gone/hookgate", |project| rewrite(project, "\"hookgate\"", "\"/gone/hookgate\"")),
-        ("wiring", "not wired to Interrupt", |project| rewrite(project, "\"Interrupt\"", "\"Notification\"")),
-        ("wiring", "more than once", |project| drop(project.hookgate(&["init", "--user"]))),
+    let cases: [(&str, &str, Damage); 17] = [
+        ("binary", "/gone/hookgate", |project| rewrite(project, " hookgate ", " /gone/hookgate ")),
+        ("wiring", "not wired to StopFailure", |project| {
+            rewrite(project, "\"StopFailure\"", "\"Notification\"")
+        }),
+        ("wiring", "more than once", |project| {
+            project.write("../home/.claude/settings.json", released_settings())
+        }),
+        ("wiring", "not installed", |project| {
+            project.write(".claude/settings.json", json!({"enabledPlugins": plugin()}).to_string())
+        }),
+        ("client", "CLAUDE_CODE_SIMPLE", |project| {
+            project.write(".claude/settings.local.json", r#"{"env": {"CLAUDE_CODE_SIMPLE": "1"}}"#)
+        }),
+        ("proof", "not blocked", |project| {
+            project.write(".claude/settings.local.json", r#"{"env": {"PATH": "/nowhere"}}"#)
+        }),
+        ("git", "index", |project| project.write(".git/index", "damaged")),
+        ("config", "home folder", |project| project.write("../home/.claude/hookgate.toml", GATE)),
+        ("config", "not in .claude/", |project| project.write("hookgate.toml", GATE)),
         ("settings", "whole file", |project| rewrite(project, "\"*\"", "[\"Bash\"]")),
         ("settings", "whole file", |project| rewrite(project, "\"hooks\": {", "\"model\": 5, \"hooks\": {")),
         ("settings", "disableAllHooks", |project| {
             project.write("../home/.claude/settings.json", r#"{"disableAllHooks": true}"#)
         }),
         ("settings", "times out passes", |project| {
-            project.write(".claude/hookgate.toml", "[gate]\ngreen = 'a'\ntimeout = 900")
+            project.write(".claude/hookgate.toml", "[gate]\ngreen = 'a'\ntimeout = 9000")
         }),
         ("claude-forge", "stop-hook.sh", |project| {
             let hooks = json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "bash scripts/stop-hook.sh"}]}]}});
@@ -49,7 +77,7 @@ fn each_problem_is_found_and_has_a_remedy() {
         ("runs", "cannot read", |project| project.write(".specs/a/state.json", "{")),
         ("proof", "not blocked", |project| {
             project.sh("mkdir old; printf '#!/bin/sh\n' > old/hookgate; chmod +x old/hookgate");
-            rewrite(project, "\"hookgate\"", "\"${CLAUDE_PROJECT_DIR}/old/hookgate\"");
+            rewrite(project, " hookgate ", " ${CLAUDE_PROJECT_DIR}/old/hookgate ");
         }),
     ];
     for (check, needle, damage) in cases {
@@ -112,7 +140,8 @@ fn an_entry_of_hookgates_that_cannot_work_is_a_problem() {
         ("outside `hooks`", |settings| settings["Stop"] = settings["hooks"]["Stop"].take()),
     ];
     let project = wired();
-    let sound: Value = serde_json::from_str(&project.read(".claude/settings.json")).unwrap();
+    // Some of these faults need the exec form.
+    let sound: Value = serde_json::from_str(&released_settings()).unwrap();
     for (needle, damage) in cases {
         let mut settings = sound.clone();
         damage(&mut settings);
@@ -173,10 +202,12 @@ fn what_a_switch_spares_still_guards() {
         (json!({"strictPluginOnlyCustomization": ["skills"]}), json!({"hooks": hooks}), 0),
         (json!({"hooks": hooks}), json!({"disableAllHooks": true}), 0),
         (json!({"hooks": hooks, "disableAllHooks": true}), none(), 1),
-        (json!({"hooks": hooks}), json!({"hooks": hooks}), 1),
+        (json!({"hooks": hooks}), json!({"hooks": hooks}), 0),
+        (json!({"hooks": hooks}), json!({"enabledPlugins": plugin()}), 1),
         (none(), json!({"allowManagedHooksOnly": true, "hooks": hooks}), 0),
     ] {
         let project = Project::without_git();
+        install_plugin(&project, &json!({"hooks": hooks}).to_string());
         project.write(MANAGED, managed.to_string());
         project.write(".claude/settings.local.json", local.to_string());
         let reply = project.hookgate(&["doctor"]);
@@ -198,4 +229,57 @@ fn a_mistake_in_someone_elses_hook_turns_no_guard_off() {
     let hooks = json!({"PreToolUse": [{"hooks": [theirs]}], "Stop": [{"hooks": [{"type": "shell"}]}], "Claude Code ignores the whole file": []});
     project.write(".claude/settings.local.json", json!({"hooks": hooks}).to_string());
     project.hookgate(&["doctor"]).assert_status(0);
+}
+
+#[test]
+fn an_older_plugin_guards_and_is_worth_updating() {
+    let project = Project::new();
+    install_plugin(&project, &released_settings());
+    project.write("../home/.claude/settings.json", json!({"enabledPlugins": plugin()}).to_string());
+    project.hookgate(&["doctor"]).assert_status(0).assert_stdout("claude plugin update");
+}
+
+fn doctor_with(project: &Project, variable: &str, value: &str) -> Reply {
+    project.command(&["doctor"]).env(variable, value).output().unwrap().into()
+}
+
+#[test]
+fn a_client_that_is_too_old_is_a_problem_and_an_unknown_one_a_note() {
+    let project = wired();
+    for (version, status, line) in [
+        ("1.0.200", 1, "✗ client: Claude Code 1.0.200"),
+        ("2.1.99", 1, "✗ client"),
+        ("2.1.138", 1, "✗ client"),
+        ("2.1.139", 0, "✓ client"),
+        ("2.10.0-beta.1", 0, "✓ client"),
+        ("nightly", 0, "! client"),
+    ] {
+        doctor_with(&project, "STUB_CLAUDE_VERSION", version).assert_status(status).assert_stdout(line);
+    }
+    doctor_with(&project, "CLAUDE_CODE_SAFE_MODE", "true").assert_status(1).assert_stdout("runs no hooks");
+    doctor_with(&project, "CLAUDE_CODE_SAFE_MODE", "0").assert_status(0);
+}
+
+#[test]
+fn a_repository_that_git_distrusts_is_a_problem_until_the_remedy_is_applied() {
+    let project = wired();
+    let doctor = || doctor_with(&project, "GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
+    let refused = doctor();
+    let remedy = refused.assert_status(1).stdout.split('`').find(|part| part.contains("safe.directory"));
+    project.sh(remedy.unwrap());
+    doctor().assert_status(0);
+}
+
+#[test]
+fn a_packages_config_that_is_not_read_is_named() {
+    for project in [Project::new(), Project::without_git()] {
+        project.hookgate(&["init"]).assert_status(0);
+        project.write("node_modules/tool/.claude/hookgate.toml", GATE);
+        project.write("testdata/sample/.claude/hookgate.toml", GATE);
+        project.write("packages/js/.claude/hookgate.toml", "[gate]\n# green = 'npm test'\n");
+        project.hookgate(&["doctor"]).assert_status(0);
+
+        project.write("packages/js/.claude/hookgate.toml", GATE);
+        project.hookgate(&["doctor"]).assert_status(1).assert_stdout("✗ config: packages/js/.claude/");
+    }
 }

@@ -344,11 +344,11 @@ fn init_sets_or_suggests_the_gate_and_outlasts_it() {
     project.hookgate(&["uninstall"]).assert_status(0);
     assert!(!project.path(".claude").exists());
 
-    project.write(".claude/hookgate.toml", "\u{feff}# Mine\r\n[gate] # here\r\ntimeout = 900\r\n");
+    project.write(".claude/hookgate.toml", "\u{feff}# Mine\r\n[gate] # here\r\ntimeout = 9000\r\n");
     for command in ["old", "say \"a\\b\""] {
         project.hookgate(&["init", "--green", command]).assert_status(0);
     }
-    let expected = "\u{feff}# Mine\r\n[gate] # here\r\ngreen = \"say \\\"a\\\\b\\\"\"\r\ntimeout = 900\r\n";
+    let expected = "\u{feff}# Mine\r\n[gate] # here\r\ngreen = \"say \\\"a\\\\b\\\"\"\r\ntimeout = 9000\r\n";
     assert_eq!(project.read(".claude/hookgate.toml"), expected);
-    assert_eq!(project.read(".claude/settings.json").matches("\"timeout\": 960").count(), 2);
+    assert_eq!(project.read(".claude/settings.json").matches("\"timeout\": 9060").count(), 3);
 }

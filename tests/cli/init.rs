@@ -90,6 +90,8 @@ fn new_lines_follow_the_files_style() {
 fn older_and_hand_written_entries_are_brought_up_to_date() {
     for old in [
         json!({"type": "command", "command": "hookgate stop"}),
+        json!({"type": "command", "command": "hookgate"}),
+        json!({"type": "command", "command": "command -v hookgate >/dev/null || exit 0; exec hookgate stop"}),
         json!({"type": "command", "command": " /opt/bin/hookgate  hook ", "timeout": 5}),
         json!({"type": "command", "command": "\"$HOME/my tools\"/hookgate stop"}),
         json!({"type": "command", "command": "/my tools/hookgate", "args": ["stop"], "timeout": 30}),
@@ -183,7 +185,8 @@ fn in_a_nested_project_every_command_means_the_same_one() {
         project.write("app/src/main.rs", "");
         typed_in(&project, "app/src", &["init", "--green", "test -d src"]);
         assert!(!project.path(".claude").exists() && !project.path("app/src/.claude").exists());
-        for command in ["doctor", "gate", "uninstall"] {
+        typed_in(&project, "app", &["doctor"]);
+        for command in ["gate", "uninstall"] {
             typed_in(&project, "app/src", &[command]);
         }
         assert_eq!(project.read("app/.claude/settings.json"), r#"{"model": "opus"}"#);
@@ -197,6 +200,30 @@ fn the_users_settings_mark_no_project_even_if_home_is_a_link() {
     project.write(SETTINGS, "{}");
     typed_in(&project, "new", &["init"]);
     assert_eq!((project.read(SETTINGS), project.read("new/.claude/settings.json")), ("{}".into(), example()));
+}
+
+#[test]
+fn in_the_home_folder_only_the_users_hooks_can_be_set_up() {
+    let project = Project::without_git();
+    let at_home = |args: &[&str]| {
+        let mut command = project.command(&[&["init"], args].concat());
+        Reply::from(command.env_remove("CLAUDE_PROJECT_DIR").current_dir(&project.home).output().unwrap())
+    };
+    for args in [&[][..], &["--local"], &["--green", "true"], &["--user", "--green", "true"]] {
+        at_home(args).assert_status(1).assert_stderr("hookgate init --user");
+        assert!(!project.home.join(".claude").exists());
+    }
+    at_home(&["--user"]).assert_status(0);
+}
+
+#[test]
+fn a_users_line_that_only_begins_like_hookgates_stays() {
+    let endings = ["exit 0; exec hookgate stop; make", "make", "echo '{\"systemMessage\":\"a\"}'; say '{}'"];
+    let theirs = endings.map(
+        |ending| json!({"type": "command", "command": format!("command -v hookgate >/dev/null || {ending}")}),
+    );
+    let settings = stop_hooks(json!(theirs));
+    assert_eq!(after(&project_with(&settings), "uninstall"), settings);
 }
 
 #[test]
@@ -214,7 +241,8 @@ fn off_path_only_private_settings_get_the_full_path() {
 
     off_path(&["init", "--local"]).assert_status(0).assert_stdout("not on PATH");
     let local = parsed(&project.read(LOCAL));
-    assert_eq!(local["hooks"]["Stop"][0]["hooks"][0]["command"], json!(fs::canonicalize(BINARY).unwrap()));
+    let line = local["hooks"]["Stop"][0]["hooks"][0]["command"].as_str().unwrap();
+    assert!(line.contains(fs::canonicalize(BINARY).unwrap().to_str().unwrap()), "{line}");
 }
 
 #[test]

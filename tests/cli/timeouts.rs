@@ -65,6 +65,7 @@ fn waiting_for_a_person_does_not_count() {
         let project = project_with_limit("timeout_pipeline = 100");
         project.hook("hook", typed()).assert_silent();
         project.advance_clock(70);
+        project.hook("pre-tool", bash("ls")).assert_silent();
         project.hook("hook", wait);
         project.advance_clock(5000);
         project.hook("pre-tool", bash("ls")).assert_silent();

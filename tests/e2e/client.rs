@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -51,22 +52,43 @@ pub fn background_agent(prompt: &str) -> Value {
 }
 
 /// The path of Claude Code, which must run only inside the driver's sandbox.
-#[allow(clippy::disallowed_methods, reason = "this is the test's own environment")]
 pub fn executable() -> String {
-    std::env::var("HOOKGATE_E2E_CLIENT").expect("run these tests with `make e2e`")
+    variable("HOOKGATE_E2E_CLIENT")
+}
+
+/// Likewise, the oldest version that hookgate supports.
+pub fn oldest_executable() -> String {
+    variable("HOOKGATE_E2E_OLDEST_CLIENT")
+}
+
+#[allow(clippy::disallowed_methods, reason = "this is the test's own environment")]
+pub fn variable(name: &str) -> String {
+    std::env::var(name).expect("run these tests with `make e2e`")
+}
+
+/// The project's PATH, behind the stubs.
+pub fn search_path(project: &Project) -> String {
+    format!("{}:{}", project.root.join(STUBS).display(), project.search_path().display())
 }
 
 /// Plays `scenario` to its end.
 #[track_caller]
-pub fn drive(project: &Project, mut scenario: Value) -> Report {
-    scenario["env"]["PATH"] =
-        format!("{}:{}", project.root.join(STUBS).display(), project.search_path().display()).into();
+pub fn drive(project: &Project, scenario: Value) -> Report {
+    drive_as(&executable(), project, &project.dir, scenario)
+}
+
+/// Plays it in this copy of Claude Code, started in `folder`.
+#[track_caller]
+pub fn drive_as(claude: &str, project: &Project, folder: &Path, mut scenario: Value) -> Report {
+    if scenario["env"]["PATH"].is_null() {
+        scenario["env"]["PATH"] = search_path(project).into();
+    }
     scenario["timeout"] = TIMEOUT_SECONDS.into();
     let file = project.root.join("scenario.json");
     project.write(&file, scenario.to_string());
 
     let mut driver = project.program("python3");
-    driver.arg(source_path("tools/drive_client.py")).arg(executable()).arg(&project.dir).arg(file);
+    driver.arg(source_path("tools/drive_client.py")).arg(claude).arg(folder).arg(file);
     let reply = Reply::from(driver.arg("--home").arg(&project.home).output().unwrap());
     let json = reply.assert_status(0).json();
     // The driver repeats an `http_error` turn for ever, and so never counts it as played.
@@ -87,7 +109,7 @@ pub struct Report {
     /// In the order in which the models made them.
     pub tool_calls: Vec<ToolCall>,
     model_texts: Vec<ModelText>,
-    user_messages: Vec<Value>,
+    pub user_messages: Vec<Value>,
     requests: Value,
 }
 

@@ -13,4 +13,5 @@ mod pipelines;
 mod plugin;
 mod runners;
 mod stop;
+mod wiring;
 mod work_tree;

@@ -38,6 +38,6 @@ fn what_init_writes_is_clean_until_the_gate_outgrows_it() {
         .assert_status(0);
     project.hookgate(&["init", "--green", "true"]).assert_status(0);
     project.hookgate(&["lint", "--strict"]).assert_status(0);
-    project.write(".claude/hookgate.toml", "[gate]\ngreen = 'true'\ntimeout = 400");
+    project.write(".claude/hookgate.toml", "[gate]\ngreen = 'true'\ntimeout = 4000");
     project.hookgate(&["lint"]).assert_status(1).assert_stdout("hookgate-wiring");
 }
