@@ -76,9 +76,10 @@ def main() -> None:
         }
         drive_client.run(args.claude, project, scenario, home=home)
         times = recorded_milliseconds(home)
-    print("form            calls  fastest  median (ms)")
+    # The client counts whole milliseconds, so only the mean shows a smaller difference.
+    print("form            calls  median  mean (ms)")
     for name, taken in times.items():
-        print(f"{name:15} {len(taken):5} {min(taken):8} {statistics.median(taken):7.1f}")
+        print(f"{name:15} {len(taken):5} {statistics.median(taken):7.0f} {statistics.mean(taken):5.1f}")
 
 
 if __name__ == "__main__":

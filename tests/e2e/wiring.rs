@@ -46,14 +46,13 @@ fn the_oldest_client_is_gated_and_doctor_accepts_it() {
 #[test]
 fn the_oldest_client_knows_every_event() {
     let (project, oldest) = (guarded_project(), client::oldest_executable());
-    project.write("plugin/.claude-plugin/plugin.json", r#"{"name": "demo"}"#);
-    let validate = |settings: &str| {
-        bash(&format!(
-            "mkdir -p plugin/hooks; cp '{settings}' plugin/hooks/hooks.json; '{oldest}' plugin validate plugin"
-        ))
+    let validate = |plugin: &str, hooks: String| {
+        project.write(format!("{plugin}/.claude-plugin/plugin.json"), r#"{"name": "demo"}"#);
+        project.write(format!("{plugin}/hooks/hooks.json"), hooks);
+        bash(&format!("'{oldest}' plugin validate {plugin}"))
     };
-    let with_interrupt = source_path("testdata/settings-0.1.0.json");
-    let turns = [validate(".claude/settings.json"), validate(with_interrupt.to_str().unwrap())];
+    let with_interrupt = project.read(source_path("testdata/settings-0.1.0.json"));
+    let turns = [validate("new", project.read(".claude/settings.json")), validate("old", with_interrupt)];
     let report = drive_as(&oldest, &project, &project.dir, json!({"main": turns}));
 
     report.tool_calls[0].assert_ran();
