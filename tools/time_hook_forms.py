@@ -27,14 +27,19 @@ FORMS: dict[str, dict[str, Any]] = {
     "direct": {"command": "hookgate", "args": ["direct"]},
     "look-then-exec": {"command": f"{IF_INSTALLED}; exec hookgate look-then-exec"},
     "run-then-test": {"command": "hookgate run-then-test; s=$?; [ $s = 127 ] || exit $s"},
-    "sh-in-args": {"command": "/bin/sh", "args": ["-c", f"{IF_INSTALLED}; exec hookgate sh-in-args"]},
+    "sh-in-args": {
+        "command": "/bin/sh",
+        "args": ["-c", f"{IF_INSTALLED}; exec hookgate sh-in-args"],
+    },
     "launcher": {"command": "${CLAUDE_PROJECT_DIR}/launcher", "args": ["launcher"]},
 }
 
 
 def make_project(project: Path) -> None:
     (project / ".claude").mkdir(parents=True)
-    handlers = [{"type": "command", "if": f"Read(**/{name}.txt)", **form} for name, form in FORMS.items()]
+    handlers = [
+        {"type": "command", "if": f"Read(**/{name}.txt)", **form} for name, form in FORMS.items()
+    ]
     settings = {"hooks": {"PreToolUse": [{"hooks": handlers}]}}
     (project / ".claude/settings.json").write_text(json.dumps(settings))
     for name in FORMS:
@@ -79,7 +84,9 @@ def main() -> None:
     # The client counts whole milliseconds, so only the mean shows a smaller difference.
     print("form            calls  median  mean (ms)")
     for name, taken in times.items():
-        print(f"{name:15} {len(taken):5} {statistics.median(taken):7.0f} {statistics.mean(taken):5.1f}")
+        print(
+            f"{name:15} {len(taken):5} {statistics.median(taken):7.0f} {statistics.mean(taken):5.1f}"
+        )
 
 
 if __name__ == "__main__":

@@ -110,6 +110,14 @@ impl Facts {
         self.effects.iter().any(|effect| matches!(effect, Effect::Unknown(_)))
     }
 
+    /// The run's workspace, spelled so that a session which started below the root finds it too.
+    pub fn way_to(&self, run: &Run) -> String {
+        if self.project.start == self.project.root.path {
+            return run.name();
+        }
+        crate::terminal::one_line(&run.workspace.to_string_lossy()).into_owned()
+    }
+
     pub fn shown(&self, path: &Path) -> String {
         self.project.shown(path)
     }

@@ -132,7 +132,7 @@ fn forbid_changes(run: &Run, case: &Case, out: &mut Decision) {
         format!(
             "Write your findings under {}/ and scratch files in a temporary folder. Describe the change \
          there; it can be made once this phase is complete.",
-            run.name()
+            facts.way_to(run)
         ),
     );
 }

@@ -62,8 +62,9 @@ fn the_roots_runs_hold_even_without_a_config() {
     let project = Project::new();
     project.write("packages/js/.specs/api.md", "");
     project.run_state("demo", phase("phase-1"));
-    hook(&project, bash("echo x > index.js")).assert_blocked("read-only");
-    hook(&project, write(project.path(".specs/demo/analysis.md"))).assert_silent();
+    let workspace = project.path(".specs/demo");
+    hook(&project, bash("echo x > index.js")).assert_blocked(workspace.to_str().unwrap());
+    hook(&project, write(workspace.join("analysis.md"))).assert_silent();
     typed_in_package(&project, &["status"]).assert_stdout("demo");
 }
 
