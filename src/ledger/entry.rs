@@ -75,7 +75,7 @@ pub enum RunChange {
     WaitedSince(Time),
     /// The start of the last worker's report.
     Output(String),
-    /// A file for the next batch commit, relative to the project.
+    /// A file for the next batch commit, relative to the project. Only ledgers of 0.1.0 have this and the next.
     Edited(String),
     Committed,
     Spent(Spent),
