@@ -46,7 +46,8 @@ pub fn parse_versioned<T: DeserializeOwned>(text: &str, newest: u32, version: fn
 
 /// A file's content. One that could not be read back is refused, so that the old file stays.
 pub fn for_file(value: &impl Serialize) -> Result<Vec<u8>> {
-    let bytes = serde_json::to_vec_pretty(value)?;
+    let mut bytes = serde_json::to_vec_pretty(value)?;
+    bytes.push(b'\n');
     files::check_size(bytes.len() as u64, files::MAX_FILE_BYTES)?;
     check_values(&bytes).map(|()| bytes)
 }

@@ -53,6 +53,19 @@ impl<'a> Draft<'a> {
     ///
     /// The user's index gets the files first. However this ends, their next commit then takes nothing back.
     pub fn commit(&self, files: &[PathBuf], how: &[&str]) -> Result<Vec<PathBuf>> {
+        match self.try_commit(files, how) {
+            // A formatter refuses the commit in which it has mended files, and takes the next one.
+            Err(error) if error.is::<Refused>() && self.has_unstaged(files) => self.try_commit(files, how),
+            outcome => outcome,
+        }
+    }
+
+    fn has_unstaged(&self, files: &[PathBuf]) -> bool {
+        let unstaged = paths_from(self.git(&["diff", "--name-only", "-z"])).unwrap_or_default();
+        unstaged.iter().any(|path| files.contains(path))
+    }
+
+    fn try_commit(&self, files: &[PathBuf], how: &[&str]) -> Result<Vec<PathBuf>> {
         let lock = self.repo.lock_for_writing()?;
         let selection = self.select(files)?;
         selection.stage(&|args| self.git(args))?;

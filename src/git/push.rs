@@ -57,7 +57,11 @@ impl<'a> PushTarget<'a> {
     /// `origin/main`. It may replace a commit from which it differs only in the files that were `amended`.
     pub fn push(&self, commit: &str, amended: &[PathBuf]) -> Result<Sent> {
         let refs = self.repo.ask_remote(&self.remote, self.branch, LISTING_PATIENCE)?;
-        ensure!(refs.default_branch.as_deref() != Some(self.branch), "{} is its default branch", self.branch);
+        ensure!(
+            refs.default_branch.as_deref() != Some(self.branch),
+            "{} is its default branch; to give the run another, rename it with `git branch -m NAME`",
+            self.branch
+        );
         let sent = if refs.tip.as_deref() == Some(commit) {
             Sent::Already
         } else {

@@ -20,17 +20,21 @@ impl Repository {
         self.ask(["remote"]).unwrap_or_default().lines().map(str::to_owned).collect()
     }
 
-    /// The remote that `git push` would choose, or else the only one.
+    /// The remote that the config names for pushing, or else the one that has the branch, or else `origin`.
     pub fn push_remote(&self, branch: &str) -> Option<String> {
         let mut remotes = self.remotes();
         if remotes.len() <= 1 {
             return remotes.pop();
         }
-        [&format!("branch.{branch}.pushRemote"), "remote.pushDefault", &format!("branch.{branch}.remote")]
-            .into_iter()
-            .filter_map(|key| self.ask(["config", "--get", key]).ok())
-            .chain(["origin".to_owned()])
-            .find(|name| remotes.contains(name))
+        let setting = |key: &str| self.ask(["config", "--get", key]).ok();
+        let of_branch = |key: &str| setting(&format!("branch.{branch}.{key}"));
+        // A branch that was cut from `upstream/main` tracks it, but does not belong there.
+        let is_own_upstream = of_branch("merge") == Some(format!("refs/heads/{branch}"));
+        let tracked = of_branch("remote");
+        let own = tracked.clone().filter(|_| is_own_upstream);
+        let choices =
+            [of_branch("pushRemote"), setting("remote.pushDefault"), own, Some("origin".to_owned()), tracked];
+        choices.into_iter().flatten().find(|name| remotes.contains(name))
     }
 
     /// Asks the remote itself, at the address that is pushed to.

@@ -76,6 +76,25 @@ impl Repository {
             .is_ok_and(|tree| tree.contains(&format!(" {id}\t")))
     }
 
+    /// Whether all is committed, and a remote is known to have that commit.
+    pub fn is_published(&self) -> bool {
+        let holders = self.ask(["for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"]);
+        holders.is_ok_and(|holders| !holders.is_empty())
+            && self.dirty_files().is_ok_and(|files| files.is_empty())
+    }
+
+    /// The messages of the commits in `range`, and the lines that they add.
+    pub fn text_of_commits(&self, range: &str) -> Result<Vec<u8>> {
+        let log =
+            ["log", "--first-parent", "--no-merges", "--no-show-signature", "--no-color", "--no-ext-diff"];
+        let git =
+            self.git(log).args(["--format=%w(0,1,1)%B", "--unified=0", "--end-of-options", range, "--"]);
+        let log = stdout_of(git.timeout(STATUS_PATIENCE))?;
+        // With no context in the patches, only the lines of a message are indented.
+        let lines = log.split_inclusive(|byte| *byte == b'\n');
+        Ok(lines.filter(|line| matches!(line, [b'+' | b' ', ..])).flatten().copied().collect())
+    }
+
     /// The merge, rebase or the like that is half done, if one is.
     pub fn operation_in_progress(&self) -> Option<&'static str> {
         let markers = [

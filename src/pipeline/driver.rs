@@ -8,7 +8,7 @@ use super::findings::Finding;
 use super::folder::Folder;
 use super::halt::{Halt, Reason};
 use super::patterns;
-use super::run::Run;
+use super::run::{Owner, Run};
 use super::state_guards::{Refusal, StateGuard};
 use super::store::LockedState;
 use crate::env::Env;
@@ -76,6 +76,10 @@ impl<'a> Driver<'a> {
 
     /// Does the work that is hookgate's own until an action is due.
     pub fn next_action(&mut self) -> Result<Action> {
+        let renamed = self.delivery().renamed_branch().filter(|_| self.run.owner == Owner::Hookgate);
+        if let Some(name) = renamed {
+            self.change(|engine| engine.follow_rename(name))?;
+        }
         if !self.run.state.is_finished()
             && let Some(own) = self.run.branch().filter(|_| self.run.is_on_another_branch())
         {

@@ -41,10 +41,19 @@ const TOKEN_FORMATS: [&str; 20] = [
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b(?:{})", TOKEN_FORMATS.join("|"))));
 
 /// Forms that are credentials in a request, but are common in tests. The first group is the secret part.
-static IN_CONTEXT: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+static IN_CONTEXT: LazyLock<[Regex; 10]> = LazyLock::new(|| {
     [
         r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
-        r"://[^\s/:@]*:([^\s/]+)@",
+        r"://[^\s/:@]*:([^\s/]*[^\s/0-9][^\s?]*|[0-9]+)@",
+        r#"(?i)--[a-z-]*(?:password|token|secret|api-key)[ \t]+["']?([^\s"'`]*[0-9][^\s"'`]*)"#,
+        r#"[ \t](?:-u|--user)[ \t=]+["']?[^\s:]+:([^\s"'`]{6,})"#,
+        r#"\bmysql\w*\b[^\n]*?[ \t]-p([^\s"'`]{4,})"#,
+        r"(?i)\bauthorization\W{1,5}(?:bearer|basic|token)[ \t]+([\w.~+/-]{8,}=*)",
+        // In prose, only a value that mixes letters and digits is told from the next word.
+        concat!(
+            r#"(?i)\b(?:password|passphrase|secret|token|(?:api|access|secret)[ _-]?key)\b(?:[*`"':= \t]|\bis\b)+"#,
+            r"((?:[a-z]+[0-9]+[a-z]|[0-9]+[a-z]+[0-9])[\w+/!@#%^~-]{4,}=*)"
+        ),
         r"https?://([\w.-]{16,})@",
         r"(?i)\b(?:bearer|basic|token)[ \t]+([a-z._~+/-]*[0-9][\w.~+/-]{15,}=*)",
         r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$))",
@@ -54,7 +63,7 @@ static IN_CONTEXT: LazyLock<[Regex; 5]> = LazyLock::new(|| {
 
 /// A name, `=` or `:`, and a value that may be quoted.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"([A-Za-z][\w.-]*)["']?([ \t]*[=:][ \t]*)(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`&]+))"#)
+    pattern(r#"([A-Za-z][\w.-]*)["']?([ \t]*[=:][ \t]*)(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`]+))"#)
 });
 
 /// The last words of the names that are given secrets.
@@ -108,6 +117,19 @@ impl Credentials {
         credentials
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
+    /// For a name that was made from the text, in lower case and with dashes.
+    pub fn occur_in_name(&self, name: &str) -> bool {
+        let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let telling = self.secrets.iter().filter(|secret| is_distinctive(secret));
+        telling
+            .map(|secret| plain(secret))
+            .any(|secret| plain(name).contains(secret.get(..12).unwrap_or(&secret)))
+    }
+
     pub fn occur_in(&self, content: &[u8]) -> bool {
         self.phrases.iter().any(|phrase| memchr::memmem::find(content, phrase.as_bytes()).is_some())
     }
@@ -145,7 +167,7 @@ pub(super) fn holds_real_token(content: &[u8]) -> bool {
     TOKEN.find_iter(content).any(|token| !is_example(&String::from_utf8_lossy(token.as_bytes())))
 }
 
-fn is_example(token: &str) -> bool {
+pub(super) fn is_example(token: &str) -> bool {
     const MARKS: [&str; 10] =
         ["example", "fake", "dummy", "sample", "placeholder", "your", "xxxx", "0000", "12345", "abcde"];
     let token = token.to_ascii_lowercase();
@@ -172,9 +194,12 @@ fn assignments(text: &str) -> Vec<Found> {
         let Some(value) = (3..=5).find_map(|number| groups.get(number)) else { break };
         let name = String::from_utf8_lossy(&groups[1]);
         let secret = String::from_utf8_lossy(value.as_bytes());
-        let secret = secret.trim_end_matches([',', '.', ';', ')']);
+        let secret = up_to_next_parameter(&secret).trim_end_matches([',', '.', ';', ')']);
         // Prose has colons too, as in "the token: refresh it", and code has `key=len`.
-        let is_meant = (&groups[2] == b"=" && name != "key") || is_distinctive(secret);
+        let is_meant = match &groups[2] {
+            b"=" if name != "key" => true,
+            _ => is_distinctive(secret) || (is_constant(&name) && secret.len() >= LEAST_DISTINCTIVE_BYTES),
+        };
         from = value.start();
         if is_meant && !secret.is_empty() && is_secret_name(&name) {
             from += secret.len();
@@ -184,8 +209,18 @@ fn assignments(text: &str) -> Vec<Found> {
     found
 }
 
+/// In a URL, `&name=` begins another parameter. Any other `&` is part of the value.
+fn up_to_next_parameter(value: &str) -> &str {
+    let next = value.match_indices('&').find(|(at, _)| value[*at..].contains('='));
+    next.map_or(value, |(at, _)| &value[..at])
+}
+
+fn is_constant(name: &str) -> bool {
+    !name.contains(|c: char| c.is_ascii_lowercase())
+}
+
 /// Whether a variable of this name is given a secret, as `DB_PASSWORD` or `apiKey` is.
-fn is_secret_name(name: &str) -> bool {
+pub(super) fn is_secret_name(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let last_word = lower.rsplit(['_', '-', '.']).next().unwrap_or_default();
     if let Some(kind) = lower.strip_suffix("key").or(lower.strip_suffix("key_base")) {
@@ -200,12 +235,17 @@ fn is_secret_name(name: &str) -> bool {
 }
 
 /// Whether a value only stands for a secret, as `$TOKEN` or `<your key>` does, or is a plain setting.
-fn is_reference(value: &str) -> bool {
+pub(super) fn is_reference(value: &str) -> bool {
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
         name.starts_with(['{', '(']) || name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
     });
     let is_setting = ["true", "false", "none", "null"].iter().any(|word| value.eq_ignore_ascii_case(word));
-    is_variable || is_setting || value.starts_with(['<', '{', '=']) || value.starts_with(REDACTED)
+    // Code, such as `Optional[str]`, `getenv(` or `process.env.TOKEN`.
+    let (name, rest) = value.split_at(value.find(['[', '(', '<']).unwrap_or(value.len()));
+    let is_name = name.chars().all(|c| c.is_ascii_alphabetic() || "_.:".contains(c));
+    let is_code =
+        is_name && (name.contains('.') || (!rest.is_empty() && !rest.contains(|c: char| c.is_ascii_digit())));
+    is_variable || is_setting || is_code || value.starts_with(['<', '{', '=']) || value.starts_with(REDACTED)
 }
 
 fn is_distinctive(secret: &str) -> bool {
@@ -238,6 +278,15 @@ mod tests {
             (r#"{"client_secret": "@@"}"#, r#"{"client_secret": "[redacted]"}"#),
             ("Authorization: Bearer @@", "Authorization: Bearer [redacted]"),
             ("--password=pässwörd é", "--password=[redacted] é"),
+            ("PASSWORD=a&b c", "PASSWORD=[redacted] c"),
+            ("run --password s3cret -v", "run --password [redacted] -v"),
+            ("curl -u admin:letmein x", "curl -u admin:[redacted] x"),
+            ("mysql -u root -pletmein db", "mysql -u root -p[redacted] db"),
+            ("Authorization: Basic YWJjOmRlZg==", "Authorization: Basic [redacted]"),
+            ("**API key**: @@.", "**API key**: [redacted]."),
+            ("the password is @@", "the password is [redacted]"),
+            ("API_KEY: qwertzuiopas", "API_KEY: [redacted]"),
+            ("amqp://app:p@ss/w0rd@db/x", "amqp://app:[redacted]@db/x"),
             ("TOKEN=@@ is @@", "TOKEN=[redacted] is [redacted]"),
         ] {
             let text = text.replacen("@@", NOISE, 2);
@@ -255,6 +304,8 @@ mod tests {
             "Use sort_key=created_at and max_tokens=4096 with auth=true",
             "Read TOKEN=$GITHUB_TOKEN or API_KEY=<your key>",
             "Clone ssh://git@host/r.git into task-list-of-the-sk-learn-experiments",
+            "Add token: Optional[str], API_KEY=os.environ['K'] and secret=process.env.SECRET",
+            "Open http://localhost:3000/users/@me, and the token OAuth2 gives",
             "if token == other, bypass=1",
         ] {
             assert_eq!(Credentials::in_text(text).redact(text), text);

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::credentials::holds_real_token;
+use super::credentials::{holds_real_token, is_example, is_reference, is_secret_name};
 use super::pattern;
 
 /// Patterns for the end of a path, in lower case. Names such as `.npmrc` or `cert.pem` are as often
@@ -15,7 +15,7 @@ const SECRET_NAMES: [&str; 8] = [
     "{.env,.env.*,.env-*,.env_*,*.env,.envrc.local,.dev.vars}",
     "id_{rsa,dsa,ecdsa,ed25519,ecdsa_sk,ed25519_sk}",
     "*.{p12,pfx,jks,keystore,ppk,kdbx,tfstate,tfstate.backup}",
-    "{.netrc,_netrc,.pgpass,.git-credentials,.htpasswd,.vault-token,.s3cfg}",
+    "{.netrc,_netrc,.pgpass,.git-credentials,.htpasswd,.vault-token,.pypirc,kubeconfig,*.kubeconfig,.s3cfg}",
     "{.aws/credentials,.kube/config,.docker/config.json,.cargo/credentials.toml,.streamlit/secrets.toml}",
     "config/{master.key,credentials/*.key}",
     "{.secrets,.credentials.json,client_secret*.json}",
@@ -50,9 +50,33 @@ static SESSION_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn has_secret_name(path: &Path) -> bool {
     let path = path.to_string_lossy().to_lowercase();
+    !is_template(&path)
+        && SECRET_NAMES.iter().any(|secret| fast_glob::glob_match(format!("**/{secret}"), &path))
+}
+
+/// Whether a file is a `.env` under another name: nothing but `NAME=value`, with a value for a secret.
+pub fn is_env_file_with_secrets(path: &Path, content: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(content);
+    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}').trim());
+    let settings: Option<Vec<_>> =
+        lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(variable).collect();
+    let is_secret = |(name, value): &(&str, &str)| {
+        is_secret_name(name) && !value.is_empty() && !is_reference(value) && !is_example(value)
+    };
+    !is_template(&path.to_string_lossy().to_lowercase())
+        && settings.is_some_and(|settings| settings.iter().any(is_secret))
+}
+
+/// The name and the value in a line such as `export NAME="value"`.
+fn variable(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.trim_start_matches("export ").split_once('=')?;
+    let is_name = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    is_name.then_some((name, value.trim_matches(['"', '\''])))
+}
+
+fn is_template(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or_default();
-    let is_shared = name.split(['.', '-', '_']).any(|part| SHARED_PARTS.contains(&part));
-    !is_shared && SECRET_NAMES.iter().any(|secret| fast_glob::glob_match(format!("**/{secret}"), &path))
+    name.split(['.', '-', '_']).any(|part| SHARED_PARTS.contains(&part))
 }
 
 pub fn has_secret_content(content: &[u8]) -> bool {
@@ -87,6 +111,19 @@ mod tests {
             [".env.example", ".env.d.ts", "sample.env", "id_rsa.pub", "env.py", "secrets.rs", ".envrc"]
         {
             assert!(!has_secret_name(Path::new(name)), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_file_of_variables_is_secret_if_it_sets_a_secret() {
+        for (name, content, is_secret) in [
+            (".envrc", "# Local\r\nexport DB_PASSWORD='swordfish'\r\nPORT=1", true),
+            (".envrc", "export DB_PASSWORD=$(pass db)", false),
+            (".env.example", "DB_PASSWORD=swordfish", false),
+            ("versions", "NODE=20", false),
+            ("test.sh", "DB_PASSWORD=swordfish\n./run", false),
+        ] {
+            assert_eq!(is_env_file_with_secrets(Path::new(name), content.as_bytes()), is_secret, "{content}");
         }
     }
 

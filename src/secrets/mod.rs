@@ -4,7 +4,7 @@ mod credentials;
 mod files;
 
 pub use self::credentials::Credentials;
-pub use self::files::{has_secret_content, has_secret_name};
+pub use self::files::{has_secret_content, has_secret_name, is_env_file_with_secrets};
 
 use regex::bytes::{Regex, RegexBuilder};
 

@@ -122,7 +122,7 @@ fn a_nested_repository_is_not_said_to_be_committed() {
     let run = Run::at_task(TRACKED, "web/");
     run.work(|agent| agent.sh("echo b >src/a; git init -q web; echo 1 >web/index.js"));
     run.ok("next").assert_stderr("Committed src/a.");
-    assert_waits(&run, "repositories of their own: web.");
+    assert_waits(&run, "no remote has: web.");
 }
 
 #[test]
@@ -159,13 +159,67 @@ fn a_credential_in_the_request_is_copied_to_no_commit() {
     project.add_remote();
     project.sh(TRACKED);
     let run =
-        Run::start(project, "Log in with DB_PASSWORD=Tr0ub4dor&3 to the shop", &["--effort", "S", "--auto"]);
+        Run::start(project, "Log in with DB_PASSWORD=Tr0ub4dor to the shop", &["--effort", "S", "--auto"]);
     assert!(!run.workspace.contains("tr0ub"), "{}", run.workspace);
     run.reach("phase-5").work(|agent| agent.sh("echo Tr0ub4dor | tee src/new >>src/a; echo b >src/b"));
-    assert_waits(&run, "a credential from the request: src/a.");
+    assert_eq!(
+        run.project.git(&["status", "-uall", "--short", &run.workspace]),
+        format!("?? {}/state.json", run.workspace)
+    );
+    assert_waits(&run, "given a credential: src/a.");
     run.ok("approve");
     run.reach("final-summary").answer(&format!("Tr0ub4dor is in {}/src/a", run.project.dir.display()));
     assert_done(&run.go(), "secrets: src/new.");
     let history = run.project.git(&["log", "--patch"]);
     assert!(!history.contains("Tr0ub4dor") && history.contains("[redacted] is in src/a"), "{history}");
+}
+
+#[test]
+fn a_credential_in_anyones_commit_message_holds_the_push() {
+    let project = Project::new();
+    project.add_remote();
+    let run = Run::start(project, "Log in with DB_PASSWORD=Tr0ub4dor", &["--effort", "S", "--auto"]);
+    run.reach("phase-5").project.sh("git commit -q --allow-empty -m 'Try Tr0ub4dor'");
+    assert_waits(&run, "its message holds a credential");
+    run.project.sh("git commit -q --allow-empty --amend -m 'Try it'");
+    assert_eq!(run.go()["type"], "done");
+}
+
+#[test]
+fn an_ignored_file_stays_out_when_it_is_moved_or_copied() {
+    let setup = format!("echo /src/local >.gitignore; {TRACKED}; echo 'the customers are' >src/local");
+    for (work, committed) in
+        [("git mv src lib", "lib/a lib/b src/a src/b"), ("mv src/local data", ""), ("cp src/local src/a", "")]
+    {
+        let run = Run::at_task(&setup, "none");
+        run.work(|agent| agent.sh(work)).go();
+        assert_eq!(run.committed(), committed, "{work}");
+    }
+}
+
+#[test]
+fn work_that_the_user_stashes_holds_the_push_and_is_still_the_agents_when_it_is_back() {
+    let run = Run::at_task(TRACKED, "none");
+    run.work(|agent| {
+        agent.sh("echo b | tee src/a >scratch");
+        agent.sh("rm scratch");
+    });
+    run.project.sh("git stash -q");
+    assert_waits(&run, "stashed or discarded: src/a.");
+    run.project.sh("git stash pop -q");
+    assert_waits(&run, "no commit has followed the agents' change: src/a.");
+    run.project.sh("git checkout -q src/a");
+    assert_eq!(run.go()["type"], "done");
+}
+
+#[test]
+fn a_submodule_is_committed_only_at_a_commit_that_its_remote_has() {
+    let setup =
+        "git -c protocol.file.allow=always submodule -q add \"$PWD/../remote.git\" lib; git commit -qm Lib";
+    for (then, committed) in [("true", ""), ("git -C lib push -q origin HEAD:refs/heads/next", "lib")] {
+        let run = Run::at_task(setup, "lib");
+        run.work(|agent| agent.sh(&format!("echo b >lib/README.md; git -C lib commit -qam B; {then}")));
+        assert_eq!(run.go()["type"] == "done", committed == "lib");
+        assert_eq!(run.committed(), committed);
+    }
 }

@@ -20,7 +20,9 @@ fn branch_of(project: Project, request: &str) -> String {
 
 #[test]
 fn the_default_branch_is_left_and_guarded_whether_the_clone_or_only_the_remote_knows_it() {
-    for setup in ["git remote set-head origin trunk; rm -r ../remote.git", "true"] {
+    for setup in
+        ["git remote set-head origin trunk; rm -r ../remote.git", "true", "git remote set-head origin main"]
+    {
         let run = Run::start(on_trunk(setup), "Add it", &[]);
         assert_eq!(run.state()["branch"], "feature/add-it");
         run.project.hook("pre-tool", bash("git switch trunk")).assert_blocked("main or master or trunk");
@@ -35,11 +37,25 @@ fn a_remote_that_does_not_answer_leaves_any_branch_that_it_has_in_doubt() {
 }
 
 #[test]
-fn a_branch_that_has_since_become_the_default_is_not_pushed_to() {
-    let project = on_trunk("git remote set-head origin main");
-    let run = Run::start(project, "Add it", &["--effort", "S"]);
+fn a_branch_that_has_since_become_the_default_is_not_pushed_to_and_can_be_renamed() {
+    let run =
+        Run::start(on_trunk("git switch -qc next; git push -q origin next"), "Add it", &["--effort", "S"]);
+    run.project.sh("git -C ../remote.git symbolic-ref HEAD refs/heads/next");
     run.reach("final-verification").answer("Fine");
-    run.call("next").assert_status(1).assert_stderr("trunk is its default branch");
+    run.call("next").assert_status(1).assert_stderr("next is its default branch");
+    run.project.sh("git branch -m other");
+    assert_eq!(run.go()["summary"], "The forge run is completed.");
+    assert!(run.is_pushed());
+}
+
+#[test]
+fn a_branch_that_was_cut_from_another_remote_goes_to_origin() {
+    let setup = "git clone -q --bare . ../up.git; git remote add upstream ../up.git; git fetch -q upstream";
+    let project = on_trunk(&format!("{setup}; git switch -qc topic upstream/trunk"));
+    let run = Run::start(project, "Add it", &["--effort", "S", "--auto"]);
+    run.reach("phase-5").go();
+    assert!(run.is_pushed());
+    assert_eq!(run.project.git(&["ls-remote", "upstream", "topic"]), "");
 }
 
 #[test]

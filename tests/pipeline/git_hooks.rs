@@ -49,11 +49,11 @@ fn a_hook_that_stops_for_the_terminal_is_not_waited_for() {
 }
 
 #[test]
-fn what_a_refusing_hook_reformatted_is_committed_the_next_time() {
+fn what_a_refusing_hook_reformatted_is_offered_to_it_again() {
     let run =
         with_hook("true", "pre-commit", "grep -q tidy a || { echo tidy >>a; echo reformatted; false; }");
-    run.call("next").assert_status(1).assert_stderr("reformatted");
     run.ok("next").assert_stderr("Committed a.");
+    assert_eq!(run.project.git(&["show", "HEAD:a"]), "a\ntidy");
 }
 
 #[test]

@@ -70,25 +70,29 @@ impl<'a> Branches<'a> {
             of_runs: branches_of_runs(repo, project),
         };
         let remote = repo.push_remote(branches.current.as_deref().unwrap_or("HEAD"));
-        if let Some(remote) = remote.filter(|remote| known.iter().all(|(other, _)| other != remote)) {
-            branches.ask(&remote);
+        if let Some(remote) = remote {
+            branches.ask(&remote, known.iter().any(|(other, _)| *other == remote));
         }
         branches
     }
 
-    fn ask(&mut self, remote: &str) {
+    /// The remote is asked if the clone does not know its default, or the run would stay on a branch that it
+    /// has: the default may have changed since the clone was made.
+    fn ask(&mut self, remote: &str, is_known: bool) {
         let current = self.current.as_deref().unwrap_or("HEAD");
-        let answer = self.repo.ask_remote(remote, current, REMOTE_PATIENCE).map(|refs| refs.default_branch);
-        match answer {
+        let is_there = self.repo.has_ref(&format!("refs/remotes/{remote}/{current}"));
+        if is_known && !(is_there && self.objection_to(current).is_none()) {
+            return;
+        }
+        match self.repo.ask_remote(remote, current, REMOTE_PATIENCE).map(|refs| refs.default_branch) {
             Ok(Some(default)) => {
                 self.defaults.push(default.clone());
                 self.learnt_default = Some(default);
             }
+            _ if is_known => {}
             // The first branch that an empty remote gets may become its default.
             Ok(None) => self.current_may_be_default = true,
-            Err(_) => {
-                self.current_may_be_default = self.repo.has_ref(&format!("refs/remotes/{remote}/{current}"))
-            }
+            Err(_) => self.current_may_be_default = is_there,
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::author::Author;
 use super::survey::Change;
 use super::tracker::Tracker;
-use crate::git::ChangeKind;
+use crate::git::{ChangeKind, Repository};
 use crate::terminal::one_line;
 use crate::words::some_of;
 
@@ -21,6 +21,7 @@ pub enum Reason {
     SharedWithUser,
     Unlisted,
     NoCommitFollowed,
+    Gone,
 }
 
 impl Reason {
@@ -37,11 +38,12 @@ impl Reason {
     pub fn sentence(self, files: &[&Path]) -> String {
         let why = match self {
             Self::Secret => "as they seem to hold secrets",
-            Self::Credential => "as they hold a credential from the request",
-            Self::NestedRepository => "as they are repositories of their own",
+            Self::Credential => "as they were given a credential",
+            Self::NestedRepository => "as they are repositories of their own, with work that no remote has",
             Self::SharedWithUser => "as they hold work of yours beside the agents'",
             Self::Unlisted => "as they changed while agents worked, but no task lists them",
-            Self::NoCommitFollowed => "as agents changed them in a phase that makes no commit",
+            Self::NoCommitFollowed => "as no commit has followed the agents' change",
+            Self::Gone => "as the agents' changes to them were stashed or discarded",
         };
         format!("Not committed, {why}: {}.", list(files))
     }
@@ -49,14 +51,15 @@ impl Reason {
 
 /// What keeps a file out of hookgate's commits, whoever changed it.
 pub fn obstacle(change: &Change, tracker: &Tracker) -> Option<Reason> {
-    let is_folder =
-        tracker.repo.work_tree.join(&change.path).symlink_metadata().is_ok_and(|file| file.is_dir());
-    if change.kind == ChangeKind::New && is_folder {
-        Some(Reason::NestedRepository)
+    let path = tracker.repo.work_tree.join(&change.path);
+    if path.symlink_metadata().is_ok_and(|file| file.is_dir()) {
+        // Others could not check out a submodule at a commit that only this machine has.
+        let is_whole = Repository::at(&path).is_none_or(|nested| nested.is_published());
+        (change.kind == ChangeKind::New || !is_whole).then_some(Reason::NestedRepository)
     } else if tracker.is_secret(change) {
         Some(Reason::Secret)
     } else {
-        tracker.repeats_credential(change).then_some(Reason::Credential)
+        tracker.gains_credential(change).then_some(Reason::Credential)
     }
 }
 
@@ -71,7 +74,9 @@ pub fn sentences<'a>(files: impl Iterator<Item = (Reason, &'a Path)>) -> Vec<Str
 
 /// On the agents' changes.
 pub fn of_agents(tracker: &Tracker) -> Vec<String> {
-    sentences(tracker.changes.iter().filter_map(|change| Some((Reason::of(change, tracker)?, &*change.path))))
+    let here =
+        tracker.changes.iter().filter_map(|change| Some((Reason::of(change, tracker)?, &*change.path)));
+    sentences(here.chain(tracker.record.lost_work().map(|path| (Reason::Gone, path))))
 }
 
 /// On what others have changed since the run began.

@@ -42,6 +42,8 @@ use crate::project::Project;
 use crate::words::shell_word;
 
 pub const NO_REPOSITORY: &str = "the project is not a git repository";
+/// Keeps a request with a credential, and the artifacts that may quote it, out of `git add -A`.
+const PRIVATE_WORKSPACE: &str = "*\n!/summary.md\n!/state.json\n";
 const TRY_AGAIN: &str = "Put that right, and run `hookgate next` again.";
 
 pub struct Delivery<'a> {
@@ -72,6 +74,9 @@ impl<'a> Delivery<'a> {
         // A deleted workspace of the same name must leave nothing behind.
         std::fs::remove_dir_all(&folder).ok();
         self.new_receipt().write(&folder)?;
+        if !self.redactor().credentials.is_empty() {
+            files::replace(&self.run.workspace.join(".gitignore"), PRIVATE_WORKSPACE.as_bytes())?;
+        }
         Ok(self.tracker(repo)?.changes.into_iter().map(|change| change.path).collect())
     }
 
@@ -122,6 +127,9 @@ impl<'a> Delivery<'a> {
             }
         }
         let is_delivered = lines.is_empty();
+        if receipt.is_undelivered && !self.run.state.skip_pr && repo.remotes().is_empty() {
+            lines.push("Nothing was pushed, since the repository has no remote.".to_owned());
+        }
         let tracker = self.tracker(repo)?;
         lines.extend(left_out::of_agents(&tracker).into_iter().chain(left_out::of_others(&tracker)));
         if is_delivered {
@@ -168,6 +176,15 @@ impl<'a> Delivery<'a> {
 
     fn new_receipt(&self) -> Receipt {
         Receipt::new(self.run.name(), self.run.branch())
+    }
+
+    /// The new name of the run's branch, if a person has renamed it.
+    pub fn renamed_branch(&self) -> Option<String> {
+        let (repo, own) = self.run.root.repo.as_ref().zip(self.run.branch())?;
+        let current = self.run.checked_out.as_ref().filter(|_| self.run.is_on_another_branch())?;
+        let history =
+            repo.ask(["reflog", "show", "--format=%gs", &format!("refs/heads/{current}"), "--"]).ok()?;
+        history.contains(&format!("renamed refs/heads/{own} to ")).then(|| current.clone())
     }
 
     /// The branch that is checked out, if the run may commit on it and push it now.

@@ -14,6 +14,8 @@ use crate::gate::{Colour, Gate, Reuse};
 use crate::git::{PushTarget, Repository, Sent};
 use crate::pipeline::run::Owner;
 
+const IN_HISTORY: &str = "A later commit does not take that out of the history: change the commit itself, as with `git rebase -i`.";
+
 /// Why a push waits for a person, in sentences for them.
 #[derive(Debug)]
 pub struct Hold(pub Vec<String>);
@@ -85,11 +87,13 @@ impl Delivery<'_> {
         let mut objections = Objections { approved: &tracker.record.approved, keys: Vec::new() };
         let mut sentences = uncommitted(&tracker, &mut objections);
         sentences.extend(self.swept_in(&tracker, &mut objections)?);
+        sentences.extend(self.leaked(repo, &mut objections)?);
         sentences.extend(self.unproved(&mut objections)?);
         if sentences.is_empty() {
             return Ok(None);
         }
         tracker.record.shown = objections.keys;
+        tracker.release_due_files();
         tracker.save()?;
         Ok(Some(Hold(sentences)))
     }
@@ -107,15 +111,40 @@ impl Delivery<'_> {
         if tracker.record.swept_in.is_empty() {
             return Ok(None);
         }
-        let start = self.run.state.engine.start_commit.as_ref();
-        let range = start.map_or("HEAD".to_owned(), |start| format!("{start}..HEAD"));
-        let mut files = BTreeSet::from_iter(tracker.repo.files_in_commits(&range, "ADMT")?);
+        let mut files = BTreeSet::from_iter(tracker.repo.files_in_commits(&self.own_commits(), "ADMT")?);
         files.retain(|file| {
             tracker.record.swept_in.contains(&*file.to_string_lossy())
                 && objections.raise(("committed", file))
         });
         let lead = "An agent or a commit hook has committed files that are yours, ignored or secret";
-        Ok((!files.is_empty()).then(|| format!("{lead}: {}.", list(&Vec::from_iter(files)))))
+        Ok((!files.is_empty()).then(|| format!("{lead}: {}. {IN_HISTORY}", list(&Vec::from_iter(files)))))
+    }
+
+    /// Whoever made the commit, a credential from the request is in it by mistake.
+    fn leaked(&self, repo: &Repository, objections: &mut Objections) -> Result<Option<String>> {
+        let credentials = &self.redactor().credentials;
+        if credentials.is_empty() {
+            return Ok(None);
+        }
+        let names = format!("{} {}", self.run.branch().unwrap_or_default(), self.run.name());
+        let sentence = if credentials.occur_in_name(&names) {
+            "The name of the branch or of the workspace holds a credential from the request.".to_owned()
+        } else if credentials.occur_in(&repo.text_of_commits(&self.own_commits())?) {
+            format!("A commit or its message holds a credential from the request. {IN_HISTORY}")
+        } else {
+            return Ok(None);
+        };
+        Ok(objections.raise(&sentence).then_some(sentence))
+    }
+
+    /// The range of the commits made since the run began.
+    fn own_commits(&self) -> String {
+        self.run
+            .state
+            .engine
+            .start_commit
+            .as_ref()
+            .map_or("HEAD".to_owned(), |start| format!("{start}..HEAD"))
     }
 
     fn unproved(&self, objections: &mut Objections) -> Result<Option<String>> {
@@ -143,5 +172,8 @@ fn uncommitted(tracker: &Tracker, objections: &mut Objections) -> Vec<String> {
         let version = change.known.content.map(String::from).ok_or(change.known.stamp);
         objections.raise((&change.path, version)).then_some((reason, &*change.path))
     });
-    left_out::sentences(missing)
+    let mut missing: Vec<_> = missing.collect();
+    let lost = tracker.record.lost_work().filter(|path| objections.raise(("gone", path)));
+    missing.extend(lost.map(|path| (Reason::Gone, path)));
+    left_out::sentences(missing.into_iter())
 }

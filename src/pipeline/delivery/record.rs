@@ -35,6 +35,14 @@ pub struct Record {
     pub files: BTreeMap<Digest, KnownFile>,
     /// The files and folders that git has ignored at any look.
     pub ignored: BTreeSet<Digest>,
+    /// The identities of those, by which they are known after a move.
+    pub ignored_identities: BTreeSet<Digest>,
+    /// The content of the small files that git ignored at the start, by which a copy is known.
+    pub ignored_contents: Vec<ContentHash>,
+    /// The changes that have gone from the work tree without a commit, as into a stash, and may come back.
+    pub gone: BTreeMap<Digest, KnownFile>,
+    /// The names of the files, here or gone, that hold work which a commit is to take.
+    pub due: BTreeMap<Digest, String>,
     /// The files that an agent or a commit hook has committed, although they are secret or the user's.
     pub swept_in: BTreeSet<String>,
     /// The reasons for which the push last waited.
@@ -67,6 +75,11 @@ pub struct RecordLock {
 }
 
 impl Record {
+    /// The files whose changes a commit was to take, and that someone else has stashed or discarded.
+    pub fn lost_work(&self) -> impl Iterator<Item = &Path> {
+        self.due.iter().filter(|(key, _)| self.gone.contains_key(key)).map(|(_, name)| Path::new(name))
+    }
+
     pub fn has_ignored(&self, path: &Path) -> bool {
         !self.ignored.is_empty() && path.ancestors().any(|path| self.ignored.contains(&name_key(path)))
     }

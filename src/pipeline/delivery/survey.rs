@@ -21,6 +21,8 @@ use crate::git::{ChangeKind, Repository};
 /// Content is compared so that a file which was only touched, as by a stash, keeps its author.
 const MOST_HASHED_FILES: usize = 2000;
 const MOST_HASHED_BYTES: u64 = 1 << 20;
+/// The sizes of the ignored files whose copies are looked for. Shorter ones are equal by chance.
+const TELLING_BYTES: std::ops::Range<u64> = 16..1 << 16;
 
 /// A file that differs from HEAD.
 #[derive(Debug)]
@@ -74,12 +76,68 @@ impl Survey<'_> {
         }
         changes.sort_by(|a, b| a.path.cmp(&b.path));
 
-        record.files =
-            BTreeMap::from_iter(changes.iter().map(|change| (name_key(&change.path), change.known)));
-        record.ignored.extend(status.ignored.iter().map(|path| name_key(path)));
+        let committed = past.committed;
+        self.remember(record, &changes, &committed);
+        self.remember_ignored(record, &status.ignored);
         record.since = now;
         record.head = head;
         Ok(changes)
+    }
+
+    fn remember(&self, record: &mut Record, changes: &[Change], committed: &BTreeSet<PathBuf>) {
+        let files = BTreeMap::from_iter(changes.iter().map(|change| (name_key(&change.path), change.known)));
+        for (key, known) in std::mem::replace(&mut record.files, files) {
+            let path = record.due.get(&key).map(Path::new);
+            if record.files.contains_key(&key) || (path.is_none() && known.content.is_none()) {
+                continue;
+            }
+            // An agent may take back its own change.
+            if !path.is_some_and(|path| self.is_by_agents(path, record.since)) {
+                record.gone.insert(key, known);
+            }
+        }
+        for path in committed {
+            record.gone.remove(&name_key(path));
+        }
+        record.gone.retain(|key, _| !record.files.contains_key(key));
+        record.due.retain(|key, _| record.gone.contains_key(key));
+        for change in
+            changes.iter().filter(|change| matches!(change.known.author, Author::Task | Author::TaskCommand))
+        {
+            record.due.insert(name_key(&change.path), change.path.to_string_lossy().into_owned());
+        }
+    }
+
+    fn remember_ignored(&self, record: &mut Record, ignored: &[PathBuf]) {
+        for (index, path) in ignored.iter().enumerate() {
+            let absolute = self.repo.work_tree.join(path);
+            let is_new = record.ignored.insert(name_key(path));
+            let Some(file) = absolute.symlink_metadata().ok().filter(|_| is_new) else { continue };
+            record.ignored_identities.insert(identity(&file));
+            let is_worth_reading =
+                file.is_file() && TELLING_BYTES.contains(&file.len()) && index < MOST_HASHED_FILES;
+            if is_worth_reading && matches!(self.earlier, Earlier::All) {
+                record.ignored_contents.extend(ContentHash::of_file(&absolute));
+            }
+        }
+    }
+
+    /// Whether agents made the last change to `path`.
+    fn is_by_agents(&self, path: &Path, since: Moment) -> bool {
+        let absolute = self.repo.work_tree.join(path);
+        let when = self.when(&absolute, absolute.symlink_metadata().ok().as_ref(), since);
+        !matches!(self.timeline.author_of(path, when), Author::User | Author::Both)
+    }
+
+    /// Whether git ignored this file, or a folder that holds it, here or in the place that it was moved from.
+    fn was_ignored(&self, path: &Path, when: When, record: &Record) -> bool {
+        // A file that has changed was not merely carried along by its folder.
+        let depth = if matches!(when, When::Unknown) { usize::MAX } else { 1 };
+        let mut moved = path
+            .ancestors()
+            .take(depth)
+            .filter_map(|path| self.repo.work_tree.join(path).symlink_metadata().ok());
+        record.has_ignored(path) || moved.any(|file| record.ignored_identities.contains(&identity(&file)))
     }
 
     fn past<'r>(&self, record: &'r Record, head: Option<&str>) -> Past<'r> {
@@ -108,9 +166,13 @@ impl Survey<'_> {
         let content = if may_hash && is_small { ContentHash::of_file(&absolute) } else { None };
         let identity = file.as_ref().map(identity);
         let found = |author, is_background| KnownFile { author, stamp, identity, content, is_background };
-        if let Some(before) = before.filter(|before| content.is_some() && before.content == content) {
-            return found(before.author, before.is_background);
+        let gone = past.record.gone.get(&name_key(path));
+        let is_same =
+            |known: &&KnownFile| known.content == content && (content.is_some() || known.stamp == stamp);
+        if let Some(same) = before.or(gone).filter(|_| inside.is_none()).filter(is_same) {
+            return found(same.author, same.is_background);
         }
+        let before = before.or(gone.filter(|_| past.record.due.contains_key(&name_key(path))));
         if self.is_from_before_the_run(path, file.as_ref()) {
             let by_agents = self.timeline.names(path) && matches!(self.earlier, Earlier::Listed(_));
             return found(if by_agents { Author::Both } else { Author::User }, !by_agents);
@@ -120,14 +182,16 @@ impl Survey<'_> {
         }
 
         let when = self.when(&absolute, file.as_ref(), past.record.since);
-        let was_ignored = kind == ChangeKind::New && past.record.has_ignored(path);
+        let was_ignored = kind == ChangeKind::New && self.was_ignored(path, when, past.record);
         if was_ignored && matches!(when, When::Unknown) {
-            return found(Author::User, true);
+            return found(Author::User, false);
         }
+        let is_copy = content.is_some_and(|content| past.record.ignored_contents.contains(&content))
+            && !self.repo.has_content_of("HEAD", path);
         let mut identities = identity.into_iter().chain(self.timeline.replaced_at(path));
         let is_moved = before.is_none() && identities.any(|identity| past.users_files.contains(&identity));
         let first_author = match before {
-            _ if was_ignored || is_moved => Some(Author::User),
+            _ if was_ignored || is_copy || is_moved => Some(Author::User),
             Some(before) if !past.committed.contains(path) => Some(before.author),
             _ => self.author_of_birth(kind, file.as_ref(), past),
         };

@@ -72,6 +72,12 @@ impl<'a> Tracker<'a> {
         self.lock.write(&mut self.record)
     }
 
+    /// A person has been shown these changes, and may discard them.
+    pub fn release_due_files(&mut self) {
+        let Record { due, gone, .. } = &mut self.record;
+        due.retain(|key, _| gone.contains_key(key));
+    }
+
     /// Gives each change the author that `decide` names.
     pub fn reassign(&mut self, decide: impl Fn(&Change) -> Author) -> Result<()> {
         for change in &mut self.changes {
@@ -110,13 +116,14 @@ impl<'a> Tracker<'a> {
         change.kind == ChangeKind::New && self.is_new_secret(&change.path, "HEAD")
     }
 
-    /// Whether a tracked file has been given a credential from the request.
-    pub fn repeats_credential(&self, change: &Change) -> bool {
-        let credentials = &self.redactor().credentials;
+    /// Whether a tracked file has been given a token, a key or a credential from the request.
+    pub fn gains_credential(&self, change: &Change) -> bool {
+        let holds_one =
+            |text: &[u8]| self.redactor().credentials.occur_in(text) || secrets::has_secret_content(text);
         let committed = || self.repo.ask(["cat-file", "blob", &format!("HEAD:{}", change.path.display())]);
         change.kind == ChangeKind::Modified
-            && credentials.occur_in(&self.start_of(&change.path))
-            && !committed().is_ok_and(|text| credentials.occur_in(text.as_bytes()))
+            && holds_one(&self.start_of(&change.path))
+            && !committed().is_ok_and(|text| holds_one(text.as_bytes()))
     }
 
     /// `path`, which is relative to the project, as git names it. The whole work tree is no such path.
@@ -131,6 +138,7 @@ impl<'a> Tracker<'a> {
         let content = self.start_of(path);
         let holds_secret = secrets::has_secret_name(path)
             || secrets::has_secret_content(&content)
+            || secrets::is_env_file_with_secrets(path, &content)
             || self.redactor().credentials.occur_in(&content);
         holds_secret && (content.is_empty() || !self.repo.has_content_of(commit, path))
     }

@@ -36,6 +36,12 @@ impl Engine<'_> {
         Ok(())
     }
 
+    pub fn follow_rename(&mut self, branch: String) -> Transition {
+        self.state.branch = Some(branch);
+        self.state.branch_pushed = false;
+        Ok(())
+    }
+
     /// The final commit holds the finished state, so the state is finished first.
     pub fn complete_for_final_commit(&mut self) -> Transition {
         let phase = self.current()?;
