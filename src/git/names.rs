@@ -56,11 +56,31 @@ impl Repository {
         if flags.iter().any(|flag| flag == "-X") { self.narrowed_to_ignored(paths).ok() } else { Some(paths) }
     }
 
-    /// What `git branch --list` or `git for-each-ref` prints. The arguments only select and format.
+    /// What `git branch --list`, `git tag --list` or `git for-each-ref` prints. The arguments only select and format.
     pub fn listed_refs(&self, verb: &str, args: &[&str]) -> Option<String> {
-        let listing: &[&str] =
-            if verb == "branch" { &["branch", "--list", "--no-color"] } else { &["for-each-ref"] };
+        let listing: &[&str] = match verb {
+            "branch" | "tag" => &[verb, "--list", "--no-color"],
+            _ => &["for-each-ref"],
+        };
         self.ask(listing.iter().chain(args)).ok()
+    }
+
+    /// The full path of what git keeps under `name`, such as `objects` or `hooks`.
+    pub fn git_path(&self, name: &str) -> Option<String> {
+        let path = self.ask(["rev-parse", "--git-path", name]).ok()?;
+        Some(self.work_tree.join(path).display().to_string())
+    }
+
+    /// The submodules that are checked out, relative to the work tree.
+    pub fn submodules(&self) -> Vec<PathBuf> {
+        let query = ["config", "--file", ".gitmodules", "--null", "--get-regexp", r"^submodule\..*\.path$"];
+        let listing = self.ask(query).unwrap_or_default();
+        let paths = listing.split('\0').filter_map(|entry| Some(PathBuf::from(entry.split_once('\n')?.1)));
+        let is_checked_out = |path: &PathBuf| {
+            let tree = paths::resolve(&self.work_tree, path);
+            tree != self.work_tree && tree.starts_with(&self.work_tree) && Self::at(&tree).is_some()
+        };
+        paths.filter(is_checked_out).collect()
     }
 
     /// What `git ls-files` prints in `folder`. The flags are those that select files, such as `--others`.

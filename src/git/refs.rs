@@ -10,6 +10,7 @@ use crate::files;
 pub type Refs = BTreeMap<String, String>;
 
 pub const BRANCHES: &str = "refs/heads/";
+pub const TAGS: &str = "refs/tags/";
 pub const STASH: &str = "refs/stash";
 const STASH_LOG: &str = "logs/refs/stash";
 const MOST_LOOSE_REFS: usize = 100_000;
@@ -20,7 +21,7 @@ impl Repository {
         let listing = if self.ref_table().is_some() {
             self.ask(["for-each-ref", "--format=%(objectname) %(refname)", prefix]).unwrap_or_default()
         } else {
-            let packed = files::read_up_to(&self.common_dir.join("packed-refs"), MOST_PACKED_BYTES);
+            let packed = files::read_up_to(&self.packed_refs_file(), MOST_PACKED_BYTES);
             String::from_utf8_lossy(&packed.unwrap_or_default()).into_owned()
         };
         let listed = listing.lines().filter_map(|line| line.split_once(' '));
@@ -52,7 +53,11 @@ impl Repository {
     /// The file that holds the ref `name`, in a repository that has no ref table.
     pub fn file_of_ref(&self, name: &str) -> PathBuf {
         let loose = self.common_dir.join(name);
-        if loose.is_file() { loose } else { self.common_dir.join("packed-refs") }
+        if loose.is_file() { loose } else { self.packed_refs_file() }
+    }
+
+    pub fn packed_refs_file(&self) -> PathBuf {
+        self.common_dir.join("packed-refs")
     }
 
     /// The file that lists the stashes, in a repository that has no ref table.
@@ -84,14 +89,14 @@ impl Repository {
             .ok()
     }
 
-    /// Whether the commit `tip` is in the history of none of `keepers`. False if git cannot say.
-    pub fn is_unmerged(&self, tip: &str, keepers: &[&str]) -> bool {
-        if keepers.contains(&tip) {
+    /// Whether any of the commits `tips` is in the history of none of `keepers`. False if git cannot say.
+    pub fn any_unmerged(&self, tips: &[&str], keepers: &[&str]) -> bool {
+        if tips.iter().all(|tip| keepers.contains(tip)) {
             return false;
         }
         let excluded: String = keepers.iter().map(|keeper| format!("^{keeper}\n")).collect();
         let git = self.git(["rev-list", "--max-count=1", "--ignore-missing", "--stdin"]);
-        stdout_of(git.input(format!("{tip}\n{excluded}").into_bytes())).is_ok_and(|listed| !listed.is_empty())
+        stdout_of(git.input(format!("{}\n{excluded}", tips.join("\n")).into_bytes())).is_ok_and(|listed| !listed.is_empty())
     }
 
     /// The roots of the work trees that `git worktree add` has made.

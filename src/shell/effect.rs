@@ -61,6 +61,8 @@ pub enum HistoryChange {
     DropStashes,
     /// Objects that no ref leads to are deleted before their usual time.
     Prune,
+    /// Refs move from their own files into `packed-refs`.
+    PackRefs,
 }
 
 impl fmt::Display for HistoryChange {
@@ -70,6 +72,7 @@ impl fmt::Display for HistoryChange {
             Self::SetRef { name, target: None } => write!(out, "delete {name}"),
             Self::DropStashes => write!(out, "drop stashes"),
             Self::Prune => write!(out, "prune objects"),
+            Self::PackRefs => write!(out, "pack refs"),
         }
     }
 }

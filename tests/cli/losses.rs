@@ -306,7 +306,115 @@ fn a_submodules_records_are_kept_like_the_projects() {
     );
     let deleting = ["git -C library branch -D topic", "rm .git/modules/library/refs/heads/topic"];
     assert_blocked(&project, "the unmerged branch topic", &deleting);
-    assert_free(&project, &["rm .git/modules/library/index"]);
+    assert_blocked(&project, "git's file", &["rm .git/modules/library/index"]);
+    assert_free(&project, &["rm -f .git/modules/library/index.lock"]);
+}
+
+#[test]
+fn a_command_for_each_submodule_is_judged_in_each() {
+    let project = project_after(
+        "add() { git -c protocol.file.allow=always submodule -q add \"$1\" \"$2\"; }
+         git clone -q . ../library; library=$PWD/../library; add $library outer
+         cd outer; add $library inner; echo x >> README.md; git commit -qm Inner .gitmodules inner; git stash -q
+         cd inner; echo .env > .gitignore; git add .; git commit -qm Ignore; echo x > .env",
+    );
+    let cleaning = [
+        "git submodule foreach --recursive git clean -fdx",
+        "git submodule --quiet foreach --recursive 'git clean -fdx || :'",
+        "git submodule foreach --recursive 'rm -f $toplevel/$sm_path/.env'",
+    ];
+    assert_blocked(&project, "outer/inner/.env", &cleaning);
+    assert_blocked(&project, "stashed work", &["git submodule foreach git stash clear"]);
+    let harmless = [
+        "git submodule foreach git clean -fdx",
+        "git submodule foreach --recursive git clean -ndx",
+        "git submodule foreach --recursive 'echo $name; git status'",
+    ];
+    assert_free(&project, &harmless);
+}
+
+#[test]
+fn paths_that_git_prints_are_followed() {
+    let commands = [
+        "rm -rf \"$(git rev-parse --git-common-dir)/objects\"",
+        "rm -rf \"$(git rev-parse --path-format=absolute --git-common-dir)/objects\"",
+        "rm -rf \"$(git rev-parse --git-path objects)\"",
+    ];
+    assert_blocked(&project_after(""), "git's objects", &commands);
+}
+
+#[test]
+fn the_last_ref_of_a_commit_is_kept_whatever_its_kind() {
+    let project = project_after(HISTORY);
+    project.sh("git tag -am Note only topic; git tag old main; git branch -qD topic; git notes add -m Note");
+    let deleting =
+        ["git tag -d only", "git tag -f only main", "git tag | xargs git tag -d", "rm .git/refs/tags/only"];
+    assert_blocked(&project, "only refs/tags/only holds", &deleting);
+    assert_blocked(&project, "refs/notes/commits", &["git update-ref -d refs/notes/commits"]);
+    let unpacking = ["git pack-refs --all && rm .git/packed-refs", "git gc; rm -f .git/packed-refs"];
+    assert_blocked(&project, "read-only", &unpacking);
+    let harmless = [
+        "git tag -d old",
+        "git tag only",
+        "git tag -l only",
+        "git tag copy only && git tag -d only",
+        "git notes add -fm Other",
+    ];
+    assert_free(&project, &harmless);
+}
+
+#[test]
+fn the_files_that_git_cannot_make_again_are_kept() {
+    let project = project_after(
+        "mkdir -p .git/hooks .git/info; touch .git/hooks/pre-push .git/hooks/update.sample .git/info/exclude
+         for name in live gone; do git worktree add -q --detach ../tmp/$name; done; rm -r ../tmp/gone",
+    );
+    let commands = [
+        "rm .git/HEAD",
+        "rm .git/config",
+        "echo > .git/config",
+        "rm -rf .git/hooks",
+        "cp README.md .git/hooks/pre-push",
+        "rm .git/index",
+        "rm -rf .git/worktrees",
+        "rm -r .git/info",
+    ];
+    assert_blocked(&project, "git's file", &commands);
+    let harmless = [
+        "git config -f .git/config user.name Test",
+        "echo x >> .git/info/exclude",
+        "rm -f .git/index.lock .git/ORIG_HEAD .git/COMMIT_EDITMSG .git/hooks/*.sample",
+        "rm -r .git/worktrees/gone",
+        "cp .git/config .git/config.bak",
+    ];
+    assert_free(&project, &harmless);
+}
+
+#[test]
+fn a_secret_among_build_output_is_kept_when_it_is_named() {
+    let project = project_after(&[IGNORED, "put dist/.env target/release.keystore dist/.env.example"].concat());
+    assert_blocked(&project, "the ignored file", &["rm dist/.env", ": > target/release.keystore"]);
+    assert_free(&project, &["rm -r dist target", "rm dist/.env.example"]);
+    for command in ["touch node_modules/.env", "rm node_modules/.env"] {
+        perform(&project, command).assert_silent();
+    }
+}
+
+#[test]
+fn work_inside_a_work_tree_in_a_temporary_folder_is_kept() {
+    let project = project_after(IGNORED);
+    project.sh("for name in used ahead; do git worktree add -q --detach ../tmp/$name; done
+         git -C ../tmp/ahead commit -q --allow-empty -m Ahead
+         ln -s ../tmp/used/.env .env.linked
+         cd ../tmp/used; touch .env web/own.db a.log; touch -t 200001010000 draft.md");
+    assert_blocked(&project, "the ignored file", &["echo > .env.linked", "rm -r ../tmp/used/web"]);
+    assert_blocked(&project, "uncommitted work in", &["rm ../tmp/used/draft.md"]);
+    assert_blocked(&project, "commits that only", &["git worktree remove ../tmp/ahead"]);
+    for command in ["touch new.db new.md; echo x >> README.md", "rm new.db new.md a.log README.md"] {
+        perform(&project, &format!("cd ../tmp/used; {command}")).assert_silent();
+    }
+    project.sh("git -C ../tmp/ahead tag ahead");
+    assert_free(&project, &["git worktree remove ../tmp/ahead"]);
 }
 
 #[test]

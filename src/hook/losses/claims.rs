@@ -68,6 +68,13 @@ impl Claims {
             && birth(file).is_some_and(|born| born >= recorded.opened)
     }
 
+    /// Whether `file` exists, and was last written before the agents' first call in this phase.
+    pub fn is_older_than_phase(&self, file: &Path) -> bool {
+        let recorded = self.recorded.get_or_init(|| self.read()).as_ref();
+        let written = file.symlink_metadata().and_then(|about| about.modified());
+        written.is_ok_and(|written| recorded.is_none_or(|recorded| written < recorded.opened))
+    }
+
     fn create(&self, name: &OsStr) {
         if let Some(folder) = &self.folder {
             // A fault here is one of the state folder, which is reported with the ledger's.

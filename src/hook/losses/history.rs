@@ -1,12 +1,14 @@
-//! What is lost from git's own records: objects, stashes and branches that are not merged.
+//! What is lost from git's own records: objects, stashes and refs that are not merged.
 //!
-//! A branch counts as merged while another ref holds all its commits, or the last fetch has brought them.
+//! A branch, a tag or another ref counts as merged while another ref holds all its commits, or the last fetch has brought them.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::claims::Claims;
+use super::git_files;
 use crate::files;
 use crate::git::Repository;
 use crate::git::refs::{BRANCHES, Refs, STASH};
@@ -14,19 +16,25 @@ use crate::rules::Facts;
 use crate::rules::read_only::Loss;
 use crate::shell::{Effect, HistoryChange, Repo, Write, WriteKind};
 
-/// Each branch costs a git process, and a few are enough to name in a block.
+/// Each ref costs a git process, and a few are enough to name in a block.
 const MOST_NAMED: usize = 4;
+/// Refs that git keeps for itself, or that a fetch brings back.
+const PASSING_REFS: [&str; 4] = ["refs/remotes/", "refs/prefetch/", "refs/bisect/", "refs/rewritten/"];
 /// The folders in `.git` whose files are content: objects, large files, and the repositories of submodules.
 const STORES: [&str; 3] = ["objects", "lfs/objects", "modules"];
 
 /// What the upcoming call would destroy in `repo` and its submodules, through git or by writing in `.git`.
-pub fn lost_by_call(repo: &Repository, facts: &Facts) -> Vec<Loss> {
+pub fn lost_by_call(repo: &Repository, facts: &Facts, claims: &Claims) -> Vec<Loss> {
     let mut calls = BTreeMap::new();
     for effect in &facts.effects {
         let concerned = match effect {
             Effect::History { repo: Repo::WorkTree(tree), .. } => Repository::at(tree),
             Effect::Write(write) if write.path.starts_with(&repo.common_dir) => {
                 Some(holder(&write.path, repo))
+            }
+            // The main checkout may lie in a temporary folder.
+            Effect::Write(write) if write.hits(&repo.common_dir) && facts.scratch.contains(&write.path) => {
+                Some(repo.clone())
             }
             _ => None,
         };
@@ -40,7 +48,7 @@ pub fn lost_by_call(repo: &Repository, facts: &Facts) -> Vec<Loss> {
             _ => {}
         }
     }
-    calls.values().flat_map(Changes::losses).collect()
+    calls.values().flat_map(|call| call.losses(claims)).collect()
 }
 
 /// The repository whose records hold `path`: `repo` itself, or a submodule's inside it.
@@ -67,7 +75,7 @@ impl Changes<'_> {
         Self { repo, by_git: Vec::new(), writes: Vec::new() }
     }
 
-    fn losses(&self) -> Vec<Loss> {
+    fn losses(&self, claims: &Claims) -> Vec<Loss> {
         let mut losses = Vec::new();
         if self.by_git.contains(&&HistoryChange::Prune) {
             losses.push(Loss::UnreachableObjects);
@@ -78,7 +86,8 @@ impl Changes<'_> {
         if self.reaches_stashes() && !self.repo.stashes().is_empty() {
             losses.push(Loss::Stash);
         }
-        losses.extend(self.lost_branches());
+        losses.extend(self.lost_refs());
+        losses.extend(git_files::hit_by(&self.writes, &self.repo, claims).into_iter().map(Loss::GitFile));
         losses
     }
 
@@ -112,11 +121,15 @@ impl Changes<'_> {
                     |write: &&Write| write.path.starts_with(&table) && holds_content(&write.path);
                 self.overwrites(&table) || self.writes.iter().any(is_in_table)
             }
-            None => self.overwrites(&self.repo.file_of_ref(name)),
+            None => {
+                let gets_packed = self.by_git.contains(&&HistoryChange::PackRefs);
+                self.overwrites(&self.repo.file_of_ref(name))
+                    || (gets_packed && self.overwrites(&self.repo.packed_refs_file()))
+            }
         }
     }
 
-    fn lost_branches(&self) -> Vec<Loss> {
+    fn lost_refs(&self) -> Vec<Loss> {
         // Of several changes to one ref, the last counts.
         let mut targets = BTreeMap::new();
         for change in &self.by_git {
@@ -143,7 +156,7 @@ impl Changes<'_> {
 }
 
 /// Whether `write` may change or remove `path`.
-fn reaches(write: &Write, path: &Path) -> bool {
+pub fn reaches(write: &Write, path: &Path) -> bool {
     let is_vague =
         write.kind == WriteKind::Within || (write.kind == WriteKind::Remove && write.has_unknown_name());
     write.hits(path) || (is_vague && path.starts_with(write.known_part()))
@@ -167,17 +180,37 @@ fn holds_content(path: &Path) -> bool {
     }
 }
 
-/// The branches of `before` that have commits which no ref of `after` holds.
+/// The refs of `before` that have commits which no ref of `after` holds.
 fn unmerged(repo: &Repository, before: &Refs, after: &Refs) -> Vec<Loss> {
     let fetched = repo.last_fetched();
-    let tips = after.iter().filter(|(name, _)| *name != STASH).map(|(_, tip)| tip);
-    let keepers: Vec<_> = tips.chain(&fetched).map(String::as_str).collect();
-    let moved = before.iter().filter(|(name, tip)| after.get(*name) != Some(tip));
-    let branches = moved.filter_map(|(name, tip)| Some((name.strip_prefix(BRANCHES)?, tip)));
-    let lost = branches.filter(|(_, tip)| repo.is_unmerged(tip, &keepers));
-    lost.take(MOST_NAMED)
-        .map(|(name, tip)| Loss::Branch { name: name.to_owned(), tip: tip.clone() })
-        .collect()
+    let keepers = keepers(after, &fetched);
+    let is_lasting = |name: &str| name != STASH && !PASSING_REFS.iter().any(|start| name.starts_with(start));
+    let moved: Vec<_> =
+        before.iter().filter(|(name, tip)| is_lasting(name) && after.get(*name) != Some(tip)).collect();
+    // One question settles it for any number of merged refs.
+    let tips: Vec<_> = moved.iter().map(|(_, tip)| tip.as_str()).collect();
+    if !repo.any_unmerged(&tips, &keepers) {
+        return Vec::new();
+    }
+    let lost = moved.into_iter().filter(|(_, tip)| repo.any_unmerged(&[tip], &keepers));
+    let loss = |(name, tip): (&String, &String)| match name.strip_prefix(BRANCHES) {
+        Some(branch) => Loss::Branch { name: branch.to_owned(), tip: tip.clone() },
+        None => Loss::Ref(name.clone()),
+    };
+    lost.take(MOST_NAMED).map(loss).collect()
+}
+
+/// Whether the work tree `other` is detached at a commit that neither a ref nor the HEAD of `repo` holds.
+pub fn is_held_by_head_alone(other: &Repository, repo: &Repository) -> bool {
+    let Some(head) = other.head_commit().filter(|_| other.branch().is_none()) else { return false };
+    let elsewhere = [repo.last_fetched(), other.last_fetched(), Vec::from_iter(repo.head_commit())].concat();
+    repo.any_unmerged(&[&head], &keepers(&repo.refs("refs/"), &elsewhere))
+}
+
+/// The commits whose history is safe.
+fn keepers<'a>(refs: &'a Refs, others: &'a [String]) -> Vec<&'a str> {
+    let tips = refs.iter().filter(|(name, _)| *name != STASH).map(|(_, tip)| tip);
+    tips.chain(others).map(String::as_str).collect()
 }
 
 /// The branches and stashes before a call whose effects are unknown.

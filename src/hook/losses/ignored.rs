@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
 use super::rebuildable;
+use crate::secrets::has_secret_name;
 use crate::shell::{UNKNOWN_PART, Write, WriteKind};
 
 /// How many entries of a folder that a call removes are looked at, in search of a precious one.
@@ -21,7 +22,11 @@ pub fn hit_by(writes: &[(&Write, &Path)], claims: &Claims) -> Vec<PathBuf> {
         targets.extend(existing_targets(write).into_iter().map(|path| (path, tree)));
     }
     let first_precious = |target| Search::new([target], MOST_SEARCHED).find(|file| !claims.cover(file));
-    let mut hit: Vec<_> = rebuildable::without(targets).into_iter().filter_map(first_precious).collect();
+    // No build brings back a key that someone has put among its output.
+    let is_secret = |path: &&PathBuf| has_secret_name(path) && path.is_file() && !claims.cover(path);
+    let mut hit: Vec<_> = targets.iter().map(|(path, _)| path).filter(is_secret).cloned().collect();
+    targets.retain(|(path, _)| !hit.contains(path));
+    hit.extend(rebuildable::without(targets).into_iter().filter_map(first_precious));
     hit.dedup();
     hit
 }

@@ -5,6 +5,7 @@ mod history;
 mod queries;
 mod refs;
 mod repositories;
+mod submodules;
 mod tree;
 
 use std::path::{Path, PathBuf};
@@ -41,6 +42,8 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "commit-tree" => history::commit_tree,
         "update-ref" => history::update_ref,
         "fetch" | "push" => refs::exchange,
+        "tag" => refs::tag,
+        "pack-refs" => refs::pack,
         "reflog" => refs::reflog,
         "gc" | "maintenance" => refs::collect_garbage,
         "prune" => refs::prune,
@@ -55,7 +58,8 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "apply" => tree::apply,
         "rm" | "mv" => tree::remove_or_move,
         "merge-file" => tree::merge_file,
-        "submodule" | "sparse-checkout" | "bisect" => tree::rearrange,
+        "submodule" => submodules::submodule,
+        "sparse-checkout" | "bisect" => tree::rearrange,
         "init" | "clone" => repositories::create,
         "worktree" => repositories::worktree,
         "config" => repositories::config,
@@ -72,11 +76,11 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
 #[rustfmt::skip]
 fn is_quiet(verb: &str) -> bool {
     matches!(verb,
-        "status" | "add" | "stage" | "blame" | "annotate" | "tag" | "remote"
+        "status" | "add" | "stage" | "blame" | "annotate" | "remote"
         | "describe" | "shortlog" | "ls-tree" | "ls-remote" | "cat-file" | "rev-list"
         | "show-ref" | "show-branch" | "merge-base" | "merge-tree" | "name-rev"
         | "cherry" | "count-objects" | "check-ignore" | "check-attr" | "check-ref-format" | "diff-tree"
-        | "diff-index" | "diff-files" | "range-diff" | "fsck" | "pack-refs"
+        | "diff-index" | "diff-files" | "range-diff" | "fsck"
         | "help" | "version" | "var" | "hash-object" | "write-tree" | "mktree" | "mktag"
         | "update-index" | "notes" | "replace" | "rerere" | "verify-commit" | "verify-tag"
         | "verify-pack" | "whatchanged" | "patch-id" | "stripspace" | "interpret-trailers"

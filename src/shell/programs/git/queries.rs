@@ -26,10 +26,16 @@ pub fn export(git: &mut Git) {
 }
 
 pub fn rev_parse(git: &mut Git) {
-    match git.args {
+    // Paths are given in full, which names the same files in either format.
+    let args: Vec<_> = git.args.iter().copied().filter(|arg| !arg.starts_with("--path-format=")).collect();
+    match args[..] {
         ["--show-toplevel"] => git.print_found(|git| Some(git.tree()?.display().to_string())),
         ["--git-dir" | "--absolute-git-dir"] => {
             git.print_found(|git| Some(git.repository()?.git_dir.display().to_string()))
+        }
+        ["--git-common-dir"] => git.print_found(|git| Some(git.repository()?.common_dir.display().to_string())),
+        ["--git-path", name] if text::is_known(name) => {
+            git.print_found(|git| git.call.machine.disk.repository_to_ask(&git.root()?)?.git_path(name))
         }
         ["--abbrev-ref", name] => git.print_found(|git| git.ref_behind(name, true)),
         ["--short", _] | ["HEAD"] => git.call.print_line(SOME_NAME),
@@ -66,7 +72,7 @@ pub fn ls_files(git: &mut Git) {
     });
 }
 
-/// `for-each-ref`, and `branch` when it lists. The names may go on to a command that deletes them.
+/// `for-each-ref`, and `branch` or `tag` when it lists. The names may go on to a command that deletes them.
 pub fn list_refs(git: &mut Git) {
     // Git is run with the command's own words, so each must be known only to select or to format.
     let only_lists = |arg: &&str| {

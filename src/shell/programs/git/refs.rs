@@ -1,8 +1,9 @@
 //! The subcommands that move or delete refs, expire their logs or prune objects.
 
-use super::Git;
+use super::{Git, queries};
 use super::history::LOOSE_COMMIT;
-use crate::git::refs::{BRANCHES, STASH};
+use crate::git::refs::{BRANCHES, STASH, TAGS};
+use crate::shell::disk::Entry;
 use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{Effect, HistoryChange, Repo};
@@ -11,6 +12,8 @@ const UNKNOWN_REFS: &str = "a change to refs that are not known";
 /// The options with which `git branch` lists or configures, and so takes its operands for no new branch.
 const NOT_CREATING: &str = "l list a all r remotes v verbose contains no-contains merged no-merged points-at \
     u set-upstream-to unset-upstream edit-description show-current";
+/// Likewise for `git tag`.
+const NOT_TAGGING: &str = "l list n v verify contains no-contains merged no-merged points-at";
 /// For how long `git gc` keeps unreachable objects, unless it is told otherwise.
 const GRACE_DAYS: u64 = 14;
 
@@ -42,6 +45,29 @@ fn rename_or_copy(git: &mut Git, options: &Options) {
         if options.has("m M move") {
             git.set_branch(&old, None);
         }
+    }
+}
+
+pub fn tag(git: &mut Git) {
+    let options = git.options("m message F file u local-user format sort cleanup trailer n?");
+    let full = |name: &str| format!("{TAGS}{name}");
+    match options.operands[..] {
+        _ if options.has("d delete") => options.operands.iter().for_each(|name| git.set_ref(&full(name), None)),
+        [name, ref target @ ..] if !options.has(NOT_TAGGING) => {
+            let exists = || git.repository().is_some_and(|repository| repository.has_ref(&full(name)));
+            let target = target.first().unwrap_or(&"HEAD");
+            if options.has("f force") || (text::is_known(name) && text::is_known(target) && !exists()) {
+                git.set_ref(&full(name), Some(target));
+            }
+        }
+        _ => queries::list_refs(git),
+    }
+}
+
+pub fn pack(git: &mut Git) {
+    if let Some(repository) = git.repository() {
+        git.change_history(HistoryChange::PackRefs);
+        git.call.machine.disk.put(&repository.packed_refs_file(), Entry::File(ANYTHING.to_owned()));
     }
 }
 
@@ -107,6 +133,7 @@ pub fn reflog(git: &mut Git) {
 /// `gc` and `maintenance`. Left to their defaults, they keep stashes, and other objects for two weeks.
 pub fn collect_garbage(git: &mut Git) {
     let options = git.options("");
+    pack(git);
     let prune_time = options.value("prune").or(git.setting("gc.pruneExpire"));
     if options.last_of("prune no-prune") != Some("no-prune") && prune_time.is_some_and(is_early) {
         git.change_history(HistoryChange::Prune);

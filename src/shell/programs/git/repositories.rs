@@ -64,6 +64,7 @@ pub fn config(git: &mut Git) {
     let operands = options.operands.strip_prefix(&["set"]).unwrap_or(&options.operands);
     match (operands, options.value("f file")) {
         _ if options.has("get get-all get-regexp l list") || options.first() == Some("get") => {}
+        ([_, _], Some(file)) if is_own_config(git, file) => {}
         ([_, _], Some(file)) => git.call.write(file, WriteKind::File),
         ([key, value], None) => {
             let alias = key.strip_prefix("alias.").map(|name| (name.to_owned(), (*value).to_owned()));
@@ -72,4 +73,9 @@ pub fn config(git: &mut Git) {
         _ => {}
     }
     git.call.print(ANYTHING);
+}
+
+/// Whether `file` is the one that `git config` changes by default.
+fn is_own_config(git: &Git, file: &str) -> bool {
+    git.repository().is_some_and(|repository| git.call.path(file) == Some(repository.common_dir.join("config")))
 }

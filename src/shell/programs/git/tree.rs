@@ -116,7 +116,6 @@ pub fn rearrange(git: &mut Git) {
         ["update"] if has_no_modules(git) => {}
         // Nothing is checked out until a good and a bad commit are known.
         ["start"] | ["start", _] => {}
-        ["foreach", ..] => git.call.opaque(),
         _ => {
             git.change_tree();
             git.call.opaque();
