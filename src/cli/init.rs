@@ -153,7 +153,7 @@ fn warn_of_path(scope: Scope, own_path: &str) {
     if scope == Scope::Project {
         complain(&format!(
             "warning: hookgate is not on PATH, so Claude Code cannot run these hooks and nothing is guarded.\n\
-             Put {own_path} on PATH, or use `init --local`, which writes the full path."
+             Put {own_path} on PATH. Or run `uninstall` and then `init --local`, which writes the full path."
         ));
     } else {
         say(&format!(

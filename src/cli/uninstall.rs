@@ -12,7 +12,7 @@ use crate::env::Env;
 use crate::gate::suggestion;
 use crate::project::Project;
 use crate::settings::skill::{self, Found};
-use crate::settings::{self, Installation, exclusion, merge, permissions};
+use crate::settings::{self, Installation, Scope, exclusion, merge, permissions};
 use crate::terminal::say;
 
 #[derive(clap::Args)]
@@ -37,6 +37,10 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         Some(file) => say(&format!("Kept the /pipeline skill, since {} still has hooks.", file.display())),
         None => remove_skill(&installation)?,
     }
+    // In the home folder the project's hooks are the user's, whose permission rules lie beside them.
+    if installation.scope == Scope::Project && env.is_home(&root) {
+        remove_permissions(&Installation { scope: Scope::User, ..installation })?;
+    }
     Ok(Exit::Done)
 }
 
@@ -56,6 +60,10 @@ fn remove_skill(installation: &Installation) -> Result<()> {
         Found::Current | Found::Outdated => say("Removed the /pipeline skill."),
         Found::Theirs(file) => say(&format!("Kept your own /pipeline in {}.", file.display())),
     }
+    remove_permissions(installation)
+}
+
+fn remove_permissions(installation: &Installation) -> Result<()> {
     let rules = installation.permissions_file();
     if take_out(&rules, permissions::uninstall)? {
         say(&format!("Removed hookgate's permission rules from {}.", rules.display()));

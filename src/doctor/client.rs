@@ -8,8 +8,10 @@ use crate::process::Process;
 use crate::project::Project;
 
 const CLIENT: &str = "claude";
+/// The oldest version that is known to load the main checkout's private settings in a linked work tree.
+const READS_MAIN_CHECKOUT: &str = "2.1.358";
 
-pub fn check(settings: &Settings, project: &Project, env: &Env, chart: &mut Chart) {
+pub fn check(version: Option<&str>, settings: &Settings, env: &Env, chart: &mut Chart) {
     for name in HOOKLESS_MODES {
         let value = settings.variable(name).map(str::to_owned).or_else(|| env.var(name));
         if value.is_some_and(|value| is_yes(&value)) {
@@ -17,8 +19,8 @@ pub fn check(settings: &Settings, project: &Project, env: &Env, chart: &mut Char
             chart.problem(Check::Client, message, "unset it, in your shell and under `env` in the settings");
         }
     }
-    match installed_version(project, env) {
-        Some(version) if numbers(&version) < numbers(OLDEST_CLIENT_VERSION) => chart.problem(
+    match version {
+        Some(version) if numbers(version) < numbers(OLDEST_CLIENT_VERSION) => chart.problem(
             Check::Client,
             format!("Claude Code {version} is too old: hookgate needs {OLDEST_CLIENT_VERSION} or later"),
             "run `claude update`",
@@ -33,12 +35,17 @@ pub fn check(settings: &Settings, project: &Project, env: &Env, chart: &mut Char
     }
 }
 
+/// An unknown version is taken for a recent one, as in [`check`].
+pub fn reads_main_checkout(version: Option<&str>) -> bool {
+    version.is_none_or(|version| numbers(version) >= numbers(READS_MAIN_CHECKOUT))
+}
+
 fn is_yes(value: &str) -> bool {
     ["1", "true", "yes", "on"].iter().any(|yes| yes.eq_ignore_ascii_case(value.trim()))
 }
 
 /// A wrapper script may print words of its own around the client's `2.1.139 (Claude Code)`.
-fn installed_version(project: &Project, env: &Env) -> Option<String> {
+pub fn installed_version(project: &Project, env: &Env) -> Option<String> {
     if !env.is_on_path(CLIENT) {
         return None;
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::forge::{self, ForgeHook};
-use super::{Chart, Check};
+use super::{Chart, Check, client};
 use crate::env::Env;
 use crate::hook::protocol::{Event, Matched};
 use crate::lint::{self, Finding, Handler, Harm, HookConfig, Kind, Matcher, Place, Source};
@@ -43,10 +43,19 @@ impl SettingsFile {
     pub fn is_managed(&self) -> bool {
         self.scope.is_none()
     }
+
+    fn without_own_hooks(self) -> Self {
+        Self { own_hooks: Vec::new(), is_outdated: false, ..self }
+    }
 }
 
 /// A later file overrides an earlier one.
-pub fn load_all(project: &Project, env: &Env, chart: &mut Chart) -> Vec<SettingsFile> {
+pub fn load_all(
+    project: &Project,
+    client_version: Option<&str>,
+    env: &Env,
+    chart: &mut Chart,
+) -> Vec<SettingsFile> {
     let mut loader = Loader { project, scope: None, chart };
     let installations =
         [Scope::User, Scope::Project, Scope::Local].map(|scope| Installation::at(scope, &project.start, env));
@@ -60,6 +69,7 @@ pub fn load_all(project: &Project, env: &Env, chart: &mut Chart) -> Vec<Settings
         files.extend(loader.load(&installation.hooks_file()));
     }
     files.extend(loader.load_tops_private_file());
+    files.extend(loader.load_main_checkouts_private_file(client_version));
     loader.scope = None;
     files.extend(managed_paths(&env.managed_settings_dir()).iter().filter_map(|path| loader.load(path)));
     files
@@ -116,7 +126,24 @@ impl Loader<'_> {
             return None;
         }
         let [_, private] = search::settings_files(top);
-        Some(SettingsFile { own_hooks: Vec::new(), is_outdated: false, ..self.load(&private)? })
+        self.load(&private).map(SettingsFile::without_own_hooks)
+    }
+
+    /// Recent clients load it in every linked work tree too.
+    fn load_main_checkouts_private_file(&mut self, client_version: Option<&str>) -> Option<SettingsFile> {
+        let repo = self.project.root.repo.as_ref()?;
+        // A bare repository has no main checkout.
+        let is_linked = repo.git_dir != repo.common_dir && repo.common_dir.ends_with(".git");
+        let [_, private] = search::settings_files(repo.common_dir.parent().filter(|_| is_linked)?);
+        let file = self.load(&private)?;
+        let is_relied_on =
+            repo.work_tree == self.project.start && client::reads_main_checkout(client_version);
+        // `init` here would not bring that file up to date.
+        Some(if is_relied_on {
+            SettingsFile { is_outdated: false, ..file }
+        } else {
+            file.without_own_hooks()
+        })
     }
 
     /// Gives those that turn a guard off.

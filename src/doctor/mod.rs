@@ -58,9 +58,10 @@ pub struct Diagnosis {
 
 pub fn examine(project: &Project, env: &Env) -> Vec<Diagnosis> {
     let mut chart = Chart(Vec::new());
-    let files = files::load_all(project, env, &mut chart);
+    let version = client::installed_version(project, env);
+    let files = files::load_all(project, version.as_deref(), env, &mut chart);
     let settings = Settings::of(files, &mut chart);
-    client::check(&settings, project, env, &mut chart);
+    client::check(version.as_deref(), &settings, env, &mut chart);
     git::check(project, &mut chart);
     forge::check(&settings, env, &mut chart);
     plugins::check(&settings, env, &mut chart);

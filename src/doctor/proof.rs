@@ -20,7 +20,8 @@ const REAL_PROJECT: &str = "HOOKGATE_DOCTOR_PROJECT";
 
 pub fn check(settings: &Settings, project: &Project, chart: &mut Chart) {
     let root = &project.start;
-    let command = match settings.hooks().find(|hook| hook.sees("PreToolUse", Some("Write"))) {
+    let hook = settings.hooks().find(|hook| hook.sees("PreToolUse", Some("Write")));
+    let command = match hook {
         Some(hook) if hook.is_alone => command_of(hook, root),
         Some(hook) => {
             let message = format!("the hook in {} runs more than hookgate, so it was not tried", hook.file);
@@ -42,11 +43,13 @@ pub fn check(settings: &Settings, project: &Project, chart: &mut Chart) {
     };
     if let Err(error) = provoke(command, project.start != project.root.path) {
         let message = format!("a forbidden write was not blocked: {error:#}");
-        chart.problem(
-            Check::Proof,
-            message,
-            "reinstall hookgate on the hooks' PATH, and run `hookgate init`",
-        );
+        let remedy = match hook.filter(|hook| hook.program != PROGRAM) {
+            Some(hook) => {
+                format!("reinstall hookgate as {}, or correct that path in {}", hook.program, hook.file)
+            }
+            None => super::wiring::how_to_put_on_path(settings),
+        };
+        chart.problem(Check::Proof, message, remedy);
     }
     chart.otherwise(Check::Proof, "the configured command blocked a write in a scratch read-only run");
 }
@@ -83,11 +86,18 @@ fn provoke(command: Process, is_in_subfolder: bool) -> Result<()> {
         .output()?;
     let said = String::from_utf8_lossy(&output.stderr);
     let is_blocked = output.ending == Ending::Exited(2) && said.contains("R1");
-    ensure!(
-        is_blocked,
-        "the command ended as {:?}, saying \"{}\"",
-        output.ending,
-        crate::words::clipped(said.trim(), 200)
-    );
+    ensure!(is_blocked, "the command {}", outcome(output.ending, said.trim()));
     Ok(())
+}
+
+fn outcome(ending: Ending, said: &str) -> String {
+    let ended = match ending {
+        Ending::Exited(status) => format!("exited with status {status}"),
+        Ending::Signalled(signal) => format!("was killed by signal {signal}"),
+        Ending::TimedOut => "timed out".to_owned(),
+    };
+    match said {
+        "" => format!("{ended} and said nothing"),
+        _ => format!("{ended} and said \"{}\"", crate::words::clipped(said, 200)),
+    }
 }

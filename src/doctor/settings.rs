@@ -58,7 +58,12 @@ impl Settings {
 
     /// What the settings' `env` gives this variable, for the client and its hooks.
     pub fn variable(&self, name: &str) -> Option<&str> {
-        self.files.iter().rev().find_map(|file| file.root.get("env")?.get_str(name))
+        self.file_setting(name)?.root.get("env")?.get_str(name)
+    }
+
+    /// The file that gives this variable its value.
+    pub fn file_setting(&self, name: &str) -> Option<&SettingsFile> {
+        self.files.iter().rfind(|file| file.root.get("env").is_some_and(|env| env.get_str(name).is_some()))
     }
 
     pub fn has_plugin(&self, name: &str) -> bool {

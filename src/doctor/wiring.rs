@@ -29,12 +29,34 @@ pub fn check(settings: &Settings, project: &Project, env: &Env, chart: &mut Char
         chart.problem(
             Check::Binary,
             format!("the hooks run {program}, which is not an executable here"),
-            "put hookgate on PATH, or run `hookgate init --local`, which writes its full path",
+            how_to_resolve(program, settings),
         );
     }
     chart.otherwise(Check::Binary, format!("{} resolves", some_of(&programs, 3)));
     check_age(settings, chart);
     check_events(settings, &wiring::wiring(project.config.gate.timeout), chart);
+}
+
+/// Hooks in a second file would not mend those that cannot start, so the remedy is for the file that has them.
+fn how_to_resolve(program: &str, settings: &Settings) -> String {
+    let naming = settings.files.iter().find(|file| file.own_hooks.iter().any(|hook| hook.program == program));
+    match naming.and_then(|file| file.scope) {
+        Some(Scope::Local) => {
+            "run `hookgate init --local` again where you first ran it, to correct the path".to_owned()
+        }
+        Some(Scope::User) => "run `hookgate init --user` again, to correct the path".to_owned(),
+        Some(Scope::Project) if program != PROGRAM => "run `hookgate init` again".to_owned(),
+        _ => how_to_put_on_path(settings),
+    }
+}
+
+pub fn how_to_put_on_path(settings: &Settings) -> String {
+    let own_path = std::env::current_exe().unwrap_or_default();
+    let folder = own_path.parent().unwrap_or(Path::new("hookgate's folder")).display();
+    match settings.file_setting("PATH") {
+        Some(file) => format!("put {folder} first in `env.PATH` in {}", file.name),
+        None => format!("put {folder} first on the PATH that Claude Code starts with"),
+    }
 }
 
 /// The remedy for a session that has no hooks.

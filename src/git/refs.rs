@@ -96,7 +96,8 @@ impl Repository {
         }
         let excluded: String = keepers.iter().map(|keeper| format!("^{keeper}\n")).collect();
         let git = self.git(["rev-list", "--max-count=1", "--ignore-missing", "--stdin"]);
-        stdout_of(git.input(format!("{}\n{excluded}", tips.join("\n")).into_bytes())).is_ok_and(|listed| !listed.is_empty())
+        stdout_of(git.input(format!("{}\n{excluded}", tips.join("\n")).into_bytes()))
+            .is_ok_and(|listed| !listed.is_empty())
     }
 
     /// The roots of the work trees that `git worktree add` has made.

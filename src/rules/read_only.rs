@@ -85,7 +85,9 @@ impl Loss {
                 "No other branch or tag holds its commits. Leave it where it is, and use a new name if you need \
                  a branch."
             }
-            Self::Ref(_) => "No other ref holds them. Leave it where it is, and use a new name if you need one.",
+            Self::Ref(_) => {
+                "No other ref holds them. Leave it where it is, and use a new name if you need one."
+            }
             Self::GitFile(_) => "Git cannot make that file again. To change a setting, use `git config`.",
             Self::Objects => "They are the repository's history. To save space, run `git gc`.",
             Self::UnreachableObjects => {

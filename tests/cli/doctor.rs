@@ -283,3 +283,41 @@ fn a_packages_config_that_is_not_read_is_named() {
         project.hookgate(&["doctor"]).assert_status(1).assert_stdout("✗ config: packages/js/.claude/");
     }
 }
+
+#[test]
+fn a_linked_work_tree_loads_the_main_checkouts_private_settings() {
+    let project = Project::new();
+    project.hookgate(&["init", "--local"]).assert_status(0);
+    let wired = project.read(".claude/settings.local.json");
+    for tree in ["../linked", ".claude/worktrees/x"] {
+        project.git(&["worktree", "add", "--quiet", "--detach", tree]);
+        let doctor = |version: &str| -> Reply {
+            let mut command = project.command(&["doctor"]);
+            command.current_dir(project.path(tree)).env_remove("CLAUDE_PROJECT_DIR");
+            command.env("STUB_CLAUDE_VERSION", version).output().unwrap().into()
+        };
+        project.write(".claude/settings.local.json", &wired);
+        doctor("2.1.358").assert_status(0);
+        doctor("2.1.139").assert_status(1);
+        for (setting, cause) in [
+            (r#""disableAllHooks": true"#, "disableAllHooks"),
+            (r#""env": {"PATH": "/nowhere"}"#, "`env.PATH`"),
+        ] {
+            project.write(".claude/settings.local.json", wired.replacen('{', &format!("{{{setting},"), 1));
+            doctor("2.1.358").assert_status(1).assert_stdout(cause);
+        }
+    }
+}
+
+#[test]
+fn shared_hooks_off_the_path_get_a_remedy_that_works() {
+    let project = wired();
+    let doctor =
+        |path: &str| -> Reply { project.command(&["doctor"]).env("PATH", path).output().unwrap().into() };
+    let reply = doctor("/usr/bin:/bin");
+    reply.assert_status(1).assert_stdout("exited with status 0 and said nothing");
+    assert!(!reply.stdout.contains("--local"), "{reply:?}");
+    let (_, remedy) = reply.stdout.split_once("remedy: put ").unwrap();
+    let (folder, _) = remedy.split_once(" first on the PATH").unwrap();
+    doctor(&format!("{folder}:/usr/bin:/bin")).assert_status(0);
+}

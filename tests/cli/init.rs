@@ -365,3 +365,21 @@ fn the_private_file_is_kept_out_of_commits() {
     project.sh(&format!("hookgate init; git add --force {LOCAL}"));
     project.hookgate(&["init"]).assert_status(0).assert_stderr("git tracks it");
 }
+
+#[test]
+fn uninstall_in_the_home_folder_takes_the_users_permission_rules_too() {
+    let project = Project::new();
+    for args in [&["init", "--user"][..], &["uninstall"]] {
+        let mut command = project.command(args);
+        assert!(
+            command
+                .current_dir(&project.home)
+                .env_remove("CLAUDE_PROJECT_DIR")
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+    }
+    assert!(!project.home.join(".claude/settings.json").exists());
+}

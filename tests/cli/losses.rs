@@ -392,7 +392,8 @@ fn the_files_that_git_cannot_make_again_are_kept() {
 
 #[test]
 fn a_secret_among_build_output_is_kept_when_it_is_named() {
-    let project = project_after(&[IGNORED, "put dist/.env target/release.keystore dist/.env.example"].concat());
+    let project =
+        project_after(&[IGNORED, "put dist/.env target/release.keystore dist/.env.example"].concat());
     assert_blocked(&project, "the ignored file", &["rm dist/.env", ": > target/release.keystore"]);
     assert_free(&project, &["rm -r dist target", "rm dist/.env.example"]);
     for command in ["touch node_modules/.env", "rm node_modules/.env"] {

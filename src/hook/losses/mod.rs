@@ -42,13 +42,11 @@ pub fn of_call(run: &Run, facts: &Facts) -> Vec<Loss> {
 pub fn claim_new_paths(run: &Run, facts: &Facts) {
     let claims = Claims::of(run, facts);
     claims.open();
-    let is_worth_claiming = |write: &&Write| {
-        match write.kind {
-            WriteKind::Remove => false,
-            WriteKind::Within => true,
-            WriteKind::File | WriteKind::Folder => {
-                may_be_protected(&write.path, run, facts) && write.path.symlink_metadata().is_err()
-            }
+    let is_worth_claiming = |write: &&Write| match write.kind {
+        WriteKind::Remove => false,
+        WriteKind::Within => true,
+        WriteKind::File | WriteKind::Folder => {
+            may_be_protected(&write.path, run, facts) && write.path.symlink_metadata().is_err()
         }
     };
     let writes = facts.writes().filter(|write| facts.scratch.contains(&write.path));

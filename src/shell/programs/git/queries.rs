@@ -33,7 +33,9 @@ pub fn rev_parse(git: &mut Git) {
         ["--git-dir" | "--absolute-git-dir"] => {
             git.print_found(|git| Some(git.repository()?.git_dir.display().to_string()))
         }
-        ["--git-common-dir"] => git.print_found(|git| Some(git.repository()?.common_dir.display().to_string())),
+        ["--git-common-dir"] => {
+            git.print_found(|git| Some(git.repository()?.common_dir.display().to_string()))
+        }
         ["--git-path", name] if text::is_known(name) => {
             git.print_found(|git| git.call.machine.disk.repository_to_ask(&git.root()?)?.git_path(name))
         }

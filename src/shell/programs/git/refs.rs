@@ -1,7 +1,7 @@
 //! The subcommands that move or delete refs, expire their logs or prune objects.
 
-use super::{Git, queries};
 use super::history::LOOSE_COMMIT;
+use super::{Git, queries};
 use crate::git::refs::{BRANCHES, STASH, TAGS};
 use crate::shell::disk::Entry;
 use crate::shell::options::Options;
@@ -52,7 +52,9 @@ pub fn tag(git: &mut Git) {
     let options = git.options("m message F file u local-user format sort cleanup trailer n?");
     let full = |name: &str| format!("{TAGS}{name}");
     match options.operands[..] {
-        _ if options.has("d delete") => options.operands.iter().for_each(|name| git.set_ref(&full(name), None)),
+        _ if options.has("d delete") => {
+            options.operands.iter().for_each(|name| git.set_ref(&full(name), None))
+        }
         [name, ref target @ ..] if !options.has(NOT_TAGGING) => {
             let exists = || git.repository().is_some_and(|repository| repository.has_ref(&full(name)));
             let target = target.first().unwrap_or(&"HEAD");

@@ -77,5 +77,6 @@ pub fn config(git: &mut Git) {
 
 /// Whether `file` is the one that `git config` changes by default.
 fn is_own_config(git: &Git, file: &str) -> bool {
-    git.repository().is_some_and(|repository| git.call.path(file) == Some(repository.common_dir.join("config")))
+    git.repository()
+        .is_some_and(|repository| git.call.path(file) == Some(repository.common_dir.join("config")))
 }
