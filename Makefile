@@ -64,12 +64,6 @@ $(PYTEST):
 bench: build
 	cargo bench --locked --profile dev --bench speed -- $(ONLY)
 
-# Records which functions the usual calls run, for the linker to keep together. It needs valgrind.
-.PHONY: function-order
-function-order:
-	cargo rustc --release --locked --bin hookgate -- -C strip=none
-	cargo bench --locked --profile dev --bench speed -- --function-order
-
 FUZZ_SECONDS := 300
 # With no program on the PATH, the shell analysis cannot ask git, so nothing at all is executed.
 FUZZ = PATH=/dev/null fuzz/target/*/release/$(1) -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=5 \

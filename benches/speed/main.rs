@@ -6,7 +6,6 @@ mod support;
 
 mod commands;
 mod hooks;
-mod order;
 mod projects;
 mod timing;
 
@@ -53,10 +52,6 @@ impl Case {
 fn main() {
     let only = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
     let bench = timing::Bench::new();
-    if std::env::args().any(|arg| arg == "--function-order") {
-        let script = order::linker_script(&bench);
-        return std::fs::write(support::source_path("build/function-order.ld"), script).unwrap();
-    }
     println!("| Case | Median | Ratio | Peak memory |\n|---|--:|--:|--:|");
     let cases = [hooks::USUAL, hooks::LARGE, commands::CASES].concat();
     for (name, set_up) in cases.into_iter().filter(|(name, _)| name.contains(&only)) {
