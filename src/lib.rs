@@ -1,30 +1,22 @@
 //! The implementation of the `hookgate` binary. This library is not a stable interface;
-//! `docs/architecture.md` says how its parts fit together.
+//! `docs/architecture.md` says how its layers fit together.
 
+pub mod base;
+pub mod claude;
 pub mod cli;
 pub mod config;
-pub mod digest;
+pub mod delivery;
 pub mod doctor;
-pub mod env;
-pub mod files;
+pub mod driver;
+pub mod formats;
 pub mod gate;
 pub mod git;
 pub mod hook;
-pub mod json;
 pub mod ledger;
 pub mod lint;
-pub mod markdown;
-pub mod paths;
 pub mod pipeline;
-pub mod process;
 pub mod project;
 pub mod rules;
 pub mod secrets;
-pub mod settings;
 pub mod shell;
-pub mod terminal;
-pub mod text;
-pub mod time;
-pub mod tree;
-pub mod words;
-pub mod yaml;
+pub mod sys;

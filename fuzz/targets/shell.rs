@@ -7,9 +7,9 @@ mod shell;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hookgate::env::Env;
+use hookgate::sys::env::{Env};
 
-static ENV: LazyLock<Env> = LazyLock::new(|| Env { home: None, ..Env::read() });
+static ENV: LazyLock<Env> = LazyLock::new(|| Env { home: None, ..Env::read(&hookgate::claude::ClaudeCode) });
 
 libfuzzer_sys::fuzz_target!(
     init: assert!(!ENV.is_on_path("git"), "the analysis would ask git: use `make fuzz`, which hides it"),

@@ -2,17 +2,17 @@
 
 use anyhow::{Context, Result};
 
-use super::Exit;
 use super::target::{self, Workspace};
-use crate::env::Env;
-use crate::files;
-use crate::json::NewerVersion;
+use crate::base::exit::Exit;
+use crate::delivery::Delivery;
+use crate::formats::json::NewerVersion;
 use crate::ledger::{Entry, Journal, Ledger, RunChange};
-use crate::pipeline::delivery::Delivery;
 use crate::pipeline::discovery;
 use crate::pipeline::run::{STATE_FILE, read_state};
 use crate::pipeline::state::Status;
 use crate::pipeline::store::LockedState;
+use crate::sys::env::Env;
+use crate::sys::files;
 
 pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use super::{Exit, target};
-use crate::env::Env;
+use super::target;
+use crate::base::exit::Exit;
 use crate::ledger::{Entry, Journal};
 use crate::rules::{self, RuleId};
+use crate::sys::env::Env;
 
 #[derive(clap::Args)]
 pub struct Args {

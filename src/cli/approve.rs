@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::Exit;
 use super::target::{self, Workspace};
-use crate::env::Env;
+use crate::base::exit::Exit;
+use crate::driver::Driver;
 use crate::ledger::{Entry, RunChange};
-use crate::pipeline::driver::Driver;
-use crate::terminal::say;
+use crate::sys::env::Env;
+use crate::sys::terminal::say;
 
 pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;

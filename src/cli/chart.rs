@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::base::time::Time;
 use crate::config::{Limit, Limits};
 use crate::ledger::Ledger;
 use crate::ledger::agents::Brief;
@@ -11,8 +12,7 @@ use crate::pipeline::definition::{Counter, FailureStrategy, Phase};
 use crate::pipeline::run::Run;
 use crate::pipeline::state::{State, Status};
 use crate::pipeline::tasks::{ImplStatus, ReviewStatus, Task, TaskId, Tasks};
-use crate::terminal::one_line;
-use crate::time::Time;
+use crate::sys::terminal::one_line;
 
 #[derive(Serialize)]
 pub struct Chart<'a> {

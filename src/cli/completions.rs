@@ -3,9 +3,9 @@
 use anyhow::Result;
 use clap_complete::Shell;
 
-use super::Exit;
-use crate::settings::wiring::PROGRAM;
-use crate::terminal::say;
+use crate::base::exit::Exit;
+use crate::claude::settings::wiring::PROGRAM;
+use crate::sys::terminal::say;
 
 #[derive(clap::Args)]
 pub struct Args {

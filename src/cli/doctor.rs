@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::Exit;
+use crate::base::exit::Exit;
 use crate::doctor::{self, Diagnosis, Health};
-use crate::env::Env;
 use crate::project::Project;
-use crate::terminal::{one_line, say, say_json};
+use crate::sys::env::Env;
+use crate::sys::terminal::{one_line, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,15 +6,16 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Exit;
+use crate::base::exit::Exit;
+use crate::claude::{self, Hook};
 use crate::config::Mode;
-use crate::env::Env;
-use crate::hook::{self, Hook, Inquiry};
+use crate::hook::Inquiry;
 use crate::pipeline::state_guards::StateGuard;
 use crate::project::Project;
 use crate::rules::{self, Decision, RuleId, Scope, Verdict};
 use crate::shell::{Effect, Repo, WriteKind};
-use crate::terminal::{one_line, say, say_json};
+use crate::sys::env::Env;
+use crate::sys::terminal::{one_line, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -57,10 +58,10 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         }
         None => {
             ensure!(!std::io::stdin().is_terminal(), "give a rule or a command, or a payload on stdin");
-            hook::read_payload()?
+            claude::read_payload()?
         }
     };
-    let inquiry = Inquiry::of_payload(&payload, Hook::PreTool, true, env)?;
+    let inquiry = Inquiry::of(claude::request_of(&payload, Hook::PreTool, true, env)?.1, env)?;
     let decision = rules::decide(&inquiry.facts, inquiry.ledger());
     let explanation = Explanation::of(&inquiry, &decision);
     if args.json {

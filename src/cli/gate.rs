@@ -4,16 +4,16 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 
-use super::Exit;
 use super::target::{self, Workspace};
+use crate::base::exit::Exit;
 use crate::config::PROJECT_FILE;
-use crate::env::Env;
 use crate::gate::{Colour, Gate, Reuse};
 use crate::pipeline::discovery;
 use crate::pipeline::run::Run;
 use crate::project::Project;
 use crate::rules::RuleId;
-use crate::terminal::{complain, one_line, say};
+use crate::sys::env::Env;
+use crate::sys::terminal::{complain, one_line, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +40,14 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     // Outside a red phase, freezing would bless whatever the tests have become.
     gate.freezes = run.as_ref().and_then(|run| run.phase()?.gate) == Some(Colour::Red);
     let outcome = gate.run(colour)?;
-    target::log(&project, env, RuleId::Gate.name(), outcome.for_log(), run.as_ref(), colour.to_string());
+    target::log(
+        &project,
+        env,
+        RuleId::Gate.name(),
+        crate::ledger::log::Outcome::of_check(outcome.fault.is_none()),
+        run.as_ref(),
+        colour.to_string(),
+    );
     let Some(fault) = outcome.fault else {
         let how =
             if outcome.reused { " It has passed on this content before; --force runs it again." } else { "" };

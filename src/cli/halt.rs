@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 
-use super::Exit;
 use super::target::{self, Workspace};
-use crate::env::Env;
+use crate::base::exit::Exit;
 use crate::ledger::Journal;
 use crate::ledger::log::Outcome;
 use crate::pipeline::halt::{Halt, Reason};
 use crate::pipeline::run::Run;
 use crate::project::Project;
 use crate::rules::RuleId;
-use crate::terminal::say;
+use crate::sys::env::Env;
+use crate::sys::terminal::say;
 
 #[derive(clap::Args)]
 pub struct Args {

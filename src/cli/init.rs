@@ -4,15 +4,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Exit;
+use crate::base::exit::Exit;
+use crate::claude::settings::skill::{self, Found};
+use crate::claude::settings::wiring::{self, PROGRAM};
+use crate::claude::settings::{self, Installation, Scope, exclusion, merge, permissions};
 use crate::config;
-use crate::env::Env;
 use crate::gate::suggestion;
 use crate::project::Project;
-use crate::settings::skill::{self, Found};
-use crate::settings::wiring::{self, PROGRAM};
-use crate::settings::{self, Installation, Scope, exclusion, merge, permissions};
-use crate::terminal::{complain, say};
+use crate::sys::env::Env;
+use crate::sys::terminal::{complain, say};
 
 #[derive(clap::Args)]
 pub struct Args {

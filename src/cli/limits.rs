@@ -3,13 +3,13 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::Exit;
 use super::target::{self, Workspace};
+use crate::base::exit::Exit;
+use crate::base::words::unknown;
 use crate::config::{Limit, Limits, Source};
-use crate::env::Env;
 use crate::pipeline::discovery;
-use crate::terminal::{say, say_json, warn};
-use crate::words::unknown;
+use crate::sys::env::Env;
+use crate::sys::terminal::{say, say_json, warn};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,14 +7,16 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Exit;
+use crate::base::exit::Exit;
+use crate::base::words;
 use crate::config::{Config, LintConfig};
-use crate::env::Env;
+use crate::formats::json;
 use crate::lint::render::{self, Format};
 use crate::lint::{self, Finding, Place, Source, Target, discovery};
 use crate::project::Project;
-use crate::terminal::complain;
-use crate::{files, json, paths, words};
+use crate::sys::env::Env;
+use crate::sys::terminal::complain;
+use crate::sys::{files, paths};
 
 const STDIN: &str = "-";
 

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Exit, target};
-use crate::env::Env;
+use super::target;
+use crate::base::exit::Exit;
 use crate::ledger::log::{self, Outcome, Record};
 use crate::pipeline::discovery;
 use crate::project::Project;
 use crate::rules::RuleId;
-use crate::terminal::{one_line, say, say_json};
+use crate::sys::env::Env;
+use crate::sys::terminal::{one_line, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {

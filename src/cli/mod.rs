@@ -27,30 +27,15 @@ mod uninstall;
 mod validate;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use self::target::Workspace;
-use crate::env::Env;
-use crate::hook::Hook;
+use crate::base::exit::Exit;
+use crate::claude::Hook;
 use crate::pipeline::state_guards::Refusal;
-use crate::terminal::complain;
-
-/// How the process ends. Claude Code blocks on any status 2, so only a guard may give it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Done = 0,
-    Failed = 1,
-    Refused = 2,
-    Usage = 64,
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
-}
+use crate::sys::env::Env;
+use crate::sys::terminal::complain;
 
 const AFTER_HELP: &str = "\
 Begin with `hookgate init` in a project, then `hookgate doctor`.
@@ -165,7 +150,7 @@ fn report_failure(error: &anyhow::Error) -> Exit {
 }
 
 fn dispatch(command: Command, env: &Env) -> anyhow::Result<Exit> {
-    let hook = |hook, args: HookArgs| Ok(crate::hook::run(hook, args.dry_run, env));
+    let hook = |hook, args: HookArgs| Ok(crate::claude::run(hook, args.dry_run, env));
     match command {
         Command::Init(args) => init::run(&args, env),
         Command::Uninstall(args) => uninstall::run(&args, env),

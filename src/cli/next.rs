@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::Exit;
 use super::target::{self, Workspace};
-use crate::env::Env;
+use crate::base::exit::Exit;
+use crate::driver::Driver;
 use crate::pipeline::discovery;
-use crate::pipeline::driver::Driver;
-use crate::terminal::{complain, say, say_json};
+use crate::sys::env::Env;
+use crate::sys::terminal::{complain, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use super::{Exit, target};
-use crate::env::Env;
+use super::target;
+use crate::base::exit::Exit;
 use crate::pipeline::patterns::{self, Pattern};
-use crate::terminal::{one_line, say, say_json};
+use crate::sys::env::Env;
+use crate::sys::terminal::{one_line, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::Exit;
 use super::target::{self, Workspace};
-use crate::env::Env;
+use crate::base::exit::Exit;
 use crate::ledger::{Entry, Journal, RunChange};
+use crate::sys::env::Env;
 
 pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::Exit;
 use super::target::{self, Workspace};
-use crate::env::Env;
-use crate::pipeline::driver::Driver;
+use crate::base::exit::Exit;
+use crate::driver::Driver;
 use crate::pipeline::tasks::TaskId;
-use crate::terminal::{say, say_json};
+use crate::sys::env::Env;
+use crate::sys::terminal::{say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {

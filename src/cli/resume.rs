@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
-use super::Exit;
 use super::target::{self, Workspace};
-use crate::env::Env;
+use crate::base::exit::Exit;
+use crate::driver::Driver;
 use crate::ledger::{Entry, Journal, RunChange};
-use crate::pipeline::driver::Driver;
 use crate::pipeline::halt::Halt;
 use crate::pipeline::run::{Owner, Run};
 use crate::project::Project;
-use crate::terminal::warn;
+use crate::sys::env::Env;
+use crate::sys::terminal::warn;
 
 pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;

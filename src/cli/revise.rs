@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
+use super::resume;
 use super::target::{self, Workspace};
-use super::{Exit, resume};
-use crate::env::Env;
-use crate::pipeline::driver::Driver;
+use crate::base::exit::Exit;
+use crate::driver::Driver;
+use crate::sys::env::Env;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,20 +5,22 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Exit, target};
-use crate::env::Env;
-use crate::files;
+use super::target;
+use crate::base::exit::Exit;
+use crate::delivery;
+use crate::delivery::branch::Base;
+use crate::driver::Driver;
+use crate::driver::create::{NewRun, Started};
 use crate::gate::Colour;
 use crate::ledger::{Entry, Journal, RunChange};
-use crate::pipeline::create::{NewRun, Started};
 use crate::pipeline::definition::{BUILTIN, Effort, Pipeline};
-use crate::pipeline::delivery::{self, branch::Base};
-use crate::pipeline::driver::Driver;
 use crate::pipeline::request::Request;
 use crate::pipeline::spec::{self, Spec};
 use crate::pipeline::state_guards::{Refusal, StateGuard};
 use crate::project::Project;
-use crate::terminal::{say, say_json, warn};
+use crate::sys::env::Env;
+use crate::sys::files;
+use crate::sys::terminal::{say, say_json, warn};
 
 const MOST_PROBLEMS: usize = 20;
 /// The JSON is read by a model, and untracked files can be countless.

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Exit, target};
-use crate::env::Env;
+use super::target;
+use crate::base::exit::Exit;
+use crate::driver::Driver;
 use crate::pipeline::discovery;
-use crate::pipeline::driver::Driver;
 use crate::pipeline::engine::{TaskField, Usage};
 use crate::pipeline::tasks::{ImplStatus, ReviewStatus, TaskId, Tasks};
-use crate::terminal::say;
+use crate::sys::env::Env;
+use crate::sys::terminal::say;
 
 #[derive(clap::Subcommand)]
 pub enum Step {

@@ -3,17 +3,18 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Exit;
 use super::chart::Chart;
 use super::target::{self, Workspace};
-use crate::env::Env;
-use crate::ledger::{Journal, Ledger, SessionId};
+use crate::base::exit::Exit;
+use crate::base::ids::SessionId;
+use crate::ledger::{Journal, Ledger};
 use crate::pipeline::discovery::{self, Cache, Runs};
 use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
 use crate::project::Project;
 use crate::rules::{self, RuleId, Scope};
-use crate::terminal::{one_line, say, say_json, warn};
+use crate::sys::env::Env;
+use crate::sys::terminal::{one_line, say, say_json, warn};
 
 #[derive(clap::Args)]
 pub struct Args {

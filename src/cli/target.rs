@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::env::Env;
+use crate::driver::Driver;
 use crate::ledger::log::{self, Outcome, Record};
 use crate::pipeline::discovery;
-use crate::pipeline::driver::Driver;
 use crate::pipeline::run::Run;
 use crate::project::Project;
-use crate::terminal::{say, warn};
+use crate::sys::env::Env;
+use crate::sys::terminal::{say, warn};
 
 #[derive(clap::Args)]
 pub struct Workspace {

@@ -5,15 +5,15 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Exit;
 use super::init::Choice;
+use crate::base::exit::Exit;
+use crate::claude::settings::skill::{self, Found};
+use crate::claude::settings::{self, Installation, Scope, exclusion, merge, permissions};
 use crate::config;
-use crate::env::Env;
 use crate::gate::suggestion;
 use crate::project::Project;
-use crate::settings::skill::{self, Found};
-use crate::settings::{self, Installation, Scope, exclusion, merge, permissions};
-use crate::terminal::say;
+use crate::sys::env::Env;
+use crate::sys::terminal::say;
 
 #[derive(clap::Args)]
 pub struct Args {

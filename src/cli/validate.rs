@@ -6,17 +6,17 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Exit;
 use super::target::{self, Workspace};
+use crate::base::exit::Exit;
 use crate::config::Limits;
-use crate::env::Env;
 use crate::pipeline::artifact::{self, Check};
 use crate::pipeline::definition::{BUILTIN, Phase, Pipeline};
 use crate::pipeline::discovery;
 use crate::pipeline::findings::Severity;
 use crate::pipeline::run::Run;
 use crate::project::Project;
-use crate::terminal::{complain, one_line, say, say_json, warn};
+use crate::sys::env::Env;
+use crate::sys::terminal::{complain, one_line, say, say_json, warn};
 
 #[derive(clap::Args)]
 pub struct Args {

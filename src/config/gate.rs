@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 use toml::de::DeTable;
 
 use super::{Config, Source};
-use crate::text::{self, quoted};
+use crate::formats::text::{self, quoted};
 
 const USUAL_TESTS: &str = "**/{tests,test,__tests__,spec,testdata}/** **/*.{test,spec}.* **/*_{test,spec}.* \
     **/{test_*,conftest,tests}.py **/*{Test,Tests}.{java,kt,cs,swift,php}";

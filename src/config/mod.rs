@@ -11,9 +11,9 @@ pub use limits::{Limit, Limits, Source};
 pub use parse::{Problem, ProblemKind};
 use serde::{Deserialize, Serialize};
 
-use crate::env::Env;
-use crate::files;
 use crate::rules::RuleId;
+use crate::sys::env::Env;
+use crate::sys::files;
 
 /// Relative to the project's root.
 pub const PROJECT_FILE: &str = ".claude/hookgate.toml";

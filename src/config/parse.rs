@@ -6,8 +6,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::{Config, GateConfig, Limit, Mode, QualityGate, Source};
+use crate::base::words;
+use crate::formats::text;
 use crate::rules::{self, RuleId};
-use crate::{text, words};
 
 const TOP_KEYS: &str = "specs_dir protected_branches commit_message enforce rules guards gate lint";
 const MOST_BYTES: u64 = 1 << 20;
@@ -62,7 +63,7 @@ fn parse(text: &str) -> Result<DeTable<'_>, Problem> {
         span,
         message: format!("{cause}, so this config is ignored"),
     };
-    crate::files::check_size(text.len() as u64, MOST_BYTES)
+    crate::sys::files::check_size(text.len() as u64, MOST_BYTES)
         .map_err(|error| ignored(0..0, error.to_string()))?;
     let document = DeTable::parse(text).map_err(|error| {
         ignored(error.span().unwrap_or(0..0), format!("not valid TOML ({})", error.message().trim()))

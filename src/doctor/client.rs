@@ -2,10 +2,10 @@
 
 use super::settings::Settings;
 use super::{Chart, Check};
-use crate::env::Env;
-use crate::hook::protocol::{HOOKLESS_MODES, OLDEST_CLIENT_VERSION};
-use crate::process::Process;
+use crate::claude::protocol::{HOOKLESS_MODES, OLDEST_CLIENT_VERSION};
 use crate::project::Project;
+use crate::sys::env::Env;
+use crate::sys::process::Process;
 
 const CLIENT: &str = "claude";
 /// The oldest version that is known to load the main checkout's private settings in a linked work tree.

@@ -6,12 +6,13 @@ use std::rc::Rc;
 
 use super::forge::{self, ForgeHook};
 use super::{Chart, Check, client};
-use crate::env::Env;
-use crate::hook::protocol::{Event, Matched};
+use crate::claude::host;
+use crate::claude::protocol::{Event, Matched};
+use crate::claude::settings::{self, Installation, Scope, command_line, merge, wiring};
+use crate::formats::tree::Node;
 use crate::lint::{self, Finding, Handler, Harm, HookConfig, Kind, Matcher, Place, Source};
-use crate::project::{Project, search};
-use crate::settings::{self, Installation, Scope, command_line, merge, wiring};
-use crate::tree::Node;
+use crate::project::Project;
+use crate::sys::env::Env;
 
 /// A file that loads.
 pub struct SettingsFile {
@@ -71,7 +72,9 @@ pub fn load_all(
     files.extend(loader.load_tops_private_file());
     files.extend(loader.load_main_checkouts_private_file(client_version));
     loader.scope = None;
-    files.extend(managed_paths(&env.managed_settings_dir()).iter().filter_map(|path| loader.load(path)));
+    files.extend(
+        managed_paths(&host::managed_settings_folder(env)).iter().filter_map(|path| loader.load(path)),
+    );
     files
 }
 
@@ -125,7 +128,7 @@ impl Loader<'_> {
         if *top == self.project.start {
             return None;
         }
-        let [_, private] = search::settings_files(top);
+        let private = top.join(host::PRIVATE_SETTINGS);
         self.load(&private).map(SettingsFile::without_own_hooks)
     }
 
@@ -134,7 +137,7 @@ impl Loader<'_> {
         let repo = self.project.root.repo.as_ref()?;
         // A bare repository has no main checkout.
         let is_linked = repo.git_dir != repo.common_dir && repo.common_dir.ends_with(".git");
-        let [_, private] = search::settings_files(repo.common_dir.parent().filter(|_| is_linked)?);
+        let private = repo.common_dir.parent().filter(|_| is_linked)?.join(host::PRIVATE_SETTINGS);
         let file = self.load(&private)?;
         let is_relied_on =
             repo.work_tree == self.project.start && client::reads_main_checkout(client_version);

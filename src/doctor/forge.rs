@@ -2,8 +2,8 @@
 
 use super::settings::Settings;
 use super::{Chart, Check, plugins};
-use crate::env::Env;
 use crate::lint::{Handler, HookConfig};
+use crate::sys::env::Env;
 
 const PLUGIN: &str = "claude-forge";
 const SCRIPTS: &str = "pre-tool-hook.sh post-agent-hook.sh post-bash-hook.sh stop-hook.sh";

@@ -1,8 +1,8 @@
 //! Whether git works in the project. Without it, gates and guards cannot see what has changed.
 
 use super::{Chart, Check};
+use crate::base::quoting::shell_word;
 use crate::project::Project;
-use crate::words::shell_word;
 
 pub fn check(project: &Project, chart: &mut Chart) {
     let Some(repo) = &project.root.repo else {

@@ -15,8 +15,8 @@ mod wiring;
 use serde::Serialize;
 
 use self::settings::Settings;
-use crate::env::Env;
 use crate::project::Project;
+use crate::sys::env::Env;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -6,11 +6,12 @@ use serde_json::Value;
 
 use super::settings::Settings;
 use super::{Chart, Check};
+use crate::claude::host;
+use crate::claude::settings::merge;
+use crate::claude::settings::wiring::{self, PROGRAM};
 use crate::config::GateConfig;
-use crate::env::Env;
-use crate::files;
-use crate::settings::merge;
-use crate::settings::wiring::{self, PROGRAM};
+use crate::sys::env::Env;
+use crate::sys::files;
 
 pub fn check(settings: &Settings, env: &Env, chart: &mut Chart) {
     if !settings.has_plugin(PROGRAM) {
@@ -41,6 +42,6 @@ pub fn hooks_of_copies(plugin: &str, env: &Env) -> Vec<String> {
 }
 
 fn installed(env: &Env) -> Option<Value> {
-    let text = files::read_text(&env.claude_dir()?.join("plugins/installed_plugins.json")).ok()?;
-    crate::json::parse(&text).ok()
+    let text = files::read_text(&host::user_folder(env)?.join("plugins/installed_plugins.json")).ok()?;
+    crate::formats::json::parse(&text).ok()
 }

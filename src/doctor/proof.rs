@@ -8,11 +8,11 @@ use serde_json::json;
 use super::files::{OwnHook, with_variable};
 use super::settings::Settings;
 use super::{Chart, Check};
+use crate::claude::settings::wiring::PROGRAM;
 use crate::config::PROJECT_FILE;
-use crate::files;
-use crate::process::{Ending, Process};
 use crate::project::Project;
-use crate::settings::wiring::PROGRAM;
+use crate::sys::files;
+use crate::sys::process::{Ending, Process};
 
 const PROJECT_DIR: &str = "CLAUDE_PROJECT_DIR";
 /// Holds the real project's folder while `CLAUDE_PROJECT_DIR` names the scratch one.
@@ -98,6 +98,6 @@ fn outcome(ending: Ending, said: &str) -> String {
     };
     match said {
         "" => format!("{ended} and said nothing"),
-        _ => format!("{ended} and said \"{}\"", crate::words::clipped(said, 200)),
+        _ => format!("{ended} and said \"{}\"", crate::base::words::clipped(said, 200)),
     }
 }

@@ -1,14 +1,14 @@
 //! hookgate's own files: the config, the ledger and the runs.
 
 use super::{Chart, Check};
+use crate::base::quoting::shell_word;
 use crate::config::Mode;
-use crate::env::Env;
 use crate::ledger::{Journal, Ledger};
 use crate::pipeline::discovery::{Cache, Runs};
 use crate::pipeline::run::Run;
 use crate::project::Project;
 use crate::rules;
-use crate::words::shell_word;
+use crate::sys::env::Env;
 
 pub fn check(project: &Project, env: &Env, chart: &mut Chart) {
     for trouble in &project.troubles {

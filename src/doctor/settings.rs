@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::files::{OwnHook, SettingsFile};
 use super::{Chart, Check};
-use crate::settings::wiring::PROGRAM;
-use crate::tree::{Node, Value};
+use crate::claude::settings::wiring::PROGRAM;
+use crate::formats::tree::{Node, Value};
 
 pub struct Settings {
     /// Those whose hooks run.

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::{Chart, Check};
 use crate::config::PROJECT_FILE;
-use crate::env::Env;
 use crate::git::{self, Repository};
 use crate::lint::discovery;
 use crate::project::{Project, search};
-use crate::{files, paths};
+use crate::sys::env::Env;
+use crate::sys::{files, paths};
 
 const FILE_NAME: &str = "hookgate.toml";
 /// A config under one of these is a sample, or somebody else's.
@@ -34,7 +34,7 @@ fn report_below(file: &Path, project: &Project, chart: &mut Chart) {
             move_it,
         );
     };
-    if search::has_hooks(package) {
+    if search::has_hooks(package, &crate::claude::ClaudeCode) {
         let message = format!("{name} applies only to sessions that start in {}", project.shown(package));
         chart.note(Check::Config, message, format!("for it to apply here, {move_it}"));
     } else {

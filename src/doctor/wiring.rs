@@ -6,13 +6,13 @@ use std::path::Path;
 use super::files::{OwnHook, with_variable};
 use super::settings::Settings;
 use super::{Chart, Check};
-use crate::env::Env;
+use crate::base::words::some_of;
+use crate::claude::settings::Scope;
+use crate::claude::settings::command_line::Job;
+use crate::claude::settings::wiring::{self, PROGRAM, Wire};
 use crate::lint::Matcher;
 use crate::project::Project;
-use crate::settings::Scope;
-use crate::settings::command_line::Job;
-use crate::settings::wiring::{self, PROGRAM, Wire};
-use crate::words::some_of;
+use crate::sys::env::Env;
 
 /// One tool for each kind of call that a rule looks at.
 const SAMPLE_TOOLS: &str = "Bash Edit Write Agent";
@@ -147,5 +147,5 @@ fn resolves(program: &str, project: &Project, env: &Env) -> bool {
     let path = with_variable(program, "CLAUDE_PROJECT_DIR", &root.to_string_lossy());
     let path = with_variable(&path, "HOME", &home.to_string_lossy());
     let path = path.strip_prefix("~/").map_or_else(|| root.join(&path), |rest| home.join(rest));
-    crate::files::is_executable(&path)
+    crate::sys::files::is_executable(&path)
 }

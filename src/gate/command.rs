@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{excerpt, test_count};
-use crate::files;
-use crate::process::{Ending, Process};
+use crate::sys::files;
+use crate::sys::process::{Ending, Process};
 
 /// Of longer output, the log keeps this much of the start and at least this much of the end.
 const KEPT_BYTES: usize = 4 << 20;

@@ -1,6 +1,6 @@
 //! The part of a command's output that shows why it failed.
 
-use crate::words::clipped;
+use crate::base::words::clipped;
 
 /// With the rest of a gate's message, this stays within 8,000 characters.
 const MOST_BYTES: usize = 6000;

@@ -4,23 +4,21 @@
 //! ctime, so restoring an mtime fools nothing.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::fs::File;
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Result, anyhow};
-use rustix::fs::{AtFlags, FileType, Stat};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
 use super::hash_cache::HashCache;
+use crate::base::time::Time;
 use crate::git::{Repository, join_paths, stdout_of};
 use crate::project::Root;
-use crate::time::Time;
-use crate::{env, files};
+use crate::sys::file_info::{FileInfo, OpenFolder};
+use crate::sys::paths;
+use crate::sys::{env, files};
 
 /// Test runs leave these behind even in projects that do not ignore them.
 pub const BY_PRODUCTS: [&str; 2] = ["__pycache__", ".pytest_cache"];
@@ -51,9 +49,9 @@ impl TryFrom<String> for ContentHash {
 impl ContentHash {
     pub fn of_file(path: &Path) -> Option<Self> {
         if let Ok(target) = path.read_link() {
-            return Some(Self(xxh3_128(target.as_os_str().as_bytes())));
+            return Some(Self(xxh3_128(target.as_os_str().as_encoded_bytes())));
         }
-        let (mut file, _) = files::open(path, rustix::fs::OFlags::RDONLY).ok()?;
+        let (mut file, _) = files::open(path).ok()?;
         let (mut hasher, mut buffer) = (Xxh3::new(), [0; 1 << 15]);
         loop {
             match file.read(&mut buffer).ok()? {
@@ -87,7 +85,7 @@ struct Entry {
 
 struct Reader<'a> {
     top: &'a Path,
-    folder: File,
+    folder: OpenFolder,
     /// How the names in the folder that is left out begin.
     left_out: Option<PathBuf>,
     cache: HashCache,
@@ -100,7 +98,7 @@ impl Tree {
         let left_out = left_out.and_then(|folder| folder.strip_prefix(top).ok());
         let reader = Reader {
             top,
-            folder: File::open(top)?,
+            folder: OpenFolder::at(top)?,
             left_out: left_out.filter(|inside| *inside != Path::new("")).map(|inside| inside.join("")),
             cache: cache.map(HashCache::read).unwrap_or_default(),
             now: env::now(),
@@ -146,7 +144,7 @@ impl Tree {
     fn visit(&self, top: &Path, visitor: &mut dyn FnMut(&Path, &Entry)) {
         for (name, entry) in self.0.iter().flat_map(|listing| split(&listing.names).zip(&listing.entries)) {
             let Some(entry) = entry else { continue };
-            let path = top.join(OsStr::from_bytes(name));
+            let path = top.join(paths::from_bytes(name));
             visitor(&path, entry);
             if let Some(nested) = &entry.nested {
                 nested.visit(&path, visitor);
@@ -198,29 +196,29 @@ impl Reader<'_> {
         if self.leaves_out(name) {
             return None;
         }
-        let stat = rustix::fs::statat(&self.folder, name, AtFlags::SYMLINK_NOFOLLOW).ok()?;
-        let path = || self.top.join(OsStr::from_bytes(name));
-        if FileType::from_raw_mode(stat.st_mode).is_dir() {
+        let file = self.folder.info(name).ok()?;
+        let path = || self.top.join(paths::from_bytes(name));
+        if file.is_folder() {
             let tree = nested(&path())?;
-            let entry = Entry::new(name, &stat, tree.hash());
+            let entry = Entry::new(name, &file, tree.hash());
             return Some(Entry { nested: Some(Box::new(tree)), ..entry });
         }
-        let key = key_of(name, &stat);
+        let key = key_of(name, &file);
         let cached = self.cache.get(key);
         let content = cached.or_else(|| ContentHash::of_file(&path()))?;
-        let key = files::is_settled(&stat, self.now).then_some(key);
-        Some(Entry { key, was_cached: cached.is_some(), ..Entry::new(name, &stat, content) })
+        let key = file.is_settled(self.now).then_some(key);
+        Some(Entry { key, was_cached: cached.is_some(), ..Entry::new(name, &file, content) })
     }
 
     fn leaves_out(&self, name: &[u8]) -> bool {
-        self.left_out.as_ref().is_some_and(|folder| name.starts_with(folder.as_os_str().as_bytes()))
+        self.left_out.as_ref().is_some_and(|folder| name.starts_with(folder.as_os_str().as_encoded_bytes()))
             || lies_in_any(name, &BY_PRODUCTS)
     }
 }
 
 impl Entry {
-    fn new(name: &[u8], stat: &Stat, content: ContentHash) -> Self {
-        let is_executable = stat.st_mode & 0o100 != 0;
+    fn new(name: &[u8], file: &FileInfo, content: ContentHash) -> Self {
+        let is_executable = file.owner_may_execute();
         let parts = [xxh3_128(name), content.0, is_executable.into()].map(u128::to_le_bytes);
         Self { content, share: xxh3_128(parts.as_flattened()), key: None, was_cached: false, nested: None }
     }
@@ -229,7 +227,8 @@ impl Entry {
 /// Whether all of `paths`, which are resolved, count towards the hash of `root`'s tree.
 pub fn covers(root: &Root, paths: &[PathBuf]) -> bool {
     let is_listed = |top: &Path, unlisted: &[&str], path: &PathBuf| {
-        path.strip_prefix(top).is_ok_and(|inside| !lies_in_any(inside.as_os_str().as_bytes(), unlisted))
+        path.strip_prefix(top)
+            .is_ok_and(|inside| !lies_in_any(inside.as_os_str().as_encoded_bytes(), unlisted))
     };
     match repository_of(root) {
         Some(repo) => {
@@ -251,8 +250,8 @@ fn nested(folder: &Path) -> Option<Tree> {
     Tree::read(&Root { path, repo: Some(repo) }, None, None).ok()
 }
 
-fn key_of(name: &[u8], stat: &Stat) -> u64 {
-    xxh3_64(name) ^ files::stamp(stat).0
+fn key_of(name: &[u8], file: &FileInfo) -> u64 {
+    xxh3_64(name) ^ file.stamp().0
 }
 
 fn split(names: &[u8]) -> impl Iterator<Item = &[u8]> {

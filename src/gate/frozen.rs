@@ -7,10 +7,11 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{ContentHash, Tree};
+use crate::base::quoting::shell_word;
+use crate::formats::json;
 use crate::git::Repository;
 use crate::project::Root;
-use crate::words::shell_word;
-use crate::{files, json, paths};
+use crate::sys::{files, paths};
 
 pub const FROZEN_FILE: &str = "frozen-tests.json";
 /// Holds copies of the tests that red wrote, since git may have none.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::ContentHash;
-use crate::files;
+use crate::sys::files;
 
 const KEY_BYTES: usize = 8;
 const RECORD_BYTES: usize = KEY_BYTES + 16;

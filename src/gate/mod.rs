@@ -22,8 +22,8 @@ use self::frozen::FrozenTests;
 pub use self::outcome::{Fault, Outcome};
 use self::results::Results;
 use self::runner::Runner;
+use crate::base::digest::Digest;
 use crate::config::Config;
-use crate::digest::Digest;
 use crate::project::{Project, Root};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

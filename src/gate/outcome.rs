@@ -3,9 +3,8 @@
 use super::Colour;
 use super::command::CommandResult;
 use super::frozen::ChangedTest;
-use crate::ledger::log;
-use crate::process::Ending;
-use crate::words::{clipped, some_of};
+use crate::base::words::{clipped, some_of};
+use crate::sys::process::Ending;
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -52,12 +51,6 @@ pub fn not_red(mut results: Vec<CommandResult>) -> Option<Fault> {
         Some(Fault::NoTests(last))
     } else {
         last.passed().then_some(Fault::Passed(last))
-    }
-}
-
-impl Outcome {
-    pub fn for_log(&self) -> log::Outcome {
-        if self.fault.is_none() { log::Outcome::Passed } else { log::Outcome::Failed }
     }
 }
 

@@ -5,13 +5,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
 use super::ContentHash;
 use super::command::CommandResult;
-use crate::digest::Digest;
-use crate::files;
+use crate::base::digest::Digest;
+use crate::sys::files;
 
 const FILE: &str = "results.json";
 /// Stored failures stand only while this file exists, so a hook can void them without the lock.
@@ -48,7 +47,7 @@ impl Results {
     /// `None` if another gate holds the lock for longer than `patience`.
     pub fn lock(folder: Option<&Path>, patience: Duration) -> Option<Self> {
         let Some(folder) = folder else { return Some(Self::default()) };
-        let Ok((lock, _)) = files::open_record(&folder.join("lock"), OFlags::WRONLY) else {
+        let Ok((lock, _)) = files::open_record(&folder.join("lock")) else {
             return Some(Self::read_only(folder));
         };
         let stays_held = |patience| {
@@ -86,7 +85,7 @@ impl Results {
         self.drop_void_failures();
         if let Some(folder) = &self.folder {
             self.save(folder);
-            files::open_record(&folder.join(FAILURES_STAND), OFlags::WRONLY).ok();
+            files::open_record(&folder.join(FAILURES_STAND)).ok();
         }
     }
 

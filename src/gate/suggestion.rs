@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::files;
+use crate::sys::files;
 
 /// A file, a text that it must hold, and the command. The first row that fits wins.
 const CLUES: &str = "\

@@ -1,9 +1,7 @@
 //! Committing some files, and nothing else that the user has staged.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::fs::File;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -11,7 +9,8 @@ use anyhow::{Context, Result};
 use super::index::Selection;
 use super::set_aside::UsersEdits;
 use super::{Repository, paths_from, split_paths, stdout_of};
-use crate::process::{Interrupted, Process, Refused};
+use crate::sys::paths;
+use crate::sys::process::{Interrupted, Process, Refused};
 
 #[derive(Default)]
 pub struct Changes {
@@ -41,9 +40,11 @@ impl<'a> Draft<'a> {
         let status = stdout_of(status.env("GIT_LITERAL_PATHSPECS", "1").args(files))?;
         let mut changes = Changes::default();
         for entry in split_paths(&status) {
-            let Some((code, path)) = entry.as_os_str().as_bytes().split_at_checked(3) else { continue };
+            let Some((code, path)) = entry.as_os_str().as_encoded_bytes().split_at_checked(3) else {
+                continue;
+            };
             let list = if code == b"!! " { &mut changes.ignored } else { &mut changes.changed };
-            list.push(OsStr::from_bytes(path).into());
+            list.push(paths::from_bytes(path).into());
         }
         Ok(changes)
     }
@@ -87,7 +88,7 @@ impl<'a> Draft<'a> {
     pub fn accepts_message(&self, message: &str) -> Result<bool> {
         let hook =
             self.repo.work_tree.join(self.repo.ask(["rev-parse", "--git-path", "hooks/commit-msg"])?);
-        if !crate::files::is_executable(&hook) {
+        if !crate::sys::files::is_executable(&hook) {
             return Ok(true);
         }
         let file = self.folder.path().join("COMMIT_EDITMSG");

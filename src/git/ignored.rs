@@ -1,12 +1,11 @@
 //! What git ignores in a work tree, found without entering the folders that it ignores.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::{Repository, split_paths, stdout_of};
+use crate::sys::paths;
 
 /// What a work tree holds that is in no commit. The paths are relative to it.
 #[derive(Default)]
@@ -23,9 +22,11 @@ impl Repository {
         let status = stdout_of(git.args(["--untracked-files=all", "--ignored=matching"]))?;
         let mut found = Uncommitted::default();
         for entry in split_paths(&status) {
-            let Some((code, path)) = entry.as_os_str().as_bytes().split_at_checked(3) else { continue };
+            let Some((code, path)) = entry.as_os_str().as_encoded_bytes().split_at_checked(3) else {
+                continue;
+            };
             let list = if code == b"!! " { &mut found.ignored } else { &mut found.dirty };
-            list.push(OsStr::from_bytes(path).into());
+            list.push(paths::from_bytes(path).into());
         }
         Ok(found)
     }

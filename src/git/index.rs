@@ -2,16 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use rustix::fs::OFlags;
 
 use super::{Repository, join_paths, paths_from, stdout_of};
-use crate::files;
-use crate::process::{Process, Refused};
+use crate::sys::files;
+use crate::sys::process::{Process, Refused};
 
 /// Held by the git process that commits or pushes, which may outlive hookgate.
 const LOCK_FILE: &str = "git.lock";
@@ -62,8 +60,8 @@ impl Repository {
 
     pub(super) fn lock_for_writing(&self) -> Result<File> {
         let path = self.private_folder().join(LOCK_FILE);
-        let (lock, _) = files::open_record(&path, OFlags::RDWR)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        let (lock, _) =
+            files::open_record(&path).with_context(|| format!("cannot write {}", path.display()))?;
         files::lock_within(&lock, EARLIER_GIT_PATIENCE)
             .context("an earlier commit or push is still running")?;
         Ok(lock)
@@ -86,7 +84,7 @@ impl Repository {
     }
 
     fn index_entries<'a>(&self, files: impl Iterator<Item = &'a PathBuf>) -> Result<IndexEntries> {
-        let names: BTreeSet<&[u8]> = files.map(|file| file.as_os_str().as_bytes()).collect();
+        let names: BTreeSet<&[u8]> = files.map(|file| file.as_os_str().as_encoded_bytes()).collect();
         // Mode 0 removes an entry. The id beside it is not used, but must be well formed.
         let any_id = self.ask(["hash-object", "--stdin"])?;
         let mut entries = Vec::new();

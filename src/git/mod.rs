@@ -11,7 +11,6 @@ mod set_aside;
 mod status;
 
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -21,8 +20,8 @@ pub use self::ignored::Uncommitted;
 pub use self::names::alias;
 pub use self::push::{ForceRefused, PushTarget, Sent};
 pub use self::status::{ChangeKind, WorkTreeStatus};
-use crate::process::{Ending, Process};
-use crate::{files, paths};
+use crate::sys::process::{Ending, Process};
+use crate::sys::{files, paths};
 
 /// What a reftable repository keeps in its HEAD file, for older programs to trip over.
 const REFTABLE_HEAD: &str = ".invalid";
@@ -139,13 +138,13 @@ fn paths_from(git: Process) -> Result<Vec<PathBuf>> {
 
 /// The input for a git command that was given `-z`; the inverse of [`split_paths`].
 pub fn join_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
-    paths.into_iter().flat_map(|path| [path.as_ref().as_os_str().as_bytes(), b"\0"].concat()).collect()
+    paths
+        .into_iter()
+        .flat_map(|path| [path.as_ref().as_os_str().as_encoded_bytes(), b"\0"].concat())
+        .collect()
 }
 
 /// The paths in the output of a git command that was given `-z`.
 pub fn split_paths(output: &[u8]) -> impl Iterator<Item = &Path> {
-    output
-        .split(|&byte| byte == 0)
-        .filter(|path| !path.is_empty())
-        .map(|path| Path::new(OsStr::from_bytes(path)))
+    output.split(|&byte| byte == 0).filter(|path| !path.is_empty()).map(paths::from_bytes)
 }

@@ -1,12 +1,11 @@
 //! What the names in a git command stand for: aliases, refs, earlier branches and pathspecs.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use super::{Repository, split_paths, stdout_of};
-use crate::process::Process;
-use crate::{files, paths};
+use crate::sys::process::Process;
+use crate::sys::{files, paths};
 
 /// The definition of an alias, as git would find it in `folder`.
 pub fn alias(folder: &Path, name: &str) -> Option<String> {
@@ -98,12 +97,12 @@ fn without_dots(path: &Path) -> PathBuf {
 /// A file's name, which git puts in quotes with C's escapes if it has unusual characters.
 fn unquoted(name: &[u8]) -> OsString {
     let Some(mut rest) = name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")) else {
-        return OsString::from_vec(name.to_vec());
+        return paths::from_bytes(name).into();
     };
     let mut plain = Vec::new();
     loop {
         let (byte, length) = match *rest {
-            [] => return OsString::from_vec(plain),
+            [] => return paths::from_bytes(&plain).into(),
             [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ..] => {
                 ((high - b'0') * 64 + (middle - b'0') * 8 + (low - b'0'), 4)
             }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::Repository;
-use crate::process::Refused;
+use crate::sys::process::Refused;
 
 /// For the remote to list its refs. No hook of the user's runs meanwhile.
 const LISTING_PATIENCE: Duration = Duration::from_secs(60);

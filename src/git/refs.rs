@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{MOST_PACKED_BYTES, Repository, stdout_of};
-use crate::files;
+use crate::sys::files;
 
 /// Commit ids by the full name of their ref.
 pub type Refs = BTreeMap<String, String>;
@@ -105,7 +105,7 @@ impl Repository {
         let records = std::fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
         let root_of = |record: PathBuf| {
             let dot_git = files::read_text(&record.join("gitdir")).ok()?;
-            Some(crate::paths::resolve(&record, Path::new(dot_git.trim()).parent()?))
+            Some(crate::sys::paths::resolve(&record, Path::new(dot_git.trim()).parent()?))
         };
         records.filter_map(|record| root_of(record.path())).collect()
     }

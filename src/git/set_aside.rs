@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{Repository, paths_from};
-use crate::files;
+use crate::sys::files;
 
 /// The copies are held in memory. Past this, a hook's own patch file is the only way back.
 const MOST_BYTES: u64 = 64 << 20;

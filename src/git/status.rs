@@ -1,17 +1,15 @@
 //! What has changed in a work tree, and how its HEAD has moved.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::io::{Read, Seek, SeekFrom};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use rustix::fs::OFlags;
 
 use super::{Repository, paths_from, split_paths, stdout_of};
-use crate::files;
+use crate::sys::files;
+use crate::sys::paths;
 
 /// For listing a work tree outside a hook, where a slow answer is better than none.
 const STATUS_PATIENCE: Duration = Duration::from_secs(600);
@@ -40,8 +38,10 @@ impl Repository {
         let listing = stdout_of(self.git(["status"]).args(options).timeout(STATUS_PATIENCE))?;
         let mut status = WorkTreeStatus::default();
         for entry in split_paths(&listing) {
-            let Some((code, path)) = entry.as_os_str().as_bytes().split_at_checked(3) else { continue };
-            let path = PathBuf::from(OsStr::from_bytes(path.strip_suffix(b"/").unwrap_or(path)));
+            let Some((code, path)) = entry.as_os_str().as_encoded_bytes().split_at_checked(3) else {
+                continue;
+            };
+            let path = PathBuf::from(paths::from_bytes(path.strip_suffix(b"/").unwrap_or(path)));
             let kind = match code {
                 b"!! " => {
                     status.ignored.push(path);
@@ -113,8 +113,8 @@ impl Repository {
     pub fn dirty_files(&self) -> Result<Vec<PathBuf>> {
         let status =
             stdout_of(self.git(["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"]))?;
-        let paths = split_paths(&status).filter_map(|entry| entry.as_os_str().as_bytes().get(3..));
-        Ok(paths.map(|path| OsStr::from_bytes(path).into()).collect())
+        let paths = split_paths(&status).filter_map(|entry| entry.as_os_str().as_encoded_bytes().get(3..));
+        Ok(paths.map(|path| paths::from_bytes(path).into()).collect())
     }
 
     /// The files that differ between two commits.
@@ -129,7 +129,7 @@ impl Repository {
 
     /// The messages that HEAD's reflog has gained since `mark`.
     pub fn reflog_since(&self, mark: u64) -> Result<Vec<String>> {
-        let (mut log, _) = files::open(&self.git_dir.join("logs/HEAD"), OFlags::RDONLY)?;
+        let (mut log, _) = files::open(&self.git_dir.join("logs/HEAD"))?;
         let mut added = Vec::new();
         log.seek(SeekFrom::Start(mark))?;
         log.take(files::MAX_FILE_BYTES).read_to_end(&mut added)?;

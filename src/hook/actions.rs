@@ -1,13 +1,13 @@
 //! The work that rules ask for but cannot do themselves.
 
 use super::{Inquiry, losses, watch};
-use crate::env::Env;
+use crate::delivery::{Activity, Delivery, NO_REPOSITORY};
 use crate::gate::frozen::FrozenTests;
-use crate::pipeline::delivery::{Activity, Delivery, NO_REPOSITORY};
 use crate::pipeline::halt::{Halt, Reason};
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
 use crate::rules::{Action, Decision, Facts, Level, RuleId};
+use crate::sys::env::Env;
 
 pub fn perform(inquiry: &Inquiry, decision: &mut Decision, env: &Env) {
     let facts = &inquiry.facts;

@@ -3,42 +3,44 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::bounds::MOST_ITEMS;
-use super::payload::Payload;
 use super::scratch::{self, Scratch};
-use super::tool_input::WholeInput;
-use super::{Hook, gating, losses, own_files, watch};
-use crate::env::Env;
+use super::{Arguments, Request};
+use super::{gating, losses, own_files, watch};
+use crate::base::ids::RunId;
 use crate::ledger::{Journal, Ledger};
-use crate::paths;
 use crate::pipeline::discovery::{self, Cache, Runs};
-use crate::pipeline::run::{self, RunId, STATE_FILE};
+use crate::pipeline::run::{self, STATE_FILE};
 use crate::pipeline::state::State;
 use crate::project::Project;
-use crate::rules::event::{Event, Tool};
+use crate::rules::event::{Event, MOST_ITEMS, Tool};
 use crate::rules::{Case, Facts, Step, changes, edited_files, read_only, self_protection, steps};
 use crate::shell::{self, Effect, Write, WriteKind};
+use crate::sys::env::Env;
+use crate::sys::paths;
 
 /// One hook call, with all that is needed to judge it.
 pub struct Inquiry {
     pub facts: Facts,
-    /// As Claude Code spells it.
-    pub event_name: String,
     /// `None` if the ledger cannot be used.
     pub(super) journal: Option<Journal>,
     blank_ledger: Ledger,
 }
 
 impl Inquiry {
-    pub fn of_payload(text: &str, hook: Hook, dry_run: bool, env: &Env) -> Result<Self> {
-        const UNUSABLE: &str = "the payload on stdin cannot be used";
-        let payload = Payload::parse(text).context(UNUSABLE)?;
-        let event_name = payload.event_name(hook).context(UNUSABLE)?.to_owned();
-        let (session, agent, cwd) = (payload.session(), payload.agent_id.clone(), payload.cwd());
-        let was_sent_back = payload.stop_hook_active == Some(true);
-        let event = payload.into_event(hook).context(UNUSABLE)?;
+    pub fn of(request: Request, env: &Env) -> Result<Self> {
+        let Request {
+            event,
+            session,
+            agent,
+            cwd,
+            was_sent_back,
+            is_heard,
+            interrupt_ends_all,
+            dry_run,
+            arguments,
+        } = request;
         let manual = dry_run || session.is_none();
 
         let mut project = Project::locate(env, cwd.as_deref())?;
@@ -58,8 +60,10 @@ impl Inquiry {
             event,
             session,
             agent,
-            client: env.client(),
-            is_embedded: env.is_client_embedded(),
+            client: env.client,
+            client_process: env.client.process_id(env),
+            is_heard,
+            interrupt_ends_all,
             manual,
             recording: !manual && journal.is_some(),
             project,
@@ -79,9 +83,9 @@ impl Inquiry {
             gate_invocations: Vec::new(),
             troubles,
         };
-        let mut inquiry = Self { facts, event_name, journal, blank_ledger: Ledger::default() };
+        let mut inquiry = Self { facts, journal, blank_ledger: Ledger::default() };
         inquiry.account_for_attachments();
-        inquiry.examine_call(text, env);
+        inquiry.examine_call(&*arguments, env);
         Ok(inquiry)
     }
 
@@ -114,7 +118,7 @@ impl Inquiry {
         }
     }
 
-    fn examine_call(&mut self, payload: &str, env: &Env) {
+    fn examine_call(&mut self, arguments: &dyn Arguments, env: &Env) {
         let Some(call) = self.facts.event.call() else { return };
         if self.needs_effects(&call.tool) {
             self.facts.effects = effects_of(&call.tool, &self.facts.project.cwd, env);
@@ -126,10 +130,10 @@ impl Inquiry {
             }
         }
         if self.follows_failures() {
-            self.facts.call_digest = WholeInput::of(payload).map(WholeInput::digest);
+            self.facts.call_digest = arguments.digest();
         }
         if self.facts.event.upcoming().is_some() && self_protection::is_on(&self.case()) {
-            self.facts.own_files_hit = own_files::hit(&self.facts, env, payload);
+            self.facts.own_files_hit = own_files::hit(&self.facts, env, arguments);
             match gating::frozen_hit(&self.case()) {
                 Ok(hit) => self.facts.frozen_hit = hit,
                 Err(error) => self.facts.troubles.push(format!("{error:#}; no test is frozen")),

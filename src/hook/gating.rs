@@ -3,14 +3,15 @@
 use anyhow::Result;
 
 use super::Inquiry;
-use crate::env::Env;
+use crate::base::ids::RunId;
 use crate::gate::frozen::FrozenTests;
 use crate::gate::{Colour, ContentHash, Gate, Outcome};
 use crate::ledger::log::{self, Record};
-use crate::pipeline::run::{Run, RunId};
+use crate::pipeline::run::Run;
 use crate::rules::event::{Event, Tool};
 use crate::rules::{Case, Facts, RuleId, changes, gate, gate_command};
 use crate::shell::{self, Effect, Invocation};
+use crate::sys::env::Env;
 
 /// The slow part of a hook call, which `explain` leaves out.
 pub fn run_due(inquiry: &mut Inquiry, env: &Env) {
@@ -58,7 +59,7 @@ fn may_repair(facts: &Facts, gate: &Gate, env: &Env) -> bool {
             !(effects.iter().all(is_in_plain_sight) && gate.accounts_for(written))
         }
         Tool::Question => true,
-        Tool::Other => call.name.starts_with("mcp__"),
+        Tool::External => true,
         _ => false,
     }
 }
@@ -79,7 +80,7 @@ fn run(gate: &Gate, due: &gate::Due, facts: &Facts) -> Result<Option<Outcome>> {
     note(due, facts, log::Outcome::Running, &[]);
     let outcome = gate.run_on(tree, due.colour)?;
     let metrics = [("duration_ms", outcome.duration_ms), ("reused", outcome.reused.into())];
-    note(due, facts, outcome.for_log(), &metrics);
+    note(due, facts, log::Outcome::of_check(outcome.fault.is_none()), &metrics);
     Ok(Some(outcome))
 }
 
@@ -91,7 +92,7 @@ fn note(due: &gate::Due, facts: &Facts, outcome: log::Outcome, metrics: &[(&str,
         session: facts.session.clone(),
         run: due.run.map(|run| run.id.clone()),
         metrics: metrics.iter().map(|(name, value)| ((*name).to_owned(), *value)).collect(),
-        ..Record::new(crate::env::now(), RuleId::Gate.name(), outcome, due.colour.to_string())
+        ..Record::new(crate::sys::env::now(), RuleId::Gate.name(), outcome, due.colour.to_string())
     };
     log::append(&facts.project, &[record]).ok();
 }

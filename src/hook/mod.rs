@@ -1,122 +1,27 @@
-//! The hook path: payload, facts, rules, reply. Only its two ends do I/O.
+//! The hook path between a client's payload and its reply: facts, rules, records and actions.
 
 mod actions;
-mod bounds;
 mod gather;
 mod gating;
 mod losses;
 mod own_files;
-pub mod payload;
-pub mod protocol;
-mod reply;
-mod response;
+mod request;
 mod scratch;
 mod settle;
-mod tool_input;
 mod watch;
 
-use std::io::{IsTerminal, Read};
-use std::panic::{self, AssertUnwindSafe};
+use anyhow::Result;
 
-use anyhow::{Context, Result};
-
-use self::bounds::MAX_PAYLOAD_BYTES;
 pub use self::gather::Inquiry;
-use self::reply::Reply;
-use crate::cli::Exit;
-use crate::env::Env;
-use crate::{files, json, text};
+pub use self::request::{Arguments, Request};
+use crate::rules::Decision;
+use crate::sys::env::Env;
 
-/// Untouched pages cost nothing, and most payloads then arrive in one read.
-const READ_BUFFER_BYTES: usize = 120 << 10;
-
-/// The subcommand. It names the event only for payloads that do not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hook {
-    PreTool,
-    PostAgent,
-    PostBash,
-    Stop,
-    Any,
-}
-
-impl Hook {
-    /// Whether this is the subcommand to wire to `event`.
-    pub fn is_for(self, event: &str) -> bool {
-        match self {
-            Self::PreTool => event == "PreToolUse",
-            Self::PostAgent => ["SubagentStop", "PostToolUse"].contains(&event),
-            Self::PostBash => event.starts_with("PostToolUse"),
-            Self::Stop => ["Stop", "SubagentStop"].contains(&event),
-            Self::Any => true,
-        }
-    }
-
-    pub fn named(subcommand: &str) -> Option<Self> {
-        Some(match subcommand {
-            "pre-tool" => Self::PreTool,
-            "post-agent" => Self::PostAgent,
-            "post-bash" => Self::PostBash,
-            "stop" => Self::Stop,
-            "hook" => Self::Any,
-            _ => return None,
-        })
-    }
-}
-
-/// Answers the payload on stdin. Whatever goes wrong, the call is allowed and the user is told.
-pub fn run(hook: Hook, dry_run: bool, env: &Env) -> Exit {
-    fail_open(|| answer(&read_payload()?, hook, dry_run, env)).send()
-}
-
-/// For hookgate with no arguments, which is how a client that drops a handler's `args` calls it.
-/// `None` if there is nothing on stdin, as when a person types it.
-pub fn run_if_given_payload(env: &Env) -> Option<Exit> {
-    if std::io::stdin().is_terminal() {
-        return None;
-    }
-    match read_payload() {
-        Ok(payload) if text::is_blank(&payload) => None,
-        payload => Some(fail_open(|| answer(&payload?, Hook::Any, false, env)).send()),
-    }
-}
-
-fn fail_open(answer: impl FnOnce() -> Result<Reply>) -> Reply {
-    match panic::catch_unwind(AssertUnwindSafe(answer)) {
-        Ok(Ok(reply)) => reply,
-        Ok(Err(error)) => Reply::unchecked(&format!("{error:#}")),
-        Err(_) => Reply::unchecked("it hit an internal error, which is a bug in hookgate"),
-    }
-}
-
-fn answer(payload: &str, hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> {
-    let mut inquiry = Inquiry::of_payload(payload, hook, dry_run, env)?;
+pub fn answer(request: Request, env: &Env) -> Result<(Inquiry, Decision)> {
+    let mut inquiry = Inquiry::of(request, env)?;
     gating::run_due(&mut inquiry, env);
     let mut decision = settle::decide_and_record(&mut inquiry, env);
     actions::perform(&inquiry, &mut decision, env);
     settle::log(&inquiry.facts, &decision);
-    let reply = Reply::to(&inquiry, &decision);
-    // The process is about to end, and freeing would only touch more memory.
-    std::mem::forget((inquiry, decision));
-    Ok(reply)
-}
-
-pub fn read_payload() -> Result<String> {
-    let mut bytes = Vec::with_capacity(READ_BUFFER_BYTES);
-    std::io::stdin().take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut bytes).context("cannot read stdin")?;
-    files::check_size(bytes.len() as u64, MAX_PAYLOAD_BYTES).context("the payload on stdin")?;
-    json::replace_lone_surrogates(&mut bytes);
-    String::from_utf8(bytes).ok().context("the payload is not UTF-8 text")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_allows_the_call_and_tells_the_user() {
-        let reply = fail_open(|| panic!("a bug"));
-        assert_eq!(reply.exit, Exit::Done);
-        assert!(reply.stdout.contains("systemMessage") && reply.stdout.contains("internal error"));
-    }
+    Ok((inquiry, decision))
 }

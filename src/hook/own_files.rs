@@ -2,17 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::tool_input::WholeInput;
+use super::Arguments;
 use crate::config;
-use crate::env::Env;
-use crate::paths;
-use crate::project::search;
 use crate::rules::Facts;
 use crate::rules::event::Tool;
-use crate::settings::{self, wiring::PROGRAM};
 use crate::shell::{Write, WriteKind};
+use crate::sys::env::Env;
+use crate::sys::paths;
 
-pub fn hit(facts: &Facts, env: &Env, payload: &str) -> Vec<PathBuf> {
+pub fn hit(facts: &Facts, env: &Env, arguments: &dyn Arguments) -> Vec<PathBuf> {
     // Resolving the paths below takes dozens of system calls, and most writes are plainly elsewhere.
     let is_named = facts.event.upcoming().is_some_and(may_name_one);
     let writes: Vec<_> = facts.writes().filter(|write| is_named || may_matter(write)).collect();
@@ -30,9 +28,9 @@ pub fn hit(facts: &Facts, env: &Env, payload: &str) -> Vec<PathBuf> {
     let configs = folders().map(|folder| folder.join(config::PROJECT_FILE));
     let own = configs.chain(env.user_config()).chain(facts.project.records.clone());
     let mut hit: Vec<_> = own.filter(is_hit).collect();
-    let user_settings = env.claude_dir().map(|dir| dir.join("settings.json"));
-    let settings = folders().flat_map(search::settings_files);
-    hit.extend(settings.chain(user_settings).filter(is_hit).filter(|path| is_weakened(path, facts, payload)));
+    let settings = folders().flat_map(|folder| env.client.settings_files(folder));
+    let settings = settings.chain(env.client.user_settings_files(env));
+    hit.extend(settings.filter(is_hit).filter(|path| is_weakened(path, facts, arguments)));
     hit
 }
 
@@ -50,18 +48,16 @@ fn may_name_one(tool: &Tool) -> bool {
 }
 
 fn has_telling_part(path: &Path) -> bool {
-    let is_telling = |part: &str| part.starts_with(PROGRAM) || part.starts_with("settings.");
+    let is_telling = |part: &str| part.starts_with("hookgate") || part.starts_with("settings.");
     path.iter().filter_map(|part| part.to_str()).any(is_telling)
 }
 
-fn is_weakened(settings_file: &Path, facts: &Facts, payload: &str) -> bool {
-    let old = settings::read(settings_file).unwrap_or_default();
+fn is_weakened(settings_file: &Path, facts: &Facts, arguments: &dyn Arguments) -> bool {
+    let (client, old) = (facts.client, crate::sys::files::read_text(settings_file).unwrap_or_default());
     match facts.event.upcoming() {
-        Some(Tool::Edit(_)) => WholeInput::of(payload)
-            .and_then(|input| input.applied_to(&old))
-            .is_some_and(|new| settings::weakens(&old, &new)),
+        Some(Tool::Edit(_)) => arguments.applied_to(&old).is_some_and(|new| client.weakens(&old, &new)),
         // What a command leaves in the file cannot be known.
-        Some(Tool::Shell(command)) => settings::weakens(&old, "") || command.contains("disableAllHooks"),
+        Some(Tool::Shell(command)) => client.weakens(&old, "") || client.names_off_switch(command),
         _ => false,
     }
 }

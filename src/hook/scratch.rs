@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::env::Env;
 use crate::git::Repository;
-use crate::paths;
 use crate::project::{Project, Root};
 use crate::shell::{Write, WriteKind};
+use crate::sys::env::Env;
+use crate::sys::paths;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -47,25 +47,19 @@ pub fn among<'a>(
     scratch
 }
 
-struct FreeFolders {
+struct FreeFolders<'a> {
     temp: Vec<PathBuf>,
-    claude: Option<PathBuf>,
+    env: &'a Env,
 }
 
-impl FreeFolders {
-    fn of(env: &Env) -> Self {
+impl<'a> FreeFolders<'a> {
+    fn of(env: &'a Env) -> Self {
         let resolve = |folder: PathBuf| paths::resolve(Path::new("/"), &folder);
-        Self {
-            temp: env.temp_dirs().into_iter().map(resolve).collect(),
-            claude: env.claude_dir().map(resolve),
-        }
+        Self { temp: env.temp_dirs().into_iter().map(resolve).collect(), env }
     }
 
     fn hold(&self, path: &Path) -> bool {
-        let in_claude = self.claude.as_ref().and_then(|claude| path.strip_prefix(claude).ok());
-        let parts: Vec<_> = in_claude.into_iter().flatten().filter_map(|part| part.to_str()).collect();
-        matches!(parts[..], ["plans" | "agent-memory", ..] | ["projects", _, "memory", ..])
-            || self.temp.iter().any(|temp| path.starts_with(temp))
+        self.temp.iter().any(|temp| path.starts_with(temp)) || self.env.client.keeps_notes_in(path, self.env)
     }
 }
 

@@ -3,15 +3,14 @@
 use std::io::ErrorKind;
 
 use anyhow::Result;
-use rustix::fs::OFlags;
 
 use super::gather::{Inquiry, ledger_trouble};
-use crate::digest::Digest;
-use crate::env::Env;
-use crate::files;
+use crate::base::digest::Digest;
 use crate::ledger::Journal;
 use crate::ledger::log::{self, Outcome, Record};
 use crate::rules::{self, Decision, Facts, Level, Verdict};
+use crate::sys::env::Env;
+use crate::sys::files;
 
 pub fn decide_and_record(inquiry: &mut Inquiry, env: &Env) -> Decision {
     if let Some(journal) = inquiry.journal.as_mut().filter(|_| inquiry.facts.recording) {
@@ -45,7 +44,7 @@ fn decide_in(journal: &mut Journal, facts: &Facts) -> Result<Decision> {
 fn is_news(verdict: &Verdict, facts: &Facts, env: &Env) -> bool {
     let Some(key) = verdict.once else { return true };
     let marker = env.temp_dirs()[0].join(format!("hookgate-told-{}", Digest::of(&(&facts.session, key))));
-    let created = files::open(&marker, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL);
+    let created = files::create_new(&marker);
     !created.is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
 }
 

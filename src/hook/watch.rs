@@ -4,27 +4,26 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
 use super::losses::claims::{self, Claims};
 use super::losses::history::Tips;
 use super::losses::ignored;
-use crate::digest::Digest;
-use crate::files;
+use crate::base::digest::Digest;
+use crate::base::ids::{CallId, RunId};
+use crate::base::time::{DAY, Time};
 use crate::git::{Repository, Uncommitted};
-use crate::ledger::CallId;
-use crate::pipeline::run::{Run, RunId};
+use crate::pipeline::run::Run;
 use crate::project::Root;
 use crate::rules::event::{Call, Tool};
 use crate::rules::read_only::Loss;
 use crate::rules::{Facts, Observation, RuleId};
-use crate::time::{DAY, Time};
+use crate::sys::file_info::FileInfo;
+use crate::sys::files;
 
 const FOLDER: &str = "watch-v1";
 /// Without git there is no index to consult, so only this many files are compared.
@@ -59,7 +58,7 @@ pub fn begin(watched: Vec<(Run, Vec<RuleId>)>, facts: &Facts) -> Result<()> {
     let pictures: Vec<_> = watched.into_iter().map(|(run, rules)| Picture::take(run, rules, facts)).collect();
     // Truncating an earlier picture instead would make the file system flush it.
     fs::remove_file(&path).ok();
-    let (mut file, _) = files::open_record(&path, OFlags::WRONLY)?;
+    let (mut file, _) = files::open_record(&path)?;
     Ok(file.write_all(&serde_json::to_vec(&pictures)?)?)
 }
 
@@ -233,6 +232,5 @@ fn unvouched(root: &Root) -> Option<Uncommitted> {
 
 fn stamp(path: &Path) -> Digest {
     // A folder here is a nested repository, whose times change with its own bookkeeping.
-    let file = path.symlink_metadata().ok().filter(|file| !file.is_dir());
-    Digest::of(&file.map(|file| (file.ino(), file.mode(), file.len(), file.mtime(), file.mtime_nsec())))
+    FileInfo::at(path).ok().filter(|file| !file.is_folder()).map(|file| file.stamp()).unwrap_or_default()
 }

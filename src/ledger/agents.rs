@@ -6,10 +6,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, CallId, Stopwatch};
+use super::Stopwatch;
+use crate::base::ids::{AgentId, CallId, RunId};
+use crate::base::time::Time;
 use crate::config::Limit;
-use crate::pipeline::run::RunId;
-use crate::time::Time;
 
 /// The type of the agents that a workflow starts, with no spawn of their own.
 pub const WORKFLOW_AGENT: &str = "workflow-subagent";

@@ -6,23 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::agents::AgentChange;
 use super::{Repeat, Shift, Stops, Stopwatch, Streak};
-use crate::digest::Digest;
-use crate::pipeline::run::RunId;
+use crate::base::digest::Digest;
+use crate::base::ids::{AgentId, RunId, SessionId};
+use crate::base::time::Time;
 use crate::rules::RuleId;
-use crate::time::Time;
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct SessionId(pub String);
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct AgentId(pub String);
-
-/// A tool call's `tool_use_id`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct CallId(pub String);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

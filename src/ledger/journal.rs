@@ -4,19 +4,19 @@
 //! behave as if they had run one after another.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Ledger};
-use crate::files;
-use crate::pipeline::run::{RunId, STATE_FILE};
+use crate::base::ids::RunId;
+use crate::base::time::Time;
+use crate::pipeline::run::STATE_FILE;
 use crate::project::Project;
-use crate::time::Time;
+use crate::sys::file_info::FileInfo;
+use crate::sys::files;
 
 const VERSION: u32 = 1;
 const FILE: &str = "ledger.jsonl";
@@ -160,13 +160,14 @@ fn may_exist(run: &RunId) -> bool {
 
 fn open_locked(path: &Path) -> io::Result<(File, Vec<u8>)> {
     loop {
-        let (file, _) = files::open_record(path, OFlags::RDWR)?;
+        let (file, _) = files::open_record(path)?;
         files::lock(&file)?;
         let metadata = file.metadata()?;
         // While this process waited, another may have compacted the journal into a new file.
-        if path.metadata().is_ok_and(|current| current.ino() == metadata.ino()) {
+        if path.metadata().is_ok_and(|current| FileInfo::of(&current).inode == FileInfo::of(&metadata).inode)
+        {
             let mut bytes = vec![0; metadata.len().min(files::MAX_FILE_BYTES) as usize];
-            file.read_exact_at(&mut bytes, 0)?;
+            (&file).read_exact(&mut bytes)?;
             return Ok((file, bytes));
         }
     }

@@ -6,14 +6,12 @@ use std::fmt;
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
-use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
-use super::SessionId;
-use crate::files;
-use crate::pipeline::run::RunId;
+use crate::base::ids::{RunId, SessionId};
+use crate::base::time::Time;
 use crate::project::Project;
-use crate::time::Time;
+use crate::sys::files;
 
 /// The metrics whose sum over a run means something.
 pub const ADDITIVE_METRICS: [&str; 2] = ["duration_ms", "tokens"];
@@ -51,6 +49,12 @@ pub enum Outcome {
     Failed,
 }
 
+impl Outcome {
+    pub fn of_check(has_passed: bool) -> Self {
+        if has_passed { Self::Passed } else { Self::Failed }
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(out)
@@ -82,7 +86,7 @@ pub fn append(project: &Project, records: &[Record]) -> Result<()> {
     }
     let path = folder.join(FILE);
     let write = || {
-        let (mut file, metadata) = files::open_record(&path, OFlags::WRONLY)?;
+        let (mut file, metadata) = files::open_record(&path)?;
         file.write_all(&lines)?;
         if metadata.len() > ROTATE_AT_BYTES {
             files::lock(&file)?;

@@ -8,7 +8,7 @@ mod shifts;
 mod stopwatch;
 mod view;
 
-pub use entry::{AgentId, CallId, Entry, Notice, RunChange, SessionChange, SessionId, Spent};
+pub use entry::{Entry, Notice, RunChange, SessionChange, Spent};
 pub use journal::Journal;
 pub use shifts::Shift;
 pub use stopwatch::Stopwatch;

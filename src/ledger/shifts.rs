@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, CallId};
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::ids::{AgentId, CallId};
 use crate::gate::ContentHash;
 
 /// One agent's work since it last passed the gate.

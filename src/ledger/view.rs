@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::agents::Agents;
-use super::{Entry, Notice, RunChange, SessionChange, SessionId, Shift, Spent, Stopwatch};
-use crate::digest::Digest;
-use crate::pipeline::run::RunId;
+use super::{Entry, Notice, RunChange, SessionChange, Shift, Spent, Stopwatch};
+use crate::base::digest::Digest;
+use crate::base::ids::{RunId, SessionId};
+use crate::base::time::{DAY, Time};
 use crate::pipeline::state::Retries;
 use crate::rules::RuleId;
-use crate::time::{DAY, Time};
 
 /// How many things said once a session remembers; the oldest are forgotten first.
 const MOST_TOLD: usize = 128;

@@ -6,9 +6,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Kind, Place, Target, parse};
-use crate::env::Env;
-use crate::files;
-use crate::tree::Node;
+use crate::formats::tree::Node;
+use crate::sys::env::Env;
+use crate::sys::files;
 
 const MOST_DEPTH: usize = 12;
 

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::command::{Command, ScriptCache};
 use super::{Harm, Kind, Matcher, Place, Source};
+use crate::claude::protocol::{Event, HandlerType};
 use crate::config::Config;
-use crate::hook::protocol::{Event, HandlerType};
-use crate::tree::Node;
+use crate::formats::tree::Node;
 
 pub struct HookConfig<'a> {
     pub place: &'a Place,

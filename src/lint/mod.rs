@@ -23,9 +23,10 @@ pub use self::matcher::Matcher;
 pub use self::parse::parse;
 pub use self::source::{Edit, Source};
 pub use self::target::{Kind, Place, Target};
+use crate::base::words;
 use crate::config::Config;
+use crate::formats::text;
 use crate::pipeline::spec;
-use crate::{text, words};
 
 pub fn all() -> impl Iterator<Item = &'static Lint> {
     checks::LINTS.iter().chain(command::LINTS).copied()

@@ -4,10 +4,9 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 
 use super::Kind;
-use crate::settings::strict_json;
-use crate::text::{self, SyntaxError};
-use crate::tree::{Node, Value};
-use crate::{json, markdown, yaml};
+use crate::formats::text::{self, SyntaxError};
+use crate::formats::tree::{Node, Value};
+use crate::formats::{json, markdown, strict_json, yaml};
 
 /// `None` for a file that has nothing to say about hooks.
 pub fn parse(kind: Kind, text: &str) -> Result<Option<Node>, SyntaxError> {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::text::{self, Lines, Position};
-use crate::tree::Node;
+use crate::formats::text::{self, Lines, Position};
+use crate::formats::tree::Node;
 
 pub struct Source {
     /// As it is shown.

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::env::Env;
-use crate::{files, paths, text};
+use crate::claude::host;
+use crate::formats::text;
+use crate::sys::env::Env;
+use crate::sys::{files, paths};
 
 /// How many folders lie between a plugin's root and its deepest file with hooks, the root included.
 const PLUGIN_DEPTH: usize = 4;
@@ -97,7 +99,7 @@ impl Located {
         Self {
             shown: path.strip_prefix(".").unwrap_or(path).to_owned(),
             full: paths::resolve_with(cwd, path, &|_| None),
-            users_folder: env.claude_dir(),
+            users_folder: host::user_folder(env),
         }
     }
 

@@ -10,9 +10,10 @@ use super::state_guards::StateGuard;
 use super::task_list::{self, MOST_TASKS};
 use super::tasks::{Task, Tasks};
 use super::verdict::{self, Grade, Reading, Scale};
+use crate::base::words::some_of;
 use crate::config::{Limit, Limits};
-use crate::words::some_of;
-use crate::{files, markdown};
+use crate::formats::markdown;
+use crate::sys::files;
 
 /// An artifact's text: `Ok(None)` if there is no such file, `Err` with the cause if it cannot be read.
 pub type Text = Result<Option<String>, String>;

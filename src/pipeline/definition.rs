@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::tasks::{ExecutionMode, Task, TaskId, Tasks};
 use super::verdict::Scale;
 use crate::config::{Limit, QualityGate};
+use crate::formats::json;
 use crate::gate::Colour;
-use crate::json;
 
 /// The format version of `pipeline.json`.
 pub const VERSION: u32 = 1;

@@ -1,20 +1,18 @@
 //! Finding a project's unfinished runs. Any finished run can be revived by a rewrite that nobody
 //! announces, so each workspace costs one `stat`, and no more.
 
-use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
-use rustix::fs::{AtFlags, Dir, Mode, OFlags};
-use rustix::io::Errno;
 
 use super::finished_cache::FinishedCache;
 use super::run::{self, Run, STATE_FILE};
+use crate::base::time::Time;
+use crate::base::words;
 use crate::project::{Project, Root};
-use crate::time::Time;
-use crate::{paths, words};
+use crate::sys::file_info::OpenFolder;
+use crate::sys::paths;
 
 /// With fewer workspaces, reading them all is quicker than reading the cache.
 const CACHE_FROM: usize = 3;
@@ -68,28 +66,25 @@ impl Runs {
         now: Time,
         mode: Cache,
     ) -> io::Result<()> {
-        let folder = match rustix::fs::open(specs, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()) {
-            Err(Errno::NOENT | Errno::NOTDIR) => return Ok(()),
+        let folder = match OpenFolder::at(specs) {
+            Err(error) if is_missing(&error) => return Ok(()),
             folder => folder?,
         };
-        let mut listing = Dir::new(folder)?;
-        let entries = listing.by_ref().filter_map(Result::ok);
-        let entries: Vec<_> =
-            entries.filter(|entry| !matches!(entry.file_name().to_bytes(), b"." | b"..")).collect();
+        let entries = folder.entries()?;
         let records = project.records.as_deref().filter(|_| entries.len() >= CACHE_FROM);
         let mut cache = FinishedCache::open(records, specs);
         let mut state_path = Vec::new();
         for entry in &entries {
-            let name = entry.file_name().to_bytes();
+            let name = entry.name();
             state_path.clear();
             state_path.extend([name, b"/", STATE_FILE.as_bytes()].into_iter().flatten());
-            let stat = rustix::fs::statat(listing.fd()?, state_path.as_slice(), AtFlags::SYMLINK_NOFOLLOW);
+            let stat = folder.info(&state_path);
             match &stat {
-                Err(Errno::NOENT | Errno::NOTDIR) => continue,
+                Err(error) if is_missing(error) => continue,
                 Ok(stat) if cache.knows(stat) => continue,
                 _ => {}
             }
-            let workspace = specs.join(OsStr::from_bytes(name));
+            let workspace = specs.join(paths::from_bytes(name));
             match load_unfinished(root, &workspace) {
                 Ok(Some(run)) => self.unfinished.push(run),
                 Ok(None) => stat.iter().for_each(|stat| cache.learn(stat, now)),
@@ -101,6 +96,10 @@ impl Runs {
         }
         Ok(())
     }
+}
+
+fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 fn specs_of(project: &Project, root: &Root) -> PathBuf {

@@ -4,7 +4,8 @@ mod absence;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{markdown, words};
+use crate::base::words;
+use crate::formats::markdown;
 
 const MOST_CHARACTERS: usize = 500;
 

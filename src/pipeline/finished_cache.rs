@@ -1,14 +1,12 @@
 //! Remembers which `state.json` files, exactly as they are now, belong to finished runs.
 //! The cache is only ever a short cut: losing it changes no verdict.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{FileType, Stat};
-
-use crate::digest::Digest;
-use crate::files;
-use crate::time::Time;
+use crate::base::digest::Digest;
+use crate::base::time::Time;
+use crate::sys::file_info::FileInfo;
+use crate::sys::files;
 
 pub struct FinishedCache {
     path: Option<PathBuf>,
@@ -20,14 +18,14 @@ pub struct FinishedCache {
 
 impl FinishedCache {
     pub fn open(records: Option<&Path>, specs: &Path) -> Self {
-        let name = || format!("finished-v1-{}", Digest::of_bytes(specs.as_os_str().as_bytes()));
+        let name = || format!("finished-v1-{}", Digest::of_bytes(specs.as_os_str().as_encoded_bytes()));
         let path = records.map(|records| records.join(name()));
         let stored = path.as_deref().and_then(|path| files::read(path).ok()).unwrap_or_default();
         Self { path, current: Vec::with_capacity(stored.len() / 8), stored, learned: false }
     }
 
-    pub fn knows(&mut self, stat: &Stat) -> bool {
-        let key = key(stat);
+    pub fn knows(&mut self, file: &FileInfo) -> bool {
+        let key = key(file);
         let known = self.stored.as_chunks().0.binary_search(&key).is_ok();
         if known {
             self.current.push(key);
@@ -35,10 +33,10 @@ impl FinishedCache {
         known
     }
 
-    pub fn learn(&mut self, stat: &Stat, now: Time) {
+    pub fn learn(&mut self, file: &FileInfo, now: Time) {
         // A link's own times say nothing about the file behind it.
-        if files::is_settled(stat, now) && FileType::from_raw_mode(stat.st_mode).is_file() {
-            self.current.push(key(stat));
+        if file.is_settled(now) && file.is_file() {
+            self.current.push(key(file));
             self.learned = true;
         }
     }
@@ -53,6 +51,6 @@ impl FinishedCache {
     }
 }
 
-fn key(stat: &Stat) -> [u8; 8] {
-    files::stamp(stat).0.to_be_bytes()
+fn key(file: &FileInfo) -> [u8; 8] {
+    file.stamp().0.to_be_bytes()
 }

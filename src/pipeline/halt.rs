@@ -11,9 +11,11 @@ use super::definition::Phase;
 use super::findings::{self, Finding};
 use super::run::Run;
 use super::verdict::{self, Reading};
-use crate::terminal::one_line;
-use crate::time::Time;
-use crate::{files, json, words};
+use crate::base::time::Time;
+use crate::base::words;
+use crate::formats::json;
+use crate::sys::files;
+use crate::sys::terminal::one_line;
 
 pub const HALT_FILE: &str = "halt.json";
 const VERSION: u32 = 1;

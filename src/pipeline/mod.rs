@@ -1,18 +1,15 @@
 //! Pipelines and their runs: definitions, `state.json`, artifacts, and the engine that ties them together.
 
 pub mod artifact;
-pub mod create;
 pub mod definition;
-pub mod delivery;
 pub mod discovery;
-pub mod driver;
 pub mod engine;
 pub mod findings;
 mod finished_cache;
-mod folder;
 mod graph;
 pub mod halt;
 pub mod patterns;
+pub mod redactor;
 pub mod request;
 pub mod run;
 pub mod spec;

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::findings::Finding;
-use super::state::or_default;
-use crate::time::Time;
-use crate::{files, json};
+use crate::base::time::Time;
+use crate::formats::json::{self, or_default};
+use crate::sys::files;
 
 const FILE: &str = "patterns.json";
 const MOST_PATTERNS: usize = 200;

@@ -70,7 +70,7 @@ impl Request {
 
     /// Reads `request.md`, whoever wrote it.
     pub fn from_file(text: &str) -> Self {
-        let (front, body) = crate::markdown::front_matter(text).unwrap_or(("", text));
+        let (front, body) = crate::formats::markdown::front_matter(text).unwrap_or(("", text));
         let field = |key: &str| {
             front.lines().find_map(|line| line.strip_prefix(key)).map(|value| value.trim().trim_matches('"'))
         };
@@ -109,7 +109,7 @@ impl Request {
         match &self.source {
             Some(Source { tracker: Tracker::GitHub, id, .. }) => format!("Resolve issue {id}"),
             Some(Source { id, .. }) => format!("Resolve {id}"),
-            None => crate::words::clipped(self.text.lines().next().unwrap_or_default().trim(), 100),
+            None => crate::base::words::clipped(self.text.lines().next().unwrap_or_default().trim(), 100),
         }
     }
 
@@ -126,7 +126,7 @@ impl Request {
             .split(|c| !is_in_word(c))
             .map(|word| word.trim_start_matches(|c: char| !c.is_alphanumeric()));
         let words = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-        let slug = crate::words::cut_between_words(&words, MOST_SLUG_CHARS).replace(' ', "-");
+        let slug = crate::base::words::cut_between_words(&words, MOST_SLUG_CHARS).replace(' ', "-");
         if slug.is_empty() { "task".to_owned() } else { slug }
     }
 }

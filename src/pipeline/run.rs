@@ -3,34 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::definition::{BUILTIN, Phase, Pipeline, TaskWork};
 use super::halt::{HALT_FILE, Halt};
 use super::state::{State, Status};
 use super::tasks::{ImplStatus, TaskId};
+use crate::base::ids::RunId;
+use crate::base::time::{DAY, Time};
 use crate::config::{Config, Limit, Limits, Source};
 use crate::gate::frozen::FROZEN_FILE;
 use crate::project::Root;
-use crate::time::{DAY, Time};
-use crate::{files, paths, terminal};
+use crate::sys::{files, paths, terminal};
 
 pub const STATE_FILE: &str = "state.json";
 pub const SUMMARY_FILE: &str = "summary.md";
 pub const PIPELINE_FILE: &str = "pipeline.json";
 /// The files in a workspace that no agent may write.
 pub const OWN_FILES: [&str; 4] = [STATE_FILE, PIPELINE_FILE, HALT_FILE, FROZEN_FILE];
-
-/// A run is known by its workspace's resolved path.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct RunId(pub String);
-
-impl RunId {
-    pub fn of(workspace: &Path) -> Self {
-        Self(workspace.to_string_lossy().into_owned())
-    }
-}
 
 /// Who writes the run's `state.json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

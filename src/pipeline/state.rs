@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::definition::{Counter, is_default};
 use super::tasks::{ImplStatus, Task, TaskId, Tasks};
-use crate::digest::Digest;
-use crate::json;
+use crate::base::digest::Digest;
+use crate::formats::json::{self, or_default};
 
 /// The newest format version that is understood, and the one that is written.
 pub const VERSION: u32 = 2;
@@ -267,9 +267,4 @@ impl State {
         let position = (&self.current_phase, self.status, self.completed_phases.len());
         Digest::of(&(position, &self.revisions, &self.engine.rounds, self.needs_batch_commit, &self.tasks))
     }
-}
-
-/// Reads null as the type's default, since claude-forge writes empty lists that way.
-pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
-    Option::deserialize(from).map(Option::unwrap_or_default)
 }

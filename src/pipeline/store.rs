@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::run::STATE_FILE;
 use super::state::State;
-use crate::time::Time;
-use crate::{files, json};
+use crate::base::time::Time;
+use crate::formats::json;
+use crate::sys::files;
 
 /// A workspace's state, which nobody else can change until this is dropped.
 pub struct LockedState {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::tasks::{ExecutionMode, Task, TaskId, Tasks};
-use crate::markdown;
+use crate::formats::markdown;
 
 pub const MOST_TASKS: usize = 1000;
 const RANGE_MARKS: [&str; 7] = ["-", "–", "..", "...", "…", "to", "through"];

@@ -5,7 +5,7 @@ mod status;
 use serde::{Deserialize, Serialize};
 
 use self::status::{Status, Statuses, Tone};
-use crate::markdown;
+use crate::formats::markdown;
 
 /// A longer line that ends in "verdict" is a sentence.
 const MOST_WORDS_IN_HEADING: usize = 3;

@@ -2,17 +2,16 @@
 
 pub mod search;
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use self::search::Search;
+use crate::base::digest::Digest;
 use crate::config::Config;
-use crate::digest::Digest;
-use crate::env::Env;
 use crate::git::Repository;
-use crate::paths;
+use crate::sys::env::Env;
+use crate::sys::paths;
 
 /// A folder that may hold runs, with the work tree it lies in.
 #[derive(Clone, Debug)]
@@ -56,7 +55,7 @@ impl Project {
         Self::rooted_by(env, cwd, root_above)
     }
 
-    /// The project that `init` sets up. A folder that `CLAUDE_PROJECT_DIR` names thereby becomes one of its own.
+    /// The project that `init` sets up. A folder that is named as the session's thereby becomes one of its own.
     pub fn to_set_up(env: &Env) -> Result<Self> {
         match env.project_dir {
             Some(_) => Self::rooted_by(env, None, |start, _| start.to_owned()),
@@ -138,7 +137,7 @@ impl Project {
 
     /// `path` as messages show it.
     pub fn shown(&self, path: &Path) -> String {
-        crate::terminal::one_line(&paths::shown(path, &self.root.path)).into_owned()
+        crate::sys::terminal::one_line(&paths::shown(path, &self.root.path)).into_owned()
     }
 }
 
@@ -166,5 +165,5 @@ fn records_name(root: &Root) -> String {
     let key = root.repo.as_ref().map_or(&root.path, |repo| &repo.common_dir);
     let name = key.iter().rfind(|name| *name != ".git").unwrap_or_default().to_string_lossy();
     let name: String = name.chars().filter(|c| c.is_alphanumeric() || "-_".contains(*c)).take(40).collect();
-    format!("{name}-{}", Digest::of_bytes(key.as_os_str().as_bytes()))
+    format!("{name}-{}", Digest::of_bytes(key.as_os_str().as_encoded_bytes()))
 }

@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use super::read_only::Loss;
 use super::{Action, Case, Decision, Level, Rule, RuleId, in_force};
+use crate::base::ids::RunId;
+use crate::base::quoting::shell_word;
+use crate::base::words::some_of;
 use crate::ledger::SessionChange;
-use crate::pipeline::run::RunId;
-use crate::words::{shell_word, some_of};
 
 pub const RULE: Rule = Rule {
     id: RuleId::Afterwards,

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::Facts;
 use super::event::Spawn;
-use crate::paths;
 use crate::pipeline::run::{Run, STATE_FILE};
 use crate::pipeline::tasks::{Task, TaskId};
+use crate::sys::paths;
 
 /// Without a folder before it, only one of these endings tells a file from `self.value` or `example.com`.
 const EXTENSIONS: &str = "rs py pyi js jsx mjs cjs ts tsx mts go java kt kts scala swift c h cc cpp cxx hpp cs fs \

@@ -2,13 +2,9 @@
 
 use super::event::{Call, Event, Tool};
 use super::{Action, Case, Decision, Facts};
-use crate::pipeline::delivery::{Activity, CallNote};
+use crate::delivery::{Activity, CallNote};
 use crate::pipeline::run::{Owner, Run};
 use crate::shell::{UNKNOWN_PART, Write, WriteKind};
-
-/// The client's own tools that change no file. Any other tool might.
-const READING_TOOLS: [&str; 9] =
-    ["Glob", "Grep", "LSP", "Read", "TaskOutput", "TodoWrite", "ToolSearch", "WebFetch", "WebSearch"];
 
 /// It comes after the rules have spoken: a call that is blocked does not begin, nor does an agent that is
 /// sent back stop.
@@ -68,11 +64,7 @@ fn note_of(call: &Call, run: &Run, facts: &Facts) -> CallNote {
 }
 
 fn may_write(call: &Call) -> bool {
-    match call.tool {
-        Tool::Edit(_) | Tool::Shell(_) => true,
-        Tool::Other => !READING_TOOLS.contains(&call.name.as_str()),
-        _ => false,
-    }
+    matches!(call.tool, Tool::Edit(_) | Tool::Shell(_) | Tool::External | Tool::Other)
 }
 
 /// Whether the call may change files that it does not name. Git can also change how a file differs from HEAD.
@@ -88,7 +80,7 @@ fn is_opaque(call: &Call, facts: &Facts) -> bool {
                     .invocations()
                     .any(|invocation| invocation.program == "git" && !invocation.only_looks())
         }
-        Tool::Other => may_write(call),
+        Tool::External | Tool::Other => true,
         _ => false,
     }
 }

@@ -2,8 +2,9 @@
 
 use super::event::{Event, Tool};
 use super::{Case, Decision, turn};
+use crate::base::ids::AgentId;
 use crate::ledger::agents::Agent;
-use crate::ledger::{AgentId, SessionChange, Shift};
+use crate::ledger::{SessionChange, Shift};
 use crate::shell::{Write, WriteKind};
 
 pub fn track(case: &Case, out: &mut Decision) {

@@ -6,12 +6,14 @@ use std::hash::Hash;
 use serde::Serialize;
 
 use super::RuleId;
-use crate::digest::Digest;
-use crate::ledger::{Entry, SessionChange, SessionId};
-use crate::pipeline::delivery::Activity;
+use crate::base::digest::Digest;
+use crate::base::ids::{RunId, SessionId};
+use crate::base::words;
+use crate::delivery::Activity;
+use crate::ledger::{Entry, SessionChange};
 use crate::pipeline::halt::Reason;
-use crate::pipeline::run::{Run, RunId};
-use crate::{terminal, words};
+use crate::pipeline::run::Run;
+use crate::sys::terminal;
 
 /// A headline may quote a file's text, and goes into the log.
 const MOST_HEADLINE: usize = 2000;

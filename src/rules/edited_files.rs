@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use super::event::{Call, Event};
 use super::{Case, Decision, RuleId};
+use crate::base::ids::AgentId;
 use crate::config::Limit;
+use crate::ledger::SessionChange;
 use crate::ledger::agents::AgentChange;
-use crate::ledger::{AgentId, SessionChange};
 
 const CAP: u64 = Limit::MaxFilesPerAgent.cap();
 /// Far past the cap, the exact count no longer matters.

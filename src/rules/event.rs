@@ -1,8 +1,12 @@
-//! What is happening, in terms that do not depend on how Claude Code spells it.
+//! What is happening, in terms that do not depend on how a client spells it.
 
 use std::path::PathBuf;
 
-use crate::ledger::{AgentId, CallId, Spent};
+use crate::base::ids::{AgentId, CallId};
+use crate::ledger::Spent;
+
+/// For the calls of a batch, background tasks, notifications and the steps of runs in one command.
+pub const MOST_ITEMS: usize = 1000;
 
 #[derive(Debug)]
 pub enum Event {
@@ -66,6 +70,10 @@ pub enum Tool {
         workspace: Option<String>,
         phase: Option<String>,
     },
+    /// One of the client's own tools that changes no file.
+    Reading,
+    /// A tool of an MCP server, which may do anything.
+    External,
     Other,
 }
 
@@ -179,11 +187,5 @@ impl Event {
             Self::AfterTool(Call { tool: Tool::StopAgent(stopped), .. }, _) => stopped == agent,
             _ => self.report().is_some_and(|report| report.agent.as_ref() == Some(agent)),
         }
-    }
-
-    /// Whether anyone reads what a hook says at this event, short of a block.
-    pub fn has_audience(&self) -> bool {
-        self.call().is_some()
-            || matches!(self, Self::Stop { .. } | Self::SessionStart(_) | Self::Typed | Self::Notified(_))
     }
 }

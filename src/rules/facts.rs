@@ -7,16 +7,18 @@ use super::Observation;
 use super::event::{Event, Tool};
 use super::read_only::Loss;
 use super::scope::{self, Scope};
+use crate::base::digest::Digest;
+use crate::base::ids::{AgentId, RunId, SessionId};
+use crate::base::time::Time;
 use crate::config::{Config, Limits};
-use crate::digest::Digest;
 use crate::gate;
 use crate::ledger::agents::{Agent, Agents, Link};
-use crate::ledger::{AgentId, Ledger, Session, SessionId};
+use crate::ledger::{Ledger, Session};
 use crate::pipeline::discovery::Runs;
-use crate::pipeline::run::{Run, RunId};
+use crate::pipeline::run::Run;
 use crate::project::Project;
 use crate::shell::{Effect, Invocation, Write, WriteKind};
-use crate::time::Time;
+use crate::sys::client::Client;
 
 #[derive(Debug)]
 pub struct Facts {
@@ -25,10 +27,13 @@ pub struct Facts {
     pub session: Option<SessionId>,
     /// The subagent in which the event happens.
     pub agent: Option<AgentId>,
-    /// The process id of Claude Code.
-    pub client: Option<String>,
-    /// Whether a program drives Claude Code, in place of a person at its terminal.
-    pub is_embedded: bool,
+    pub client: &'static dyn Client,
+    /// The client's process id.
+    pub client_process: Option<String>,
+    /// Whether anyone reads what a hook says at this event, short of a block.
+    pub is_heard: bool,
+    /// Whether an interrupt ends the agents in the background too.
+    pub interrupt_ends_all: bool,
     /// A manual check sees every live run as its own.
     pub manual: bool,
     /// Whether ledger entries will be kept. If not, nothing can be counted.
@@ -115,7 +120,7 @@ impl Facts {
         if self.project.start == self.project.root.path {
             return run.name();
         }
-        crate::terminal::one_line(&run.workspace.to_string_lossy()).into_owned()
+        crate::sys::terminal::one_line(&run.workspace.to_string_lossy()).into_owned()
     }
 
     pub fn shown(&self, path: &Path) -> String {

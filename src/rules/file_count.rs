@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 
 use super::event::Spawn;
 use super::{Case, Decision, Facts, Rule, RuleId, assigned_files, edited_files};
+use crate::base::words::some_of;
 use crate::config::Limit;
 use crate::pipeline::run::Run;
-use crate::words::some_of;
 
 pub const RULE: Rule = Rule {
     id: RuleId::FileCount,

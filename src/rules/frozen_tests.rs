@@ -1,5 +1,5 @@
 use super::{Action, Case, Decision, Rule, RuleId};
-use crate::words::some_of;
+use crate::base::words::some_of;
 
 pub const RULE: Rule = Rule {
     id: RuleId::FrozenTests,

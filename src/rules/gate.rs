@@ -1,11 +1,12 @@
 use super::changes::shift_of;
 use super::event::Event;
 use super::{Case, Decision, Level, Rule, RuleId, Verdict, kill_switch, stop};
+use crate::base::digest::Digest;
+use crate::base::ids::AgentId;
 use crate::config::{Limit, Mode};
-use crate::digest::Digest;
 use crate::gate::{Colour, ContentHash, Fault, Outcome};
 use crate::ledger::agents::Agent;
-use crate::ledger::{AgentId, SessionChange, Shift};
+use crate::ledger::{SessionChange, Shift};
 use crate::pipeline::halt::Reason;
 use crate::pipeline::run::Run;
 

@@ -1,11 +1,11 @@
 use super::event::Tool;
 use super::{Action, Case, Decision, Level, Rule, RuleId};
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::words::clipped;
 use crate::ledger::agents::AgentChange;
 use crate::ledger::{Entry, RunChange, SessionChange};
 use crate::pipeline::halt::{Halt, Reason};
 use crate::pipeline::run::Run;
-use crate::words::clipped;
 
 pub const RULE: Rule = Rule {
     id: RuleId::KillSwitch,

@@ -4,8 +4,9 @@ use super::event::{
     AgentOutcome, Background, Beginning, Call, Event, Launch, Notification, Report, Spawn, Tool,
 };
 use super::{Case, Decision, turn};
+use crate::base::ids::{AgentId, CallId};
+use crate::ledger::SessionChange;
 use crate::ledger::agents::{Agent, AgentChange, Agents, Brief, Link, WORKFLOW_AGENT};
-use crate::ledger::{AgentId, CallId, SessionChange};
 
 pub fn track(case: &Case, out: &mut Decision) {
     let mut agents = case.agents().clone();

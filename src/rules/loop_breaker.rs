@@ -2,12 +2,12 @@ use regex::bytes::RegexBuilder;
 
 use super::event::{Call, Event, Failure, Tool};
 use super::{Case, Decision, Rule, RuleId, kill_switch};
+use crate::base::digest::Digest;
+use crate::base::time::Time;
 use crate::config::Limit;
-use crate::digest::Digest;
 use crate::ledger::{Repeat, SessionChange};
 use crate::pipeline::halt::Reason;
 use crate::shell::{Effect, Invocation};
-use crate::time::Time;
 
 pub const RULE: Rule = Rule {
     id: RuleId::LoopBreaker,
@@ -120,7 +120,8 @@ fn may_change(call: &Call, case: &Case) -> bool {
                 || facts.has_unknown_effects()
                 || !facts.invocations().all(Invocation::only_looks)
         }
-        Tool::Other => call.name.starts_with("mcp__"),
+        Tool::External => true,
+        Tool::Reading | Tool::Other => false,
         _ => true,
     }
 }
@@ -129,7 +130,7 @@ fn has_known_change(case: &Case) -> bool {
     let is_shell = matches!(case.facts.event.call(), Some(Call { tool: Tool::Shell(_), .. }));
     is_shell
         && case.facts.effects.iter().any(|effect| match effect {
-            Effect::Write(write) => !crate::paths::is_device(&write.path),
+            Effect::Write(write) => !crate::sys::paths::is_device(&write.path),
             Effect::Commit { .. } | Effect::Switch { .. } => true,
             Effect::Run(invocation) => tends_files(invocation),
             Effect::History { .. } | Effect::Unknown(_) => false,

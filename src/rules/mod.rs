@@ -3,13 +3,13 @@
 mod afterwards;
 mod agent_report;
 mod assigned_files;
+mod audience;
 mod authorship;
 mod bookkeeping;
 mod briefing;
 pub mod changes;
 mod checkpoint;
 mod decision;
-mod delivery;
 pub mod edited_files;
 mod effort;
 mod escalation;
@@ -142,7 +142,7 @@ pub fn decide(facts: &Facts, ledger: &Ledger) -> Decision {
         out.entries.append(&mut out.admissions);
     }
     authorship::track(&case, &mut out);
-    delivery::arrange(&case, &mut out);
+    audience::arrange(&case, &mut out);
     out
 }
 

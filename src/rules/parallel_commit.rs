@@ -1,7 +1,7 @@
 use super::{Case, Decision, Rule, RuleId};
+use crate::base::words::some_of;
 use crate::pipeline::run::Run;
 use crate::shell::{Effect, Repo};
-use crate::words::some_of;
 
 pub const RULE: Rule = Rule {
     id: RuleId::ParallelCommit,

@@ -1,7 +1,7 @@
 use super::{Case, Decision, Rule, RuleId};
+use crate::base::quoting::shell_word;
 use crate::pipeline::run::Run;
 use crate::shell::{Effect, Repo};
-use crate::words::shell_word;
 
 pub const RULE: Rule = Rule {
     id: RuleId::ProtectedBranch,

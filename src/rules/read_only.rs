@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use super::{Action, Case, Decision, Facts, Rule, RuleId};
-use crate::paths;
+use crate::base::words::some_of;
 use crate::pipeline::run::Run;
 use crate::shell::{Effect, Invocation, Repo, Write, WriteKind};
-use crate::words::some_of;
+use crate::sys::paths;
 
 pub const RULE: Rule = Rule {
     id: RuleId::ReadOnly,

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::event::{Beginning, Event};
 use super::{Case, Decision, Facts};
-use crate::ledger::{Entry, Ledger, RunChange, Session, SessionChange, SessionId};
+use crate::base::ids::SessionId;
+use crate::ledger::{Entry, Ledger, RunChange, Session, SessionChange};
 use crate::pipeline::run::Run;
 use crate::shell::{Effect, Repo};
 
@@ -64,7 +65,7 @@ pub fn track(case: &Case, out: &mut Decision) {
     let is_attached = |run: &Run| case.session.is_some_and(|session| session.attached.contains(&run.id));
     for run in facts.runs.unfinished.iter().filter(|run| !is_attached(run)) {
         if is_worked_on(run, facts) {
-            out.admit(SessionChange::Attached { run: run.id.clone(), client: facts.client.clone() });
+            out.admit(SessionChange::Attached { run: run.id.clone(), client: facts.client_process.clone() });
         } else if case.scope(run).is_some() && leaves_branch(run, facts) {
             out.admit(SessionChange::Held(run.id.clone()));
         }
@@ -89,7 +90,7 @@ pub fn predecessor<'a>(facts: &Facts, ledger: &'a Ledger) -> Option<(&'a Session
     if !matches!(facts.event, Event::SessionStart(Beginning::Clear)) {
         return None;
     }
-    let was_cleared = |session: &Session| match (&session.client, &facts.client) {
+    let was_cleared = |session: &Session| match (&session.client, &facts.client_process) {
         (Some(theirs), Some(ours)) => theirs == ours,
         _ => session.cleared,
     };

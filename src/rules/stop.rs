@@ -1,9 +1,9 @@
 use super::event::Event;
 use super::{Case, Decision, Level, Rule, RuleId, timeout, turn};
+use crate::base::quoting::shell_word;
 use crate::ledger::{SessionChange, Stops};
 use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
-use crate::words::shell_word;
 
 pub const RULE: Rule = Rule {
     id: RuleId::Stop,

@@ -2,13 +2,13 @@ use std::hash::Hash;
 
 use super::event::{Beginning, Event, Tool};
 use super::{Case, Decision, Rule, RuleId, kill_switch, turn};
+use crate::base::time::Time;
 use crate::config::{Limit, Source};
 use crate::ledger::agents::Agent;
 use crate::ledger::{Entry, RunChange, Stopwatch};
 use crate::pipeline::halt::Reason;
 use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
-use crate::time::Time;
 
 pub const RULE: Rule = Rule {
     id: RuleId::Timeout,

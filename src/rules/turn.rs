@@ -36,7 +36,7 @@ pub fn follows_interrupt(case: &Case) -> bool {
 
 /// Whether `agent` died of that interrupt. In a terminal, work in the background goes on.
 pub fn was_cut_off(agent: &Agent, case: &Case) -> bool {
-    follows_interrupt(case) && (case.facts.is_embedded || !case.agents().is_in_background(agent))
+    follows_interrupt(case) && (case.facts.interrupt_ends_all || !case.agents().is_in_background(agent))
 }
 
 /// Whether the session may have lain idle after an interrupt, up to this event.

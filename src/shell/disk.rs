@@ -5,15 +5,15 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::budget::{self, Budget};
 use super::text::{self, ANYTHING};
 use super::{Repo, pattern};
+use crate::base::time::Time;
 use crate::git::Repository;
-use crate::time::Time;
-use crate::{files, paths};
+use crate::sys::file_info::FileInfo;
+use crate::sys::{files, paths};
 
 /// The largest script or list that is read.
 const MAX_TEXT_BYTES: u64 = 256 << 10;
@@ -191,7 +191,7 @@ impl<'a> Disk<'a> {
     /// Whether `path` is a file that everyone may execute already.
     pub fn is_executable(&self, path: &Path) -> bool {
         let about = self.origin(path).and_then(|real| real.metadata().ok());
-        about.is_some_and(|about| about.is_file() && about.mode() & 0o111 == 0o111)
+        about.is_some_and(|about| about.is_file() && FileInfo::of(&about).everyone_may_execute())
     }
 
     pub fn modified(&self, path: &Path) -> Option<Time> {

@@ -18,7 +18,7 @@ use std::path::Path;
 pub use effect::{Effect, HistoryChange, Invocation, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
 pub use syntax::outline;
 
-use crate::env::Env;
+use crate::sys::env::Env;
 
 /// What `command` would do if a shell ran it in `cwd`, a resolved path. Nothing is executed.
 pub fn effects(command: &str, cwd: &Path, env: &Env) -> Vec<Effect> {

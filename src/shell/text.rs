@@ -63,11 +63,6 @@ pub fn after_delimiter(text: &str, delimiter: char) -> &str {
     letters.as_str()
 }
 
-/// A word that a shell reads back as `text`.
-pub fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
-
 /// Interprets the backslash escapes of `$'…'`, `printf` and `echo -e`.
 pub fn unescaped(text: &str) -> String {
     let mut plain = String::new();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use hookgate::digest::Digest;
+use hookgate::base::digest::Digest;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Project, Reply, source_path};

@@ -38,7 +38,7 @@ fn the_oldest_client_is_gated_and_doctor_accepts_it() {
     let report = drive_as(&oldest, &project, &project.dir, json!({"main": turns}));
 
     let accepted =
-        format!("Claude Code {} is recent enough", hookgate::hook::protocol::OLDEST_CLIENT_VERSION);
+        format!("Claude Code {} is recent enough", hookgate::claude::protocol::OLDEST_CLIENT_VERSION);
     let [] = report.assert_model_told("attempt 1/3", 1).assert_model_told(&accepted, 1).failed_calls();
 }
 

@@ -136,7 +136,8 @@ fn an_agents_own_commit_of_the_users_files_or_of_secrets_holds_the_push() {
 fn a_run_that_the_released_version_started_keeps_the_users_files_out() {
     let run = Run::at_task(&format!("{TRACKED}; echo mine >>src/b"), "src/");
     let mut state = run.state();
-    state["hookgate"]["dirtyAtStart"] = json!([hookgate::digest::Digest::of_bytes(b"src/b").to_string()]);
+    state["hookgate"]["dirtyAtStart"] =
+        json!([hookgate::base::digest::Digest::of_bytes(b"src/b").to_string()]);
     run.write("state.json", &state.to_string());
     run.project.sh("rm -r .git/hookgate; echo b >src/a");
     run.answer("Done").assert_allowed();

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use hookgate::claude::Hook;
+use hookgate::claude::payload::Payload;
 use hookgate::config::{self, Config, Problem};
-use hookgate::hook::Hook;
-use hookgate::hook::payload::Payload;
 use hookgate::lint::render::{self, Format};
 use hookgate::lint::{self, Source, Target};
 use hookgate::pipeline::definition::Pipeline;

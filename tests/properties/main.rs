@@ -9,7 +9,7 @@ mod shell;
 
 use std::fs;
 
-use hookgate::env::Env;
+use hookgate::sys::env::Env;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
@@ -51,7 +51,7 @@ fn damaged_files_are_read() {
 
 #[test]
 fn damaged_commands_are_read() {
-    let (project, env) = (Project::new(), Env::read());
+    let (project, env) = (Project::new(), Env::read(&hookgate::claude::ClaudeCode));
     let seeds = include_str!("../shell/cases.txt").lines().map(|line| line.replace('⏎', "\n")).collect();
     proptest!(config(), |(command in damaged(seeds))| shell::check(&command, &project.dir, &env));
 }

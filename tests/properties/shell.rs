@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use hookgate::env::Env;
 use hookgate::shell::{self, Effect};
+use hookgate::sys::env::Env;
 
 /// What the analysis's budget can pay for, beyond the text itself.
 const MOST_EXTRA_EFFECTS: usize = 400_000;

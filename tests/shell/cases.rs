@@ -1,7 +1,7 @@
 //! The exact effects of the commands in `cases.txt`.
 
-use hookgate::paths;
 use hookgate::shell::{Effect, Repo};
+use hookgate::sys::paths;
 
 use crate::support::Project;
 use crate::{effects, fixture};

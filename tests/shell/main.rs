@@ -12,9 +12,13 @@ mod executed;
 mod fixture;
 mod labelled;
 
-use hookgate::env::Env;
 use hookgate::shell::{self, Effect};
+use hookgate::sys::env::Env;
 
 fn effects(command: &str, project: &support::Project) -> Vec<Effect> {
-    shell::effects(command, &project.dir, &Env { home: Some(project.home.clone()), ..Env::read() })
+    shell::effects(
+        command,
+        &project.dir,
+        &Env { home: Some(project.home.clone()), ..Env::read(&hookgate::claude::ClaudeCode) },
+    )
 }

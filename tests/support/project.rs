@@ -127,7 +127,7 @@ impl Project {
     /// The time that hookgate sees, in RFC 3339. It stands still between calls of `advance_clock`.
     pub fn now(&self) -> String {
         let since_epoch = (self.created + self.advanced()).duration_since(SystemTime::UNIX_EPOCH).unwrap();
-        hookgate::time::Time(since_epoch.as_millis().try_into().unwrap()).to_string()
+        hookgate::base::time::Time(since_epoch.as_millis().try_into().unwrap()).to_string()
     }
 
     pub fn advance_clock(&self, seconds: u64) {

@@ -11,14 +11,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
-use crate::digest::Digest;
-use crate::files;
+use crate::base::digest::Digest;
+use crate::base::time::{DAY, Time};
 use crate::pipeline::run::Run;
 use crate::rules::Facts;
-use crate::time::{DAY, Time};
+use crate::sys::files;
 
 const FOLDER: &str = "claims-v1";
 /// The file whose time is that of the first call. Birth times come from the same clock.
@@ -78,7 +77,7 @@ impl Claims {
     fn create(&self, name: &OsStr) {
         if let Some(folder) = &self.folder {
             // A fault here is one of the state folder, which is reported with the ledger's.
-            files::open_record(&folder.join(name), OFlags::WRONLY).ok();
+            files::open_record(&folder.join(name)).ok();
         }
     }
 

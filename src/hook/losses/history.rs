@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::claims::Claims;
 use super::git_files;
-use crate::files;
 use crate::git::Repository;
 use crate::git::refs::{BRANCHES, Refs, STASH};
 use crate::rules::Facts;
 use crate::rules::read_only::Loss;
 use crate::shell::{Effect, HistoryChange, Repo, Write, WriteKind};
+use crate::sys::files;
 
 /// Each ref costs a git process, and a few are enough to name in a block.
 const MOST_NAMED: usize = 4;

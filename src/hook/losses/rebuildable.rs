@@ -6,10 +6,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::OFlags;
-
-use crate::files;
 use crate::git::Repository;
+use crate::sys::files;
 
 /// Folders that only a tool would name so. In these tables, a `*` at either end stands for any text.
 #[rustfmt::skip]
@@ -144,7 +142,7 @@ fn has_source_beside_it(file: &Path) -> bool {
 fn is_compiled_program(file: &Path) -> bool {
     let mut header = [0; 4];
     files::is_executable(file)
-        && files::open(file, OFlags::RDONLY).and_then(|(mut file, _)| file.read_exact(&mut header)).is_ok()
+        && files::open(file).and_then(|(mut file, _)| file.read_exact(&mut header)).is_ok()
         && PROGRAM_HEADERS.contains(&header)
 }
 

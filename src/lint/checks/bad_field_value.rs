@@ -1,7 +1,7 @@
-use crate::hook::protocol::Event;
+use crate::claude::protocol::Event;
+use crate::formats::text;
+use crate::formats::tree::{Node, Value};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::text;
-use crate::tree::{Node, Value};
 
 pub static LINT: Lint = Lint {
     id: "bad-field-value",

@@ -1,6 +1,6 @@
-use crate::hook::protocol::HandlerType;
+use crate::claude::protocol::HandlerType;
+use crate::formats::tree::Node;
 use crate::lint::{Findings, Harm, HookConfig, Lint, Severity};
-use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
     id: "bad-handler",

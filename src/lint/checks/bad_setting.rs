@@ -1,4 +1,4 @@
-use crate::hook::protocol::{SETTINGS, typed};
+use crate::claude::protocol::{SETTINGS, typed};
 use crate::lint::{Findings, Harm, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {

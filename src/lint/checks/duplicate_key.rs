@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
+use crate::formats::tree::Node;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
     id: "duplicate-key",

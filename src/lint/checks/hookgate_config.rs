@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::config::{self, Config, Problem, ProblemKind};
+use crate::formats::text;
 use crate::lint::{self, Finding, Findings, Lint, Severity, Source};
-use crate::text;
 
 /// Each costs a search of the file.
 const MOST_UNKNOWN_IDS: usize = 100;

@@ -1,7 +1,7 @@
-use crate::hook::protocol::{Event, WRITING_TOOLS};
+use crate::claude::protocol::{Event, WRITING_TOOLS};
+use crate::formats::tree::Node;
 use crate::lint::command::HookgateCall;
 use crate::lint::{Findings, Handler, Harm, HookConfig, Lint, Severity};
-use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
     id: "hookgate-wiring",

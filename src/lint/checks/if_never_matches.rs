@@ -1,4 +1,4 @@
-use crate::hook::protocol::{Matched, TOOLS};
+use crate::claude::protocol::{Matched, TOOLS};
 use crate::lint::{Findings, Handler, HookConfig, Lint, Severity, matcher};
 
 pub static LINT: Lint = Lint {

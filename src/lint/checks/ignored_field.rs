@@ -1,7 +1,7 @@
-use crate::hook::protocol::{COPILOT_FIELDS, HandlerType};
+use crate::base::words;
+use crate::claude::protocol::{COPILOT_FIELDS, HandlerType};
+use crate::formats::tree::Node;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::tree::Node;
-use crate::words;
 
 pub static LINT: Lint = Lint {
     id: "ignored-field",

@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
+use crate::formats::text::{BOM, SyntaxError};
 use crate::lint::{Finding, Findings, Harm, HookConfig, Kind, Lint, Severity, Source};
-use crate::text::{BOM, SyntaxError};
 
 pub static LINT: Lint = Lint {
     id: "invalid-json",

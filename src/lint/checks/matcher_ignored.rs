@@ -1,4 +1,4 @@
-use crate::hook::protocol::Matched;
+use crate::claude::protocol::Matched;
 use crate::lint::{Findings, HookConfig, Lint, Matcher, Severity};
 
 pub static LINT: Lint = Lint {

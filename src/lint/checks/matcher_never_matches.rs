@@ -1,7 +1,8 @@
-use crate::hook::protocol::{Event, Matched, TOOLS};
+use crate::base::words;
+use crate::claude::protocol::{Event, Matched, TOOLS};
+use crate::formats::text;
 use crate::lint::hook_config::MatcherEntry;
 use crate::lint::{Findings, HookConfig, Lint, Matcher, Severity, matcher};
-use crate::{text, words};
 
 pub static LINT: Lint = Lint {
     id: "matcher-never-matches",

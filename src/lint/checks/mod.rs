@@ -31,8 +31,8 @@ mod wrong_shape;
 
 use super::hook_config::MatcherEntry;
 use super::{HookConfig, Lint, Matcher, matcher};
-use crate::hook::protocol::{Matched, RETIRED_TOOLS, TOOLS};
-use crate::words;
+use crate::base::words;
+use crate::claude::protocol::{Matched, RETIRED_TOOLS, TOOLS};
 
 pub static LINTS: &[&Lint] = &[
     &invalid_json::LINT,

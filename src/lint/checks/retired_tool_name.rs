@@ -1,4 +1,4 @@
-use crate::hook::protocol::{Matched, RETIRED_TOOLS, TOOLS};
+use crate::claude::protocol::{Matched, RETIRED_TOOLS, TOOLS};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {

@@ -1,7 +1,7 @@
-use crate::hook::protocol::{CLIENT_VERSION, Event};
+use crate::base::words;
+use crate::claude::protocol::{CLIENT_VERSION, Event};
 use crate::lint::hook_config::EventEntry;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::words;
 
 pub static LINT: Lint = Lint {
     id: "unknown-event",

@@ -1,5 +1,5 @@
+use crate::formats::tree::Node;
 use crate::lint::{Findings, Harm, HookConfig, Kind, Lint, Severity};
-use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
     id: "wrong-shape",

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::MOST_BYTES;
 use super::script::ScriptFile;
+use crate::formats::tree::Node;
 use crate::lint::{Edit, Finding, Findings, Source};
 use crate::shell::outline::{Call, Input, Outline, Output, Span, Word};
-use crate::tree::Node;
 
 #[derive(Clone)]
 pub struct Code {

@@ -2,9 +2,9 @@
 
 use super::code::Code;
 use super::{launch, reply};
-use crate::hook::Hook;
+use crate::claude::Hook;
+use crate::claude::settings::wiring::PROGRAM;
 use crate::lint::{Handler, HookConfig};
-use crate::settings::wiring::PROGRAM;
 use crate::shell::outline::{Call, Word};
 
 pub struct HookgateCall<'a> {

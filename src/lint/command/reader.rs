@@ -7,9 +7,9 @@ use super::launch::{self, Launch};
 use super::script::{Script, State};
 use super::whereabouts::{self, Whereabouts};
 use super::{Command, Excess, MOST_BYTES, Omission, payload, variables};
+use crate::formats::tree::Node;
 use crate::lint::HookConfig;
 use crate::shell::outline::{Call, Span, Word};
-use crate::tree::Node;
 
 /// For one handler: the `sh -c` strings and shell scripts that are parsed, and the files that are looked for.
 const MOST_PIECES: usize = 64;
@@ -42,7 +42,7 @@ fn exec_form<'a>(nodes: impl Iterator<Item = &'a Node>) -> (String, Origin) {
     for node in nodes {
         let Some(word) = node.text() else { continue };
         words.push((text.len(), Rc::new(node.clone())));
-        text += &format!("'{}' ", with_live_placeholders(&word.replace('\'', r"'\''")));
+        text += &format!("{} ", with_live_placeholders(&crate::base::quoting::quoted(&word)));
     }
     (text, Origin::Words(words))
 }

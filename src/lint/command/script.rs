@@ -3,16 +3,14 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rustix::fs::OFlags;
-
 use super::{MOST_BYTES, launch};
-use crate::files;
 use crate::lint::Source;
 use crate::shell::outline::{Outline, Word};
+use crate::sys::file_info::FileInfo;
+use crate::sys::files;
 
 /// The kernel reads no more of a `#!` line either.
 const SHEBANG_BYTES: u64 = 256;
@@ -75,13 +73,13 @@ impl ScriptFile {
     }
 
     fn read(path: &Path) -> io::Result<Self> {
-        let (file, metadata) = files::open(path, OFlags::RDONLY)?;
+        let (file, metadata) = files::open(path)?;
         let is_too_long = metadata.len() > MOST_BYTES as u64;
         let length = if is_too_long { SHEBANG_BYTES } else { metadata.len() };
         let mut bytes = Vec::with_capacity(length as usize);
         file.take(length).read_to_end(&mut bytes)?;
         Ok(Self {
-            is_executable: metadata.mode() & 0o111 != 0,
+            is_executable: FileInfo::of(&metadata).someone_may_execute(),
             is_too_long,
             source: Source::new(path.to_owned(), String::from_utf8_lossy(&bytes).into_owned()),
             outline: OnceCell::new(),

@@ -1,8 +1,8 @@
 //! Workflow commands, which GitHub Actions shows beside the code.
 
+use crate::formats::text::Position;
 use crate::lint::Finding;
-use crate::terminal::printable;
-use crate::text::Position;
+use crate::sys::terminal::printable;
 
 pub fn annotation(finding: &Finding) -> String {
     let level = if finding.is_error() { "error" } else { "warning" };

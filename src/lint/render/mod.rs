@@ -7,7 +7,7 @@ mod text;
 use serde_json::{Value, json};
 
 use super::Finding;
-use crate::text::Position;
+use crate::formats::text::Position;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -3,10 +3,10 @@
 use clap::builder::styling::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
+use crate::base::words::counted;
+use crate::formats::text::Position;
 use crate::lint::Finding;
-use crate::terminal::{one_line, printable};
-use crate::text::Position;
-use crate::words::counted;
+use crate::sys::terminal::{one_line, printable};
 
 /// A line of up to this many bytes is shown whole.
 const MOST_LINE_BYTES: usize = 130;

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::base::quoting::shell_line;
 use crate::pipeline::definition::is_default;
-use crate::words::shell_word;
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -80,18 +80,6 @@ impl Action {
     pub(super) fn exec(phase: &str, commands: Vec<String>) -> Self {
         Self::Exec { phase: phase.to_owned(), shell: shell_line(&commands), commands }
     }
-}
-
-/// The quoting adds no backslash: JSON would double it, and a model may then undo too much or too little.
-pub(super) fn shell_line(words: &[String]) -> String {
-    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
-}
-
-fn quoted(word: &str) -> String {
-    if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) {
-        return format!("\"{word}\"");
-    }
-    word.split('\'').map(shell_word).collect::<Vec<_>>().join("\"'\"")
 }
 
 /// For a person at a terminal.

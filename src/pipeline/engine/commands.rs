@@ -2,10 +2,10 @@
 
 use super::people::waits_for_person;
 use super::{ASK_NEXT, Action, Chore, Engine, Transition, Unpushed};
+use crate::base::quoting::shell_word;
 use crate::pipeline::definition::{Phase, Step};
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Objection, StateGuard};
-use crate::words::shell_word;
 
 impl Engine<'_> {
     pub fn pushed(&mut self) -> Transition {

@@ -2,13 +2,13 @@
 
 use super::people::waits_for_person;
 use super::{Chore, Engine, PhaseResult, Transition, quality_gate};
+use crate::base::time::Time;
 use crate::pipeline::artifact::Check;
 use crate::pipeline::definition::{Phase, TaskWork};
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
 use crate::pipeline::tasks::{Task, TaskId};
 use crate::pipeline::verdict::Grade;
-use crate::time::Time;
 
 /// What a phase has cost.
 #[derive(Clone, Debug, Default)]

@@ -29,16 +29,17 @@ pub use single_steps::TaskField;
 
 use super::artifact::{self, Check, Text};
 use super::definition::{END, Phase, Pipeline, Step};
-use super::delivery::Redactor;
 use super::findings::Finding;
 use super::halt::Reason;
+use super::redactor::Redactor;
 use super::request::{REQUEST_FILE, Request};
 use super::state::{LogEntry, State, Status};
 use super::state_guards::{Objection, Refusal, StateGuard};
+use crate::base::quoting::shell_word;
+use crate::base::time::Time;
+use crate::base::words::some_of;
 use crate::config::{Limits, QualityGate};
 use crate::gate::{Colour, Fault};
-use crate::time::Time;
-use crate::words::{shell_word, some_of};
 
 pub type Transition<T = ()> = Result<T, Refusal>;
 

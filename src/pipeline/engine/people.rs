@@ -1,11 +1,11 @@
 //! The decisions that only a person makes.
 
 use super::{ASK_NEXT, Chore, Engine, Transition, Usage};
+use crate::base::quoting::shell_word;
 use crate::pipeline::definition::{Phase, TaskWork};
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
 use crate::pipeline::tasks::{ExecutionMode, ImplStatus, ReviewStatus};
-use crate::words::shell_word;
 
 const FEEDBACK_FILE: &str = "feedback.md";
 

@@ -1,7 +1,8 @@
 //! What a run that awaits a person asks of them.
 
 use super::Engine;
-use super::action::{Action, PostMethod, shell_line};
+use super::action::{Action, PostMethod};
+use crate::base::quoting::shell_line;
 use crate::pipeline::definition::{Counter, Phase, Step};
 use crate::pipeline::state::Retries;
 

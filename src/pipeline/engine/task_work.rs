@@ -1,8 +1,9 @@
 //! Phases that implement tasks: dispatching them, and what a failure leads to.
 
 use super::completion::Work;
-use super::completion_gate::GraphResult;
-use super::{Chore, Engine, Transition, completion_gate};
+use super::completion_gate::{GraphResult, completion_gate};
+use super::{Chore, Engine, Transition};
+use crate::base::words::some_of;
 use crate::config::Limit;
 use crate::pipeline::definition::{Counter, FailureStrategy, Phase, TaskWork};
 use crate::pipeline::halt::Reason;
@@ -10,7 +11,6 @@ use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Refusal, StateGuard};
 use crate::pipeline::task_list;
 use crate::pipeline::tasks::{ExecutionMode, ImplStatus, ReviewStatus, Task, TaskId, Tasks};
-use crate::words::some_of;
 
 impl Engine<'_> {
     /// Marks the next tasks as started. Empty if the phase has moved on, or waits for a person.

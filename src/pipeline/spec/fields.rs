@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
+use crate::base::words;
 use crate::config::{Problem, ProblemKind};
-use crate::tree::{Node, Value};
-use crate::words;
+use crate::formats::tree::{Node, Value};
 
 #[derive(Default)]
 pub struct Problems(RefCell<Vec<Problem>>);

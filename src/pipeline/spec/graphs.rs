@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::fields::Fields;
 use super::{AGENT_KEYS, Reader, file_stem};
+use crate::base::words;
 use crate::config::{Limit, ProblemKind};
 use crate::pipeline::definition::{FailureStrategy, Graph, Node, Phase, Step, TASK_NUMBER, TaskWork};
 use crate::pipeline::graph;
 use crate::pipeline::tasks::TaskId;
-use crate::words;
 
 const STEP_KEYS: &str = "name description depends_on input foreach skill prompt action parallel agent model";
 

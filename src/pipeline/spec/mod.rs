@@ -8,7 +8,7 @@ use self::fields::{Fields, Problems};
 use super::definition::{self, Pipeline};
 use super::engine;
 use crate::config::{Limit, Limits, Problem, ProblemKind, QualityGate, Source};
-use crate::yaml;
+use crate::formats::yaml;
 
 /// The largest spec that is read.
 const MOST_BYTES: usize = 1 << 20;

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::Machine;
 use super::shell::{Jump, Shell, Status};
-use crate::paths;
 use crate::shell::disk::Kind;
 use crate::shell::options::{Options, borrowed};
 use crate::shell::programs;
 use crate::shell::text::{self, ANYTHING};
+use crate::sys::paths;
 
 const MAX_SAVED_FOLDERS: usize = 64;
 

@@ -51,7 +51,7 @@ pub fn test(disk: &Disk, scope: &Scope, args: &[&str]) -> Option<bool> {
 fn file_test(disk: &Disk, scope: &Scope, operator: &str, name: &str) -> Option<bool> {
     let path = disk.resolve(scope.cwd.as_deref(), name).filter(|path| disk.is_untouched(path))?;
     match (operator, disk.kind(&path)) {
-        _ if crate::paths::is_device(&path) => None,
+        _ if crate::sys::paths::is_device(&path) => None,
         ("-e" | "-f" | "-d" | "-s" | "-r" | "-w" | "-x", Kind::Missing) => Some(false),
         ("-e", _) => Some(true),
         ("-f", kind) => Some(kind == Kind::File),

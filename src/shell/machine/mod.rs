@@ -25,7 +25,7 @@ use super::disk::{Disk, Entry, Kind};
 use super::syntax::{self, Flaw, Node, Script};
 use super::text::ANYTHING;
 use super::{Effect, Write, WriteKind};
-use crate::env::Env;
+use crate::sys::env::Env;
 
 /// How deep blocks, calls, scripts and wrappers may nest, all counted together.
 const MAX_DEPTH: usize = 120;
@@ -92,7 +92,7 @@ impl<'a> Machine<'a> {
     pub fn write(&mut self, path: Option<&Path>, kind: WriteKind) {
         let Some(path) = path else { return self.unknown("a write to a path that is not known") };
         match kind {
-            _ if crate::paths::is_device(path) => return,
+            _ if crate::sys::paths::is_device(path) => return,
             WriteKind::File => self.disk.put(path, Entry::File(ANYTHING.to_owned())),
             WriteKind::Folder => self.disk.put(path, Entry::Folder),
             WriteKind::Remove => self.disk.put(path, Entry::Gone),

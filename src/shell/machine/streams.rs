@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::Machine;
 use super::shell::{Shell, Status};
-use crate::paths;
 use crate::shell::disk::{Entry, Kind};
 use crate::shell::syntax::{self, Node, Redirect};
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{WriteKind, programs};
+use crate::sys::paths;
 
 const MAX_OUTPUT_BYTES: usize = 2 << 20;
 

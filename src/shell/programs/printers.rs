@@ -48,7 +48,7 @@ fn print_once<'v>(call: &mut Call, mut format: &str, mut value: impl FnMut() -> 
             "%" => "%".to_owned(),
             "s" | "d" => value().to_owned(),
             "b" => text::unescaped(value()),
-            "q" => text::quoted(value()),
+            "q" => crate::base::quoting::quoted(value()),
             _ if value().starts_with(['/', '…']) => ANYTHING.to_owned(),
             _ => SOME_NAME.to_owned(),
         });

@@ -1,8 +1,8 @@
+use crate::formats::tree::Node;
 use crate::lint::command::launch;
 use crate::lint::command::variables::{self, Mention};
 use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::tree::Node;
 
 pub static LINT: Lint = Lint {
     id: "exec-form-misuse",

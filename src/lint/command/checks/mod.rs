@@ -24,7 +24,7 @@ mod wrong_payload_field;
 
 use super::code::Code;
 use super::commands;
-use crate::hook::protocol::Event;
+use crate::claude::protocol::Event;
 use crate::lint::{HookConfig, Lint};
 
 pub static LINTS: &[&Lint] = &[

@@ -1,4 +1,4 @@
-use crate::hook::protocol::Event;
+use crate::claude::protocol::Event;
 use crate::lint::command::code::Code;
 use crate::lint::command::{Command, commands, launch, reply};
 use crate::lint::phrases::{holds_any, listed};

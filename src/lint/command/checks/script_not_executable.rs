@@ -1,6 +1,6 @@
+use crate::base::quoting;
 use crate::lint::command::{commands, launch};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
-use crate::words;
 
 pub static LINT: Lint = Lint {
     id: "script-not-executable",
@@ -20,7 +20,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
             let (code, word, name) = (&command.code[script.code], &script.word, script.word.file_name());
             if !file.is_executable && !command.all_calls().any(|(_, call)| call.program() == "chmod") {
                 let help =
-                    format!("run `chmod +x` on {}, or pass it to its interpreter", words::shell_word(name));
+                    format!("run `chmod +x` on {}, or pass it to its interpreter", quoting::shell_word(name));
                 code.report(out, &word.span, format!("`{name}` is not executable, so it never runs"), help);
             } else if launch::has_foreign_extension(name) && !file.source.text.starts_with("#!") {
                 let message = format!("`{name}` does not begin with `#!`, so its interpreter never runs it");

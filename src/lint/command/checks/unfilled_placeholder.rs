@@ -1,8 +1,8 @@
+use crate::formats::text;
 use crate::lint::command::commands;
 use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::Call;
-use crate::text;
 
 pub static LINT: Lint = Lint {
     id: "unfilled-placeholder",

@@ -1,4 +1,4 @@
-use crate::hook::protocol::{Event, REPLY_FIELDS};
+use crate::claude::protocol::{Event, REPLY_FIELDS};
 use crate::lint::command::code::Code;
 use crate::lint::command::reply::{self, Field};
 use crate::lint::command::{commands, launch};

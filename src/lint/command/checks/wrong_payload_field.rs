@@ -1,10 +1,10 @@
-use crate::hook::protocol::Event;
+use crate::base::words;
+use crate::claude::protocol::Event;
 use crate::lint::command::code::Code;
 use crate::lint::command::{commands, launch, payload};
 use crate::lint::phrases::{holds_any, listed};
 use crate::lint::{Findings, Handler, HookConfig, Lint, Matcher, Severity};
 use crate::shell::outline::Word;
-use crate::words;
 
 pub static LINT: Lint = Lint {
     id: "wrong-payload-field",

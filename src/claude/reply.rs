@@ -1,0 +1,143 @@
+//! The one place that prints a hook's reply.
+
+use std::io::Write;
+
+use serde::Serialize;
+
+use crate::base::exit::Exit;
+use crate::base::words;
+use crate::hook::Inquiry;
+use crate::pipeline::run::Run;
+use crate::rules::event::Event;
+use crate::rules::{Decision, Level, Verdict};
+use crate::sys::terminal;
+
+/// Past 10,000 characters, Claude Code puts context in a file and shows only a preview.
+const MOST_CONTEXT: usize = 9_500;
+
+pub struct Reply {
+    pub exit: Exit,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    #[serde(rename = "continue", skip_serializing_if = "Option::is_none")]
+    goes_on: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stop_reason: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    system_message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook_specific_output: Option<ForModel<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ForModel<'a> {
+    hook_event_name: &'a str,
+    additional_context: String,
+}
+
+impl Reply {
+    pub fn to(event_name: &str, inquiry: &Inquiry, decision: &Decision) -> Self {
+        let output = Output::of(event_name, inquiry, decision);
+        // With a blank stdout, Claude Code drops a Stop block whose text says "No such file".
+        let needs_json = !output.is_empty() || (decision.blocks() && ends_a_turn(&inquiry.facts.event));
+        let stdout = if needs_json { output.json() } else { String::new() };
+        if decision.blocks() {
+            return Self {
+                exit: Exit::Refused,
+                stdout,
+                stderr: said(decision, |level| level == Level::Block),
+            };
+        }
+        let mut stderr = said(decision, |_| true);
+        if inquiry.facts.manual {
+            stderr = format!("{stderr}\n{}", why_allowed(inquiry));
+        }
+        Self { exit: Exit::Done, stdout, stderr }
+    }
+
+    /// Allows a call that could not be judged.
+    pub fn unchecked(why: &str) -> Self {
+        let text = format!(
+            "[Guard] ⚠ hookgate allowed this call unchecked: {}",
+            terminal::one_line(&words::clipped(why, 500))
+        );
+        Self {
+            exit: Exit::Done,
+            stdout: Output { system_message: text.clone(), ..Output::default() }.json(),
+            stderr: text,
+        }
+    }
+
+    /// A closed stream changes nothing: the exit status carries the verdict.
+    pub fn send(self) -> Exit {
+        if !self.stdout.is_empty() {
+            std::io::stdout().write_all((self.stdout + "\n").as_bytes()).ok();
+        }
+        if !self.stderr.trim().is_empty() {
+            std::io::stderr().write_all(format!("{}\n", self.stderr.trim()).as_bytes()).ok();
+        }
+        self.exit
+    }
+}
+
+impl<'a> Output<'a> {
+    fn of(event_name: &'a str, inquiry: &Inquiry, decision: &Decision) -> Self {
+        let facts = &inquiry.facts;
+        let context = said(decision, |level| match level {
+            // Context given at the end of a turn would make the turn go on.
+            Level::Warn | Level::Inform | Level::Brief | Level::Banner => !ends_a_turn(&facts.event),
+            _ => level == Level::Relay,
+        });
+        let is_read = facts.is_heard || facts.manual;
+        let forced_stop =
+            decision.verdicts.iter().find(|verdict| verdict.ends_turn && verdict.level == Level::Block);
+        Self {
+            goes_on: forced_stop.map(|_| false),
+            stop_reason: forced_stop.map(|verdict| terminal::printable(&verdict.text()).into_owned()),
+            system_message: said(decision, |level| is_read && !matches!(level, Level::Block | Level::Brief)),
+            hook_specific_output: (!context.is_empty()).then(|| ForModel {
+                hook_event_name: event_name,
+                additional_context: words::clipped(&context, MOST_CONTEXT),
+            }),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.goes_on.is_none() && self.system_message.is_empty() && self.hook_specific_output.is_none()
+    }
+
+    fn json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+fn ends_a_turn(event: &Event) -> bool {
+    matches!(event, Event::Stop { .. } | Event::AgentStop(..))
+}
+
+/// The texts of the verdicts at the `wanted` levels.
+fn said(decision: &Decision, wanted: impl Fn(Level) -> bool) -> String {
+    let verdicts = decision.verdicts.iter().filter(|verdict| wanted(verdict.level));
+    terminal::printable(&verdicts.map(Verdict::text).collect::<Vec<_>>().join("\n")).into_owned()
+}
+
+fn why_allowed(inquiry: &Inquiry) -> String {
+    let describe = |run: &Run| format!("{} ({}, {})", run.name(), run.state.current_phase, run.state.status);
+    let runs = words::some_of(inquiry.case().all_runs().map(describe), 5);
+    let project = &inquiry.facts.project;
+    let why = match inquiry.facts.runs.unfinished.len() {
+        _ if !runs.is_empty() => format!("no rule of {runs} forbids it"),
+        0 => format!(
+            "there is no unfinished run in {}",
+            project.root.path.join(&project.config.specs_dir).display()
+        ),
+        _ => "every unfinished run is stale or paused (see `hookgate status`)".to_owned(),
+    };
+    terminal::one_line(&format!("hookgate: allowed: {why}. A manual check records nothing.")).into_owned()
+}

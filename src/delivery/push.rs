@@ -1,0 +1,179 @@
+//! The one way by which a run pushes: only what has passed, and only when the branch is whole.
+
+use std::collections::BTreeSet;
+use std::hash::Hash;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::Delivery;
+use super::left_out::{self, Reason, list};
+use super::tracker::Tracker;
+use crate::base::digest::Digest;
+use crate::gate::{Colour, Gate, Reuse};
+use crate::git::{PushTarget, Repository, Sent};
+use crate::pipeline::run::Owner;
+
+const IN_HISTORY: &str = "A later commit does not take that out of the history: change the commit itself, as with `git rebase -i`.";
+
+/// Why a push waits for a person, in sentences for them.
+#[derive(Debug)]
+pub struct Hold(pub Vec<String>);
+
+#[derive(Debug)]
+pub enum Push {
+    /// The run opens no pull request.
+    Off,
+    NoRemote,
+    Held(Hold),
+    Sent {
+        remote: String,
+    },
+    UpToDate {
+        remote: String,
+    },
+    Failed {
+        remote: String,
+        cause: anyhow::Error,
+    },
+}
+
+/// The reasons to wait that no person has accepted yet. Each has a key that changes when its cause does.
+struct Objections<'a> {
+    approved: &'a BTreeSet<Digest>,
+    keys: Vec<Digest>,
+}
+
+impl Objections<'_> {
+    fn is_approved(&self, cause: impl Hash) -> bool {
+        self.approved.contains(&Digest::of(&cause))
+    }
+
+    /// Notes a reason, and says whether it stands.
+    fn raise(&mut self, cause: impl Hash) -> bool {
+        let stands = !self.is_approved(&cause);
+        self.keys.extend(stands.then(|| Digest::of(&cause)));
+        stands
+    }
+}
+
+impl Delivery<'_> {
+    /// `amended` are the files by which HEAD may differ from a commit that it replaces on the remote.
+    pub(super) fn push_branch(&self, repo: &Repository, amended: &[PathBuf]) -> Result<Push> {
+        let branch = self.own_branch(repo)?;
+        let Some(target) = PushTarget::of(repo, &branch) else { return Ok(Push::NoRemote) };
+        // A commit that is made while the gate runs has not passed it.
+        let commit = repo.head_commit().with_context(|| format!("{branch} has no commit yet"))?;
+        if let Some(hold) = self.hold()? {
+            return Ok(Push::Held(hold));
+        }
+        let remote = target.remote.clone();
+        Ok(match target.push(&commit, amended) {
+            Ok(Sent::Now) => Push::Sent { remote },
+            Ok(Sent::Already) => Push::UpToDate { remote },
+            Err(cause) => Push::Failed { remote, cause },
+        })
+    }
+
+    /// Why nothing may be pushed now. `None` too for a run that pushes nothing, or is claude-forge's.
+    pub fn hold(&self) -> Result<Option<Hold>> {
+        let run = self.run;
+        let is_guarded = run.owner == Owner::Hookgate && !run.state.skip_pr;
+        let Some(repo) = run.root.repo.as_ref().filter(|repo| is_guarded && !repo.remotes().is_empty())
+        else {
+            return Ok(None);
+        };
+        let mut tracker = self.tracker(repo)?;
+        let mut objections = Objections { approved: &tracker.record.approved, keys: Vec::new() };
+        let mut sentences = uncommitted(&tracker, &mut objections);
+        sentences.extend(self.swept_in(&tracker, &mut objections)?);
+        sentences.extend(self.leaked(repo, &mut objections)?);
+        sentences.extend(self.unproved(&mut objections)?);
+        if sentences.is_empty() {
+            return Ok(None);
+        }
+        tracker.record.shown = objections.keys;
+        tracker.release_due_files();
+        tracker.save()?;
+        Ok(Some(Hold(sentences)))
+    }
+
+    /// A person accepts the reasons that they were shown, and no others.
+    pub fn approve_hold(&self) -> Result<()> {
+        let Some(repo) = &self.run.root.repo else { return Ok(()) };
+        let mut tracker = self.tracker(repo)?;
+        let shown = std::mem::take(&mut tracker.record.shown);
+        tracker.record.approved.extend(shown);
+        tracker.save()
+    }
+
+    fn swept_in(&self, tracker: &Tracker, objections: &mut Objections) -> Result<Option<String>> {
+        if tracker.record.swept_in.is_empty() {
+            return Ok(None);
+        }
+        let mut files = BTreeSet::from_iter(tracker.repo.files_in_commits(&self.own_commits(), "ADMT")?);
+        files.retain(|file| {
+            tracker.record.swept_in.contains(&*file.to_string_lossy())
+                && objections.raise(("committed", file))
+        });
+        let lead = "An agent or a commit hook has committed files that are yours, ignored or secret";
+        Ok((!files.is_empty()).then(|| format!("{lead}: {}. {IN_HISTORY}", list(&Vec::from_iter(files)))))
+    }
+
+    /// Whoever made the commit, a credential from the request is in it by mistake.
+    fn leaked(&self, repo: &Repository, objections: &mut Objections) -> Result<Option<String>> {
+        let credentials = &self.redactor().credentials;
+        if credentials.is_empty() {
+            return Ok(None);
+        }
+        let names = format!("{} {}", self.run.branch().unwrap_or_default(), self.run.name());
+        let sentence = if credentials.occur_in_name(&names) {
+            "The name of the branch or of the workspace holds a credential from the request.".to_owned()
+        } else if credentials.occur_in(&repo.text_of_commits(&self.own_commits())?) {
+            format!("A commit or its message holds a credential from the request. {IN_HISTORY}")
+        } else {
+            return Ok(None);
+        };
+        Ok(objections.raise(&sentence).then_some(sentence))
+    }
+
+    /// The range of the commits made since the run began.
+    fn own_commits(&self) -> String {
+        self.run
+            .state
+            .engine
+            .start_commit
+            .as_ref()
+            .map_or("HEAD".to_owned(), |start| format!("{start}..HEAD"))
+    }
+
+    fn unproved(&self, objections: &mut Objections) -> Result<Option<String>> {
+        if !self.project.config.gate.is_on() {
+            return Ok(None);
+        }
+        let mut gate = Gate::new(self.project, self.run.root.clone());
+        gate.workspace = Some(&self.run.workspace);
+        gate.reuse = Reuse::Wanted;
+        let tree = gate.tree()?;
+        if objections.is_approved(String::from(tree.hash())) {
+            return Ok(None);
+        }
+        let Some(fault) = gate.run_on(tree, Colour::Green)?.fault else { return Ok(None) };
+        // The gate's commands may write files, and the approval must fit the tree as they leave it.
+        objections.raise(String::from(gate.tree()?.hash()));
+        Ok(Some(format!("The gate is not green: {}. `hookgate gate` shows the failure.", fault.cause())))
+    }
+}
+
+/// A secret is never waited for: it is not meant to be committed.
+fn uncommitted(tracker: &Tracker, objections: &mut Objections) -> Vec<String> {
+    let missing = tracker.changes.iter().filter_map(|change| {
+        let reason = Reason::of(change, tracker).filter(|reason| *reason != Reason::Secret)?;
+        let version = change.known.content.map(String::from).ok_or(change.known.stamp);
+        objections.raise((&change.path, version)).then_some((reason, &*change.path))
+    });
+    let mut missing: Vec<_> = missing.collect();
+    let lost = tracker.record.lost_work().filter(|path| objections.raise(("gone", path)));
+    missing.extend(lost.map(|path| (Reason::Gone, path)));
+    left_out::sentences(missing.into_iter())
+}

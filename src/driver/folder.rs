@@ -1,0 +1,73 @@
+//! A run's workspace and work tree on disk, as the engine asks about them.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+
+use crate::delivery::Delivery;
+use crate::gate::{Colour, Fault, Gate, Reuse};
+use crate::git::PushTarget;
+use crate::pipeline::artifact::{self, Text};
+use crate::pipeline::engine::{Unpushed, Workspace};
+use crate::pipeline::redactor::Redactor;
+use crate::pipeline::run::Run;
+use crate::project::Project;
+
+/// Where superseded artifacts go, inside the workspace.
+const HISTORY: &str = "history";
+
+pub struct Folder<'a> {
+    pub run: &'a Run,
+    pub project: &'a Project,
+    pub delivery: Delivery<'a>,
+}
+
+impl Folder<'_> {
+    pub fn gate(&self) -> Gate<'_> {
+        let mut gate = Gate::new(self.project, self.run.root.clone());
+        gate.workspace = Some(&self.run.workspace);
+        gate.reuse = Reuse::Wanted;
+        gate
+    }
+
+    pub fn archive(&self, name: &str) -> Result<()> {
+        let (file, history) = (self.run.workspace.join(name), self.run.workspace.join(HISTORY));
+        if file.symlink_metadata().is_err() {
+            return Ok(());
+        }
+        let move_it = || {
+            fs::create_dir_all(&history)?;
+            let first = fs::read_dir(&history)?.count() + 1;
+            let mut places = (first..).map(|number| history.join(format!("{number}-{name}")));
+            places.find(|path| !path.exists()).map_or(Ok(()), |free| fs::rename(&file, free))
+        };
+        move_it().with_context(|| format!("cannot move {name} to {HISTORY}/"))
+    }
+}
+
+impl Workspace for Folder<'_> {
+    fn read(&self, name: &str) -> Text {
+        artifact::read(&self.run.workspace.join(name))
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.run.workspace.join(name).display().to_string()
+    }
+
+    fn gate_fault(&self, colour: Colour) -> Result<Option<Fault>> {
+        if !self.project.config.gate.is_on() {
+            return Ok(None);
+        }
+        Ok(self.gate().run(colour)?.fault)
+    }
+
+    fn redactor(&self) -> &Redactor {
+        self.delivery.redactor()
+    }
+
+    fn unpushed(&self) -> Option<Unpushed> {
+        let branch = self.run.branch().or(self.run.checked_out.as_deref())?;
+        let target = PushTarget::of(self.run.root.repo.as_ref()?, branch)?;
+        target.is_missing().then(|| Unpushed { branch: branch.to_owned(), remote: target.remote })
+    }
+}
