@@ -146,7 +146,7 @@ fn describe(effect: &Effect, project: &Project) -> String {
             format!("{verb} {}", project.shown(&write.path))
         }
         Effect::Commit { repo, verb } => format!("commit (git {verb}) in {}", place(repo)),
-        Effect::Switch { repo, branch } => format!("switch to {branch} in {}", place(repo)),
+        Effect::Switch { repo, branch, .. } => format!("switch to {branch} in {}", place(repo)),
         Effect::History { repo, change } => format!("{change} in {}", place(repo)),
         Effect::Run(invocation) => format!("run {}", invocation.program),
         Effect::Unknown(what) => format!("unknown: {what}"),

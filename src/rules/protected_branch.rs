@@ -23,7 +23,7 @@ other sessions in that work tree too.",
 fn check(case: &Case, out: &mut Decision) {
     let config = case.facts.config();
     for effect in case.facts.upcoming_effects() {
-        let Effect::Switch { repo, branch } = effect else { continue };
+        let Effect::Switch { repo, branch, .. } = effect else { continue };
         let Some(run) = case.all_runs().find(|run| run.protects(branch, config) && may_be_tree_of(run, repo))
         else {
             continue;

@@ -153,7 +153,7 @@ fn forbid_changes(run: &Run, case: &Case, out: &mut Decision) {
 /// That is what the other rules advise, so it must be possible.
 fn only_switches_back(run: &Run, facts: &Facts) -> bool {
     let is_way_back = |effect: &Effect| {
-        matches!(effect, Effect::Switch { repo: Repo::WorkTree(tree), branch }
+        matches!(effect, Effect::Switch { repo: Repo::WorkTree(tree), branch, .. }
             if tree == run.root.tree() && run.branch() == Some(branch))
     };
     let is_plain_switch = |git: &Invocation| {

@@ -68,6 +68,17 @@ impl<'a> Disk<'a> {
         Self { budget, changes, stirred, seen, switches, aliases }
     }
 
+    /// The partly known text of each file that the command has written, as effects spell it.
+    pub fn into_contents(self) -> BTreeMap<OsString, String> {
+        let files = self.changes.into_iter().filter_map(|(path, entry)| match entry {
+            Entry::File(content) if !paths::is_device(Path::new(&path)) => {
+                Some((path, text::into_published(content)))
+            }
+            _ => None,
+        });
+        files.collect()
+    }
+
     pub fn put(&mut self, path: &Path, entry: Entry) {
         // A file cannot be written over a folder.
         if matches!(entry, Entry::File(_)) && self.kind(path) == Kind::Folder {

@@ -21,6 +21,9 @@ pub enum Effect {
     Switch {
         repo: Repo,
         branch: String,
+        /// Whether it is a plain switch to an existing branch, which git refuses if edits would be lost.
+        /// One that forces, discards, merges, creates, detaches or is part of a rebase is not.
+        keeps_edits: bool,
     },
     /// Git changes its own records in a way that can lose commits.
     History {
@@ -28,7 +31,7 @@ pub enum Effect {
         change: HistoryChange,
     },
     /// A program starts. Wrappers are reported, and so is the program that they wrap.
-    Run(Invocation),
+    Run(super::legacy::Invocation),
     /// Something may happen that the text does not show. The reason names a program or a construct,
     /// never an argument, since it may be logged.
     Unknown(String),
@@ -85,31 +88,6 @@ pub enum Repo {
     /// Git runs in this folder, and no repository holds it.
     NoneAt(PathBuf),
     Unknown,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Invocation {
-    /// The program's file name, without its folder.
-    pub program: String,
-    /// Expanded and unquoted, with [`UNKNOWN_PART`] for what cannot be known.
-    pub args: Vec<String>,
-    pub cwd: Option<PathBuf>,
-}
-
-impl Invocation {
-    /// Whether it changes nothing, apart from the files that are reported as written.
-    pub fn only_looks(&self) -> bool {
-        const PROGRAMS: &str = "[ awk basename cat cd cmp cut date df diff dirname du echo false file grep \
-            head hookgate jq ls nl printenv printf ps pwd readlink realpath rg sed sort stat tail test tr \
-            tree true uniq wc which";
-        const GIT_VERBS: &str = "blame diff grep log ls-files rev-parse show status";
-        let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-        match self.program.as_str() {
-            "git" => self.args.first().is_some_and(|verb| is_in(GIT_VERBS, verb)),
-            "find" => !self.args.iter().any(|arg| is_in("-delete -exec -execdir", arg)),
-            program => is_in(PROGRAMS, program),
-        }
-    }
 }
 
 impl Write {

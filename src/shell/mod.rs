@@ -1,11 +1,14 @@
-//! Command text in, effects out.
+//! Command text in, commands and their effects out.
 //!
 //! `syntax` turns text into a tree, `machine` walks it as a shell would, and `programs` says what each
 //! program does with its arguments. Only `disk` looks at the world.
 
+mod analysis;
 mod budget;
+mod command;
 mod disk;
 mod effect;
+mod legacy;
 mod machine;
 mod options;
 mod pattern;
@@ -15,13 +18,17 @@ mod text;
 
 use std::path::Path;
 
-pub use effect::{Effect, HistoryChange, Invocation, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
+pub use analysis::Analysis;
+pub use command::{Command, CommandId};
+pub use effect::{Effect, HistoryChange, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
+pub use legacy::{Invocation, effects};
+pub use programs::wrapped_command;
 pub use syntax::outline;
 
 use crate::sys::env::Env;
 
 /// What `command` would do if a shell ran it in `cwd`, a resolved path. Nothing is executed.
-pub fn effects(command: &str, cwd: &Path, env: &Env) -> Vec<Effect> {
+pub fn analyse(command: &str, cwd: &Path, env: &Env) -> Analysis {
     let budget = budget::Budget::new();
     machine::Machine::new(env, &budget).analyse(command, cwd)
 }

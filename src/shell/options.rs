@@ -2,9 +2,19 @@
 
 use super::text::listed;
 
+/// One option on a command line.
+#[derive(Clone, Copy)]
+pub struct Given<'a> {
+    /// `-` or `--`.
+    pub dashes: &'static str,
+    pub name: &'a str,
+    pub value: Option<&'a str>,
+}
+
+/// A command line, divided into options and operands.
 #[derive(Default)]
 pub struct Options<'a> {
-    given: Vec<(&'a str, Option<&'a str>)>,
+    given: Vec<Given<'a>>,
     pub operands: Vec<&'a str>,
     /// How many operands came before `--`, if it was given.
     pub dashes: Option<usize>,
@@ -30,10 +40,11 @@ impl<'a> Options<'a> {
                 options.dashes = Some(options.operands.len());
                 break;
             } else if let Some(long) = arg.strip_prefix("--") {
-                options.given.push(match long.split_once('=') {
+                let (name, value) = match long.split_once('=') {
                     Some((name, value)) => (name, Some(value)),
                     None => (long, listed(valued, long).then(|| args.next()).flatten()),
-                });
+                };
+                options.given.push(Given { dashes: "--", name, value });
             } else if let Some(letters) = arg.strip_prefix('-').filter(|letters| !letters.is_empty()) {
                 options.read_cluster(letters, valued, &mut args);
             } else {
@@ -52,13 +63,59 @@ impl<'a> Options<'a> {
             let (name, rest) = letters[at..].split_at(letter.len_utf8());
             let attached = Some(rest).filter(|rest| !rest.is_empty());
             if listed(valued, name) {
-                return self.given.push((name, attached.or_else(|| args.next())));
+                return self.push_short(name, attached.or_else(|| args.next()));
             }
             if valued.split(' ').any(|optional| optional.strip_suffix('?') == Some(name)) {
-                return self.given.push((name, attached));
+                return self.push_short(name, attached);
             }
-            self.given.push((name, None));
+            self.push_short(name, None);
         }
+    }
+
+    fn push_short(&mut self, name: &'a str, value: Option<&'a str>) {
+        self.given.push(Given { dashes: "-", name, value });
+    }
+
+    /// Reads a command line whose long options have one dash, as those of `go` and `find` do.
+    pub fn unbundled(args: &[&'a str], valued: &str) -> Self {
+        let mut options = Self::default();
+        let mut args = args.iter().copied();
+        while let Some(arg) = args.next() {
+            let dashes = if arg.starts_with("--") { "--" } else { "-" };
+            match arg.strip_prefix(dashes) {
+                Some("") if arg == "--" => break,
+                Some("") | None => options.operands.push(arg),
+                Some(option) => {
+                    let (name, value) = match option.split_once('=') {
+                        Some((name, value)) => (name, Some(value)),
+                        None if listed(valued, option) => (option, args.next()),
+                        None => (option, None),
+                    };
+                    options.given.push(Given { dashes, name, value });
+                }
+            }
+        }
+        options.operands.extend(args);
+        options
+    }
+
+    /// Reads the command line of a program whose options are not known. A word such as `-rf` may be one
+    /// option or a bundle, so it counts as both.
+    pub fn guess(args: &[&'a str]) -> Self {
+        let mut options = Self::unbundled(args, "");
+        for option in std::mem::take(&mut options.given) {
+            options.given.push(option);
+            let is_letters = option.name.bytes().all(|byte| byte.is_ascii_alphabetic());
+            if option.dashes == "-" && option.value.is_none() && option.name.len() > 1 && is_letters {
+                (0..option.name.len()).for_each(|at| options.push_short(&option.name[at..=at], None));
+            }
+        }
+        options
+    }
+
+    /// All the options, in order.
+    pub fn given(&self) -> &[Given<'a>] {
+        &self.given
     }
 
     pub fn has(&self, names: &str) -> bool {
@@ -66,12 +123,12 @@ impl<'a> Options<'a> {
     }
 
     pub fn count(&self, names: &str) -> usize {
-        self.given.iter().filter(|(name, _)| listed(names, name)).count()
+        self.given.iter().filter(|option| listed(names, option.name)).count()
     }
 
     /// Which of some options that override each other was given last.
     pub fn last_of(&self, names: &str) -> Option<&'a str> {
-        self.given.iter().rev().map(|(name, _)| *name).find(|name| listed(names, name))
+        self.given.iter().rev().map(|option| option.name).find(|name| listed(names, name))
     }
 
     pub fn value(&self, names: &str) -> Option<&'a str> {
@@ -79,7 +136,11 @@ impl<'a> Options<'a> {
     }
 
     pub fn values(&self, names: &str) -> Vec<&'a str> {
-        self.given.iter().filter(|(name, _)| listed(names, name)).filter_map(|(_, value)| *value).collect()
+        self.given
+            .iter()
+            .filter(|option| listed(names, option.name))
+            .filter_map(|option| option.value)
+            .collect()
     }
 
     pub fn first(&self) -> Option<&'a str> {

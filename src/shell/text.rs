@@ -17,6 +17,11 @@ pub fn published(text: &str) -> String {
     text.replace(SOME_NAME, ANYTHING)
 }
 
+/// Like [`published`], without a copy where there is nothing to replace.
+pub fn into_published(text: String) -> String {
+    if is_known(&text) { text } else { published(&text) }
+}
+
 /// Whether `name` is among the space-separated `names`.
 pub fn listed(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|listed| listed == name)

@@ -9,7 +9,8 @@ use hookgate::sys::env::Env;
 const MOST_EXTRA_EFFECTS: usize = 400_000;
 
 pub fn check(command: &str, cwd: &Path, env: &Env) {
-    let effects = shell::effects(command, &cwd.canonicalize().unwrap(), env);
+    let effects = shell::analyse(command, &cwd.canonicalize().unwrap(), env);
+    let effects: Vec<_> = effects.effects().collect();
     assert!(effects.len() <= command.len() + MOST_EXTRA_EFFECTS, "{} effects", effects.len());
     for effect in effects {
         if let Effect::Write(write) = effect {

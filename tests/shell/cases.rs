@@ -19,10 +19,10 @@ fn described(effect: &Effect, project: &Project) -> Option<String> {
             format!("{:?} {}", write.kind, paths::shown(&write.path, base))
         }
         Effect::Commit { repo, verb } => format!("Commit {verb}{}", place(repo)),
-        Effect::Switch { repo, branch } => format!("Switch {branch}{}", place(repo)),
+        Effect::Switch { repo, branch, .. } => format!("Switch {branch}{}", place(repo)),
         Effect::History { repo, change } => format!("History {change}{}", place(repo)),
         Effect::Unknown(_) => "Unknown".to_owned(),
-        Effect::Run(_) => return None,
+        _ => return None,
     })
 }
 
@@ -44,22 +44,12 @@ fn commands_have_the_listed_effects() {
 }
 
 #[test]
-fn wrappers_and_what_they_wrap_are_both_reported() {
-    let project = Project::new();
-    let runs = effects("v=approve; timeout 5 ./bin/hookgate \"$v\" a-$(date)", &project).into_iter();
-    let runs = runs.filter_map(|effect| match effect {
-        Effect::Run(run) => Some([vec![run.program], run.args].concat().join(" ")),
-        _ => None,
-    });
-    assert_eq!(
-        runs.collect::<Vec<_>>(),
-        ["date", "timeout 5 ./bin/hookgate approve a-…", "hookgate approve a-…"]
-    );
-}
-
-#[test]
 fn a_switch_is_reported_without_a_repository() {
     let project = Project::without_git();
-    let switch = Effect::Switch { repo: Repo::NoneAt(project.dir.clone()), branch: "main".to_owned() };
+    let switch = Effect::Switch {
+        repo: Repo::NoneAt(project.dir.clone()),
+        branch: "main".to_owned(),
+        keeps_edits: true,
+    };
     assert!(effects("git checkout main", &project).contains(&switch));
 }

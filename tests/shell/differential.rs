@@ -188,8 +188,6 @@ fn whatever_happens_was_predicted() {
 fn nothing_is_predicted_for_harmless_parts() {
     let project = project();
     proptest!(config(), |(command in commands(READING.to_vec()))| {
-        let mut predicted = effects(&command, &project);
-        predicted.retain(|effect| !matches!(effect, Effect::Run(_)));
-        prop_assert_eq!(predicted, []);
+        prop_assert_eq!(effects(&command, &project), []);
     });
 }

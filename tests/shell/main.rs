@@ -6,19 +6,21 @@ mod support;
 
 mod bounds;
 mod cases;
+mod commands;
 mod differential;
 mod everyday;
 mod executed;
 mod fixture;
 mod labelled;
 
-use hookgate::shell::{self, Effect};
+use hookgate::shell::{self, Analysis, Effect};
 use hookgate::sys::env::Env;
 
+fn analyse(command: &str, project: &support::Project) -> Analysis {
+    let env = Env { home: Some(project.home.clone()), ..Env::read(&hookgate::claude::ClaudeCode) };
+    shell::analyse(command, &project.dir, &env)
+}
+
 fn effects(command: &str, project: &support::Project) -> Vec<Effect> {
-    shell::effects(
-        command,
-        &project.dir,
-        &Env { home: Some(project.home.clone()), ..Env::read(&hookgate::claude::ClaudeCode) },
-    )
+    analyse(command, project).effects().cloned().collect()
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Machine;
 use super::shell::{Jump, Shell, Status};
+use crate::shell::analysis::Conduct;
 use crate::shell::disk::Kind;
 use crate::shell::options::{Options, borrowed};
 use crate::shell::programs;
@@ -13,7 +14,44 @@ use crate::sys::paths;
 
 const MAX_SAVED_FOLDERS: usize = 64;
 
+/// The model of a builtin, which is given the builtin's arguments.
+enum Builtin {
+    /// It runs code in this shell, so that several shells can come out of it.
+    RunsCode(fn(&mut Machine, &[&str], Shell) -> Vec<Shell>),
+    ChangesShell(fn(&mut Machine, &[&str], &mut Shell) -> Status),
+    /// It leaves a loop, a function or the shell.
+    Jump,
+}
+
+fn builtin(name: &str, args: &[&str]) -> Option<Builtin> {
+    use Builtin::{ChangesShell, RunsCode};
+    Some(match name {
+        "eval" => RunsCode(|machine, args, shell| machine.eval(&args.join(" "), shell)),
+        "source" | "." => RunsCode(|machine, args, shell| machine.source(args, shell)),
+        "exit" | "return" | "break" | "continue" => Builtin::Jump,
+        "exec" => ChangesShell(|machine, args, shell| machine.exec(args, shell)),
+        "cd" => ChangesShell(|machine, args, shell| machine.cd(args, shell)),
+        "pushd" => ChangesShell(|machine, args, shell| machine.pushd(args, shell)),
+        "popd" => ChangesShell(|machine, _, shell| machine.popd(shell)),
+        "set" => ChangesShell(|_, args, shell| set(args, shell)),
+        "shift" => ChangesShell(|_, args, shell| shift(args, shell)),
+        "read" => ChangesShell(|machine, args, shell| machine.read(args, shell)),
+        "trap" => ChangesShell(|machine, args, _| machine.trap(args)),
+        "mapfile" | "readarray" => ChangesShell(|machine, args, shell| machine.mapfile(args, shell)),
+        "unset" => ChangesShell(|machine, args, shell| machine.unset(args, shell)),
+        "let" | "getopts" => ChangesShell(|machine, args, shell| {
+            machine.forget(&format!("{} OPTARG OPTIND", args.join(" ")), shell);
+            Status::Either
+        }),
+        "printf" if matches!(args, ["-v", _, _, ..]) => {
+            ChangesShell(|machine, args, shell| machine.print_into(args[1], &args[2..], shell))
+        }
+        _ => return None,
+    })
+}
+
 impl Machine<'_> {
+    /// Runs a simple command that is no function.
     pub(super) fn builtin_or_program(&mut self, mut words: &[&str], mut shell: Shell) -> Vec<Shell> {
         while let ["command" | "builtin", next, ..] = words
             && !next.starts_with('-')
@@ -21,28 +59,27 @@ impl Machine<'_> {
             words = &words[1..];
         }
         let (name, args) = (words[0], &words[1..]);
-        let status = match name {
-            "eval" => return self.eval(&args.join(" "), shell),
-            "source" | "." => return self.source(words, shell),
-            "exit" | "return" | "break" | "continue" => jump(name, args, &mut shell),
-            "exec" => self.exec(args, &mut shell),
-            "cd" => self.cd(args, &mut shell),
-            "pushd" => self.pushd(args, &mut shell),
-            "popd" => self.popd(&mut shell),
-            "set" => set(args, &mut shell),
-            "shift" => shift(args, &mut shell),
-            "read" => self.read(args, &mut shell),
-            "trap" => self.trap(args),
-            "mapfile" | "readarray" => self.mapfile(args, &mut shell),
-            "unset" => self.unset(args, &mut shell),
-            "let" | "getopts" => {
-                self.forget(&format!("{} OPTARG OPTIND", args.join(" ")), &mut shell);
-                Status::Either
-            }
-            "printf" if args.len() > 2 && args[0] == "-v" => self.print_into(args[1], &args[2..], &mut shell),
-            _ => programs::run(self, &shell.scope, words),
+        let Some(builtin) = builtin(name, args) else {
+            let (status, command) = programs::run(self, &shell.scope, words);
+            self.last_started = command;
+            return vec![shell.with(status)];
         };
-        vec![shell.with(status)]
+        let command = self.recorder.begin_command(name, args, shell.scope.cwd.as_deref());
+        self.recorder.set_arguments(None, &Options::leading(args, ""));
+        let ends = match builtin {
+            Builtin::RunsCode(run) => run(self, args, shell),
+            Builtin::ChangesShell(change) => {
+                let status = change(self, args, &mut shell);
+                vec![shell.with(status)]
+            }
+            Builtin::Jump => {
+                let status = jump(name, args, &mut shell);
+                vec![shell.with(status)]
+            }
+        };
+        self.recorder.end_command(Conduct::BUILTIN);
+        self.last_started = Some(command);
+        ends
     }
 
     fn eval(&mut self, code: &str, shell: Shell) -> Vec<Shell> {
@@ -53,8 +90,9 @@ impl Machine<'_> {
     }
 
     fn source(&mut self, words: &[&str], mut shell: Shell) -> Vec<Shell> {
-        let [_, file, args @ ..] = words else { return vec![shell.with(Status::Failure)] };
-        programs::announce(self, &shell.scope, &words[1..]);
+        let [file, args @ ..] = words else { return vec![shell.with(Status::Failure)] };
+        self.recorder.begin_command(file, args, shell.scope.cwd.as_deref());
+        self.recorder.set_arguments(None, &Options::guess(args));
         let code = programs::read_file(self, &shell.scope, file);
         let outer = (shell.scope.arguments.clone(), shell.scope.variables.get("BASH_SOURCE").cloned());
         if !args.is_empty() {
@@ -62,6 +100,7 @@ impl Machine<'_> {
         }
         shell.scope.set("BASH_SOURCE", file);
         let mut ends = self.eval(&code, shell);
+        self.recorder.end_command(Conduct::SCRIPT);
         for end in &mut ends {
             end.jump = end.jump.filter(|&jump| jump != Jump::Return);
             end.scope.arguments = outer.0.clone();
@@ -71,12 +110,10 @@ impl Machine<'_> {
     }
 
     fn exec(&mut self, args: &[&str], shell: &mut Shell) -> Status {
-        let command = Options::leading(args, "a").operands;
-        if command.is_empty() {
-            return Status::Success;
-        }
+        let words = [&["exec"], args].concat();
+        let Some(start) = programs::wrapped_command(&words) else { return Status::Success };
         shell.jump = Some(Jump::Exit);
-        programs::run(self, &shell.scope, &command)
+        programs::run(self, &shell.scope, &words[start..]).0
     }
 
     fn cd(&mut self, args: &[&str], shell: &mut Shell) -> Status {
@@ -123,7 +160,7 @@ impl Machine<'_> {
 
     fn print_into(&mut self, variable: &str, args: &[&str], shell: &mut Shell) -> Status {
         let command = [&["printf"], args].concat();
-        let (status, value) = self.capture(false, |machine| programs::run(machine, &shell.scope, &command));
+        let (status, value) = self.capture(false, |machine| programs::run(machine, &shell.scope, &command).0);
         self.assign_text(variable, &value, shell);
         status
     }

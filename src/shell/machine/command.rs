@@ -22,6 +22,7 @@ impl Machine<'_> {
         let words = self.expand_words(words, &mut shell);
         if words.is_empty() {
             assignments.iter().for_each(|assignment| self.assign(assignment, &mut shell));
+            self.last_started = None;
             let cannot_fail = assignments.iter().all(Assignment::runs_nothing);
             return vec![shell.with(if cannot_fail { Status::Success } else { Status::Likely })];
         }
@@ -33,7 +34,11 @@ impl Machine<'_> {
         }
         let words = borrowed(&words);
         let mut ends = match shell.scope.functions.get(words[0]).map(|&index| self.functions[index].clone()) {
-            Some(body) => self.call_function(&body, &words[1..], shell),
+            Some(body) => {
+                let ends = self.call_function(&body, &words[1..], shell);
+                self.last_started = None;
+                ends
+            }
             None => self.builtin_or_program(&words, shell),
         };
         for end in &mut ends {

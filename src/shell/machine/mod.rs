@@ -13,18 +13,16 @@ mod streams;
 use std::path::Path;
 use std::rc::Rc;
 
-use fnv::FnvBuildHasher;
-use indexmap::IndexSet;
-
 pub use self::condition::test;
 use self::shell::Shell;
 pub use self::shell::{Scope, Status};
 use self::streams::Streams;
+use super::analysis::Recorder;
 use super::budget::Budget;
 use super::disk::{Disk, Entry, Kind};
 use super::syntax::{self, Flaw, Node, Script};
 use super::text::ANYTHING;
-use super::{Effect, Write, WriteKind};
+use super::{Analysis, CommandId, Effect, Write, WriteKind};
 use crate::sys::env::Env;
 
 /// How deep blocks, calls, scripts and wrappers may nest, all counted together.
@@ -35,8 +33,9 @@ pub struct Machine<'a> {
     pub budget: &'a Budget,
     pub disk: Disk<'a>,
     pub streams: Streams,
-    /// An effect is the same however often it happens.
-    effects: IndexSet<Effect, FnvBuildHasher>,
+    pub(super) recorder: Recorder,
+    /// The command that the last simple command's words started, which its redirections belong to.
+    last_started: Option<CommandId>,
     functions: Vec<Rc<Node>>,
     /// What `trap` has left for the end of the running shell.
     traps: Vec<String>,
@@ -48,33 +47,32 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(env: &'a Env, budget: &'a Budget) -> Self {
-        let (streams, effects, functions, traps) = Default::default();
-        let disk = Disk::new(budget);
         Self {
             env,
             budget,
-            disk,
-            streams,
-            effects,
-            functions,
-            traps,
+            disk: Disk::new(budget),
+            streams: Streams::default(),
+            recorder: Recorder::default(),
+            last_started: None,
+            functions: Vec::new(),
+            traps: Vec::new(),
             depth: 0,
             in_condition: false,
             serial: 0,
         }
     }
 
-    pub fn analyse(mut self, command: &str, cwd: &Path) -> Vec<Effect> {
+    pub fn analyse(mut self, command: &str, cwd: &Path) -> Analysis {
         let scope = Scope { cwd: Some(cwd.into()), ..Scope::default() }.child(&["bash"]);
         self.in_subshell(|machine| machine.run_text(command, Shell::new(scope)));
         if self.budget.refused() {
             self.unknown(super::TOO_LARGE);
         }
-        self.effects.into_iter().collect()
+        self.recorder.finish(self.disk.into_contents())
     }
 
     pub fn note(&mut self, effect: Effect) {
-        self.effects.insert(effect);
+        self.recorder.note(effect);
     }
 
     pub fn unknown(&mut self, reason: &str) {
@@ -90,9 +88,18 @@ impl<'a> Machine<'a> {
 
     /// Notes a write, which later parts of the command then see.
     pub fn write(&mut self, path: Option<&Path>, kind: WriteKind) {
-        let Some(path) = path else { return self.unknown("a write to a path that is not known") };
+        if let Some(effect) = self.apply_write(path, kind) {
+            self.note(effect);
+        }
+    }
+
+    /// Lets later parts of the command see a write, and gives its effect. Writing to a device has none.
+    fn apply_write(&mut self, path: Option<&Path>, kind: WriteKind) -> Option<Effect> {
+        let Some(path) = path else {
+            return Some(Effect::Unknown("a write to a path that is not known".to_owned()));
+        };
         match kind {
-            _ if crate::sys::paths::is_device(path) => return,
+            _ if crate::sys::paths::is_device(path) => return None,
             WriteKind::File => self.disk.put(path, Entry::File(ANYTHING.to_owned())),
             WriteKind::Folder => self.disk.put(path, Entry::Folder),
             WriteKind::Remove => self.disk.put(path, Entry::Gone),
@@ -103,7 +110,7 @@ impl<'a> Machine<'a> {
                 self.disk.stir(path);
             }
         }
-        self.report(path, kind);
+        Some(Effect::Write(Write { path: path.to_owned(), kind }))
     }
 
     /// Notes a write that leaves the content as it is.

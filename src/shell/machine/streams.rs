@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Machine;
 use super::shell::{Shell, Status};
+use crate::shell::analysis::EffectId;
 use crate::shell::disk::{Entry, Kind};
 use crate::shell::syntax::{self, Node, Redirect};
 use crate::shell::text::{self, ANYTHING};
@@ -37,6 +38,8 @@ struct Opened {
     output: Output,
     /// Whether a file may refuse to be opened.
     can_fail: bool,
+    /// The writes, which have yet to be given to a command.
+    effects: Vec<EffectId>,
 }
 
 enum Output {
@@ -114,7 +117,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn redirected(&mut self, node: &Node, redirects: &[Redirect], mut shell: Shell) -> Vec<Shell> {
-        let Opened { input, output, can_fail } = self.open(redirects, &mut shell);
+        let Opened { input, output, can_fail, effects } = self.open(redirects, &mut shell);
+        self.last_started = None;
         let run = |machine: &mut Self| machine.feed(input, |machine| machine.run(node, shell));
         let mut ends = match output {
             Output::Inherited => run(self),
@@ -125,6 +129,10 @@ impl Machine<'_> {
                 ends
             }
         };
+        let command = if matches!(node, Node::Simple { .. }) { self.last_started } else { None };
+        for effect in effects {
+            self.recorder.attribute(effect, command);
+        }
         for end in ends.iter_mut().filter(|end| can_fail && end.status == Status::Success) {
             end.status = Status::Likely;
         }
@@ -132,7 +140,8 @@ impl Machine<'_> {
     }
 
     fn open(&mut self, redirects: &[Redirect], shell: &mut Shell) -> Opened {
-        let mut opened = Opened { input: None, output: Output::Inherited, can_fail: false };
+        let mut opened =
+            Opened { input: None, output: Output::Inherited, can_fail: false, effects: Vec::new() };
         for redirect in redirects {
             match redirect {
                 Redirect::Text(word) => opened.input = Some(Input::Text(self.expand_text(word, shell), 0)),
@@ -143,7 +152,10 @@ impl Machine<'_> {
                 Redirect::Write { target, stdout, append } => {
                     let path = self.target(target, shell);
                     opened.can_fail |= !path.as_deref().is_some_and(paths::is_device);
-                    let output = self.open_for_writing(path, *append);
+                    let output = self.output_to(path.as_deref(), *append);
+                    if let Some(effect) = self.apply_write(path.as_deref(), WriteKind::File) {
+                        opened.effects.push(self.recorder.add_effect(effect));
+                    }
                     if *stdout {
                         opened.output = output;
                     }
@@ -153,13 +165,11 @@ impl Machine<'_> {
         opened
     }
 
-    fn open_for_writing(&mut self, path: Option<PathBuf>, append: bool) -> Output {
-        let output = match path.clone().filter(|path| !paths::is_device(path)) {
-            Some(path) => Output::File { kept: self.content_kept(&path, append), path },
+    fn output_to(&self, path: Option<&Path>, append: bool) -> Output {
+        match path.filter(|path| !paths::is_device(path)) {
+            Some(path) => Output::File { path: path.to_owned(), kept: self.content_kept(path, append) },
             None => Output::Elsewhere,
-        };
-        self.write(path.as_deref(), WriteKind::File);
-        output
+        }
     }
 
     fn target(&mut self, word: &syntax::Word, shell: &mut Shell) -> Option<PathBuf> {

@@ -12,7 +12,8 @@ const TAR_VALUED: &str =
 
 pub fn tar(call: &mut Call) {
     let args = dashed(call.args);
-    let options = Options::parse(&borrowed(&args), TAR_VALUED);
+    let options = call.adopt(Options::parse(&borrowed(&args), TAR_VALUED));
+    call.only_reads = options.has("t list");
     call.print(ANYTHING);
     if options.has("to-command I use-compress-program") {
         call.opaque();
@@ -56,7 +57,8 @@ pub fn zip(call: &mut Call) {
 pub fn unzip(call: &mut Call) {
     let options = call.options("d P");
     call.print(ANYTHING);
-    if !options.has("l t p c v z Z") && options.first().is_some() {
+    call.only_reads = options.has("l t p c v z Z");
+    if !call.only_reads && options.first().is_some() {
         call.write(options.value("d").unwrap_or("."), WriteKind::Within);
     }
 }
@@ -64,7 +66,7 @@ pub fn unzip(call: &mut Call) {
 pub fn compress(call: &mut Call) {
     let options = call.options("S suffix o T");
     if options.has("c stdout to-stdout l list t test") {
-        return call.print(ANYTHING);
+        return call.only_reports();
     }
     let unpacks = call.name.contains("un") || options.has("d decompress uncompress");
     let extension = match call.name {

@@ -2,14 +2,14 @@
 
 use super::call::Call;
 use crate::shell::WriteKind;
-use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
 pub fn awk(call: &mut Call) {
-    let options = Options::leading(call.args, "F v f file i include e");
+    let options = call.leading_options("F v f file i include e");
     let has_program_operand = !options.has("f file e");
     call.print(ANYTHING);
     if options.values("i include").contains(&"inplace") {
+        call.only_reads = false;
         let files = options.after(usize::from(has_program_operand));
         files.iter().filter(|file| !file.contains('=')).for_each(|file| call.change(file));
     }

@@ -15,11 +15,39 @@ pub struct Call<'c, 'm> {
     pub name: &'c str,
     pub args: &'c [&'c str],
     pub status: Status,
+    /// The model's word that the program changes nothing. An effect that is noted overrules it.
+    pub only_reads: bool,
+    /// Whether the model has said what the arguments are.
+    pub has_arguments: bool,
 }
 
 impl<'c> Call<'c, '_> {
-    pub fn options(&self, valued: &str) -> Options<'c> {
-        Options::parse(self.args, valued)
+    /// The arguments, in which the options in `valued` take a value. They become the command's own.
+    pub fn options(&mut self, valued: &str) -> Options<'c> {
+        self.adopt(Options::parse(self.args, valued))
+    }
+
+    /// Like [`Self::options`], for a program whose options end at its first operand.
+    pub fn leading_options(&mut self, valued: &str) -> Options<'c> {
+        self.adopt(Options::leading(self.args, valued))
+    }
+
+    /// Makes `parsed` the command's arguments, and hands it back.
+    pub fn adopt<'a>(&mut self, parsed: Options<'a>) -> Options<'a> {
+        self.set_arguments(None, &parsed);
+        parsed
+    }
+
+    /// Makes `parsed` the command's arguments, after a `subcommand` that was read separately.
+    pub fn set_arguments(&mut self, subcommand: Option<&str>, parsed: &Options) {
+        self.machine.recorder.set_arguments(subcommand, parsed);
+        self.has_arguments = true;
+    }
+
+    /// The program prints text that is not known, and changes nothing.
+    pub fn only_reports(&mut self) {
+        self.only_reads = true;
+        self.print(ANYTHING);
     }
 
     pub fn path(&self, name: &str) -> Option<PathBuf> {
@@ -129,7 +157,7 @@ impl<'c> Call<'c, '_> {
     }
 
     pub fn start(&mut self, command: &[&str]) {
-        self.status = super::run(self.machine, &self.scope, command);
+        self.status = super::run(self.machine, &self.scope, command).0;
     }
 
     /// Starts `command` with `value` in the place of each `mark`.
@@ -143,9 +171,14 @@ impl<'c> Call<'c, '_> {
 
     /// Has a new shell run `code`, with `$0` and the positional parameters in `arguments`.
     pub fn shell(&mut self, code: &str, arguments: &[&str]) {
+        self.shell_in(self.scope.child(arguments), code);
+    }
+
+    /// Has a new shell that starts with `scope` run `code`.
+    pub fn shell_in(&mut self, scope: Scope, code: &str) {
         if !text::is_known(code) {
             self.opaque();
         }
-        self.status = self.machine.run_script(code, self.scope.child(arguments));
+        self.status = self.machine.run_script(code, scope);
     }
 }

@@ -1,6 +1,7 @@
 //! Editors, and the interpreters that can edit in place.
 
 use super::call::Call;
+use super::scripts;
 use crate::shell::WriteKind;
 use crate::shell::options::Options;
 use crate::shell::text;
@@ -14,14 +15,16 @@ pub fn back_up(call: &mut Call, options: &Options, name: &str) {
 
 /// `perl` and `ruby`.
 pub fn perl(call: &mut Call) {
-    let options = call.options(if call.name == "perl" { "e E I i? M? m? F? C? x?" } else { "e I r i? F?" });
+    let valued = if call.name == "perl" { "e E I i? M? m? F? C? x?" } else { "e I r i? F?" };
+    let options = call.options(valued);
     if options.has("i") {
         for name in options.after(usize::from(!options.has("e E"))) {
             back_up(call, &options, name);
             call.change(name);
         }
     }
-    call.opaque();
+    let leading = Options::leading(call.args, valued);
+    scripts::interpret(call, if leading.has("e E") { &[] } else { &leading.operands });
 }
 
 /// `ed`, `ex` and `vim`, which write only when told to.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::call::Call;
 use crate::shell::disk::Kind;
-use crate::shell::options::borrowed;
+use crate::shell::options::{Options, borrowed};
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 use crate::shell::{WriteKind, pattern};
 
@@ -48,6 +48,7 @@ struct Visit<'a> {
 }
 
 pub fn find(call: &mut Call) {
+    call.adopt(Options::unbundled(call.args, "name iname path ipath regex type maxdepth mindepth"));
     let flags = call.args.iter().take_while(|arg| text::listed("-H -L -P -E -x -s", arg)).count();
     let args = &call.args[flags..];
     let (starts, rest) =
@@ -58,6 +59,7 @@ pub fn find(call: &mut Call) {
     let follows_links = call.args.first() == Some(&"-L") || rest.contains(&"-follow");
     let mut search = Search { rest, follows_links, ..Search::default() };
     let expression = search.whole_expression();
+    call.only_reads = !search.actions.iter().any(|action| action.words == ["-delete"]);
     if search.actions.iter().all(Action::only_prints) && !call.output_matters() {
         return;
     }
@@ -78,7 +80,7 @@ impl Action<'_> {
 
     fn can_change(&self) -> bool {
         match self.words {
-            [kind, program, ..] if kind.starts_with("-exec") => !super::only_reads(program),
+            [kind, program, ..] if kind.starts_with("-exec") => !super::never_writes(program),
             _ => !self.only_prints(),
         }
     }

@@ -7,7 +7,7 @@ use crate::shell::text::ANYTHING;
 pub fn gh(call: &mut Call) {
     let options = call.options("R repo b branch body t subject title D dir O output p pattern n name");
     match &options.operands[..] {
-        _ if options.has("h help") => call.print(ANYTHING),
+        _ if options.has("h help") => call.only_reports(),
         ["pr", "checkout", target, ..] | ["co", target, ..] => {
             let is_branch = target.parse::<u32>().is_err() && !target.contains("://");
             call.start(&["git", "switch", if is_branch { target } else { ANYTHING }]);
@@ -22,8 +22,8 @@ pub fn gh(call: &mut Call) {
             None => call.write(options.value("D dir").unwrap_or("."), WriteKind::Within),
         },
         ["repo", "clone", ..] => call.start(&[&["git"], &options.operands[1..]].concat()),
-        [_, "view" | "list" | "status" | "diff" | "checks" | "watch" | "comment", ..]
-        | ["api" | "search", ..] => call.print(ANYTHING),
+        [_, "view" | "list" | "status" | "diff" | "checks", ..] | ["search", ..] => call.only_reports(),
+        [_, "watch" | "comment", ..] | ["api", ..] => call.print(ANYTHING),
         _ => call.opaque(),
     }
 }

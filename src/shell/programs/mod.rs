@@ -14,89 +14,107 @@ mod network;
 mod packages;
 mod patch;
 mod printers;
+mod scripts;
 mod sed;
 mod tools;
 mod transfers;
 mod wrappers;
 
-use std::path::Path;
-
 use self::call::Call;
+pub use self::wrappers::wrapped_command;
+use super::CommandId;
+use super::analysis::Conduct;
 use super::disk::Kind;
 use super::machine::{Machine, Scope, Status};
+use super::options::Options;
 use super::text::{self, ANYTHING};
-use super::{Effect, Invocation};
 
-#[derive(Clone, Copy)]
+/// What is known of a program.
 enum Program {
     /// Changes nothing.
-    Reader,
+    Reporter,
     /// Changes nothing, and is run for its exit status.
     Question,
-    /// Its output depends on its input in a way that is followed.
+    /// Changes no file, but acts on processes or lets time pass.
+    Bystander,
+    /// Changes nothing, and its model works out what it prints.
+    Printer(fn(&mut Call)),
+    /// Like `Printer`, and its output depends on its input in a way that is followed.
     Filter(fn(&mut Call)),
-    /// Its input can decide what it does.
-    Consumer(fn(&mut Call)),
-    Custom(fn(&mut Call)),
+    /// Only reads, unless its model finds otherwise.
+    Reading(fn(&mut Call)),
+    /// Like `Reading`, and its output depends on its input in a way that is followed.
+    WritingFilter(fn(&mut Call)),
+    /// Like `Reading`, and its input can decide which commands it starts.
+    Launcher(fn(&mut Call)),
+    /// Is run to change something, even if there is nothing to do, unless its model finds otherwise.
+    Changing(fn(&mut Call)),
+    /// Like `Changing`, and its input can decide what it changes.
+    Editor(fn(&mut Call)),
     Wrapper(wrappers::Wrapper),
     Tool(tools::Tool),
 }
 
 fn lookup(name: &str) -> Option<Program> {
-    use Program::{Consumer, Custom, Filter, Question, Reader};
+    use Program::{
+        Bystander, Changing, Editor, Filter, Launcher, Printer, Question, Reading, Reporter, WritingFilter,
+    };
     Some(match name {
-        "git" => Custom(git::git),
-        "gh" => Custom(gh::gh),
+        "git" => Changing(git::git),
+        "gh" => Changing(gh::gh),
         "diff" | "cmp" | "type" | "pgrep" | "zgrep" => Question,
-        "which" => Custom(printers::which),
-        "true" | ":" | "false" | "test" | "[" => Custom(printers::test),
-        "echo" => Custom(printers::echo),
-        "printf" => Custom(printers::printf),
-        "pwd" | "basename" | "dirname" | "realpath" | "readlink" => Custom(printers::path),
+        "which" => Printer(printers::which),
+        "true" | ":" | "false" | "test" | "[" => Printer(printers::test),
+        "echo" => Printer(printers::echo),
+        "printf" => Printer(printers::printf),
+        "pwd" | "basename" | "dirname" | "realpath" | "readlink" => Printer(printers::path),
         "date" | "seq" | "whoami" | "id" | "hostname" | "uname" | "nproc" | "uuidgen" => {
-            Custom(printers::name)
+            Printer(printers::name)
         }
-        "ls" => Custom(printers::ls),
+        "ls" => Printer(printers::ls),
         "cat" => Filter(filters::cat),
-        "tee" => Filter(filters::tee),
+        "tee" => WritingFilter(filters::tee),
         "head" | "tail" => Filter(filters::ends),
-        "sort" | "uniq" => Filter(filters::sort),
+        "sort" | "uniq" => WritingFilter(filters::sort),
         "cut" => Filter(filters::cut),
         "tr" => Filter(filters::tr),
         "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" => Filter(filters::grep),
-        "sed" => Filter(sed::sed),
-        "awk" | "gawk" | "mawk" | "nawk" => Custom(awk::awk),
-        "perl" | "ruby" => Custom(editors::perl),
-        "ed" | "ex" | "vi" | "vim" | "nvim" => Consumer(editors::ed),
-        "patch" => Consumer(patch::patch),
-        "rm" | "unlink" | "rmdir" | "trash" | "rimraf" => Custom(files::remove),
-        "mkdir" => Custom(files::mkdir),
-        "cp" | "mv" | "ln" | "link" | "install" => Custom(transfers::transfer),
-        "chmod" | "chown" | "chgrp" => Custom(files::chmod),
-        "touch" | "truncate" => Custom(files::touch),
-        "mktemp" => Custom(files::mktemp),
-        "dd" => Custom(files::dd),
-        "split" | "csplit" => Custom(files::split),
-        "tar" | "bsdtar" => Custom(archives::tar),
-        "zip" => Custom(archives::zip),
-        "unzip" => Custom(archives::unzip),
+        "sed" => WritingFilter(sed::sed),
+        "awk" | "gawk" | "mawk" | "nawk" => Reading(awk::awk),
+        "perl" | "ruby" => Changing(editors::perl),
+        "ed" | "ex" | "vi" | "vim" | "nvim" => Editor(editors::ed),
+        "patch" => Editor(patch::patch),
+        "rm" | "unlink" | "rmdir" | "trash" | "rimraf" => Changing(files::remove),
+        "mkdir" => Changing(files::mkdir),
+        "cp" | "mv" | "ln" | "link" | "install" => Changing(transfers::transfer),
+        "chmod" | "chown" | "chgrp" => Changing(files::chmod),
+        "touch" | "truncate" => Changing(files::touch),
+        "mktemp" => Changing(files::mktemp),
+        "dd" => Changing(files::dd),
+        "split" | "csplit" => Changing(files::split),
+        "tar" | "bsdtar" => Changing(archives::tar),
+        "zip" => Changing(archives::zip),
+        "unzip" => Changing(archives::unzip),
         "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd" => {
-            Custom(archives::compress)
+            Changing(archives::compress)
         }
-        "curl" => Custom(network::curl),
-        "wget" => Custom(network::wget),
-        "rsync" | "scp" => Custom(network::rsync),
-        "find" => Custom(find::find),
-        "fd" | "fdfind" => Custom(fd::fd),
-        "xargs" => Consumer(wrappers::xargs),
-        "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" => Consumer(wrappers::shell),
-        "python" | "python2" | "python3" => Custom(packages::python),
-        "cargo" => Custom(packages::cargo),
-        "go" => Custom(packages::go),
-        "npm" | "pnpm" | "yarn" | "bun" => Custom(packages::node),
-        "uv" | "poetry" | "pdm" | "pipenv" | "pipx" | "bundle" => Custom(packages::project),
-        _ if is_reader(name) => Reader,
-        _ if name.starts_with("python3.") => Custom(packages::python),
+        "curl" => Changing(network::curl),
+        "wget" => Changing(network::wget),
+        "rsync" | "scp" => Changing(network::rsync),
+        "find" => Reading(find::find),
+        "fd" | "fdfind" => Reading(fd::fd),
+        "xargs" => Launcher(wrappers::xargs),
+        "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" => Launcher(scripts::shell),
+        "python" | "python2" | "python3" => Changing(packages::python),
+        "cargo" => Changing(packages::cargo),
+        "go" => Changing(packages::go),
+        "npm" | "pnpm" | "yarn" | "bun" => Changing(packages::node),
+        "uv" | "poetry" | "pdm" | "pipenv" | "pipx" | "bundle" => Changing(packages::project),
+        "node" | "nodejs" | "php" | "tsx" | "ts-node" => Changing(scripts::interpreter),
+        "hookgate" => Printer(hookgate),
+        "sleep" | "wait" | "kill" | "pkill" | "killall" | "disown" | "sync" | "pbcopy" => Bystander,
+        _ if is_reporter(name) => Reporter,
+        _ if name.starts_with("python3.") => Changing(packages::python),
         _ => {
             return wrappers::lookup(name)
                 .map(Program::Wrapper)
@@ -105,8 +123,15 @@ fn lookup(name: &str) -> Option<Program> {
     })
 }
 
+/// hookgate itself, whose own records count as no change.
+fn hookgate(call: &mut Call) {
+    call.options("workspace green reason spec pipeline effort branch");
+    call.print(ANYTHING);
+}
+
+/// Whether a program prints something and changes nothing, whatever its arguments.
 #[rustfmt::skip]
-fn is_reader(name: &str) -> bool {
+fn is_reporter(name: &str) -> bool {
     matches!(name,
         "dir" | "wc" | "stat" | "file" | "du" | "df" | "nl" | "od" | "hexdump" | "strings"
         | "column" | "fold" | "fmt" | "paste" | "join" | "comm" | "rev" | "tac" | "expand"
@@ -114,12 +139,12 @@ fn is_reader(name: &str) -> bool {
         | "md5sum" | "sha1sum" | "sha224sum" | "sha256sum" | "sha384sum" | "sha512sum" | "shasum"
         | "b2sum" | "cksum" | "sum" | "base32" | "zcat" | "gzcat" | "bzcat" | "xzcat" | "zipinfo"
         | "printenv" | "locale" | "uptime" | "free" | "ps" | "top" | "lsof" | "ss" | "netstat"
-        | "groups" | "who" | "w" | "tty" | "getconf" | "getent" | "sleep" | "wait" | "jobs" | "kill"
-        | "pkill" | "killall" | "clear" | "tput" | "yes" | "bc" | "expr" | "factor" | "cal" | "man"
+        | "groups" | "who" | "w" | "tty" | "getconf" | "getent" | "jobs"
+        | "clear" | "tput" | "yes" | "bc" | "expr" | "factor" | "cal" | "man"
         | "whatis" | "whereis" | "cloc" | "tokei" | "scc" | "nm" | "objdump" | "readelf" | "ldd"
         | "otool" | "size" | "sw_vers" | "lscpu" | "dig" | "nslookup" | "host" | "ping" | "shopt"
-        | "alias" | "unalias" | "umask" | "ulimit" | "hash" | "disown" | "dirs" | "times"
-        | "history" | "help" | "sync" | "numfmt" | "shellcheck" | "pbcopy" | "pbpaste" | "hookgate"
+        | "alias" | "unalias" | "umask" | "ulimit" | "hash" | "dirs" | "times"
+        | "history" | "help" | "numfmt" | "shellcheck" | "pbpaste"
     )
 }
 
@@ -135,59 +160,72 @@ fn known(name: &str) -> Option<(&str, Program)> {
 /// Whether what is piped into a program can decide an effect.
 pub fn uses_input(name: &str, output_wanted: bool) -> bool {
     match known(name) {
-        Some((_, Program::Consumer(_) | Program::Wrapper(_))) => true,
-        Some((_, Program::Filter(_))) => output_wanted,
+        Some((_, Program::Launcher(_) | Program::Editor(_) | Program::Wrapper(_))) => true,
+        Some((_, Program::Filter(_) | Program::WritingFilter(_))) => output_wanted,
         _ => false,
     }
 }
 
-/// Notes what `command`, a program and its arguments, does.
-pub fn run(machine: &mut Machine, scope: &Scope, command: &[&str]) -> Status {
-    let [file, args @ ..] = command else { return Status::Success };
+/// Notes what `words`, a program and its arguments, do. Gives the status, and the command that they make.
+pub fn run(machine: &mut Machine, scope: &Scope, words: &[&str]) -> (Status, Option<CommandId>) {
+    let [file, args @ ..] = words else { return (Status::Success, None) };
     if !machine.descend() {
-        return Status::Either;
+        return (Status::Either, None);
     }
-    announce(machine, scope, command);
-    let name = text::base_name(file);
-    let mut call = Call { machine, scope: scope.clone(), name, args, status: Status::Likely };
-    let is_local = file.contains('/') && !file.contains("bin/") && name != "hookgate";
-    match known(name).filter(|_| !is_local) {
-        Some((name, _)) if matches!(args, ["--version" | "--help"]) && name != "echo" => call.print(ANYTHING),
+    let command = machine.recorder.begin_command(file, args, scope.cwd.as_deref());
+    let mut call = Call {
+        machine,
+        scope: scope.clone(),
+        name: text::base_name(file),
+        args,
+        status: Status::Likely,
+        only_reads: false,
+        has_arguments: false,
+    };
+    let is_local = file.contains('/') && !file.contains("bin/") && call.name != "hookgate";
+    let model = if is_local { None } else { known(call.name) };
+    let is_modelled = model.is_some();
+    match model {
+        Some((name, _)) if matches!(args, ["--version" | "--help"]) && name != "echo" => call.only_reports(),
         Some((name, program)) => {
             call.name = name;
             program.apply(&mut call);
         }
-        None if file.contains('/') && call.kind(file) == Kind::File => wrappers::executable(&mut call, file),
-        None if args == ["--version"] => call.print(ANYTHING),
+        None if file.contains('/') && call.kind(file) == Kind::File => scripts::executable(&mut call, file),
+        None if args == ["--version"] => call.only_reports(),
         None => call.opaque(),
     }
-    let status = call.status;
+    if !call.has_arguments {
+        call.set_arguments(None, &Options::guess(args));
+    }
+    let Call { status, only_reads, .. } = call;
+    machine.recorder.end_command(Conduct { only_reads, is_modelled });
     machine.ascend();
-    status
+    (status, Some(command))
 }
 
 impl Program {
     fn apply(self, call: &mut Call) {
         match self {
-            Self::Reader => call.print(ANYTHING),
+            Self::Reporter => call.only_reports(),
             Self::Question => {
-                call.print(ANYTHING);
+                call.only_reports();
                 call.status = Status::Either;
             }
-            Self::Filter(model) | Self::Consumer(model) | Self::Custom(model) => model(call),
+            Self::Bystander => call.print(ANYTHING),
+            Self::Printer(model)
+            | Self::Filter(model)
+            | Self::Reading(model)
+            | Self::WritingFilter(model)
+            | Self::Launcher(model) => {
+                call.only_reads = true;
+                model(call);
+            }
+            Self::Changing(model) | Self::Editor(model) => model(call),
             Self::Wrapper(wrapper) => wrapper.apply(call),
             Self::Tool(tool) => tool.apply(call),
         }
     }
-}
-
-pub fn announce(machine: &mut Machine, scope: &Scope, command: &[&str]) {
-    let [file, args @ ..] = command else { return };
-    machine.note(Effect::Run(Invocation {
-        program: text::published(text::base_name(file)),
-        args: args.iter().map(|arg| text::published(arg)).collect(),
-        cwd: scope.cwd.as_deref().map(Path::to_owned),
-    }));
 }
 
 /// A file's partly known content, where `-` stands for standard input.
@@ -200,6 +238,15 @@ pub fn read_file(machine: &mut Machine, scope: &Scope, name: &str) -> String {
 }
 
 /// Whether a program changes nothing, whatever files it is given.
-fn only_reads(name: &str) -> bool {
-    is_reader(name) || text::listed("ls cat grep rg head tail echo printf basename dirname diff", name)
+fn never_writes(name: &str) -> bool {
+    matches!(
+        lookup(name),
+        Some(
+            Program::Reporter
+                | Program::Question
+                | Program::Bystander
+                | Program::Printer(_)
+                | Program::Filter(_)
+        )
+    )
 }

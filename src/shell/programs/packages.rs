@@ -1,11 +1,11 @@
 //! Build tools and package managers. They run the project's code, so what is noted is only their sure part.
 
 use super::call::Call;
-use super::wrappers;
+use super::{scripts, wrappers};
 use crate::shell::WriteKind;
 use crate::shell::disk::Kind;
-use crate::shell::options::{Options, borrowed};
-use crate::shell::text::{self, ANYTHING};
+use crate::shell::options::Options;
+use crate::shell::text;
 
 /// The nearest folder, from the current one upwards, that holds `manifest`.
 fn project_folder(call: &Call, manifest: &str) -> String {
@@ -33,8 +33,8 @@ pub fn cargo(call: &mut Call) {
     let prints =
         call.args.contains(&"--emit=stdout") || call.args.windows(2).any(|pair| pair == ["--emit", "stdout"]);
     match (operands.next().unwrap_or("help"), operands.next()) {
-        ("help" | "version" | "locate-project" | "search", _) => return call.print(ANYTHING),
-        ("fmt", _) if only_checks || prints => return call.print(ANYTHING),
+        ("help" | "version" | "locate-project" | "search", _) => return call.only_reports(),
+        ("fmt", _) if only_checks || prints => return call.only_reports(),
         _ if only_checks => {}
         ("fmt" | "fix", _) | ("insta", Some("accept")) => edit_project(call, "Cargo.toml"),
         ("clippy" | "machete" | "insta", _) if options.has("fix accept") => edit_project(call, "Cargo.toml"),
@@ -52,15 +52,15 @@ pub fn cargo(call: &mut Call) {
 
 pub fn go(call: &mut Call) {
     const VALUED: &str = "C o coverprofile cpuprofile memprofile trace run bench tags ldflags gcflags mod";
-    // Go spells its long options with one dash.
-    let long = |arg: &&str| {
-        if arg.starts_with('-') { format!("--{}", arg.trim_start_matches('-')) } else { (*arg).to_owned() }
-    };
-    let args: Vec<_> = call.args.iter().map(long).collect();
-    let options = Options::parse(&borrowed(&args), VALUED);
-    Options::leading(&borrowed(&args), VALUED).value("C").into_iter().for_each(|folder| call.enter(folder));
+    let options = call.adopt(Options::unbundled(call.args, VALUED));
+    // Only as the first option does `-C` name a folder.
+    if let Some(folder) = options.value("C")
+        && call.args[0].trim_start_matches('-').starts_with('C')
+    {
+        call.enter(folder);
+    }
     match options.operands[..] {
-        ["version" | "env" | "doc" | "help", ..] => return call.print(ANYTHING),
+        ["version" | "env" | "doc" | "help", ..] => return call.only_reports(),
         ["run", package, ..] if package.contains('@') => {
             let own = call.args.iter().skip_while(|arg| **arg != package).skip(1);
             return wrappers::start_package(call, package, &own.copied().collect::<Vec<_>>());
@@ -98,7 +98,7 @@ pub fn node(call: &mut Call) {
             return call.start(command);
         }
         ["ls" | "list" | "view" | "info" | "outdated" | "why" | "root" | "help", ..] => {
-            return call.print(ANYTHING);
+            return call.only_reports();
         }
         _ if options.has("g global dry-run no-save help check") => {}
         _ => change_packages(call, &options),
@@ -176,16 +176,21 @@ pub fn project(call: &mut Call) {
 pub fn python(call: &mut Call) {
     let flags =
         call.args.iter().take_while(|arg| arg.starts_with('-') && !matches!(**arg, "-m" | "-c")).count();
+    let options = call.leading_options("c m W X");
     match &call.args[flags..] {
         ["-m", "json.tool", args @ ..] => {
-            call.print(ANYTHING);
+            call.only_reports();
             Options::parse(args, "indent").after(1).iter().for_each(|name| call.output(name));
         }
         ["-m", "venv", args @ ..] => Options::parse(args, "prompt")
             .operands
             .iter()
             .for_each(|name| call.write(name, WriteKind::Within)),
-        ["-m", command @ ..] => call.start(command),
-        _ => call.opaque(),
+        ["-m", command @ ..] => {
+            call.only_reads = true;
+            call.start(command);
+        }
+        _ if options.has("c m") => call.opaque(),
+        _ => scripts::interpret(call, &options.operands),
     }
 }

@@ -3,10 +3,12 @@
 use super::call::Call;
 use crate::shell::disk::Kind;
 use crate::shell::machine::{self, Status};
+use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
 pub fn test(call: &mut Call) {
     let args = call.args.strip_suffix(&["]"]).unwrap_or(call.args);
+    call.adopt(Options::unbundled(args, ""));
     call.status = match call.name {
         "true" | ":" => Status::Success,
         "false" => Status::Failure,

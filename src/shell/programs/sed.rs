@@ -9,7 +9,7 @@ use crate::shell::text::{ANYTHING, after_delimiter};
 
 pub fn sed(call: &mut Call) {
     let args = with_suffix_attached(call);
-    let options = Options::parse(&borrowed(&args), "e expression f file l i?");
+    let options = call.adopt(Options::parse(&borrowed(&args), "e expression f file l i?"));
     let has_script_operand = !options.has("e expression f file");
     let scripts =
         if has_script_operand { Vec::from_iter(options.first()) } else { options.values("e expression") };
@@ -19,6 +19,7 @@ pub fn sed(call: &mut Call) {
     }
     scripts.iter().for_each(|script| follow(call, script));
     if options.has("i in-place") {
+        call.only_reads = false;
         files.iter().for_each(|name| edit_in_place(call, &options, name));
     } else {
         filters::rewrite(call, files, |lines| lines.iter().map(|line| substituted(&scripts, line)).collect());

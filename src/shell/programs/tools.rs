@@ -145,7 +145,8 @@ impl Tool {
                 .split_once('=')
                 .map_or(options.has(check), |(name, value)| options.value(name) == Some(value))
         };
-        if edits && !self.check.split(' ').any(is_given) && !options.has("help") {
+        call.only_reads = !edits || self.check.split(' ').any(is_given) || options.has("help");
+        if !call.only_reads {
             let files = if self.defaults_to_folder {
                 options.paths_after(self.skipped)
             } else {

@@ -34,6 +34,7 @@ pub fn lookup(name: &str) -> Option<Wrapper> {
         "nohup" | "setsid" | "builtin" | "busybox" | "unbuffer" | "chronic" | "caffeinate" | "cross-env" => {
             plain
         }
+        "exec" => Wrapper { valued: "a", ..plain },
         "command" => Wrapper { idle: "v V", ..plain },
         "env" => Wrapper {
             valued: "u unset C chdir S split-string P",
@@ -65,9 +66,25 @@ pub fn lookup(name: &str) -> Option<Wrapper> {
     })
 }
 
+/// The index at which the wrapped command begins, if `words[0]` is a wrapper that starts one of its words.
+pub fn wrapped_command(words: &[&str]) -> Option<usize> {
+    let (file, args) = words.split_first()?;
+    let (_, super::Program::Wrapper(wrapper)) = super::known(text::base_name(file))? else { return None };
+    let options = Options::leading(args, wrapper.valued);
+    if options.has(wrapper.idle) || options.has(wrapper.code) {
+        return None;
+    }
+    let (_, command) = split_settings(options.after(wrapper.skipped));
+    match command {
+        [] | ["-c", _] => None,
+        _ => Some(words.len() - command.len()),
+    }
+}
+
 impl Wrapper {
     pub fn apply(self, call: &mut Call) {
-        let options = Options::leading(call.args, self.valued);
+        call.only_reads = true;
+        let options = call.leading_options(self.valued);
         if options.has(self.idle) {
             return printers::which(call);
         }
@@ -81,29 +98,27 @@ impl Wrapper {
         {
             call.output(file);
         }
-        let command = export_leading(call, options.after(self.skipped));
+        let (settings, command) = split_settings(options.after(self.skipped));
+        for (name, value) in settings.iter().filter_map(|setting| setting.split_once('=')) {
+            if call.machine.budget.affords(4) {
+                call.scope.export(name, value);
+            }
+        }
         match (options.value(self.code), command) {
             (Some(code), _) | (None, &["-c", code]) => call.shell(code, &["sh"]),
             (None, _) if self.joins => call.shell(&command.join(" "), &["sh"]),
             (None, []) => call.print(ANYTHING),
             (None, [package, args @ ..]) if call.name.ends_with('x') => start_package(call, package, args),
             (None, _) if call.machine.budget.affords(command.len() / 8) => call.start(command),
-            (None, _) => {}
+            (None, _) => call.only_reads = false,
         }
     }
 }
 
-/// Puts the `NAME=value` words before a command into its environment, and gives the command.
-fn export_leading<'w>(call: &mut Call, mut words: &'w [&'w str]) -> &'w [&'w str] {
-    while let [first, rest @ ..] = words
-        && let Some((name, value)) = first.split_once('=').filter(|(name, _)| text::is_identifier(name))
-    {
-        if call.machine.budget.affords(4) {
-            call.scope.export(name, value);
-        }
-        words = rest;
-    }
-    words
+/// Divides words into the leading `NAME=value` settings and the command after them.
+fn split_settings<'w>(words: &'w [&'w str]) -> (&'w [&'w str], &'w [&'w str]) {
+    let is_setting = |word: &str| word.split_once('=').is_some_and(|(name, _)| text::is_identifier(name));
+    words.split_at(words.iter().take_while(|word| is_setting(word)).count())
 }
 
 /// Starts the program of a package such as `@scope/name@1.2`.
@@ -112,37 +127,8 @@ pub fn start_package(call: &mut Call, package: &str, args: &[&str]) {
     call.start(&[&[name.split('@').next().unwrap_or(name)], args].concat());
 }
 
-pub fn shell(call: &mut Call) {
-    let options = Options::leading(call.args, "o O rcfile init-file");
-    if options.has("n") {
-        return;
-    }
-    let prelude = if options.has("e") { "set -e\n" } else { "" };
-    let (code, arguments) = match &options.operands[..] {
-        [code] if options.has("c") => ((*code).to_owned(), vec![call.name]),
-        [code, arguments @ ..] if options.has("c") => ((*code).to_owned(), arguments.to_vec()),
-        [file, ..] if !options.has("s") => (call.read(&[file]), options.operands.clone()),
-        arguments => (call.read(&[]), [&[call.name], arguments].concat()),
-    };
-    call.shell(&format!("{prelude}{code}"), &arguments);
-}
-
-/// A file that is started by its path, and followed if it is a shell script.
-pub fn executable(call: &mut Call, file: &str) {
-    let code = call.read(&[file]);
-    let interpreter = code.lines().next().and_then(|line| line.strip_prefix("#!"));
-    let is_shell =
-        |line: &str| line.split(' ').any(|word| text::listed("sh bash dash zsh ksh", text::base_name(word)));
-    if interpreter.map_or(!code.contains('\0'), is_shell) {
-        call.shell(&code, &[&[file], call.args].concat());
-    } else {
-        call.opaque();
-    }
-}
-
 pub fn xargs(call: &mut Call) {
-    let options =
-        Options::leading(call.args, "I J n max-args L P max-procs d delimiter a arg-file s E i? l? e?");
+    let options = call.leading_options("I J n max-args L P max-procs d delimiter a arg-file s E i? l? e?");
     let command = if options.operands.is_empty() { &["echo"][..] } else { &options.operands };
     let mark = options.value("I J i replace").or(options.has("i replace").then_some("{}"));
     let separator = options.value("d delimiter").map(text::unescaped).or(mark.map(|_| "\n".to_owned()));

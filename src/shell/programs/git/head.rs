@@ -45,12 +45,16 @@ fn move_head(git: &mut Git, options: &Options) {
         git.set_branch(branch, Some(options.first().unwrap_or("HEAD")));
     }
     if let Some(branch) = options.value(CREATING).or(start.as_deref()) {
-        git.switch_to(branch);
+        let keeps_edits = !options.has(CREATING)
+            && !options.has("f force discard-changes m merge conflict d detach t track");
+        git.note_switch(branch, keeps_edits);
     }
 }
 
 pub fn branch(git: &mut Git) {
     let options = git.options("u set-upstream-to format sort contains merged no-merged points-at");
+    let edits = options.has("d D delete m M move c C copy u set-upstream-to unset-upstream edit-description");
+    git.call.only_reads = !edits && (options.operands.is_empty() || options.has(refs::NOT_CREATING));
     refs::branch(git, &options);
     match options.operands[..] {
         [new] if options.has("m M move") => git.switch_to(new),
@@ -66,6 +70,7 @@ pub fn branch(git: &mut Git) {
 
 pub fn symbolic_ref(git: &mut Git) {
     let options = git.options("m");
+    git.call.only_reads = options.operands.len() == 1 && !options.has("d delete");
     match options.operands[..] {
         ["HEAD", target] => git.switch_to(target.trim_start_matches("refs/heads/")),
         [name] => git.print_found(|git| git.ref_behind(name, options.has("short"))),
@@ -79,7 +84,12 @@ fn switches_back(name: &str) -> Option<usize> {
 }
 
 impl Git<'_, '_, '_> {
+    /// Moves HEAD onto `branch` as part of something more than a plain switch.
     pub(super) fn switch_to(&mut self, branch: &str) {
+        self.note_switch(branch, false);
+    }
+
+    fn note_switch(&mut self, branch: &str, keeps_edits: bool) {
         if let Some(root) = self.root() {
             self.call.machine.disk.switches.entry(root).or_default().push(branch.to_owned());
         }
@@ -87,7 +97,7 @@ impl Git<'_, '_, '_> {
             self.call.machine.unknown("a switch to a branch that is not known");
         } else if !matches!(branch, "HEAD" | "@") {
             let repo = self.repo();
-            self.call.machine.note(Effect::Switch { repo, branch: branch.to_owned() });
+            self.call.machine.note(Effect::Switch { repo, branch: branch.to_owned(), keeps_edits });
         }
     }
 

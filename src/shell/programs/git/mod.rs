@@ -48,7 +48,7 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "gc" | "maintenance" => refs::collect_garbage,
         "prune" => refs::prune,
         "repack" => refs::repack,
-        "for-each-ref" => queries::list_refs,
+        "for-each-ref" => queries::for_each_ref,
         "subtree" => history::subtree,
         "lfs" => tree::lfs,
         "restore" => tree::restore,
@@ -67,27 +67,36 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "rev-parse" => queries::rev_parse,
         "grep" => queries::grep,
         "ls-files" => queries::ls_files,
-        _ if is_quiet(verb) => |git| git.call.print(ANYTHING),
+        "remote" | "notes" => queries::show_or_edit,
+        "hash-object" => queries::hash_object,
+        _ if is_report(verb) => |git| git.call.only_reports(),
+        _ if changes_only_records(verb) => |git| git.call.print(ANYTHING),
         _ => return None,
     })
 }
 
-/// These change at most the index, the refs or the configuration.
+/// Whether a subcommand prints something and changes nothing, whatever its arguments.
 #[rustfmt::skip]
-fn is_quiet(verb: &str) -> bool {
+fn is_report(verb: &str) -> bool {
     matches!(verb,
-        "status" | "add" | "stage" | "blame" | "annotate" | "remote"
-        | "describe" | "shortlog" | "ls-tree" | "ls-remote" | "cat-file" | "rev-list"
-        | "show-ref" | "show-branch" | "merge-base" | "merge-tree" | "name-rev"
-        | "cherry" | "count-objects" | "check-ignore" | "check-attr" | "check-ref-format" | "diff-tree"
-        | "diff-index" | "diff-files" | "range-diff" | "fsck"
-        | "help" | "version" | "var" | "hash-object" | "write-tree" | "mktree" | "mktag"
-        | "update-index" | "notes" | "replace" | "rerere" | "verify-commit" | "verify-tag"
-        | "verify-pack" | "whatchanged" | "patch-id" | "stripspace" | "interpret-trailers"
-        | "request-pull" | "fast-export" | "commit-graph"
+        "status" | "blame" | "annotate" | "describe" | "shortlog" | "ls-tree" | "ls-remote" | "cat-file"
+        | "rev-list" | "show-ref" | "show-branch" | "merge-base" | "name-rev" | "cherry" | "count-objects"
+        | "check-ignore" | "check-attr" | "check-ref-format" | "diff-tree" | "diff-index" | "diff-files"
+        | "range-diff" | "help" | "version" | "var" | "verify-commit" | "verify-tag" | "verify-pack"
+        | "whatchanged" | "patch-id" | "stripspace" | "request-pull"
     )
 }
 
+/// Whether a subcommand can change the index, the objects or the refs, but loses nothing.
+#[rustfmt::skip]
+fn changes_only_records(verb: &str) -> bool {
+    matches!(verb,
+        "add" | "stage" | "update-index" | "write-tree" | "merge-tree" | "mktree" | "mktag" | "replace"
+        | "rerere" | "fsck" | "interpret-trailers" | "fast-export" | "commit-graph"
+    )
+}
+
+/// Git itself: it reads the global options, resolves aliases and hands over to the subcommand's model.
 pub fn git(call: &mut Call) {
     let scope = call.scope.clone();
     let mut words: Vec<String> = call.args.iter().map(|&arg| arg.to_owned()).collect();
@@ -95,8 +104,13 @@ pub fn git(call: &mut Call) {
         let global = Options::leading(&borrowed(&words), GLOBAL_VALUED);
         call.scope = scope.clone();
         global.values("C").iter().filter(|folder| !folder.is_empty()).for_each(|folder| call.enter(folder));
-        let [verb, args @ ..] = &global.operands[..] else { return };
+        let [verb, args @ ..] = &global.operands[..] else {
+            call.only_reads = true;
+            return call.set_arguments(None, &Options::default());
+        };
+        call.set_arguments(Some(verb), &Options::parse(args, ""));
         if global.has("h help version") || matches!(args, ["-h" | "--help", ..]) {
+            call.only_reads = true;
             return;
         }
         if let Some(model) = subcommand(verb) {
@@ -120,6 +134,7 @@ fn run_shell_alias(call: &mut Call, code: &str, words: &[&str]) {
     if let Some(Repo::WorkTree(root)) = repo {
         call.scope = call.scope.at(Some(root));
     }
+    call.only_reads = true;
     let arguments = if words.len() > 1 { " \"$@\"" } else { "" };
     call.shell(&format!("{code}{arguments}"), words);
 }
@@ -134,8 +149,15 @@ fn alias(call: &Call, global: &Options, name: &str) -> Option<String> {
 }
 
 impl<'g> Git<'g, '_, '_> {
-    fn options(&self, valued: &str) -> Options<'g> {
-        Options::parse(self.args, valued)
+    /// The subcommand's arguments, in which the options in `valued` take a value.
+    fn options(&mut self, valued: &str) -> Options<'g> {
+        self.adopt(Options::parse(self.args, valued))
+    }
+
+    /// Makes the subcommand and `parsed` the command's arguments, and hands `parsed` back.
+    fn adopt(&mut self, parsed: Options<'g>) -> Options<'g> {
+        self.call.set_arguments(Some(self.verb), &parsed);
+        parsed
     }
 
     fn repo(&self) -> Repo {

@@ -11,6 +11,7 @@ const LISTING_OPTIONS: &str = "-l --list --merged --no-merged --contains --forma
 /// `diff`, `log`, `show`, `archive`, `format-patch` and `bundle`.
 pub fn export(git: &mut Git) {
     let options = git.options("o output output-directory S G n grep author");
+    git.call.only_reads = git.verb != "bundle";
     match (git.verb, &options.operands[..]) {
         ("bundle", ["create", file, ..]) => git.call.output(file),
         ("format-patch", _) if !options.has("stdout output") => {
@@ -25,7 +26,26 @@ pub fn export(git: &mut Git) {
     git.call.print(if options.has("name-only") { SOME_NAME } else { ANYTHING });
 }
 
+/// `remote` and `notes`, which list by default.
+pub fn show_or_edit(git: &mut Git) {
+    let options = git.options("m message F file t ref");
+    git.call.only_reads = matches!(options.first(), None | Some("show" | "list" | "get-url" | "get-ref"));
+    git.call.print(ANYTHING);
+}
+
+pub fn hash_object(git: &mut Git) {
+    git.call.only_reads = !git.options("t path").has("w");
+    git.call.print(ANYTHING);
+}
+
+pub fn for_each_ref(git: &mut Git) {
+    git.options("format sort count points-at");
+    git.call.only_reads = true;
+    list_refs(git);
+}
+
 pub fn rev_parse(git: &mut Git) {
+    git.call.only_reads = true;
     // Paths are given in full, which names the same files in either format.
     let args: Vec<_> = git.args.iter().copied().filter(|arg| !arg.starts_with("--path-format=")).collect();
     match args[..] {
@@ -47,6 +67,7 @@ pub fn rev_parse(git: &mut Git) {
 
 pub fn grep(git: &mut Git) {
     let options = git.options("e f A B C m max-depth");
+    git.call.only_reads = !options.has("O open-files-in-pager");
     git.call.status = Status::Either;
     if !options.has("l L name-only files-with-matches files-without-match") {
         return git.call.print(ANYTHING);
@@ -62,6 +83,7 @@ pub fn grep(git: &mut Git) {
 
 pub fn ls_files(git: &mut Git) {
     let options = git.options("x exclude X exclude-from");
+    git.call.only_reads = true;
     let mut flags = tree::short_flags(&options, "c o m d i");
     let long = "cached others modified deleted ignored exclude-standard".split(' ');
     flags.extend(long.filter(|name| options.has(name)).map(|name| format!("--{name}")));

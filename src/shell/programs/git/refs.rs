@@ -10,7 +10,7 @@ use crate::shell::{Effect, HistoryChange, Repo};
 
 const UNKNOWN_REFS: &str = "a change to refs that are not known";
 /// The options with which `git branch` lists or configures, and so takes its operands for no new branch.
-const NOT_CREATING: &str = "l list a all r remotes v verbose contains no-contains merged no-merged points-at \
+pub const NOT_CREATING: &str = "l list a all r remotes v verbose contains no-contains merged no-merged points-at \
     u set-upstream-to unset-upstream edit-description show-current";
 /// Likewise for `git tag`.
 const NOT_TAGGING: &str = "l list n v verify contains no-contains merged no-merged points-at";
@@ -62,7 +62,10 @@ pub fn tag(git: &mut Git) {
                 git.set_ref(&full(name), Some(target));
             }
         }
-        _ => queries::list_refs(git),
+        _ => {
+            git.call.only_reads = true;
+            queries::list_refs(git);
+        }
     }
 }
 
@@ -100,7 +103,7 @@ pub fn update_ref(git: &mut Git) {
 
 /// `fetch` and `push`. A forced refspec can overwrite a local branch, with a commit that only the remote knows.
 pub fn exchange(git: &mut Git) {
-    let options = git.options("depth j jobs o upload-pack receive-pack");
+    let options = git.options("depth j jobs o push-option upload-pack receive-pack");
     let overwrites_branch = |refspec: &&str| {
         let is_forced = refspec.starts_with('+') || options.has("f force");
         let target = refspec.split_once(':').map(|(_, target)| target);
@@ -118,6 +121,7 @@ pub fn exchange(git: &mut Git) {
 
 pub fn reflog(git: &mut Git) {
     let options = git.options("expire expire-unreachable");
+    git.call.only_reads = !matches!(options.first(), Some("delete" | "drop" | "expire" | "write"));
     let names_stash = |name: &&str| matches!(name.split('@').next(), Some("stash" | STASH));
     let reaches_stash = options.has("all") || options.after(1).iter().any(names_stash);
     let drops = match options.first() {

@@ -42,6 +42,7 @@ pub fn worktree(git: &mut Git) {
             }
         }
         ["move", from, to] => git.call.start(&["mv", from, to]),
+        ["list", ..] => git.call.only_reports(),
         _ => git.call.print(ANYTHING),
     }
 }
@@ -63,7 +64,14 @@ pub fn config(git: &mut Git) {
     let options = git.options("f file type default");
     let operands = options.operands.strip_prefix(&["set"]).unwrap_or(&options.operands);
     match (operands, options.value("f file")) {
-        _ if options.has("get get-all get-regexp l list") || options.first() == Some("get") => {}
+        _ if options.has("get get-all get-regexp l list")
+            || matches!(options.first(), Some("get" | "list")) =>
+        {
+            git.call.only_reads = true;
+        }
+        ([key], _) if key.contains('.') => {
+            git.call.only_reads = !options.has("unset unset-all remove-section");
+        }
         ([_, _], Some(file)) if is_own_config(git, file) => {}
         ([_, _], Some(file)) => git.call.write(file, WriteKind::File),
         ([key, value], None) => {

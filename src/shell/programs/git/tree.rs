@@ -37,7 +37,8 @@ pub fn stash(git: &mut Git) {
             git.change_paths(paths)
         }
         (_, ["drop" | "clear", ..]) => git.change_history(HistoryChange::DropStashes),
-        (_, ["list" | "show" | "create" | "store", ..]) => git.call.print(ANYTHING),
+        (_, ["list" | "show", ..]) => git.call.only_reports(),
+        (_, ["create" | "store", ..]) => git.call.print(ANYTHING),
         (_, ["branch", name, ..]) => {
             git.change_tree();
             git.switch_to(name);
@@ -49,7 +50,7 @@ pub fn stash(git: &mut Git) {
 pub fn clean(git: &mut Git) {
     let options = git.options("e exclude");
     if matches!(options.last_of("n dry-run no-dry-run"), Some("n" | "dry-run")) {
-        return git.call.print(ANYTHING);
+        return git.call.only_reports();
     }
     let mut flags = short_flags(&options, "d x X");
     // Forced twice, it takes nested repositories too.
@@ -72,7 +73,8 @@ pub fn short_flags(options: &Options, letters: &str) -> Vec<String> {
 
 pub fn apply(git: &mut Git) {
     let options = git.options("p C directory exclude include whitespace");
-    if options.has("cached") || (options.has("check stat numstat summary") && !options.has("apply")) {
+    git.call.only_reads = options.has("check stat numstat summary") && !options.has("apply");
+    if git.call.only_reads || options.has("cached") {
         return git.call.print(ANYTHING);
     }
     let diff = git.call.read(&options.operands);
@@ -111,7 +113,8 @@ pub fn rearrange(git: &mut Git) {
         git.tree().is_some_and(|tree| git.call.machine.disk.kind(&tree.join(".gitmodules")) == Kind::Missing)
     };
     match git.options("").operands[..] {
-        [] | ["status" | "summary" | "list" | "log" | "sync", ..] => git.call.print(ANYTHING),
+        [] | ["status" | "summary" | "list" | "log", ..] => git.call.only_reports(),
+        ["sync", ..] => git.call.print(ANYTHING),
         ["init", ..] if git.verb == "submodule" => {}
         ["update"] if has_no_modules(git) => {}
         // Nothing is checked out until a good and a bad commit are known.

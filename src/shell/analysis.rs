@@ -1,0 +1,152 @@
+//! The commands of one call and the effects of each, and the recorder that collects them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
+use std::hash::BuildHasher;
+use std::path::Path;
+
+use fnv::FnvBuildHasher;
+use indexmap::IndexSet;
+
+use super::options::Options;
+use super::{Command, CommandId, Effect, Write};
+
+/// An effect's place among those of its [`Analysis`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct EffectId(usize);
+
+/// What a call will do: the commands that it starts, and the effects that each of them has.
+#[derive(Debug, Default)]
+pub struct Analysis {
+    commands: Vec<Command>,
+    effects: IndexSet<Effect, FnvBuildHasher>,
+    causes: IndexSet<(Option<CommandId>, EffectId), FnvBuildHasher>,
+    /// The text that is left in each file, by resolved path.
+    contents: BTreeMap<OsString, String>,
+}
+
+impl Analysis {
+    /// The call of an editing tool: one effect, and no command.
+    pub fn of_write(write: Write) -> Self {
+        let mut recorder = Recorder::default();
+        recorder.note(Effect::Write(write));
+        recorder.analysis
+    }
+
+    /// The commands in the order in which they first start, wrappers included. One that is repeated with
+    /// the same arguments, folder and parent is listed once.
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.commands.iter()
+    }
+
+    /// Each distinct effect once, in the order in which they first happen.
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.effects.iter()
+    }
+
+    /// Each effect with each command that causes it. A redirection belongs to the command that it is
+    /// attached to. What has no command of its own, such as a bare `> f`, the redirection of a block or a
+    /// flaw in the text, belongs to the shell or script around it, and at the top to none.
+    pub fn caused(&self) -> impl Iterator<Item = (Option<&Command>, &Effect)> {
+        self.causes.iter().map(|&(cause, effect)| (self.command(cause), &self.effects[effect.0]))
+    }
+
+    /// `command` itself, then the wrapper, shell or script that started it, and so on.
+    pub fn lineage<'a>(&'a self, command: &'a Command) -> impl Iterator<Item = &'a Command> {
+        std::iter::successors(Some(command), |child| self.command(child.parent))
+    }
+
+    /// The partly known text that the call leaves in a file that it writes. A copy of a file from before
+    /// the call has none, since that file is not read.
+    pub fn content_of(&self, path: &Path) -> Option<&str> {
+        self.contents.get(path.as_os_str()).map(String::as_str)
+    }
+
+    fn command(&self, id: Option<CommandId>) -> Option<&Command> {
+        self.commands.get(id?.0)
+    }
+}
+
+/// What a program's model says about one start of it.
+#[derive(Clone, Copy)]
+pub(super) struct Conduct {
+    pub only_reads: bool,
+    pub is_modelled: bool,
+}
+
+impl Conduct {
+    /// A script file does only what the commands in it do, unless an effect of its own is noted.
+    pub const SCRIPT: Self = Self { only_reads: true, is_modelled: false };
+    /// A builtin changes only the shell itself.
+    pub const BUILTIN: Self = Self { only_reads: true, is_modelled: true };
+}
+
+/// Builds an [`Analysis`], and keeps track of the command that is running.
+#[derive(Default)]
+pub(super) struct Recorder {
+    analysis: Analysis,
+    running: Option<CommandId>,
+    /// The commands by the hash of their identity, so that a repeated one takes no more memory.
+    known: HashMap<u64, CommandId, FnvBuildHasher>,
+}
+
+impl Recorder {
+    /// Starts a command under the running one. Effects are its own until [`Self::end_command`].
+    pub fn begin_command(&mut self, file: &str, args: &[&str], cwd: Option<&Path>) -> CommandId {
+        let commands = &mut self.analysis.commands;
+        let command = Command::new(CommandId(commands.len()), self.running, file, args, cwd);
+        let hash = FnvBuildHasher::default().hash_one(command.identity());
+        let earlier = self.known.get(&hash).filter(|id| commands[id.0].identity() == command.identity());
+        let id = earlier.copied().unwrap_or(command.id);
+        if id == command.id {
+            self.known.insert(hash, id);
+            commands.push(command);
+        }
+        self.running = Some(id);
+        id
+    }
+
+    /// Gives the running command its canonical arguments.
+    pub fn set_arguments(&mut self, subcommand: Option<&str>, parsed: &Options) {
+        if let Some(command) = self.running_command() {
+            command.set_arguments(subcommand, parsed);
+        }
+    }
+
+    /// Ends the running command, and returns to the one that started it.
+    pub fn end_command(&mut self, conduct: Conduct) {
+        if let Some(command) = self.running_command() {
+            command.only_reads &= conduct.only_reads;
+            command.is_modelled = conduct.is_modelled;
+            self.running = command.parent;
+        }
+    }
+
+    /// Notes an effect of the running command, which therefore does more than read.
+    pub fn note(&mut self, effect: Effect) {
+        let effect = self.add_effect(effect);
+        self.attribute(effect, None);
+        if let Some(command) = self.running_command() {
+            command.only_reads = false;
+        }
+    }
+
+    /// Adds an effect whose cause is not known yet: a redirection is opened before its command starts.
+    pub fn add_effect(&mut self, effect: Effect) -> EffectId {
+        EffectId(self.analysis.effects.insert_full(effect).0)
+    }
+
+    /// Gives an effect to `command`, or else to the running one.
+    pub fn attribute(&mut self, effect: EffectId, command: Option<CommandId>) {
+        self.analysis.causes.insert((command.or(self.running), effect));
+    }
+
+    /// The finished analysis, with the text that is left in each written file.
+    pub fn finish(self, contents: BTreeMap<OsString, String>) -> Analysis {
+        Analysis { contents, ..self.analysis }
+    }
+
+    fn running_command(&mut self) -> Option<&mut Command> {
+        self.analysis.commands.get_mut(self.running?.0)
+    }
+}

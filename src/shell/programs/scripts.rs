@@ -1,0 +1,75 @@
+//! Script files, and the shells and interpreters that run them. A script is a command of its own.
+
+use super::call::Call;
+use crate::shell::analysis::Conduct;
+use crate::shell::options::Options;
+use crate::shell::text;
+
+/// `sh`, `bash` and their kin.
+pub fn shell(call: &mut Call) {
+    let options = call.leading_options("o O rcfile init-file");
+    if options.has("n") {
+        return;
+    }
+    let run = |call: &mut Call, code: &str, arguments: &[&str]| {
+        let mut scope = call.scope.child(arguments);
+        scope.exits_on_error = options.has("e");
+        call.shell_in(scope, code);
+    };
+    match &options.operands[..] {
+        [code] if options.has("c") => run(call, code, &[call.name]),
+        [code, arguments @ ..] if options.has("c") => run(call, code, arguments),
+        [file, args @ ..] if !options.has("s") => {
+            let code = call.read(&[file]);
+            call.only_reads = text::is_known(&code);
+            as_script(call, file, args, |call| run(call, &code, &options.operands));
+        }
+        arguments => {
+            let code = call.read(&[]);
+            run(call, &code, &[&[call.name], arguments].concat());
+        }
+    }
+}
+
+/// A file that is started by its path, and followed if it is a shell script.
+pub fn executable(call: &mut Call, file: &str) {
+    let code = call.read(&[file]);
+    let is_shell = |word: &str| matches!(text::base_name(word), "sh" | "bash" | "dash" | "zsh" | "ksh");
+    let is_shell_script = match code.lines().next().and_then(|line| line.strip_prefix("#!")) {
+        Some(interpreter) => interpreter.split(' ').any(is_shell),
+        None => !code.contains('\0'),
+    };
+    if is_shell_script {
+        call.only_reads = true;
+        call.shell(&code, &[&[file], call.args].concat());
+    } else {
+        call.opaque();
+    }
+}
+
+/// `node`, `php` and their kin.
+pub fn interpreter(call: &mut Call) {
+    let options = call.leading_options("e eval p print r require import loader d");
+    let has_inline_code = options.has("e eval p print") || (call.name == "php" && options.has("r"));
+    interpret(call, if has_inline_code { &[] } else { &options.operands });
+}
+
+/// Runs code that is not followed. `script` is its file and that file's arguments, or empty for other code.
+pub fn interpret(call: &mut Call, script: &[&str]) {
+    match script {
+        [] | ["-", ..] => call.opaque(),
+        [file, args @ ..] => as_script(call, file, args, |call| call.opaque()),
+    }
+}
+
+/// Does `work` as the script `file`, a command that `call` starts.
+fn as_script(call: &mut Call, file: &str, args: &[&str], work: impl FnOnce(&mut Call)) {
+    if matches!(file, "-" | "/dev/stdin") {
+        return work(call);
+    }
+    let recorder = &mut call.machine.recorder;
+    recorder.begin_command(file, args, call.scope.cwd.as_deref());
+    recorder.set_arguments(None, &Options::guess(args));
+    work(call);
+    call.machine.recorder.end_command(Conduct::SCRIPT);
+}
