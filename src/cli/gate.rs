@@ -17,8 +17,8 @@ use crate::sys::terminal::{complain, one_line, say};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_enum, default_value_t = Colour::Green)]
-    colour: Colour,
+    #[arg(value_enum, default_value_t = ColourArg::Green)]
+    colour: ColourArg,
     /// Run the commands even if they have passed on this very content
     #[arg(long)]
     force: bool,
@@ -26,8 +26,21 @@ pub struct Args {
     run: Workspace,
 }
 
+/// A gate's colour as the command line takes it.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ColourArg {
+    /// Test files have changed, and the tests fail
+    Red,
+    /// Every command passes
+    Green,
+}
+
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let (project, colour) = (target::project(env)?, args.colour);
+    let project = target::project(env)?;
+    let colour = match args.colour {
+        ColourArg::Red => Colour::Red,
+        ColourArg::Green => Colour::Green,
+    };
     ensure!(
         project.config.gate.is_on(),
         "no gate is configured; set gate.green in {PROJECT_FILE}, or run `hookgate init --green CMD`"

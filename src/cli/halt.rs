@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::target::{self, Workspace};
 use crate::base::exit::Exit;
+use crate::driver;
 use crate::ledger::Journal;
 use crate::ledger::log::Outcome;
-use crate::pipeline::halt::{Halt, Reason};
+use crate::pipeline::halt::{Halt, RULE_NAME, Reason};
 use crate::pipeline::run::Run;
 use crate::project::Project;
-use crate::rules::RuleId;
 use crate::sys::env::Env;
 use crate::sys::terminal::say;
 
@@ -28,17 +28,16 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     // The first reason is the one worth keeping.
     let halt = match &run.halt {
         Some(first) => first.clone(),
-        None => halt(&run, &Reason::Requested(args.reason), &project, env)?,
+        None => halt_and_log(&run, &Reason::Requested(args.reason), &project, env)?,
     };
     say(&halt.announcement(&run));
     Ok(Exit::Done)
 }
 
-fn halt(run: &Run, reason: &Reason, project: &Project, env: &Env) -> Result<Halt> {
+fn halt_and_log(run: &Run, reason: &Reason, project: &Project, env: &Env) -> Result<Halt> {
     let ledger = Journal::read(project, env.now).map(|journal| journal.ledger).unwrap_or_default();
-    let halt = Halt::describe(run, reason, ledger.last_output(&run.id), env.now);
-    halt.write(&run.workspace)?;
+    let halt = driver::halt(run, reason, &ledger, env.now)?;
     let message = format!("Halted {}: {}", run.name(), halt.reason);
-    target::log(project, env, RuleId::KillSwitch.name(), Outcome::Halted, Some(run), message);
+    target::log(project, env, RULE_NAME, Outcome::Halted, Some(run), message);
     Ok(halt)
 }

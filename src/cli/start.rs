@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::target;
@@ -38,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     spec: Option<PathBuf>,
     /// How many phases the work deserves
-    #[arg(long, value_enum, default_value_t = Effort::M, ignore_case = true)]
+    #[arg(long, value_parser = effort_parser(), default_value = Effort::M.name(), ignore_case = true)]
     effort: Effort,
     /// Let a reviewer's approval pass the checkpoint after it
     #[arg(long)]
@@ -54,6 +55,11 @@ pub struct Args {
     json: bool,
 }
 
+fn effort_parser() -> impl TypedValueParser<Value = Effort> {
+    PossibleValuesParser::new(Effort::ALL.map(Effort::name))
+        .try_map(|name| Effort::named(&name).ok_or("no such effort"))
+}
+
 pub fn run(args: Args, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
     let (pipeline, description) = match &args.spec {
@@ -65,8 +71,14 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     }
     let request = args.request.or(description).unwrap_or_else(|| format!("Run {}", pipeline.name));
     let request = Request::validate(&request)?;
-    let (effort, branch) = (args.effort, args.branch);
-    let new = NewRun { request, pipeline, effort, auto_approve: args.auto, skip_pr: args.no_pr, branch };
+    let new = NewRun {
+        request,
+        pipeline,
+        effort: args.effort,
+        auto_approve: args.auto,
+        skip_pr: args.no_pr,
+        branch: args.branch,
+    };
     let started = new.create(&project, env)?;
     // A deleted workspace of the same name must leave nothing behind.
     Journal::record(&project, env.now, vec![Entry::Run(started.run.id.clone(), RunChange::Ended)]).ok();

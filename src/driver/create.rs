@@ -91,10 +91,10 @@ impl NewRun {
         let phases = &self.pipeline.phases;
         // A leading phase with nothing to do stands for `start` itself.
         let (set_up, ahead) = phases.split_at(phases.iter().take_while(|phase| phase.is_empty()).count());
-        let (effort, template) = match self.effort {
-            Effort::S => ("S", "light"),
-            Effort::M => ("M", "standard"),
-            Effort::L => ("L", "full"),
+        let template = match self.effort {
+            Effort::S => "light",
+            Effort::M => "standard",
+            Effort::L => "full",
         };
         let id = |phase: &Phase| phase.id.clone();
         let checkpoints = phases.iter().filter(|phase| phase.is_checkpoint());
@@ -102,7 +102,7 @@ impl NewRun {
         State {
             version: state::VERSION,
             spec_name: slug.to_owned(),
-            effort: Some(effort.to_owned()),
+            effort: Some(self.effort.name().to_owned()),
             flow_template: Some(template.to_owned()),
             auto_approve: self.auto_approve,
             skip_pr: self.skip_pr,

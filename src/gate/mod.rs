@@ -26,12 +26,12 @@ use crate::base::digest::Digest;
 use crate::config::Config;
 use crate::project::{Project, Root};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Colour {
-    /// Test files have changed, and the tests fail
+    /// Test files have changed, and the tests fail.
     Red,
-    /// Every command passes
+    /// Every command passes.
     Green,
 }
 
@@ -117,7 +117,8 @@ impl<'a> Gate<'a> {
 
     /// For a caller that has just read the tree.
     pub fn run_on(&self, tree: Tree, colour: Colour) -> Result<Outcome> {
-        let (began, timeout) = (Instant::now(), Duration::from_secs(self.config.gate.timeout));
+        let began = Instant::now();
+        let timeout = Duration::from_secs(self.config.gate.timeout);
         let outcome = |fault, reused| Outcome {
             colour,
             fault,
@@ -159,7 +160,10 @@ impl<'a> Gate<'a> {
             return Ok(Some(Fault::NoTestChanged(self.config.gate.tests())));
         }
         let fault = outcome::not_red(runner.run(&self.config.gate.red())?);
-        if let Some(workspace) = self.workspace.filter(|_| fault.is_none() && self.freezes) {
+        if let Some(workspace) = self.workspace
+            && fault.is_none()
+            && self.freezes
+        {
             record.unwrap_or_default().freeze(tests, &written, &self.root.path, workspace)?;
         }
         Ok(fault)

@@ -8,8 +8,7 @@ use anyhow::{Context, Result};
 
 use super::index::Selection;
 use super::set_aside::UsersEdits;
-use super::{Repository, paths_from, split_paths, stdout_of};
-use crate::sys::paths;
+use super::{Repository, paths_from, porcelain, stdout_of};
 use crate::sys::process::{Interrupted, Process, Refused};
 
 #[derive(Default)]
@@ -36,17 +35,9 @@ impl<'a> Draft<'a> {
     }
 
     pub fn changes(&self, files: &[PathBuf]) -> Result<Changes> {
-        let status = self.git(&["status", "--porcelain", "-z", "--untracked-files=all", "--ignored", "--"]);
-        let status = stdout_of(status.env("GIT_LITERAL_PATHSPECS", "1").args(files))?;
-        let mut changes = Changes::default();
-        for entry in split_paths(&status) {
-            let Some((code, path)) = entry.as_os_str().as_encoded_bytes().split_at_checked(3) else {
-                continue;
-            };
-            let list = if code == b"!! " { &mut changes.ignored } else { &mut changes.changed };
-            list.push(paths::from_bytes(path).into());
-        }
-        Ok(changes)
+        let git = self.git(&porcelain::STATUS).env("GIT_LITERAL_PATHSPECS", "1");
+        let listing = porcelain::read(git.args(["--ignored", "--"]).args(files))?;
+        Ok(Changes { changed: listing.changed_paths(), ignored: listing.ignored })
     }
 
     /// Commits `files` as `git add` would take them. `how` are the options for `git commit`. Gives the

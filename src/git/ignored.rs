@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Repository, split_paths, stdout_of};
-use crate::sys::paths;
+use super::{Repository, porcelain};
 
 /// What a work tree holds that is in no commit. The paths are relative to it.
 #[derive(Default)]
@@ -18,17 +17,8 @@ pub struct Uncommitted {
 
 impl Repository {
     pub fn uncommitted(&self) -> Result<Uncommitted> {
-        let git = self.git(["status", "--porcelain", "-z", "--no-renames"]);
-        let status = stdout_of(git.args(["--untracked-files=all", "--ignored=matching"]))?;
-        let mut found = Uncommitted::default();
-        for entry in split_paths(&status) {
-            let Some((code, path)) = entry.as_os_str().as_encoded_bytes().split_at_checked(3) else {
-                continue;
-            };
-            let list = if code == b"!! " { &mut found.ignored } else { &mut found.dirty };
-            list.push(paths::from_bytes(path).into());
-        }
-        Ok(found)
+        let listing = porcelain::read(self.git(porcelain::STATUS).args(["--ignored=matching"]))?;
+        Ok(Uncommitted { dirty: listing.changed_paths(), ignored: listing.ignored })
     }
 
     /// `paths`, with each folder that git does not ignore replaced by what it holds.

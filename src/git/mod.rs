@@ -4,6 +4,7 @@ mod draft;
 mod ignored;
 mod index;
 mod names;
+mod porcelain;
 mod push;
 pub mod refs;
 mod remote;

@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Repository, paths_from, split_paths, stdout_of};
+use super::{Repository, paths_from, porcelain, stdout_of};
 use crate::sys::files;
-use crate::sys::paths;
 
 /// For listing a work tree outside a hook, where a slow answer is better than none.
 const STATUS_PATIENCE: Duration = Duration::from_secs(600);
@@ -34,27 +33,21 @@ pub enum ChangeKind {
 
 impl Repository {
     pub fn status(&self) -> Result<WorkTreeStatus> {
-        let options = ["--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames"];
-        let listing = stdout_of(self.git(["status"]).args(options).timeout(STATUS_PATIENCE))?;
-        let mut status = WorkTreeStatus::default();
-        for entry in split_paths(&listing) {
-            let Some((code, path)) = entry.as_os_str().as_encoded_bytes().split_at_checked(3) else {
-                continue;
-            };
-            let path = PathBuf::from(paths::from_bytes(path.strip_suffix(b"/").unwrap_or(path)));
-            let kind = match code {
-                b"!! " => {
-                    status.ignored.push(path);
-                    continue;
-                }
-                [b'D', ..] | [_, b'D', _] => ChangeKind::Deleted,
-                [b'?' | b'A', ..] | b" A " => ChangeKind::New,
-                _ => ChangeKind::Modified,
-            };
+        let git = self.git(porcelain::STATUS).args(["--ignored=matching"]);
+        let listing = porcelain::read(git.timeout(STATUS_PATIENCE))?;
+        let without_final_slash = |path: PathBuf| path.components().collect::<PathBuf>();
+        let mut changed = BTreeMap::new();
+        for (path, kind) in listing.changed {
             // A file that was deleted from the index, and is still on disk, is listed twice.
-            status.changed.entry(path).and_modify(|kind| *kind = ChangeKind::Modified).or_insert(kind);
+            changed
+                .entry(without_final_slash(path))
+                .and_modify(|kind| *kind = ChangeKind::Modified)
+                .or_insert(kind);
         }
-        Ok(status)
+        Ok(WorkTreeStatus {
+            changed,
+            ignored: listing.ignored.into_iter().map(without_final_slash).collect(),
+        })
     }
 
     pub fn is_ancestor(&self, commit: &str, of: &str) -> bool {
@@ -111,10 +104,7 @@ impl Repository {
     /// The files that differ from HEAD or are untracked, relative to the work tree. A submodule or
     /// a nested repository is one entry.
     pub fn dirty_files(&self) -> Result<Vec<PathBuf>> {
-        let status =
-            stdout_of(self.git(["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"]))?;
-        let paths = split_paths(&status).filter_map(|entry| entry.as_os_str().as_encoded_bytes().get(3..));
-        Ok(paths.map(|path| paths::from_bytes(path).into()).collect())
+        Ok(porcelain::read(self.git(porcelain::STATUS))?.changed_paths())
     }
 
     /// The files that differ between two commits.

@@ -103,12 +103,29 @@ pub struct Phase {
 }
 
 /// How many phases the work deserves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[value(rename_all = "UPPER")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Effort {
     S,
     M,
     L,
+}
+
+impl Effort {
+    pub const ALL: [Self; 3] = [Self::S, Self::M, Self::L];
+
+    /// The letter by which specs, the command line and `state.json` name it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::S => "S",
+            Self::M => "M",
+            Self::L => "L",
+        }
+    }
+
+    /// The effort with this name, in either letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|effort| effort.name().eq_ignore_ascii_case(name))
+    }
 }
 
 /// What an artifact must hold, besides any verdict.

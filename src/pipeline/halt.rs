@@ -18,6 +18,8 @@ use crate::sys::files;
 use crate::sys::terminal::one_line;
 
 pub const HALT_FILE: &str = "halt.json";
+/// The name under which halts are logged, which is that of the rule that enforces them.
+pub const RULE_NAME: &str = "kill-switch";
 const VERSION: u32 = 1;
 const OUTPUT_KEPT_CHARACTERS: usize = 4000;
 /// The review itself has the rest.
@@ -130,7 +132,8 @@ impl Halt {
     pub fn summary(&self, run: &Run) -> String {
         let phases = &run.pipeline.phases;
         let done = phases.iter().filter(|phase| run.state.has_completed(&phase.id)).count();
-        let (phase, iterations) = (&run.state.current_phase, self.completed_iterations);
+        let phase = &run.state.current_phase;
+        let iterations = self.completed_iterations;
         let lines = [
             format!("├── Reason: {}", words::clipped(&self.reason, 500)),
             format!("├── Pipeline: {}", run.pipeline.name),

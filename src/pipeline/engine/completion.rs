@@ -57,12 +57,30 @@ impl Engine<'_> {
                 .refuses(format!("--failed {id} is not a node that is running"), way_on));
         }
         let work = self.work_of(phase, &tasks, failed);
-        Refusal::of(self.faults_in(phase, &work))?;
-        Refusal::of(self.unproved(phase).or_else(|| self.unpushed(phase)))?;
+        self.check_completion(phase, &work, Vec::new())?;
         let usage = self.filled_in(phase, usage);
         self.log(&phase.id, &usage);
         self.chores.push(Chore::ForgetUsage);
         self.conclude(phase, work, usage)
+    }
+
+    /// Makes the checks that every phase must pass before it completes, whichever command asks.
+    ///
+    /// `violations` are those that the command has found by itself. They are refused together with
+    /// the artifacts' faults. The gate and the remote are asked only after that, since they may take minutes.
+    pub(super) fn check_completion(
+        &self,
+        phase: &Phase,
+        work: &[Work],
+        mut violations: Vec<Objection>,
+    ) -> Transition {
+        violations.extend(self.faults_in(phase, work));
+        if self.state.status == Status::AwaitingHuman {
+            violations.push(waits_for_person(phase));
+        }
+        Refusal::of(violations)?;
+        Refusal::of(self.unproved(phase))?;
+        Refusal::of(self.unpushed(phase))
     }
 
     /// A first artifact is taken even if nobody ran `next`, but not what an earlier round may have left.
@@ -118,7 +136,7 @@ impl Engine<'_> {
     }
 
     /// The last check, since it may take minutes.
-    pub(super) fn unproved(&self, phase: &Phase) -> Option<Objection> {
+    fn unproved(&self, phase: &Phase) -> Option<Objection> {
         let colour = phase.gate?;
         let (cause, way_on) = match self.workspace.gate_fault(colour).transpose()? {
             Ok(fault) => {

@@ -56,13 +56,13 @@ impl<'a> Engine<'a> {
             _ => self.state.tasks.ids(Task::awaits_review),
         };
         let mut work = self.work_of(phase, &tasks, &[]);
-        faults.extend(self.faults_in(phase, &work).into_iter().chain(self.no_tasks(phase)));
+        // This step completes all of the phase's tasks at once, where `report` takes one batch.
+        faults.extend(self.no_tasks(phase));
         let has_open_gate = self.state.tasks.any(|task| task.is_human_gate() && !task.is_implemented());
-        if self.state.status == Status::AwaitingHuman || (phase.tasks.is_some() && has_open_gate) {
+        if phase.tasks.is_some() && has_open_gate && self.state.status != Status::AwaitingHuman {
             faults.push(waits_for_person(phase));
         }
-        Refusal::of(faults)?;
-        Refusal::of(self.unproved(phase))?;
+        self.check_completion(phase, &work, faults)?;
         if phase.agent.is_some() && phase.tasks.is_none() && !self.state.has_logged(id) {
             self.warn(
                 StateGuard::MissingLog,

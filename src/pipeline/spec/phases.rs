@@ -1,7 +1,5 @@
 //! A user's own `phases:`.
 
-use clap::ValueEnum;
-
 use super::fields::Fields;
 use super::{Reader, file_stem};
 use crate::gate::Colour;
@@ -153,6 +151,9 @@ fn read(item: Fields) -> Phase {
 
 fn skip_at(item: Fields) -> Vec<Effort> {
     let names = item.texts("skip_at");
-    let efforts: Result<_, _> = names.iter().map(|(name, _)| Effort::from_str(name, true)).collect();
-    efforts.inspect_err(|_| item.fault("skip_at", "`skip_at` lists efforts: S, M or L")).unwrap_or_default()
+    let efforts: Option<Vec<_>> = names.iter().map(|(name, _)| Effort::named(name)).collect();
+    if efforts.is_none() {
+        item.fault("skip_at", "`skip_at` lists efforts: S, M or L");
+    }
+    efforts.unwrap_or_default()
 }
