@@ -27,3 +27,8 @@ impl RunId {
         Self(workspace.to_string_lossy().into_owned())
     }
 }
+
+/// A rule's name as it is stored, which may be that of a rule that this release does not have.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RuleName(pub String);

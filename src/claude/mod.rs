@@ -22,6 +22,7 @@ use self::tool_input::RawArguments;
 use crate::base::exit::Exit;
 use crate::formats::{json, text};
 use crate::hook::{self, Request};
+use crate::rules::Caller;
 use crate::rules::event::Event;
 use crate::sys::env::Env;
 use crate::sys::files;
@@ -90,10 +91,10 @@ fn fail_open(answer: impl FnOnce() -> Result<Reply>) -> Reply {
 
 fn answer(payload: &str, hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> {
     let (event_name, request) = request_of(payload, hook, dry_run, env)?;
-    let (inquiry, decision) = hook::answer(request, env)?;
-    let reply = Reply::to(&event_name, &inquiry, &decision);
+    let (call, decision) = hook::answer(request, env)?;
+    let reply = Reply::to(&event_name, &call, &decision);
     // The process is about to end, and freeing would only touch more memory.
-    std::mem::forget((inquiry, decision));
+    std::mem::forget((call, decision));
     Ok(reply)
 }
 
@@ -107,17 +108,15 @@ pub fn request_of<'a>(text: &'a str, hook: Hook, dry_run: bool, env: &Env) -> Re
     let cwd = payload.cwd();
     let was_sent_back = payload.stop_hook_active == Some(true);
     let event = payload.into_event(hook).context(UNUSABLE)?;
-    let request = Request {
-        is_heard: is_heard(&event),
-        interrupt_ends_all: host::is_embedded(env),
-        arguments: Box::new(RawArguments(text)),
-        event,
+    let caller = Caller {
         session,
         agent,
-        cwd,
+        process: env.client.process_id(env),
         was_sent_back,
-        dry_run,
+        is_listening: is_heard(&event),
+        interrupt_ends_all: host::is_embedded(env),
     };
+    let request = Request { event, caller, cwd, dry_run, arguments: Some(Box::new(RawArguments(text))) };
     Ok((event_name, request))
 }
 

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use crate::base::exit::Exit;
 use crate::base::words;
-use crate::hook::Inquiry;
+use crate::hook::HookCall;
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
-use crate::rules::{Decision, Level, Verdict};
+use crate::rules::{Audience, Decision, Verdict};
 use crate::sys::terminal;
 
 /// Past 10,000 characters, Claude Code puts context in a file and shows only a preview.
@@ -42,21 +42,17 @@ struct ForModel<'a> {
 }
 
 impl Reply {
-    pub fn to(event_name: &str, inquiry: &Inquiry, decision: &Decision) -> Self {
-        let output = Output::of(event_name, inquiry, decision);
+    pub fn to(event_name: &str, call: &HookCall, decision: &Decision) -> Self {
+        let output = Output::of(event_name, call, decision);
         // With a blank stdout, Claude Code drops a Stop block whose text says "No such file".
-        let needs_json = !output.is_empty() || (decision.blocks() && ends_a_turn(&inquiry.facts.event));
+        let needs_json = !output.is_empty() || (decision.blocks() && ends_a_turn(&call.facts.event));
         let stdout = if needs_json { output.json() } else { String::new() };
         if decision.blocks() {
-            return Self {
-                exit: Exit::Refused,
-                stdout,
-                stderr: said(decision, |level| level == Level::Block),
-            };
+            return Self { exit: Exit::Refused, stdout, stderr: said(decision, Verdict::blocks) };
         }
         let mut stderr = said(decision, |_| true);
-        if inquiry.facts.manual {
-            stderr = format!("{stderr}\n{}", why_allowed(inquiry));
+        if call.facts.manual {
+            stderr = format!("{stderr}\n{}", why_allowed(call));
         }
         Self { exit: Exit::Done, stdout, stderr }
     }
@@ -87,20 +83,21 @@ impl Reply {
 }
 
 impl<'a> Output<'a> {
-    fn of(event_name: &'a str, inquiry: &Inquiry, decision: &Decision) -> Self {
-        let facts = &inquiry.facts;
-        let context = said(decision, |level| match level {
-            // Context given at the end of a turn would make the turn go on.
-            Level::Warn | Level::Inform | Level::Brief | Level::Banner => !ends_a_turn(&facts.event),
-            _ => level == Level::Relay,
+    fn of(event_name: &'a str, call: &HookCall, decision: &Decision) -> Self {
+        let facts = &call.facts;
+        // Context given at the end of a turn would make the turn go on, which only a relayed warning may do.
+        let context = said(decision, |verdict| {
+            let is_for_model = !verdict.blocks() && verdict.audience != Audience::User;
+            is_for_model && (verdict.is_relayed || !ends_a_turn(&facts.event))
         });
-        let is_read = facts.is_heard || facts.manual;
-        let forced_stop =
-            decision.verdicts.iter().find(|verdict| verdict.ends_turn && verdict.level == Level::Block);
+        let is_read = facts.caller.is_listening || facts.manual;
+        let forced_stop = decision.verdicts.iter().find(|verdict| verdict.ends_turn && verdict.blocks());
         Self {
             goes_on: forced_stop.map(|_| false),
             stop_reason: forced_stop.map(|verdict| terminal::printable(&verdict.text()).into_owned()),
-            system_message: said(decision, |level| is_read && !matches!(level, Level::Block | Level::Brief)),
+            system_message: said(decision, |verdict| {
+                is_read && !verdict.blocks() && verdict.audience != Audience::Model
+            }),
             hook_specific_output: (!context.is_empty()).then(|| ForModel {
                 hook_event_name: event_name,
                 additional_context: words::clipped(&context, MOST_CONTEXT),
@@ -121,17 +118,17 @@ fn ends_a_turn(event: &Event) -> bool {
     matches!(event, Event::Stop { .. } | Event::AgentStop(..))
 }
 
-/// The texts of the verdicts at the `wanted` levels.
-fn said(decision: &Decision, wanted: impl Fn(Level) -> bool) -> String {
-    let verdicts = decision.verdicts.iter().filter(|verdict| wanted(verdict.level));
+/// The texts of the verdicts that are `wanted`.
+fn said(decision: &Decision, wanted: impl Fn(&Verdict) -> bool) -> String {
+    let verdicts = decision.verdicts.iter().filter(|verdict| wanted(verdict));
     terminal::printable(&verdicts.map(Verdict::text).collect::<Vec<_>>().join("\n")).into_owned()
 }
 
-fn why_allowed(inquiry: &Inquiry) -> String {
+fn why_allowed(call: &HookCall) -> String {
     let describe = |run: &Run| format!("{} ({}, {})", run.name(), run.state.current_phase, run.state.status);
-    let runs = words::some_of(inquiry.case().all_runs().map(describe), 5);
-    let project = &inquiry.facts.project;
-    let why = match inquiry.facts.runs.unfinished.len() {
+    let runs = call.inspect(|situation| words::some_of(situation.all_runs().map(describe), 5));
+    let project = &call.facts.project;
+    let why = match call.facts.runs.unfinished.len() {
         _ if !runs.is_empty() => format!("no rule of {runs} forbids it"),
         0 => format!(
             "there is no unfinished run in {}",

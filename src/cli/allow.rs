@@ -16,15 +16,15 @@ pub struct Args {
 }
 
 fn allowable(name: &str) -> Result<RuleId, String> {
-    RuleId::named(name).filter(|id| id.rule().allowable).ok_or_else(|| {
-        let names: Vec<_> = rules::all().filter(|rule| rule.allowable).map(|rule| rule.name).collect();
+    rules::named(name).filter(|rule| rule.allowable).map(|rule| rule.id).ok_or_else(|| {
+        let names: Vec<_> = rules::all().filter(|rule| rule.allowable).map(|rule| rule.id.name()).collect();
         format!("the rules that can be lifted for one call are {}", names.join(", "))
     })
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
-    Journal::record(&project, env.now, vec![Entry::Granted(args.rule)])?;
+    Journal::record(&project, env.now, vec![Entry::Granted(args.rule.into())])?;
     let message = format!("The next call that {} would block is allowed, once.", args.rule);
     target::announce_override(&project, env, args.rule.name(), None, message);
     Ok(Exit::Done)

@@ -1,5 +1,6 @@
 //! `hookgate explain`: a rule's documentation, or how a command or a payload would be judged.
 
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
 
 use anyhow::{Result, ensure};
@@ -9,10 +10,11 @@ use serde_json::json;
 use crate::base::exit::Exit;
 use crate::claude::{self, Hook};
 use crate::config::Mode;
-use crate::hook::Inquiry;
+use crate::hook::{HookCall, Request};
 use crate::pipeline::state_guards::StateGuard;
 use crate::project::Project;
-use crate::rules::{self, Decision, RuleId, Scope, Verdict};
+use crate::rules::event::{Call, Event, Tool};
+use crate::rules::{self, Decision, Rule, RuleId, Scope, Situation, Verdict};
 use crate::shell::{Effect, Repo, WriteKind};
 use crate::sys::env::Env;
 use crate::sys::terminal::{one_line, say, say_json};
@@ -29,6 +31,8 @@ pub struct Args {
 #[derive(Serialize)]
 struct Explanation<'a> {
     blocked: bool,
+    /// The rule that would run the gate, which `explain` does not.
+    not_run: Option<RuleId>,
     effects: Vec<String>,
     runs: Vec<RunLine>,
     verdicts: &'a [Verdict],
@@ -51,23 +55,30 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         }
         return Ok(Exit::Done);
     }
-    let payload = match &args.subject {
+    let payload;
+    let request = match &args.subject {
         Some(command) => {
-            let cwd = env.cwd.as_ref().and_then(|cwd| cwd.to_str());
-            json!({"cwd": cwd, "tool_name": "Bash", "tool_input": {"command": command}}).to_string()
+            let call = Call {
+                id: None,
+                name: "shell".to_owned(),
+                tool: Tool::Shell(command.clone()),
+                lingers: false,
+            };
+            Request::by_hand(Event::BeforeTool(call), env.cwd.clone())
         }
         None => {
             ensure!(!std::io::stdin().is_terminal(), "give a rule or a command, or a payload on stdin");
-            claude::read_payload()?
+            payload = claude::read_payload()?;
+            claude::request_of(&payload, Hook::PreTool, true, env)?.1
         }
     };
-    let inquiry = Inquiry::of(claude::request_of(&payload, Hook::PreTool, true, env)?.1, env)?;
-    let decision = rules::decide(&inquiry.facts, inquiry.ledger());
-    let explanation = Explanation::of(&inquiry, &decision);
+    let call = HookCall::new(request, env)?;
+    let decision = call.decide();
+    let explanation = call.inspect(|situation| Explanation::of(situation, &decision));
     if args.json {
         say_json(&explanation)?
     } else {
-        explanation.print(&inquiry.facts.project)
+        explanation.print(&call.facts.project)
     }
     Ok(Exit::Done)
 }
@@ -75,23 +86,24 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 fn documentation(name: &str) -> Option<(&'static str, &'static str)> {
     let of_state =
         || StateGuard::ALL.into_iter().map(StateGuard::row).find(|(id, _)| id.eq_ignore_ascii_case(name));
-    RuleId::named(name)
-        .map(|id| (id.name(), id.rule().doc))
+    rules::named(name)
+        .map(|rule| (rule.id.name(), rule.doc))
         .or_else(of_state)
         .or_else(|| crate::lint::named(name).map(|lint| (lint.id, lint.doc)))
 }
 
 impl<'a> Explanation<'a> {
-    fn of(inquiry: &Inquiry, decision: &'a Decision) -> Self {
-        let (facts, case) = (&inquiry.facts, inquiry.case());
+    fn of(situation: &Situation, decision: &'a Decision) -> Self {
+        let facts = situation.facts;
         let runs = facts.runs.unfinished.iter().map(|run| RunLine {
             workspace: run.name(),
             position: format!("{}, {}", run.state.current_phase, run.state.status),
-            applies: case.scope(run),
+            applies: situation.scope(run),
         });
         Self {
             blocked: decision.blocks(),
-            effects: facts.effects.iter().map(|effect| describe(effect, &facts.project)).collect(),
+            effects: effects_of(situation),
+            not_run: decision.gate_request.as_ref().map(|request| request.rule),
             runs: runs.collect(),
             verdicts: &decision.verdicts,
         }
@@ -106,19 +118,21 @@ impl<'a> Explanation<'a> {
                 format!("{} ({}): {applies}", run.workspace, run.position)
             }),
         );
-        section(
-            "Rules",
-            rules::all().map(|rule| format!("{:<16}{}", rule.id, self.outcome(rule.id, project))),
-        );
-        say(if self.blocked { "Verdict: blocked" } else { "Verdict: allowed" });
+        section("Rules", rules::all().map(|rule| format!("{:<16}{}", rule.id, self.outcome(rule, project))));
+        say(match self.not_run {
+            _ if self.blocked => "Verdict: blocked",
+            Some(_) => "Verdict: blocked if the gate fails",
+            None => "Verdict: allowed",
+        });
     }
 
-    fn outcome(&self, rule: RuleId, project: &Project) -> String {
-        let said = self.verdicts.iter().filter(|verdict| verdict.rule == rule);
+    fn outcome(&self, rule: &Rule, project: &Project) -> String {
+        let said = self.verdicts.iter().filter(|verdict| verdict.rule == rule.id);
         let said: Vec<_> =
             said.filter_map(|verdict| verdict.text().lines().next().map(str::to_owned)).collect();
-        match project.config.mode(rule) {
+        match rule.mode(&project.config) {
             Mode::Off => "off".to_owned(),
+            _ if self.not_run == Some(rule.id) => "not run; the hook would run its commands now".to_owned(),
             _ if said.is_empty() => "allow".to_owned(),
             _ => said.join("; "),
         }
@@ -128,6 +142,21 @@ impl<'a> Explanation<'a> {
 fn section(title: &str, lines: impl Iterator<Item = String>) {
     let lines: Vec<_> = lines.map(|line| format!("  {}", one_line(&line))).collect();
     say(&if lines.is_empty() { format!("{title}: none") } else { format!("{title}:\n{}", lines.join("\n")) });
+}
+
+/// Each command, followed by what it causes.
+fn effects_of(situation: &Situation) -> Vec<String> {
+    let mut by_command: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for command in situation.commands() {
+        by_command.insert(Some(command.id), vec![format!("run {}", command.program)]);
+    }
+    for (cause, effect) in situation.analysis().caused() {
+        by_command
+            .entry(cause.map(|command| command.id))
+            .or_default()
+            .push(describe(effect, &situation.facts.project));
+    }
+    by_command.into_values().flatten().collect()
 }
 
 fn describe(effect: &Effect, project: &Project) -> String {
@@ -148,7 +177,6 @@ fn describe(effect: &Effect, project: &Project) -> String {
         Effect::Commit { repo, verb } => format!("commit (git {verb}) in {}", place(repo)),
         Effect::Switch { repo, branch, .. } => format!("switch to {branch} in {}", place(repo)),
         Effect::History { repo, change } => format!("{change} in {}", place(repo)),
-        Effect::Run(invocation) => format!("run {}", invocation.program),
         Effect::Unknown(what) => format!("unknown: {what}"),
     }
 }

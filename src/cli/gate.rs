@@ -11,7 +11,6 @@ use crate::gate::{Colour, Gate, Reuse};
 use crate::pipeline::discovery;
 use crate::pipeline::run::Run;
 use crate::project::Project;
-use crate::rules::RuleId;
 use crate::sys::env::Env;
 use crate::sys::terminal::{complain, one_line, say};
 
@@ -56,7 +55,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     target::log(
         &project,
         env,
-        RuleId::Gate.name(),
+        "gate",
         crate::ledger::log::Outcome::of_check(outcome.fault.is_none()),
         run.as_ref(),
         colour.to_string(),

@@ -11,7 +11,7 @@ use crate::base::exit::Exit;
 use crate::ledger::log::{self, Outcome, Record};
 use crate::pipeline::discovery;
 use crate::project::Project;
-use crate::rules::RuleId;
+use crate::rules;
 use crate::sys::env::Env;
 use crate::sys::terminal::{one_line, say, say_json};
 
@@ -78,7 +78,7 @@ fn chosen_records(args: &Args, project: &Project) -> Result<Vec<Record>> {
         records.retain(|record| record.run.as_ref().is_some_and(|run| Path::new(&run.0).ends_with(&wanted)));
     }
     if let Some(given) = &args.rule {
-        let wanted = RuleId::named(given).map_or(given.as_str(), |rule| rule.name());
+        let wanted = rules::named(given).map_or(given.as_str(), |rule| rule.id.name());
         records.retain(|record| record.rule.eq_ignore_ascii_case(wanted));
     }
     if let Some(start) = &args.session {

@@ -7,12 +7,14 @@ use super::chart::Chart;
 use super::target::{self, Workspace};
 use crate::base::exit::Exit;
 use crate::base::ids::SessionId;
+use crate::hook::{HookCall, Request};
 use crate::ledger::{Journal, Ledger};
 use crate::pipeline::discovery::{self, Cache, Runs};
 use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
 use crate::project::Project;
-use crate::rules::{self, RuleId, Scope};
+use crate::rules::event::Event;
+use crate::rules::{RuleId, Scope};
 use crate::sys::env::Env;
 use crate::sys::terminal::{one_line, say, say_json, warn};
 
@@ -60,8 +62,9 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     };
     let journal = Journal::read(&project, env.now).inspect_err(|error| warn(&format!("{error:#}")));
     let ledger = journal.map(|journal| journal.ledger).unwrap_or_default();
+    let at_rest = HookCall::new(Request::by_hand(Event::Other, env.cwd.clone()), env)?;
     let overview = Overview {
-        runs: runs.unfinished.iter().map(|run| RunStatus::of(run, &project, &ledger, env)).collect(),
+        runs: runs.unfinished.iter().map(|run| RunStatus::of(run, &project, &ledger, &at_rest)).collect(),
         unreadable: runs.troubles().collect(),
     };
     if args.json {
@@ -77,13 +80,14 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 }
 
 impl<'a> RunStatus<'a> {
-    fn of(run: &'a Run, project: &Project, ledger: &'a Ledger, env: &Env) -> Self {
+    fn of(run: &'a Run, project: &Project, ledger: &'a Ledger, at_rest: &HookCall) -> Self {
+        let now = at_rest.facts.now;
         let sessions: Vec<_> = ledger.attached_to(&run.id).collect();
         let paused = ledger.is_paused(&run.id);
-        let stale = run.why_not_live(env.now).filter(|_| sessions.is_empty());
+        let stale = run.why_not_live(now).filter(|_| sessions.is_empty());
         let applies = !paused && stale.is_none() && !run.state.is_finished();
-        let guards =
-            if applies { rules::in_force(run, Scope::Everything, &project.config) } else { Vec::new() };
+        let in_force = at_rest.inspect(|situation| situation.rules_in_force(run, Scope::Everything));
+        let guards = if applies { in_force.iter().map(|rule| rule.id).collect() } else { Vec::new() };
         Self {
             workspace: run.name(),
             pipeline: &run.pipeline.name,
@@ -96,7 +100,7 @@ impl<'a> RunStatus<'a> {
             stale,
             sessions,
             guards,
-            chart: Chart::of(run, &run.limits(&project.config), ledger, env.now),
+            chart: Chart::of(run, &run.limits(&project.config), ledger, now),
         }
     }
 

@@ -36,8 +36,8 @@ impl Workspace {
 /// The project around the working directory. Faults in its config are reported, and the rest applies.
 pub fn project(env: &Env) -> Result<Project> {
     let project = Project::current(env)?;
-    for trouble in &project.troubles {
-        warn(trouble);
+    for trouble in project.troubles.iter().cloned().chain(crate::rules::switch_troubles(&project.config)) {
+        warn(&trouble);
     }
     Ok(project)
 }

@@ -11,14 +11,13 @@ pub use limits::{Limit, Limits, Source};
 pub use parse::{Problem, ProblemKind};
 use serde::{Deserialize, Serialize};
 
-use crate::rules::RuleId;
 use crate::sys::env::Env;
 use crate::sys::files;
 
 /// Relative to the project's root.
 pub const PROJECT_FILE: &str = ".claude/hookgate.toml";
-/// How many of one file's problems are put into words.
-const MOST_TROUBLES: usize = 10;
+/// Finding a line takes a pass over the file, and no sound file has more switches.
+const MOST_LOCATED_SWITCHES: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -29,7 +28,8 @@ pub struct Config {
     pub commit_message: Option<String>,
     /// Whether the limits block outside runs too.
     pub enforce_always: bool,
-    modes: Vec<(RuleId, Mode)>,
+    /// The lines under `[rules]`. A later one for the same rule counts.
+    pub switches: Vec<RuleSwitch>,
     pub limits: Limits,
     pub quality_gate: QualityGate,
     pub gate: GateConfig,
@@ -53,6 +53,18 @@ impl LintConfig {
         self.ignore.extend_from_slice(&more.ignore);
         self.known_events.extend_from_slice(&more.known_events);
     }
+}
+
+/// One line under `[rules]`. Only the rules know whether its name is one of theirs.
+#[derive(Clone, Debug)]
+pub struct RuleSwitch {
+    /// In lower case.
+    pub rule: String,
+    pub mode: Mode,
+    /// Where its name stands in its file.
+    pub span: std::ops::Range<usize>,
+    /// That file and the line, for a message.
+    pub place: String,
 }
 
 /// What a rule does about a violation.
@@ -82,7 +94,7 @@ impl Default for Config {
             protected_branches: vec!["main".into(), "master".into()],
             commit_message: None,
             enforce_always: false,
-            modes: Vec::new(),
+            switches: Vec::new(),
             limits: Limits::default(),
             quality_gate: QualityGate::default(),
             gate: GateConfig::default(),
@@ -92,6 +104,9 @@ impl Default for Config {
 }
 
 impl Config {
+    /// How many of one file's problems are put into words.
+    pub const MOST_TROUBLES: usize = 10;
+
     /// Whatever cannot be used keeps its default, and is described in `troubles`.
     pub fn load(env: &Env, root: &Path, troubles: &mut Vec<String>) -> Self {
         let mut config = Self::default();
@@ -107,15 +122,25 @@ impl Config {
         match files::read_text_if_present(path) {
             Ok(None) => Vec::new(),
             Ok(Some(text)) => {
+                let earlier = self.switches.len();
                 let problems = self.apply(&text, source);
-                problems.iter().take(MOST_TROUBLES).map(|problem| problem.located(path, &text)).collect()
+                for switch in self.switches[earlier..].iter_mut().take(MOST_LOCATED_SWITCHES) {
+                    switch.place = parse::place(path, &text, &switch.span);
+                }
+                problems
+                    .iter()
+                    .take(Self::MOST_TROUBLES)
+                    .map(|problem| problem.located(path, &text))
+                    .collect()
             }
             Err(error) => vec![format!("cannot read {} ({error}), so the defaults apply", path.display())],
         }
     }
 
-    pub fn mode(&self, rule: RuleId) -> Mode {
-        self.modes.iter().rfind(|(id, _)| *id == rule).map_or(Mode::Block, |(_, mode)| *mode)
+    /// What `[rules]` says for the rule of this name.
+    pub fn mode(&self, rule: &str) -> Mode {
+        let is_for_rule = |switch: &&RuleSwitch| switch.rule.replace('_', "-").eq_ignore_ascii_case(rule);
+        self.switches.iter().rfind(is_for_rule).map_or(Mode::Block, |switch| switch.mode)
     }
 
     pub fn protects(&self, branch: &str) -> bool {

@@ -5,12 +5,12 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Config, GateConfig, Limit, Mode, QualityGate, Source};
+use super::{Config, GateConfig, Limit, Mode, QualityGate, RuleSwitch, Source};
 use crate::base::words;
 use crate::formats::text;
-use crate::rules::{self, RuleId};
 
-const TOP_KEYS: &str = "specs_dir protected_branches commit_message enforce rules guards gate lint";
+const TOP_KEYS: [&str; 8] =
+    ["specs_dir", "protected_branches", "commit_message", "enforce", "rules", "guards", "gate", "lint"];
 const MOST_BYTES: u64 = 1 << 20;
 
 /// Something in a config file or a spec that does not take effect as written.
@@ -39,8 +39,13 @@ impl Problem {
 
     /// The message, after the file's name and the line.
     pub fn located(&self, file: &std::path::Path, text: &str) -> String {
-        format!("{}:{}: {}", file.display(), text::position(text, self.span.start).line, self.message)
+        format!("{}: {}", place(file, text, &self.span), self.message)
     }
+}
+
+/// `file:line`, for the place at which `span` begins.
+pub(super) fn place(file: &std::path::Path, text: &str, span: &Range<usize>) -> String {
+    format!("{}:{}", file.display(), text::position(text, span.start).line)
 }
 
 impl Config {
@@ -50,8 +55,8 @@ impl Config {
             Ok(document) => document,
             Err(problem) => return vec![problem],
         };
-        let mut reader = Reader { config: self, source, problems: Vec::new() };
-        reader.table(&document, Reader::top_level);
+        let mut reader = ConfigReader { config: self, source, problems: Vec::new() };
+        reader.table(&document, ConfigReader::top_level);
         reader.problems.sort_by_key(|problem| problem.span.start);
         reader.problems
     }
@@ -71,7 +76,7 @@ fn parse(text: &str) -> Result<DeTable<'_>, Problem> {
     Ok(document.into_inner())
 }
 
-struct Reader<'a> {
+struct ConfigReader<'a> {
     config: &'a mut Config,
     source: Source,
     problems: Vec<Problem>,
@@ -79,89 +84,87 @@ struct Reader<'a> {
 
 type Read = Result<(), Problem>;
 
-impl Reader<'_> {
-    fn table(&mut self, table: &DeTable, read: fn(&mut Self, &Entry) -> Read) {
+impl ConfigReader<'_> {
+    fn table(&mut self, table: &DeTable, read: fn(&mut Self, &Setting) -> Read) {
         for (key, value) in table {
             let name = key.get_ref().to_lowercase();
-            let problem = read(self, &Entry { name, key_span: key.span(), value }).err();
+            let problem = read(self, &Setting { name, key_span: key.span(), value }).err();
             self.problems.extend(problem);
         }
     }
 
-    fn top_level(&mut self, entry: &Entry) -> Read {
-        match entry.name.as_str() {
-            "specs_dir" => self.config.specs_dir = entry.folder()?.into(),
-            "protected_branches" => self.config.protected_branches = entry.texts()?,
-            "commit_message" => self.config.commit_message = Some(entry.text()?.to_owned()),
-            "enforce" => self.config.enforce_always = entry.choice(&[("runs", false), ("always", true)])?,
-            "rules" => self.table(entry.table()?, Self::rule),
-            "guards" => self.table(entry.table()?, Self::guard),
-            "gate" => self.table(entry.table()?, Self::gate),
-            "lint" => self.table(entry.table()?, Self::lint),
-            "green" => return Err(entry.misplaced("gate")),
-            name if Limit::named(name).is_some() => return Err(entry.misplaced("guards")),
-            _ => return Err(entry.unknown(TOP_KEYS.split(' '))),
+    fn top_level(&mut self, setting: &Setting) -> Read {
+        match setting.name.as_str() {
+            "specs_dir" => self.config.specs_dir = setting.folder()?.into(),
+            "protected_branches" => self.config.protected_branches = setting.texts()?,
+            "commit_message" => self.config.commit_message = Some(setting.text()?.to_owned()),
+            "enforce" => self.config.enforce_always = setting.choice(&[("runs", false), ("always", true)])?,
+            "rules" => self.table(setting.table()?, Self::rule),
+            "guards" => self.table(setting.table()?, Self::guard),
+            "gate" => self.table(setting.table()?, Self::gate),
+            "lint" => self.table(setting.table()?, Self::lint),
+            "green" => return Err(setting.misplaced("gate")),
+            name if Limit::named(name).is_some() => return Err(setting.misplaced("guards")),
+            _ => return Err(setting.unknown(TOP_KEYS)),
         }
         Ok(())
     }
 
-    fn rule(&mut self, entry: &Entry) -> Read {
-        let switchable = || rules::all().filter(|rule| rule.switchable).map(|rule| rule.id);
-        let Some(rule) = RuleId::named(&entry.name) else {
-            return Err(entry.unknown(switchable().map(RuleId::name)));
+    fn rule(&mut self, setting: &Setting) -> Read {
+        let mode = setting.choice(&[("block", Mode::Block), ("warn", Mode::Warn), ("off", Mode::Off)])?;
+        let switch = RuleSwitch {
+            rule: setting.name.clone(),
+            mode,
+            span: setting.key_span.clone(),
+            place: String::new(),
         };
-        if !switchable().any(|id| id == rule) {
-            let message = format!("`{rule}` cannot be switched; limits are set under [guards]");
-            return Err(Problem { kind: ProblemKind::UnknownKey, span: entry.key_span.clone(), message });
-        }
-        let mode = entry.choice(&[("block", Mode::Block), ("warn", Mode::Warn), ("off", Mode::Off)])?;
-        self.config.modes.push((rule, mode));
+        self.config.switches.push(switch);
         Ok(())
     }
 
-    fn gate(&mut self, entry: &Entry) -> Read {
+    fn gate(&mut self, setting: &Setting) -> Read {
         let gate = &mut self.config.gate;
-        match entry.name.as_str() {
-            "green" => gate.green = entry.texts()?,
-            "red" => gate.red = entry.texts()?,
-            "tests" => gate.tests = entry.texts()?,
-            "timeout" => gate.timeout = entry.seconds()?,
-            "agent_may_run" => gate.agent_may_run = Some(entry.boolean()?),
-            _ => return Err(entry.unknown(["green", "red", "tests", "timeout", "agent_may_run"])),
+        match setting.name.as_str() {
+            "green" => gate.green = setting.texts()?,
+            "red" => gate.red = setting.texts()?,
+            "tests" => gate.tests = setting.texts()?,
+            "timeout" => gate.timeout = setting.seconds()?,
+            "agent_may_run" => gate.agent_may_run = Some(setting.boolean()?),
+            _ => return Err(setting.unknown(["green", "red", "tests", "timeout", "agent_may_run"])),
         }
         Ok(())
     }
 
-    fn lint(&mut self, entry: &Entry) -> Read {
-        match entry.name.as_str() {
-            "ignore" => self.config.lint.ignore = entry.texts()?,
-            "known_events" => self.config.lint.known_events = entry.texts()?,
-            _ => return Err(entry.unknown(["ignore", "known_events"])),
+    fn lint(&mut self, setting: &Setting) -> Read {
+        match setting.name.as_str() {
+            "ignore" => self.config.lint.ignore = setting.texts()?,
+            "known_events" => self.config.lint.known_events = setting.texts()?,
+            _ => return Err(setting.unknown(["ignore", "known_events"])),
         }
         Ok(())
     }
 
-    fn guard(&mut self, entry: &Entry) -> Read {
-        if entry.name == "quality_gate" {
-            self.config.quality_gate = entry.choice(&QualityGate::NAMED)?;
+    fn guard(&mut self, setting: &Setting) -> Read {
+        if setting.name == "quality_gate" {
+            self.config.quality_gate = setting.choice(&QualityGate::NAMED)?;
             return Ok(());
         }
-        let limit = Limit::named(&entry.name)
-            .ok_or_else(|| entry.unknown(Limit::ALL.map(Limit::key).into_iter().chain(["quality_gate"])))?;
-        match self.config.limits.set(limit, entry.number()?, self.source) {
-            Some(message) => Err(Problem { kind: ProblemKind::Clamped, span: entry.value.span(), message }),
+        let limit = Limit::named(&setting.name)
+            .ok_or_else(|| setting.unknown(Limit::ALL.map(Limit::key).into_iter().chain(["quality_gate"])))?;
+        match self.config.limits.set(limit, setting.number()?, self.source) {
+            Some(message) => Err(Problem { kind: ProblemKind::Clamped, span: setting.value.span(), message }),
             None => Ok(()),
         }
     }
 }
 
-struct Entry<'a> {
+struct Setting<'a> {
     name: String,
     key_span: Range<usize>,
     value: &'a Spanned<DeValue<'a>>,
 }
 
-impl Entry<'_> {
+impl Setting<'_> {
     fn table(&self) -> Result<&DeTable<'_>, Problem> {
         self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))
     }

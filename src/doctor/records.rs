@@ -11,13 +11,13 @@ use crate::rules;
 use crate::sys::env::Env;
 
 pub fn check(project: &Project, env: &Env, chart: &mut Chart) {
-    for trouble in &project.troubles {
+    for trouble in project.troubles.iter().cloned().chain(rules::switch_troubles(&project.config)) {
         chart.problem(Check::Config, trouble, "correct the file; until then the default applies");
     }
-    for rule in rules::all().filter(|rule| project.config.mode(rule.id) != Mode::Block) {
+    for rule in rules::all().filter(|rule| rule.mode(&project.config) != Mode::Block) {
         chart.note(
             Check::Config,
-            format!("{} does not block", rule.name),
+            format!("{} does not block", rule.id),
             "remove its line under [rules] to turn it on",
         );
     }

@@ -1,26 +1,27 @@
 //! The work that rules ask for but cannot do themselves.
 
-use super::{Inquiry, losses, watch};
+use super::{HookCall, losses, watch};
 use crate::delivery::{Activity, Delivery, NO_REPOSITORY};
+use crate::driver;
 use crate::gate::frozen::FrozenTests;
 use crate::pipeline::halt::{Halt, Reason};
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
-use crate::rules::{Action, Decision, Facts, Level, RuleId};
-use crate::sys::env::Env;
+use crate::rules::{Action, Audience, Decision, RuleId, Severity};
 
-pub fn perform(inquiry: &Inquiry, decision: &mut Decision, env: &Env) {
-    let facts = &inquiry.facts;
-    for action in std::mem::take(&mut decision.actions) {
+pub fn perform(call: &HookCall, decision: &mut Decision) {
+    let facts = &call.facts;
+    for (rule, action) in std::mem::take(&mut decision.actions) {
         match action {
-            Action::FinalCommit(run) => final_commit(&run, &delivery_of(&run, inquiry, env), facts, decision),
+            Action::FinalCommit(run) => final_commit(rule, &run, call, decision),
             _ if facts.manual => {}
-            Action::Note(run, activity) => note(&run, &delivery_of(&run, inquiry, env), activity),
-            Action::Halt(run, reason) => halt(&run, &reason, inquiry, decision),
-            Action::Claim(_) | Action::Watch(_) | Action::Thaw(..) if decision.blocks() => {}
-            Action::Claim(run) => losses::claim_new_paths(&run, facts),
+            Action::Halt(run, reason) => halt(rule, &run, &reason, call, decision),
+            Action::Note(run, activity) => note(&run, activity, call),
+            Action::Claim(run, writes) => losses::claim_new_paths(&run, facts, &writes),
             Action::Thaw(run, names) => thaw(&run, &names),
-            Action::Watch(watched) => begin_watch(watched, facts, decision),
+            // The state folder's faults are reported with the ledger's.
+            Action::Watch(watched) => drop(watch::begin(watched, facts)),
+            Action::ForgetGateFailures => call.probe().gate().forget_failures(),
         }
     }
     if matches!(facts.event, Event::SessionStart(_)) && !facts.manual {
@@ -36,34 +37,20 @@ fn thaw(run: &Run, names: &[String]) {
     }
 }
 
-/// A rule that a person has lifted for this call is not checked after it either.
-fn begin_watch(mut watched: Vec<(Run, Vec<RuleId>)>, facts: &Facts, decision: &Decision) {
-    for lifted in decision.verdicts.iter().filter(|verdict| verdict.level == Level::Override) {
-        watched.iter_mut().for_each(|(_, rules)| rules.retain(|rule| *rule != lifted.rule));
-    }
-    // The state folder's faults are reported with the ledger's.
-    watch::begin(watched, facts).ok();
-}
-
-fn halt(run: &Run, reason: &Reason, inquiry: &Inquiry, decision: &mut Decision) {
-    let halt = Halt::describe(run, reason, inquiry.ledger().last_output(&run.id), inquiry.facts.now);
-    let verdict = match halt.write(&run.workspace) {
-        Ok(()) => decision.say_as(RuleId::KillSwitch, Level::Banner, Halt::BANNER).advise(halt.summary(run)),
-        Err(error) => decision.say_as(
-            RuleId::FailOpen,
-            Level::Tell,
-            format!("hookgate: the run is not halted: {error:#}"),
-        ),
+fn halt(rule: RuleId, run: &Run, reason: &Reason, call: &HookCall, decision: &mut Decision) {
+    let verdict = match driver::halt(run, reason, call.ledger(), call.facts.now) {
+        Ok(halt) => decision.say_as(rule, Severity::Halt, Halt::BANNER).advise(halt.summary(run)),
+        Err(error) => {
+            let headline = format!("hookgate: the run is not halted: {error:#}");
+            decision.say_as(rule, Severity::Warning, headline).only_for(Audience::User)
+        }
     };
     verdict.about(run);
 }
 
-fn delivery_of<'a>(run: &'a Run, inquiry: &'a Inquiry, env: &'a Env) -> Delivery<'a> {
-    Delivery::new(run, &inquiry.facts.project, inquiry.ledger(), env)
-}
-
 /// A failure is left for `hookgate next` to report, which writes in the same folder.
-fn note(run: &Run, delivery: &Delivery, activity: Activity) {
+fn note(run: &Run, activity: Activity, call: &HookCall) {
+    let delivery = delivery_of(run, call);
     let changes_hands = matches!(activity, Activity::AgentStarted(_) | Activity::AgentStopped(_));
     delivery.note(activity).ok();
     if changes_hands && run.works_towards_commit() {
@@ -71,11 +58,16 @@ fn note(run: &Run, delivery: &Delivery, activity: Activity) {
     }
 }
 
-fn final_commit(run: &Run, delivery: &Delivery, facts: &Facts, decision: &mut Decision) {
-    let outcome = run.root.repo.as_ref().map(|repo| delivery.final_commit(repo, facts.manual));
+fn final_commit(rule: RuleId, run: &Run, call: &HookCall, decision: &mut Decision) {
+    let outcome =
+        run.root.repo.as_ref().map(|repo| delivery_of(run, call).final_commit(repo, call.facts.manual));
     let is_trouble = outcome.as_ref().is_some_and(|outcome| outcome.is_trouble());
     let text = outcome.map_or(format!("No final commit: {NO_REPOSITORY}"), |outcome| outcome.to_string());
-    let level = if is_trouble { Level::Warn } else { Level::Inform };
+    let severity = if is_trouble { Severity::Warning } else { Severity::Note };
     let (headline, details) = text.split_once('\n').unwrap_or((&text, ""));
-    decision.say_as(RuleId::FinalCommit, level, headline).about(run).advise(details);
+    decision.say_as(rule, severity, headline).about(run).advise(details);
+}
+
+fn delivery_of<'a>(run: &'a Run, call: &'a HookCall) -> Delivery<'a> {
+    Delivery::new(run, &call.facts.project, call.ledger(), call.memo.env)
 }

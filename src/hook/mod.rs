@@ -1,27 +1,31 @@
 //! The hook path between a client's payload and its reply: facts, rules, records and actions.
 
 mod actions;
-mod gather;
+mod call;
+mod disk_probe;
 mod gating;
 mod losses;
-mod own_files;
 mod request;
-mod scratch;
 mod settle;
 mod watch;
 
 use anyhow::Result;
 
-pub use self::gather::Inquiry;
+pub use self::call::HookCall;
 pub use self::request::{Arguments, Request};
 use crate::rules::Decision;
 use crate::sys::env::Env;
 
-pub fn answer(request: Request, env: &Env) -> Result<(Inquiry, Decision)> {
-    let mut inquiry = Inquiry::of(request, env)?;
-    gating::run_due(&mut inquiry, env);
-    let mut decision = settle::decide_and_record(&mut inquiry, env);
-    actions::perform(&inquiry, &mut decision, env);
-    settle::log(&inquiry.facts, &decision);
-    Ok((inquiry, decision))
+/// Decides on a request, records what was learnt, and does what the rules ask for.
+pub fn answer<'a>(request: Request<'a>, env: &'a Env) -> Result<(HookCall<'a>, Decision)> {
+    let mut call = HookCall::new(request, env)?;
+    let mut decision = call.decide();
+    if let Some(request) = &decision.gate_request {
+        gating::run(request, &call.probe());
+        decision = call.decide();
+    }
+    let mut decision = settle::record(decision, &mut call);
+    actions::perform(&call, &mut decision);
+    settle::log(&call.facts, &decision);
+    Ok((call, decision))
 }

@@ -1,39 +1,39 @@
-//! Deciding and recording as one step, however many hooks run at once.
+//! Recording a decision as if the hooks had run one after another, however many run at once.
 
 use std::io::ErrorKind;
 
 use anyhow::Result;
 
-use super::gather::{Inquiry, ledger_trouble};
+use super::call::{HookCall, ledger_trouble};
+use super::disk_probe::DiskProbe;
 use crate::base::digest::Digest;
 use crate::ledger::Journal;
 use crate::ledger::log::{self, Outcome, Record};
-use crate::rules::{self, Decision, Facts, Level, Verdict};
-use crate::sys::env::Env;
+use crate::rules::{self, Audience, Decision, Facts, Severity, Verdict};
 use crate::sys::files;
 
-pub fn decide_and_record(inquiry: &mut Inquiry, env: &Env) -> Decision {
-    if let Some(journal) = inquiry.journal.as_mut().filter(|_| inquiry.facts.recording) {
-        match decide_in(journal, &inquiry.facts) {
+/// Gives the decision that stands, which differs if the ledger has changed meanwhile or cannot be written.
+pub fn record(mut decision: Decision, call: &mut HookCall) -> Decision {
+    if let Some(journal) = call.journal.as_mut().filter(|_| call.facts.recording) {
+        match record_in(journal, decision, &DiskProbe { facts: &call.facts, memo: &call.memo }) {
             Ok(decision) => return decision,
-            Err(error) => inquiry.facts.troubles.push(ledger_trouble(&error)),
+            Err(error) => call.facts.troubles.push(ledger_trouble(&error)),
         }
-        inquiry.facts.recording = false;
+        call.facts.recording = false;
+        decision = call.decide();
     }
-    let mut decision = rules::decide(&inquiry.facts, inquiry.ledger());
-    if !inquiry.facts.manual {
-        decision.verdicts.retain(|verdict| is_news(verdict, &inquiry.facts, env));
+    if !call.facts.manual {
+        decision.verdicts.retain(|verdict| is_news(verdict, call));
     }
     decision
 }
 
 /// Most calls have nothing to record, and take no lock.
-fn decide_in(journal: &mut Journal, facts: &Facts) -> Result<Decision> {
-    let mut decision = rules::decide(facts, &journal.ledger);
+fn record_in(journal: &mut Journal, mut decision: Decision, probe: &DiskProbe) -> Result<Decision> {
     if !decision.entries.is_empty() {
         let writer = journal.lock()?;
         if writer.was_behind {
-            decision = rules::decide(facts, writer.ledger());
+            decision = rules::decide(probe.facts, writer.ledger(), probe);
         }
         writer.append(std::mem::take(&mut decision.entries))?;
     }
@@ -41,33 +41,37 @@ fn decide_in(journal: &mut Journal, facts: &Facts) -> Result<Decision> {
 }
 
 /// Without a ledger, an empty file in the temporary folder remembers that something has been said.
-fn is_news(verdict: &Verdict, facts: &Facts, env: &Env) -> bool {
+fn is_news(verdict: &Verdict, call: &HookCall) -> bool {
     let Some(key) = verdict.once else { return true };
-    let marker = env.temp_dirs()[0].join(format!("hookgate-told-{}", Digest::of(&(&facts.session, key))));
-    let created = files::create_new(&marker);
+    let name = format!("hookgate-told-{}", Digest::of(&(&call.facts.caller.session, key)));
+    let created = files::create_new(&call.memo.env.temp_dirs()[0].join(name));
     !created.is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
 }
 
 pub fn log(facts: &Facts, decision: &Decision) {
-    let record = |verdict: &Verdict| {
-        let outcome = match verdict.level {
-            Level::Block => Outcome::Blocked,
-            Level::Warn | Level::Tell => Outcome::Warned,
-            Level::Inform => Outcome::Noted,
-            Level::Override => Outcome::Override,
-            Level::Banner if verdict.once.is_none() => Outcome::Halted,
-            Level::Relay | Level::Brief | Level::Banner => return None,
-        };
-        let record = Record::new(facts.now, verdict.rule.name(), outcome, verdict.logged().to_owned());
-        Some(Record {
-            session: facts.session.clone(),
-            run: verdict.run.clone(),
-            metrics: verdict.metrics.clone(),
-            ..record
-        })
-    };
-    if !facts.manual {
-        // No verdict depends on the log, and `doctor` reports a state folder that cannot be written.
-        log::append(&facts.project, &decision.verdicts.iter().filter_map(record).collect::<Vec<_>>()).ok();
+    if facts.manual {
+        return;
     }
+    let records: Vec<_> = decision.verdicts.iter().filter_map(|verdict| record_of(verdict, facts)).collect();
+    // No verdict depends on the log, and `doctor` reports a state folder that cannot be written.
+    log::append(&facts.project, &records).ok();
+}
+
+/// `None` for what is no decision: a briefing, or a message that is only repeated.
+fn record_of(verdict: &Verdict, facts: &Facts) -> Option<Record> {
+    let outcome = match verdict.severity {
+        _ if verdict.is_relayed || verdict.audience == Audience::Model => return None,
+        Severity::Halt if verdict.once.is_some() => return None,
+        Severity::Block => Outcome::Blocked,
+        Severity::Warning => Outcome::Warned,
+        Severity::Note => Outcome::Noted,
+        Severity::Halt => Outcome::Halted,
+        Severity::Lifted => Outcome::Override,
+    };
+    Some(Record {
+        session: facts.caller.session.clone(),
+        run: verdict.run.clone(),
+        metrics: verdict.metrics.clone(),
+        ..Record::new(facts.now, verdict.rule.name(), outcome, verdict.logged().to_owned())
+    })
 }

@@ -1,4 +1,4 @@
-//! Before-and-after pictures of a work tree, for calls whose effects cannot be known. A picture can be
+//! Before-and-after snapshots of a work tree, for calls whose effects cannot be known. A snapshot can be
 //! large and lasts for one call, so it is a file of its own rather than a ledger entry.
 
 use std::collections::BTreeMap;
@@ -14,37 +14,35 @@ use super::losses::claims::{self, Claims};
 use super::losses::history::Tips;
 use super::losses::ignored;
 use crate::base::digest::Digest;
-use crate::base::ids::{CallId, RunId};
+use crate::base::ids::{CallId, RuleName, RunId};
 use crate::base::time::{DAY, Time};
 use crate::git::{Repository, Uncommitted};
-use crate::pipeline::run::Run;
 use crate::project::Root;
 use crate::rules::event::{Call, Tool};
-use crate::rules::read_only::Loss;
-use crate::rules::{Facts, Observation, RuleId};
+use crate::rules::{Facts, Loss, Observation, Watched};
 use crate::sys::file_info::FileInfo;
 use crate::sys::files;
 
 const FOLDER: &str = "watch-v1";
 /// Without git there is no index to consult, so only this many files are compared.
 const MOST_WALKED: usize = 20_000;
-/// The reflog messages of the commands that R2 forbids.
+/// The reflog messages of the commands that make a commit.
 const COMMITTING: [&str; 7] = ["commit", "merge", "cherry-pick", "revert", "am", "rebase", "pull"];
-/// The endings of ignored files that Claude Code, an editor or a database rewrites while it only reads.
-const RESTLESS: [&str; 6] =
-    [".claude/settings.local.json", ".idea/workspace.xml", ".swp", "-wal", "-shm", "-journal"];
+/// The endings of ignored files that an editor or a database rewrites while it only reads.
+const REWRITTEN_ON_READING: [&str; 5] = [".idea/workspace.xml", ".swp", "-wal", "-shm", "-journal"];
 
 #[derive(Serialize, Deserialize)]
-struct Picture {
+struct TreeSnapshot {
     run: RunId,
     root: PathBuf,
-    rules: Vec<RuleId>,
+    /// The rules that will judge the difference.
+    rules: Vec<RuleName>,
     branch: Option<String>,
     head: Option<String>,
     reflog: Option<u64>,
-    /// The files that git does not vouch for, each with its size and times.
+    /// The changed and untracked files, each with its stamp.
     files: Option<BTreeMap<String, Digest>>,
-    /// The ignored files that R1 protects, likewise.
+    /// The ignored files that cannot be rebuilt, likewise.
     #[serde(default)]
     precious: BTreeMap<String, Digest>,
     #[serde(default)]
@@ -52,17 +50,17 @@ struct Picture {
     tips: Option<Tips>,
 }
 
-/// Takes the "before" picture of each run's tree, for the rules listed with it.
-pub fn begin(watched: Vec<(Run, Vec<RuleId>)>, facts: &Facts) -> Result<()> {
+/// Takes the "before" snapshot of each run's tree, for the rules listed with it.
+pub fn begin(watched: Vec<Watched>, facts: &Facts) -> Result<()> {
     let Some(path) = facts.event.call().and_then(|call| file_of(call, facts)) else { return Ok(()) };
-    let pictures: Vec<_> = watched.into_iter().map(|(run, rules)| Picture::take(run, rules, facts)).collect();
-    // Truncating an earlier picture instead would make the file system flush it.
+    let snapshots: Vec<_> = watched.into_iter().map(|watched| TreeSnapshot::take(watched, facts)).collect();
+    // Truncating an earlier snapshot instead would make the file system flush it.
     fs::remove_file(&path).ok();
     let (mut file, _) = files::open_record(&path)?;
-    Ok(file.write_all(&serde_json::to_vec(&pictures)?)?)
+    Ok(file.write_all(&serde_json::to_vec(&snapshots)?)?)
 }
 
-/// What has changed since the "before" picture, if this event ends a call that has one.
+/// What has changed since the "before" snapshot, if this event ends a call that has one.
 pub fn finish(facts: &Facts) -> Vec<Observation> {
     let Some(call) = facts.event.ended_call() else { return Vec::new() };
     let Some((bytes, path)) = file_of(call, facts).and_then(|path| Some((files::read(&path).ok()?, path)))
@@ -73,11 +71,11 @@ pub fn finish(facts: &Facts) -> Vec<Observation> {
     if !facts.manual {
         fs::remove_file(path).ok();
     }
-    let pictures: Vec<Picture> = serde_json::from_slice(&bytes).unwrap_or_default();
-    pictures.into_iter().map(|picture| picture.compare(began, facts)).collect()
+    let snapshots: Vec<TreeSnapshot> = serde_json::from_slice(&bytes).unwrap_or_default();
+    snapshots.into_iter().map(|snapshot| snapshot.compare(began, facts)).collect()
 }
 
-/// Removes the pictures of calls that were denied, and so never had an "after", and old claims.
+/// Removes the snapshots of calls that were denied, and so never had an "after", and old claims.
 pub fn sweep(facts: &Facts) {
     claims::sweep(facts);
     let Some(folder) = facts.project.records.as_ref().map(|records| records.join(FOLDER)) else { return };
@@ -94,17 +92,17 @@ pub fn sweep(facts: &Facts) {
 
 fn file_of(call: &Call, facts: &Facts) -> Option<PathBuf> {
     let Tool::Shell(command) = &call.tool else { return None };
-    let name = Digest::of(&(&facts.session, call.id.as_ref().map_or(command, |CallId(id)| id)));
+    let name = Digest::of(&(&facts.caller.session, call.id.as_ref().map_or(command, |CallId(id)| id)));
     Some(facts.project.records.as_ref()?.join(FOLDER).join(name.to_string()))
 }
 
-impl Picture {
-    fn take(run: Run, rules: Vec<RuleId>, facts: &Facts) -> Self {
+impl TreeSnapshot {
+    fn take(Watched { run, rules }: Watched, facts: &Facts) -> Self {
         let repo = run.root.repo.as_ref();
-        let is_read_only = rules.contains(&RuleId::ReadOnly);
-        let found = is_read_only.then(|| unvouched(&run.root)).flatten();
+        let compares_files = rules.iter().any(|(_, compares_files)| *compares_files);
+        let found = compares_files.then(|| uncommitted(&run.root)).flatten();
         let claims = Claims::of(&run, facts);
-        if is_read_only {
+        if compares_files {
             claims.open();
         }
         let precious =
@@ -115,17 +113,17 @@ impl Picture {
             precious: precious.map(stamped).collect(),
             files: found.map(|found| found.dirty.into_iter().map(stamped).collect()),
             claims,
-            tips: repo.filter(|_| is_read_only).map(Tips::of),
+            tips: repo.filter(|_| compares_files).map(Tips::of),
             head: repo.and_then(Repository::head_commit),
             reflog: repo.and_then(Repository::reflog_mark),
             branch: run.checked_out,
             root: run.root.path,
             run: run.id,
-            rules,
+            rules: rules.into_iter().map(|(rule, _)| rule.into()).collect(),
         }
     }
 
-    /// `began` is when the picture was stored, by the file system's clock.
+    /// `began` is when the snapshot was stored, by the file system's clock.
     fn compare(self, began: Option<SystemTime>, facts: &Facts) -> Observation {
         let root = Root::at(self.root.clone());
         let repo = root.repo.as_ref();
@@ -137,24 +135,21 @@ impl Picture {
             None => !left_branch && head != self.head,
         };
         let visited = moves.iter().flatten().filter_map(|message| destination(message));
-        let mut visited = branch.as_deref().filter(|_| left_branch).into_iter().chain(visited);
-        let run = facts.runs.unfinished.iter().find(|run| run.id == self.run);
-        let is_protected = |name: &str| run.is_some_and(|run| run.protects(name, facts.config()));
-        let forbids = |rule| self.rules.contains(&rule);
-        let found = self.files.as_ref().and_then(|_| unvouched(&root)).unwrap_or_default();
+        let visited =
+            branch.as_deref().filter(|_| left_branch).into_iter().chain(visited).map(str::to_owned).collect();
+        let found = self.files.as_ref().and_then(|_| uncommitted(&root)).unwrap_or_default();
         if let Some(began) = began.filter(|_| !facts.manual) {
             self.claim_new_files(&root, &found.ignored, began);
         }
         Observation {
             wrote: self.written(&root, found.dirty, head.as_deref(), facts),
             lost: self.lost(repo, facts),
-            committed: committed && forbids(RuleId::ParallelCommit),
-            visited_protected: visited
-                .find(|name| forbids(RuleId::ProtectedBranch) && is_protected(name))
-                .map(str::to_owned),
+            committed,
+            visited,
             left_branch,
             branch: self.branch,
             run: self.run,
+            rules: self.rules,
         }
     }
 
@@ -167,9 +162,12 @@ impl Picture {
     }
 
     fn lost(&self, repo: Option<&Repository>, facts: &Facts) -> Vec<Loss> {
-        let is_restless = |path: &str| RESTLESS.iter().any(|ending| path.ends_with(ending));
+        let changes_by_itself = |path: &str| {
+            facts.client.rewrites(Path::new(path))
+                || REWRITTEN_ON_READING.iter().any(|ending| path.ends_with(ending))
+        };
         let watched =
-            self.precious.iter().filter(|(path, _)| !is_restless(path) && !path.contains('\u{fffd}'));
+            self.precious.iter().filter(|(path, _)| !changes_by_itself(path) && !path.contains('\u{fffd}'));
         let altered = watched.filter(|(path, old)| stamp(Path::new(path)) != **old);
         let files =
             altered.map(|(path, _)| PathBuf::from(path)).filter(|path| !self.is_in_workspace(path, facts));
@@ -222,7 +220,7 @@ fn destination(reflog_message: &str) -> Option<&str> {
 }
 
 /// What git reports as changed, untracked or ignored; without git, every file.
-fn unvouched(root: &Root) -> Option<Uncommitted> {
+fn uncommitted(root: &Root) -> Option<Uncommitted> {
     match &root.repo {
         Some(repo) => repo.uncommitted().ok(),
         None => files::walk(&root.path, MOST_WALKED, |_| false)

@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::agents::AgentChange;
 use super::{Repeat, Shift, Stops, Stopwatch, Streak};
 use crate::base::digest::Digest;
-use crate::base::ids::{AgentId, RunId, SessionId};
+use crate::base::ids::{AgentId, RuleName, RunId, SessionId};
 use crate::base::time::Time;
-use crate::rules::RuleId;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -17,8 +16,8 @@ pub enum Entry {
     Session(SessionId, SessionChange),
     Run(RunId, RunChange),
     /// A person lets one call through that this rule would block.
-    Granted(RuleId),
-    GrantUsed(RuleId),
+    Granted(RuleName),
+    GrantUsed(RuleName),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,7 +46,7 @@ pub enum SessionChange {
     Told(Digest),
     Queued(Notice),
     /// The notice about this agent has been delivered, or no longer holds.
-    Dequeued(AgentId, RuleId),
+    Dequeued(AgentId, RuleName),
     Cleared,
     /// The session takes over from the one that `/clear` ended.
     Succeeded(SessionId),
@@ -79,7 +78,7 @@ pub enum RunChange {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Notice {
     pub about: AgentId,
-    pub rule: RuleId,
+    pub rule: RuleName,
     pub text: String,
 }
 

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::agents::Agents;
 use super::{Entry, Notice, RunChange, SessionChange, Shift, Spent, Stopwatch};
 use crate::base::digest::Digest;
-use crate::base::ids::{RunId, SessionId};
+use crate::base::ids::{RuleName, RunId, SessionId};
 use crate::base::time::{DAY, Time};
+use crate::pipeline::run::Run;
 use crate::pipeline::state::Retries;
-use crate::rules::RuleId;
 
 /// How many things said once a session remembers; the oldest are forgotten first.
 const MOST_TOLD: usize = 128;
@@ -22,7 +22,7 @@ const MOST_REPEATS: usize = 16;
 pub struct Ledger {
     pub sessions: BTreeMap<SessionId, Session>,
     pub runs: BTreeMap<RunId, RunRecord>,
-    grants: Vec<(RuleId, Time)>,
+    grants: Vec<(RuleName, Time)>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -108,11 +108,11 @@ impl Session {
                 add_once(&mut self.told, what);
             }
             SessionChange::Queued(notice) => {
-                self.apply(at, SessionChange::Dequeued(notice.about.clone(), notice.rule));
+                self.apply(at, SessionChange::Dequeued(notice.about.clone(), notice.rule.clone()));
                 self.notices.push(notice);
             }
             SessionChange::Dequeued(about, rule) => {
-                self.notices.retain(|notice| (&notice.about, notice.rule) != (&about, rule));
+                self.notices.retain(|notice| notice.about != about || notice.rule != rule);
             }
             SessionChange::TurnOpened => self.in_turn = true,
             SessionChange::TurnClosed => self.in_turn = false,
@@ -222,13 +222,16 @@ impl Ledger {
         self.runs.get(run)?.last_output.as_deref()
     }
 
-    pub fn has_grant(&self, rule: RuleId) -> bool {
-        self.grants.iter().any(|(granted, _)| *granted == rule)
+    pub fn has_grant(&self, rule: &str) -> bool {
+        self.grants.iter().any(|(granted, _)| granted.0 == rule)
     }
 
-    /// The retries made since a person last granted a fresh budget.
-    pub fn retries_spent(&self, run: &RunId, retries: &Retries) -> u64 {
-        self.runs.get(run).map_or(retries.count.into(), |record| retries.since(&record.baselines))
+    /// The retries made since a person last granted a fresh budget. That is noted here, since the hooks do
+    /// not write claude-forge's state, or in the run's state, or in both.
+    pub fn retries_spent(&self, run: &Run, retries: &Retries) -> u64 {
+        let by_ledger =
+            self.runs.get(&run.id).map_or(retries.count.into(), |record| retries.since(&record.baselines));
+        by_ledger.min(run.state.spent(retries))
     }
 }
 

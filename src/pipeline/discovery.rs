@@ -21,6 +21,8 @@ const CACHE_FROM: usize = 3;
 pub struct Runs {
     pub unfinished: Vec<Run>,
     pub unreadable: Vec<Unreadable>,
+    /// Whether there is any workspace, of a finished run too.
+    pub has_workspaces: bool,
 }
 
 #[derive(Debug)]
@@ -71,6 +73,7 @@ impl Runs {
             folder => folder?,
         };
         let entries = folder.entries()?;
+        self.has_workspaces |= !entries.is_empty();
         let records = project.records.as_deref().filter(|_| entries.len() >= CACHE_FROM);
         let mut cache = FinishedCache::open(records, specs);
         let mut state_path = Vec::new();

@@ -87,6 +87,25 @@ impl Run {
         })
     }
 
+    /// One of hookgate's own runs in `.specs/demo`, which is on no disk.
+    #[cfg(test)]
+    pub fn in_memory(project: &Path, pipeline: Pipeline, state: State) -> Self {
+        let workspace = project.join(".specs/demo");
+        Self {
+            id: RunId::of(&workspace),
+            workspace,
+            root: Root { path: project.to_owned(), repo: None },
+            state,
+            pipeline,
+            pipeline_fault: None,
+            owner: Owner::Hookgate,
+            halt: None,
+            modified: Time::default(),
+            checked_out: None,
+            default_branches: Vec::new(),
+        }
+    }
+
     /// The workspace as messages show it.
     pub fn name(&self) -> String {
         terminal::one_line(&paths::shown(&self.workspace, &self.root.path)).into_owned()

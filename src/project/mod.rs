@@ -1,5 +1,6 @@
 //! The project that a call concerns: its root, its repository, its config and where its records are kept.
 
+pub mod places;
 pub mod search;
 
 use std::path::{Path, PathBuf};
@@ -91,6 +92,21 @@ impl Project {
         Ok(Self { cwd, start, root, other_root, inner_roots, config, records, troubles })
     }
 
+    /// A project with the default config, which is on no disk.
+    #[cfg(test)]
+    pub fn in_memory(path: &Path) -> Self {
+        Self {
+            cwd: path.to_owned(),
+            start: path.to_owned(),
+            root: Root { path: path.to_owned(), repo: None },
+            other_root: None,
+            inner_roots: Vec::new(),
+            config: Config::default(),
+            records: None,
+            troubles: Vec::new(),
+        }
+    }
+
     /// The project of a command that a person or an agent typed.
     pub fn current(env: &Env) -> Result<Self> {
         Self::locate(env, env.cwd.as_deref())
@@ -126,13 +142,6 @@ impl Project {
         let is_linked =
             |other: &Repository| other.common_dir == own.common_dir && other.work_tree != own.work_tree;
         self.other_root.as_ref().filter(|other| other.repo.as_ref().is_some_and(is_linked))
-    }
-
-    /// Whether `path` is part of the project, and not of its runs or of git's records.
-    pub fn is_content(&self, path: &Path) -> bool {
-        self.roots().any(|root| path.starts_with(root.tree()))
-            && !self.roots().any(|root| path.starts_with(root.path.join(&self.config.specs_dir)))
-            && !path.iter().any(|part| part == ".git")
     }
 
     /// `path` as messages show it.

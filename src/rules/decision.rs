@@ -10,38 +10,49 @@ use crate::base::digest::Digest;
 use crate::base::ids::{RunId, SessionId};
 use crate::base::words;
 use crate::delivery::Activity;
+use crate::gate::{Colour, ContentHash};
 use crate::ledger::{Entry, SessionChange};
 use crate::pipeline::halt::Reason;
 use crate::pipeline::run::Run;
+use crate::shell::Write;
 use crate::sys::terminal;
 
 /// A headline may quote a file's text, and goes into the log.
 const MOST_HEADLINE: usize = 2000;
 
+/// How much a message matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Level {
+pub enum Severity {
     Block,
-    /// For the model and the user. At Stop, for the user alone: telling the model would prolong the turn.
-    Warn,
-    /// News for the model and the user, which is not a warning.
-    Inform,
-    /// For the user alone.
-    Tell,
-    /// For the model alone.
-    Brief,
-    /// A summary with a heading of its own, for the model and the user.
-    Banner,
-    /// A warning that was queued for this event. It reaches the model even at Stop.
-    Relay,
+    #[serde(rename = "warn")]
+    Warning,
+    Note,
+    /// The summary of a halted run, which has a heading of its own.
+    Halt,
     /// A block that a person has lifted.
-    Override,
+    #[serde(rename = "override")]
+    Lifted,
 }
 
+/// Who a message is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Audience {
+    Both,
+    User,
+    Model,
+}
+
+/// One message from one rule.
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
     pub rule: RuleId,
-    pub level: Level,
+    #[serde(rename = "level")]
+    pub severity: Severity,
+    pub audience: Audience,
+    /// Whether it was said at an event that nobody hears, and is passed on now as it was.
+    pub is_relayed: bool,
     /// One line that names the rule and the cause. It is all that the user sees of a block.
     pub headline: String,
     /// What is logged in place of a headline that quotes a command or a file.
@@ -60,8 +71,17 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    pub fn blocks(&self) -> bool {
+        self.severity == Severity::Block
+    }
+
     pub fn advise(&mut self, advice: impl Into<String>) -> &mut Self {
         self.advice = advice.into();
+        self
+    }
+
+    pub fn only_for(&mut self, audience: Audience) -> &mut Self {
+        self.audience = audience;
         self
     }
 
@@ -72,6 +92,11 @@ impl Verdict {
 
     pub fn measure(&mut self, name: &str, value: u64) -> &mut Self {
         self.metrics.insert(name.to_owned(), value);
+        self
+    }
+
+    pub fn ending_turn(&mut self, ends_turn: bool) -> &mut Self {
+        self.ends_turn = ends_turn;
         self
     }
 
@@ -91,11 +116,12 @@ impl Verdict {
 
     /// The whole message.
     pub fn text(&self) -> String {
-        let mark = match self.level {
-            Level::Block => "[Guard] 🛑 ",
-            Level::Warn | Level::Tell | Level::Override => "[Guard] ⚠ ",
-            Level::Inform | Level::Brief => "[Guard] ",
-            Level::Relay | Level::Banner => "",
+        let mark = match self.severity {
+            _ if self.is_relayed => "",
+            Severity::Block => "[Guard] 🛑 ",
+            Severity::Warning | Severity::Lifted => "[Guard] ⚠ ",
+            Severity::Note => "[Guard] ",
+            Severity::Halt => "",
         };
         format!("{mark}{}\n{}", self.headline, self.advice).trim_end().to_owned()
     }
@@ -104,57 +130,95 @@ impl Verdict {
 /// Work that needs I/O, which the hook does after deciding.
 #[derive(Debug)]
 pub enum Action {
-    /// Remember the scratch files that the call creates in this run's read-only phase.
-    Claim(Box<Run>),
     FinalCommit(Box<Run>),
     Halt(Box<Run>, Reason),
     /// Add to the run's activity file.
     Note(Box<Run>, Activity),
-    /// Unfreeze these tests, if a person has let the call through.
+    /// Remember that the agents make these paths in the run's phase, and so may change them later.
+    Claim(Box<Run>, Vec<Write>),
+    /// Unfreeze these tests.
     Thaw(Box<Run>, Vec<String>),
-    /// Note how these runs' trees stand, so that the listed rules can be checked after the call.
-    Watch(Vec<(Run, Vec<RuleId>)>),
+    /// Note how some runs' trees stand, to compare with after the call.
+    Watch(Vec<Watched>),
+    /// Something may have been repaired that the tree's hash does not show.
+    ForgetGateFailures,
+}
+
+/// A run whose work tree is compared before and after a call.
+#[derive(Debug)]
+pub struct Watched {
+    pub run: Run,
+    /// The rules that will judge the difference, and whether each needs the files compared.
+    pub rules: Vec<(RuleId, bool)>,
+}
+
+/// A gate that must run before the event can be decided.
+#[derive(Debug)]
+pub struct GateRequest {
+    /// The rule that asks.
+    pub rule: RuleId,
+    pub colour: Colour,
+    pub run: Option<Run>,
+    /// There is nothing to judge if the tree still has this content.
+    pub unless: Option<ContentHash>,
 }
 
 #[derive(Debug)]
 pub struct Decision {
     pub verdicts: Vec<Verdict>,
     pub entries: Vec<Entry>,
-    pub actions: Vec<Action>,
-    /// Entries that hold only if the call goes ahead.
-    pub(super) admissions: Vec<Entry>,
+    /// Each with the rule in whose name its outcome is told.
+    pub actions: Vec<(RuleId, Action)>,
+    /// If this is set, the decision is provisional: run that gate, and decide again.
+    pub gate_request: Option<GateRequest>,
     /// The rule that is speaking.
-    pub(super) rule: RuleId,
+    pub(super) speaker: RuleId,
+    entries_if_allowed: Vec<Entry>,
+    actions_if_allowed: Vec<(RuleId, Action)>,
     session: Option<SessionId>,
 }
 
 impl Decision {
-    pub fn new(session: Option<SessionId>) -> Self {
-        let (verdicts, entries, actions, admissions) = Default::default();
-        Self { verdicts, entries, actions, admissions, rule: RuleId::FailOpen, session }
+    pub(super) fn new(session: Option<SessionId>) -> Self {
+        Self {
+            verdicts: Vec::new(),
+            entries: Vec::new(),
+            actions: Vec::new(),
+            gate_request: None,
+            speaker: super::guards::fail_open::RULE.id,
+            entries_if_allowed: Vec::new(),
+            actions_if_allowed: Vec::new(),
+            session,
+        }
     }
 
     pub fn blocks(&self) -> bool {
-        self.verdicts.iter().any(|verdict| verdict.level == Level::Block)
+        self.verdicts.iter().any(Verdict::blocks)
     }
 
-    pub fn block(&mut self, headline: impl Into<String>) -> &mut Verdict {
-        self.say(Level::Block, headline)
+    pub(super) fn block(&mut self, headline: impl Into<String>) -> &mut Verdict {
+        self.say(Severity::Block, headline)
     }
 
-    pub fn warn(&mut self, headline: impl Into<String>) -> &mut Verdict {
-        self.say(Level::Warn, headline)
+    pub(super) fn warn(&mut self, headline: impl Into<String>) -> &mut Verdict {
+        self.say(Severity::Warning, headline)
     }
 
-    pub fn say(&mut self, level: Level, headline: impl Into<String>) -> &mut Verdict {
-        self.say_as(self.rule, level, headline)
+    pub(super) fn warn_user(&mut self, headline: impl Into<String>) -> &mut Verdict {
+        self.warn(headline).only_for(Audience::User)
     }
 
-    pub fn say_as(&mut self, rule: RuleId, level: Level, headline: impl Into<String>) -> &mut Verdict {
+    pub(super) fn say(&mut self, severity: Severity, headline: impl Into<String>) -> &mut Verdict {
+        self.say_as(self.speaker, severity, headline)
+    }
+
+    pub fn say_as(&mut self, rule: RuleId, severity: Severity, headline: impl Into<String>) -> &mut Verdict {
         let headline = terminal::one_line(&words::clipped(&headline.into(), MOST_HEADLINE)).into_owned();
         self.verdicts.push_mut(Verdict {
             rule,
-            level,
+            severity,
+            audience: Audience::Both,
+            is_relayed: false,
             headline,
             log_line: None,
             advice: String::new(),
@@ -165,12 +229,40 @@ impl Decision {
         })
     }
 
-    pub fn record(&mut self, change: SessionChange) {
+    pub(super) fn record(&mut self, change: SessionChange) {
         self.entries.extend(self.session.clone().map(|id| Entry::Session(id, change)));
     }
 
-    /// Records `change` unless some rule blocks the call.
-    pub fn admit(&mut self, change: SessionChange) {
-        self.admissions.extend(self.session.clone().map(|id| Entry::Session(id, change)));
+    /// Records `change` unless some rule blocks the event.
+    pub(super) fn record_if_allowed(&mut self, change: SessionChange) {
+        self.entries_if_allowed.extend(self.session.clone().map(|id| Entry::Session(id, change)));
+    }
+
+    pub(super) fn act(&mut self, action: Action) {
+        self.actions.push((self.speaker, action));
+    }
+
+    /// Asks for `action` unless some rule blocks the event.
+    pub(super) fn act_if_allowed(&mut self, action: Action) {
+        self.actions_if_allowed.push((self.speaker, action));
+    }
+
+    /// A rule that a person has lifted for this call is not checked after it either.
+    pub(super) fn stop_watching(&mut self, lifted: &[RuleId]) {
+        for (_, action) in &mut self.actions_if_allowed {
+            if let Action::Watch(watched) = action {
+                watched
+                    .iter_mut()
+                    .for_each(|watched| watched.rules.retain(|(rule, _)| !lifted.contains(rule)));
+            }
+        }
+    }
+
+    /// Once every rule has spoken, takes up what depends on the event being allowed.
+    pub(super) fn settle(&mut self) {
+        if !self.blocks() {
+            self.entries.append(&mut self.entries_if_allowed);
+            self.actions.append(&mut self.actions_if_allowed);
+        }
     }
 }

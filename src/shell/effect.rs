@@ -30,8 +30,6 @@ pub enum Effect {
         repo: Repo,
         change: HistoryChange,
     },
-    /// A program starts. Wrappers are reported, and so is the program that they wrap.
-    Run(super::legacy::Invocation),
     /// Something may happen that the text does not show. The reason names a program or a construct,
     /// never an argument, since it may be logged.
     Unknown(String),

@@ -8,7 +8,6 @@ mod budget;
 mod command;
 mod disk;
 mod effect;
-mod legacy;
 mod machine;
 mod options;
 mod pattern;
@@ -21,7 +20,6 @@ use std::path::Path;
 pub use analysis::Analysis;
 pub use command::{Command, CommandId};
 pub use effect::{Effect, HistoryChange, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
-pub use legacy::{Invocation, effects};
 pub use programs::wrapped_command;
 pub use syntax::outline;
 

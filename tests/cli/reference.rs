@@ -27,7 +27,7 @@ fn the_guard_reference_says_what_explain_says() {
     let mut table = "\n| Rule | What it does | `[rules]` switch | `allow` |\n|---|---|---|---|\n".to_owned();
     let mut sections = String::new();
     for rule in hookgate::rules::all() {
-        let (name, summary) = (rule.name, rule.doc.lines().next().unwrap());
+        let (name, summary) = (rule.id.name(), rule.doc.lines().next().unwrap());
         let anchor = name.to_lowercase();
         table += &format!(
             "| [{name}](#{anchor}) | {summary} | {} | {} |\n",

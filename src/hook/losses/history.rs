@@ -11,9 +11,8 @@ use super::claims::Claims;
 use super::git_files;
 use crate::git::Repository;
 use crate::git::refs::{BRANCHES, Refs, STASH};
-use crate::rules::Facts;
-use crate::rules::read_only::Loss;
-use crate::shell::{Effect, HistoryChange, Repo, Write, WriteKind};
+use crate::rules::Loss;
+use crate::shell::{Analysis, Effect, HistoryChange, Repo, Write, WriteKind};
 use crate::sys::files;
 
 /// Each ref costs a git process, and a few are enough to name in a block.
@@ -24,16 +23,21 @@ const PASSING_REFS: [&str; 4] = ["refs/remotes/", "refs/prefetch/", "refs/bisect
 const STORES: [&str; 3] = ["objects", "lfs/objects", "modules"];
 
 /// What the upcoming call would destroy in `repo` and its submodules, through git or by writing in `.git`.
-pub fn lost_by_call(repo: &Repository, facts: &Facts, claims: &Claims) -> Vec<Loss> {
+pub fn lost_by_call(
+    repo: &Repository,
+    analysis: &Analysis,
+    free_writes: &[&Write],
+    claims: &Claims,
+) -> Vec<Loss> {
     let mut calls = BTreeMap::new();
-    for effect in &facts.effects {
+    for effect in analysis.effects() {
         let concerned = match effect {
             Effect::History { repo: Repo::WorkTree(tree), .. } => Repository::at(tree),
             Effect::Write(write) if write.path.starts_with(&repo.common_dir) => {
                 Some(holder(&write.path, repo))
             }
             // The main checkout may lie in a temporary folder.
-            Effect::Write(write) if write.hits(&repo.common_dir) && facts.scratch.contains(&write.path) => {
+            Effect::Write(write) if write.hits(&repo.common_dir) && free_writes.contains(&write) => {
                 Some(repo.clone())
             }
             _ => None,

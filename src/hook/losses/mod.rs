@@ -13,18 +13,17 @@ use std::path::Path;
 
 use self::claims::Claims;
 use crate::pipeline::run::Run;
-use crate::rules::Facts;
-use crate::rules::read_only::Loss;
+use crate::rules::{Facts, Loss};
 use crate::secrets::has_secret_name;
-use crate::shell::{Write, WriteKind};
+use crate::shell::{Analysis, Write, WriteKind};
 
-/// The losses of the upcoming call, among the writes and changes that R1 would otherwise let through.
-pub fn of_call(run: &Run, facts: &Facts) -> Vec<Loss> {
+/// The losses of the upcoming call, by its changes to git's records and by its `free_writes`, which are no content.
+pub fn of_call(run: &Run, facts: &Facts, analysis: &Analysis, free_writes: &[&Write]) -> Vec<Loss> {
     let claims = Claims::of(run, facts);
     let mut losses = Vec::new();
     let mut outside = Vec::new();
     let mut inside = Vec::new();
-    for write in facts.writes().filter(|write| facts.scratch.contains(&write.path)) {
+    for write in free_writes.iter().copied() {
         match tree_holding(&write.path, run, facts) {
             Some(tree) => inside.push((write, tree)),
             None => outside.push(write),
@@ -32,14 +31,14 @@ pub fn of_call(run: &Run, facts: &Facts) -> Vec<Loss> {
     }
     losses.extend(ignored::hit_by(&inside, &claims).into_iter().map(Loss::IgnoredFile));
     if let Some(repo) = &run.root.repo {
-        losses.extend(history::lost_by_call(repo, facts, &claims));
+        losses.extend(history::lost_by_call(repo, analysis, free_writes, &claims));
         losses.extend(work_trees::lost_by(&outside, repo, &claims));
     }
     losses
 }
 
-/// Remembers the scratch paths that the upcoming call creates, so that later calls may change them.
-pub fn claim_new_paths(run: &Run, facts: &Facts) {
+/// Remembers the ignored and temporary paths that the upcoming call creates, so that later calls may change them.
+pub fn claim_new_paths(run: &Run, facts: &Facts, free_writes: &[Write]) {
     let claims = Claims::of(run, facts);
     claims.open();
     let is_worth_claiming = |write: &&Write| match write.kind {
@@ -49,8 +48,7 @@ pub fn claim_new_paths(run: &Run, facts: &Facts) {
             may_be_protected(&write.path, run, facts) && write.path.symlink_metadata().is_err()
         }
     };
-    let writes = facts.writes().filter(|write| facts.scratch.contains(&write.path));
-    writes.filter(is_worth_claiming).for_each(|write| claims.add(write.known_part()));
+    free_writes.iter().filter(is_worth_claiming).for_each(|write| claims.add(write.known_part()));
 }
 
 /// In a temporary folder only what lies in a work tree is.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::claims::Claims;
 use super::{history, ignored};
 use crate::git::Repository;
-use crate::rules::read_only::Loss;
+use crate::rules::Loss;
 use crate::shell::{Write, WriteKind};
 
 /// What `writes`, which are all outside the project, destroy in those that no agent added in this phase.

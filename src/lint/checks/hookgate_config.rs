@@ -54,6 +54,7 @@ pub fn problems_in_config(text: &str) -> Vec<Problem> {
     const QUOTES: [char; 2] = ['"', '\''];
     let mut config = Config::default();
     let mut problems = config.apply(text, config::Source::Project);
+    problems.extend(crate::rules::switch_problems(&config));
     for id in config.lint.ignore.iter().filter(|id| lint::named(id).is_none()).take(MOST_UNKNOWN_IDS) {
         let is_whole_string =
             |at: &usize| text[..*at].ends_with(QUOTES) && text[at + id.len()..].starts_with(QUOTES);

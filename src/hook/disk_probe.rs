@@ -1,0 +1,224 @@
+//! The probe that answers the rules' questions from the disk and from git.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::{Arguments, losses};
+use crate::base::digest::Digest;
+use crate::base::ids::RunId;
+use crate::gate::frozen::{FrozenTests, Hashes};
+use crate::gate::{self, ContentHash, Gate};
+use crate::pipeline::discovery;
+use crate::pipeline::run::{Run, STATE_FILE, read_state};
+use crate::project::Root;
+use crate::project::places::{Classifier, PathAction, Place, Target};
+use crate::rules::event::Tool;
+use crate::rules::{Facts, GateResult, Loss, Observation, Probe, RunFate};
+use crate::shell::{self, Analysis, Write, WriteKind};
+use crate::sys::env::Env;
+use crate::sys::{files, paths};
+
+pub struct DiskProbe<'a> {
+    pub facts: &'a Facts,
+    pub memo: &'a Memo<'a>,
+}
+
+/// The answers so far. An event may be decided up to three times, the last with the ledger locked.
+pub struct Memo<'a> {
+    pub env: &'a Env,
+    /// Set once the gate has been asked to run. It holds `None` if that judged nothing.
+    pub gate_outcome: OnceCell<Option<gate::Outcome>>,
+    arguments: Option<Box<dyn Arguments + 'a>>,
+    observations: Vec<Observation>,
+    analysis: OnceCell<Analysis>,
+    call_digest: OnceCell<Option<Digest>>,
+    tree_hash: OnceCell<Option<ContentHash>>,
+    /// By the root that was asked about.
+    places: RefCell<BTreeMap<PathBuf, HashMap<Write, Place>>>,
+    losses: RefCell<BTreeMap<RunId, Vec<Loss>>>,
+    frozen_tests: RefCell<BTreeMap<RunId, Hashes>>,
+    troubles: RefCell<Vec<String>>,
+}
+
+impl<'a> Memo<'a> {
+    pub fn new(
+        env: &'a Env,
+        arguments: Option<Box<dyn Arguments + 'a>>,
+        observations: Vec<Observation>,
+    ) -> Self {
+        Self {
+            env,
+            gate_outcome: OnceCell::new(),
+            arguments,
+            observations,
+            analysis: OnceCell::new(),
+            call_digest: OnceCell::new(),
+            tree_hash: OnceCell::new(),
+            places: RefCell::default(),
+            losses: RefCell::default(),
+            frozen_tests: RefCell::default(),
+            troubles: RefCell::default(),
+        }
+    }
+
+    pub fn note_trouble(&self, trouble: String) {
+        self.troubles.borrow_mut().push(trouble);
+    }
+}
+
+impl DiskProbe<'_> {
+    /// The gate of the work tree in which the call is made.
+    pub fn gate(&self) -> Gate<'_> {
+        let mut gate = Gate::new(&self.facts.project, self.facts.project.gate_root());
+        if self.facts.manual {
+            gate.leave_no_trace();
+        }
+        gate
+    }
+
+    fn classifier<'c>(&'c self, root: &'c Root) -> Classifier<'c> {
+        let workspaces = self.facts.runs.unfinished.iter().map(|run| run.workspace.as_path()).collect();
+        Classifier::new(&self.facts.project, self.memo.env, root, workspaces)
+    }
+
+    fn classify(&self, writes: &[&Write], root: &Root) -> Vec<Place> {
+        let classifier = self.classifier(root);
+        let targets: Vec<_> = writes.iter().map(|write| target_of(write)).collect();
+        classifier.places(&targets).unwrap_or_else(|error| {
+            self.memo.note_trouble(format!("{error:#}; files that git ignores count as the project's"));
+            targets.iter().map(|target| classifier.place_by_path(*target)).collect()
+        })
+    }
+}
+
+impl Probe for DiskProbe<'_> {
+    fn analysis(&self) -> &Analysis {
+        let cwd = &self.facts.project.cwd;
+        self.memo.analysis.get_or_init(|| match self.facts.event.call().map(|call| &call.tool) {
+            Some(Tool::Edit(path)) => {
+                Analysis::of_write(Write { path: paths::resolve(cwd, path), kind: WriteKind::File })
+            }
+            Some(Tool::Shell(command)) => self.analyse(command, cwd),
+            _ => Analysis::default(),
+        })
+    }
+
+    fn analyse(&self, command: &str, cwd: &Path) -> Analysis {
+        shell::analyse(command, cwd, self.memo.env)
+    }
+
+    fn call_digest(&self) -> Option<Digest> {
+        *self.memo.call_digest.get_or_init(|| self.memo.arguments.as_ref()?.digest())
+    }
+
+    fn text_after_edit(&self, old: &str) -> Option<String> {
+        self.memo.arguments.as_ref()?.applied_to(old)
+    }
+
+    fn places(&self, writes: &[&Write], root: &Root) -> Vec<Place> {
+        let mut by_root = self.memo.places.borrow_mut();
+        let known = by_root.entry(root.path.clone()).or_default();
+        let new: Vec<_> = writes.iter().copied().filter(|write| !known.contains_key(write)).collect();
+        known.extend(new.iter().copied().cloned().zip(self.classify(&new, root)));
+        writes.iter().map(|write| known[write]).collect()
+    }
+
+    fn place_by_path(&self, write: &Write, root: &Root) -> Place {
+        self.classifier(root).place_by_path(target_of(write))
+    }
+
+    fn losses(&self, run: &Run, free_writes: &[&Write]) -> Vec<Loss> {
+        let find = || losses::of_call(run, self.facts, self.analysis(), free_writes);
+        self.memo.losses.borrow_mut().entry(run.id.clone()).or_insert_with(find).clone()
+    }
+
+    fn observations(&self) -> &[Observation] {
+        &self.memo.observations
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        paths::resolve(Path::new("/"), path)
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        path.symlink_metadata().is_ok()
+    }
+
+    fn read(&self, path: &Path) -> Option<String> {
+        files::read_text(path).ok()
+    }
+
+    fn content_hash(&self, path: &Path) -> Option<ContentHash> {
+        ContentHash::of_file(path)
+    }
+
+    fn user_config(&self) -> Option<PathBuf> {
+        self.memo.env.user_config()
+    }
+
+    fn user_settings(&self) -> Vec<PathBuf> {
+        self.facts.client.user_settings_files(self.memo.env)
+    }
+
+    fn run_named(&self, workspace: &Path, cwd: &Path) -> Option<Run> {
+        discovery::named(&self.facts.project, cwd, workspace).ok()
+    }
+
+    fn fate_of(&self, run: &RunId) -> RunFate {
+        let workspace = Path::new(&run.0);
+        if !self.exists(&workspace.join(STATE_FILE)) {
+            return RunFate::Gone;
+        }
+        // A last batch commit may still need what the ledger has on the run.
+        match read_state(workspace) {
+            Ok(state) if state.is_finished() && !state.needs_batch_commit => RunFate::Finished,
+            _ => RunFate::Unknown,
+        }
+    }
+
+    fn frozen_tests(&self, run: &Run) -> Hashes {
+        let read = || match FrozenTests::read(&run.workspace) {
+            Ok(record) => record.unwrap_or_default().frozen,
+            Err(error) => {
+                self.memo.note_trouble(format!("{error:#}; no test is frozen"));
+                Hashes::new()
+            }
+        };
+        self.memo.frozen_tests.borrow_mut().entry(run.id.clone()).or_insert_with(read).clone()
+    }
+
+    fn tree_hash(&self) -> Option<ContentHash> {
+        *self.memo.tree_hash.get_or_init(|| Some(self.gate().tree().ok()?.hash()))
+    }
+
+    fn gate_remembers_failures(&self) -> bool {
+        self.gate().remembers_failures()
+    }
+
+    fn tree_hash_covers(&self, writes: &[&Write]) -> bool {
+        self.gate().accounts_for(writes.iter().map(|write| &write.path))
+    }
+
+    fn gate_result(&self) -> GateResult<'_> {
+        match self.memo.gate_outcome.get() {
+            None => GateResult::NotRun,
+            Some(None) => GateResult::NothingJudged,
+            Some(Some(outcome)) => GateResult::Judged(outcome),
+        }
+    }
+
+    fn troubles(&self) -> Vec<String> {
+        self.memo.troubles.borrow().clone()
+    }
+}
+
+fn target_of(write: &Write) -> Target<'_> {
+    let action = match write.kind {
+        WriteKind::File => PathAction::WriteFile,
+        WriteKind::Folder => PathAction::MakeFolder,
+        WriteKind::Within => PathAction::WriteInside,
+        WriteKind::Remove => PathAction::Remove,
+    };
+    Target { path: &write.path, action }
+}

@@ -1,0 +1,96 @@
+//! The questions that a rule may ask about the world.
+
+use std::path::{Path, PathBuf};
+
+use super::Loss;
+use crate::base::digest::Digest;
+use crate::base::ids::{RuleName, RunId};
+use crate::gate::{self, ContentHash, frozen};
+use crate::pipeline::run::Run;
+use crate::project::Root;
+use crate::project::places::Place;
+use crate::shell::{Analysis, Write};
+
+/// Asking changes nothing, and a costly answer is worked out once. A rule asks only when the answer could
+/// change what it says, which is what keeps a usual call cheap.
+pub trait Probe {
+    /// What the event's call does.
+    fn analysis(&self) -> &Analysis;
+    /// What some other shell command would do.
+    fn analyse(&self, command: &str, cwd: &Path) -> Analysis;
+    /// The call, whatever words the model describes it in.
+    fn call_digest(&self) -> Option<Digest>;
+    /// What the call, if it is an editing tool's, makes of a file's text.
+    fn text_after_edit(&self, old: &str) -> Option<String>;
+
+    /// The place of each write, in the project or in the work tree of `root`.
+    fn places(&self, writes: &[&Write], root: &Root) -> Vec<Place>;
+    /// Like [`Probe::places`], without asking git. An ignored file counts as if it were not.
+    fn place_by_path(&self, write: &Write, root: &Root) -> Place;
+    /// What the call destroys that no commit can bring back, given those of its writes that are no content.
+    fn losses(&self, run: &Run, free_writes: &[&Write]) -> Vec<Loss>;
+    /// What was seen to change during the call that has just ended.
+    fn observations(&self) -> &[Observation];
+
+    /// `path` with its links resolved.
+    fn real_path(&self, path: &Path) -> PathBuf;
+    fn exists(&self, path: &Path) -> bool;
+    fn read(&self, path: &Path) -> Option<String>;
+    fn content_hash(&self, path: &Path) -> Option<ContentHash>;
+    /// The user's own config, outside any project.
+    fn user_config(&self) -> Option<PathBuf>;
+    /// The user's own settings files for the client.
+    fn user_settings(&self) -> Vec<PathBuf>;
+
+    /// The run, finished or not, whose workspace a command in `cwd` names.
+    fn run_named(&self, workspace: &Path, cwd: &Path) -> Option<Run>;
+    /// What has become of a run that is not among the unfinished ones.
+    fn fate_of(&self, run: &RunId) -> RunFate;
+    /// The test files that the run has frozen.
+    fn frozen_tests(&self, run: &Run) -> frozen::Hashes;
+
+    /// The content of the work tree that the gate tests.
+    fn tree_hash(&self) -> Option<ContentHash>;
+    /// Whether the gate would give a stored failure again without running its command.
+    fn gate_remembers_failures(&self) -> bool;
+    /// Whether a change to any of these files would show in [`Probe::tree_hash`], or cannot matter.
+    fn tree_hash_covers(&self, writes: &[&Write]) -> bool;
+    /// The result of the gate that an earlier decision on this event asked for.
+    fn gate_result(&self) -> GateResult<'_>;
+
+    /// What could not be found out so far, and what is off because of it.
+    fn troubles(&self) -> Vec<String>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunFate {
+    Finished,
+    /// Its workspace is no longer on the disk.
+    Gone,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum GateResult<'a> {
+    NotRun,
+    /// The tree had not changed, or the gate could not start.
+    NothingJudged,
+    Judged(&'a gate::Outcome),
+}
+
+/// What happened in one run's work tree during a call whose effects were unknown.
+#[derive(Debug)]
+pub struct Observation {
+    pub run: RunId,
+    /// The rules that were in force when the call began.
+    pub rules: Vec<RuleName>,
+    /// The branch before the call.
+    pub branch: Option<String>,
+    pub left_branch: bool,
+    /// The branches that HEAD was moved onto.
+    pub visited: Vec<String>,
+    pub committed: bool,
+    /// This and the next are empty unless a rule asked for the files to be compared.
+    pub wrote: Vec<PathBuf>,
+    pub lost: Vec<Loss>,
+}

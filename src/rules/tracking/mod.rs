@@ -1,0 +1,8 @@
+//! What is followed from event to event, whatever the rules say: sessions, turns, agents and changes.
+
+pub(super) mod authorship;
+pub(super) mod changes;
+pub(super) mod life_cycle;
+pub(super) mod scope;
+pub(super) mod spending;
+pub(super) mod turn;
