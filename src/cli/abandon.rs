@@ -19,7 +19,8 @@ pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     let workspace = discovery::chosen_workspace(&project, args.workspace.as_deref(), env.now)?;
     if let Some(fault) = read_state(&workspace).err().filter(|fault| !fault.is::<NewerVersion>()) {
         let kept = files::set_aside(&workspace.join(STATE_FILE)).with_context(|| format!("{fault:#}"))?;
-        let (name, kept) = (project.shown(&workspace), project.shown(&kept));
+        let name = project.shown(&workspace);
+        let kept = project.shown(&kept);
         let message = format!("Abandoned {name}. Its state could not be read, and is kept as {kept}.");
         target::announce_override(&project, env, "abandon", None, message);
         return Ok(Exit::Done);

@@ -49,7 +49,7 @@ struct Budget {
 #[serde(rename_all = "snake_case")]
 enum Progress {
     Skipped,
-    /// Its review too.
+    /// The task is implemented, and has passed its review.
     Passed,
     #[serde(untagged)]
     At(Status),
@@ -146,7 +146,7 @@ impl fmt::Display for Progress {
     }
 }
 
-/// A spec's nodes enter the state only when their phase starts.
+/// The run's tasks, or the nodes of its current phase, which enter the state only when that starts.
 fn tasks_of(run: &Run) -> Tasks {
     match run.phase() {
         Some(Phase { id, graph: Some(graph), .. }) if run.state.engine.tasks_of.as_ref() != Some(id) => {

@@ -51,14 +51,16 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 }
 
 fn as_json(limit: Limit, limits: &Limits) -> Value {
-    let (value, source) = (limits.get(limit), limits.source(limit));
+    let value = limits.get(limit);
+    let source = limits.source(limit);
     json!({"value": value, "source": source, "default": limit.default(), "cap": limit.cap()})
 }
 
 fn print_table(limits: &Limits) {
     say(&format!("{:<24}{:>6}{:>6}  from", "limit", "value", "cap"));
     for limit in Limit::ALL {
-        let (value, source) = (limits.get(limit), limits.source(limit));
+        let value = limits.get(limit);
+        let source = limits.source(limit);
         say(&format!("{:<24}{value:>6}{:>6}  {source}", limit.key(), limit.cap()));
     }
 }

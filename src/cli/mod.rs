@@ -88,7 +88,7 @@ enum Command {
     Report(report::Args),
     /// Make single steps, for other orchestrators
     #[command(subcommand)]
-    State(state::Step),
+    State(state::StateCommand),
     /// Halt a run until a person resumes it
     Halt(halt::Args),
 

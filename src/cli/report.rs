@@ -25,7 +25,8 @@ pub struct Args {
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
     let mut driver = Driver::open(args.run.unfinished_run(&project, env)?, &project, env)?;
-    let (reported, usage) = (driver.run.state.current_phase.clone(), driver.usage());
+    let reported = driver.run.state.current_phase.clone();
+    let usage = driver.usage();
     let failed: Vec<_> = args.failed.iter().flatten().copied().map(TaskId).collect();
     if args.failed.is_some() && failed.is_empty() {
         driver.advance(|engine| engine.hand_over())?;
@@ -33,7 +34,8 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         driver.advance(|engine| engine.report(usage, &failed))?;
     }
     driver.attach();
-    let (state, halted) = (&driver.run.state, driver.run.halt.is_some());
+    let state = &driver.run.state;
+    let halted = driver.run.halt.is_some();
     if args.json {
         say_json(&json!({
             "reported": reported, "phase": state.current_phase, "status": state.status, "halted": halted,

@@ -24,7 +24,7 @@ use crate::sys::files;
 use crate::sys::terminal::{say, say_json, warn};
 
 const MOST_PROBLEMS: usize = 20;
-/// The JSON is read by a model, and untracked files can be countless.
+/// How many changed files the JSON lists. It is read by a model, and untracked files can be countless.
 const MOST_LISTED: usize = 100;
 
 #[derive(clap::Args)]
@@ -125,7 +125,8 @@ fn as_text(Started { run, base, already_changed }: &Started) -> String {
     text
 }
 
-/// A built-in pipeline can do without its green gate. A red one, or one that a spec asks for, cannot.
+/// Refuses a pipeline that needs a test gate, where none is configured. A built-in pipeline can do without
+/// its green gate. A red one, or one that a spec asks for, cannot.
 fn refuse_gates(pipeline: &Pipeline, args: &Args) -> Result<(), Refusal> {
     let is_needed = |colour| colour == Colour::Red || args.spec.is_some();
     let Some(phase) = pipeline.phases.iter().find(|phase| phase.gate.is_some_and(is_needed)) else {
@@ -142,7 +143,7 @@ fn read_spec(file: &Path, project: &Project) -> Result<Spec> {
     lesser.iter().take(MOST_PROBLEMS).for_each(|problem| warn(&problem.located(file, &text)));
     let causes = fatal.iter().take(MOST_PROBLEMS).map(|problem| problem.located(file, &text));
     Refusal::of(
-        causes.map(|cause| StateGuard::Request.objects(cause, "Correct the spec, and start again.")),
+        causes.map(|cause| StateGuard::Request.violation(cause, "Correct the spec, and start again.")),
     )?;
     Ok(spec)
 }

@@ -14,15 +14,15 @@ use crate::sys::env::Env;
 use crate::sys::terminal::say;
 
 #[derive(clap::Subcommand)]
-pub enum Step {
+pub enum StateCommand {
     /// Mark the current phase as in progress
-    PhaseStart(At),
+    PhaseStart(PhaseArgs),
     /// Check the current phase's artifact, and move on by its verdict
-    PhaseComplete(At),
+    PhaseComplete(PhaseArgs),
     /// Add an entry to the phase log
     PhaseLog {
         #[command(flatten)]
-        at: At,
+        at: PhaseArgs,
         #[arg(default_value_t = 0)]
         tokens: u64,
         #[arg(default_value_t = 0)]
@@ -31,7 +31,7 @@ pub enum Step {
         model: String,
     },
     /// Make the current checkpoint wait for a person
-    Checkpoint(At),
+    Checkpoint(PhaseArgs),
     /// Set the run's tasks
     TaskInit {
         /// The run's folder
@@ -51,9 +51,9 @@ pub enum Step {
         value: String,
     },
     /// Keep a checkpoint from completing until a revision has been made
-    SetRevisionPending(At),
+    SetRevisionPending(PhaseArgs),
     /// Let a checkpoint complete again
-    ClearRevisionPending(At),
+    ClearRevisionPending(PhaseArgs),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -66,33 +66,37 @@ pub enum Field {
 }
 
 #[derive(clap::Args)]
-pub struct At {
+pub struct PhaseArgs {
     /// The run's folder
     workspace: PathBuf,
     /// The phase's id, such as phase-1
     phase: String,
 }
 
-pub fn run(step: &Step, env: &Env) -> Result<Exit> {
+pub fn run(command: &StateCommand, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
     let mut driver =
-        Driver::open(discovery::named(&project, &project.cwd, step.workspace())?, &project, env)?;
-    match step {
-        Step::PhaseStart(at) => driver.advance(|engine| engine.start_phase(&at.phase))?,
-        Step::PhaseComplete(at) => driver.advance(|engine| engine.complete_phase(&at.phase))?,
-        Step::Checkpoint(at) => driver.advance(|engine| engine.await_person(&at.phase))?,
-        Step::SetRevisionPending(at) => driver.change(|engine| engine.flag_revision(&at.phase, true))?,
-        Step::ClearRevisionPending(at) => driver.change(|engine| engine.flag_revision(&at.phase, false))?,
-        Step::PhaseLog { at, tokens, duration_ms, model } => {
+        Driver::open(discovery::named(&project, &project.cwd, command.workspace())?, &project, env)?;
+    match command {
+        StateCommand::PhaseStart(at) => driver.advance(|engine| engine.start_phase(&at.phase))?,
+        StateCommand::PhaseComplete(at) => driver.advance(|engine| engine.complete_phase(&at.phase))?,
+        StateCommand::Checkpoint(at) => driver.advance(|engine| engine.await_person(&at.phase))?,
+        StateCommand::SetRevisionPending(at) => {
+            driver.change(|engine| engine.flag_revision(&at.phase, true))?
+        }
+        StateCommand::ClearRevisionPending(at) => {
+            driver.change(|engine| engine.flag_revision(&at.phase, false))?
+        }
+        StateCommand::PhaseLog { at, tokens, duration_ms, model } => {
             let usage = Usage { tokens: *tokens, duration_ms: *duration_ms, model: model.clone() };
             driver.change(|engine| engine.log_phase(&at.phase, &usage))?;
         }
-        Step::TaskInit { json, .. } => {
+        StateCommand::TaskInit { json, .. } => {
             let given = json.as_deref().map(serde_json::from_str::<Tasks>).transpose();
             let given = given.context("the tasks are not valid")?;
             driver.advance(|engine| engine.init_tasks(given))?;
         }
-        Step::TaskUpdate { task, field, value, .. } => {
+        StateCommand::TaskUpdate { task, field, value, .. } => {
             let field = task_field(*field, value)?;
             driver.advance(|engine| engine.update_task(TaskId(*task), field))?;
         }
@@ -102,7 +106,7 @@ pub fn run(step: &Step, env: &Env) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-impl Step {
+impl StateCommand {
     fn workspace(&self) -> &PathBuf {
         match self {
             Self::TaskInit { workspace, .. } | Self::TaskUpdate { workspace, .. } => workspace,

@@ -24,7 +24,8 @@ impl Workspace {
         self.run_to_rescue(project, env)?.intact()
     }
 
-    /// For a person's ways out, which must work even if the run's pipeline cannot be read.
+    /// The chosen unfinished run, even if its pipeline cannot be read, so that a person's ways out always
+    /// work.
     pub fn run_to_rescue(&self, project: &Project, env: &Env) -> Result<Run> {
         let workspace = discovery::chosen_workspace(project, self.workspace.as_deref(), env.now)?;
         let run = discovery::load(project, workspace)?;

@@ -30,8 +30,9 @@ pub struct Args {
     json: bool,
 }
 
+/// The check of one artifact, as the command prints it.
 #[derive(Serialize)]
-struct Outcome {
+struct Validation {
     valid: bool,
     verdict_found: Option<&'static str>,
     findings_count: Map<String, Value>,
@@ -50,25 +51,25 @@ struct Subjects<'a> {
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
     let Subjects { files, workspace, mut phases } = Subjects::among(&args.subjects);
-    let mut outcomes = files.iter().map(|file| of_file(file, &project)).collect::<Result<Vec<_>>>()?;
+    let mut validations = files.iter().map(|file| of_file(file, &project)).collect::<Result<Vec<_>>>()?;
     if files.is_empty() || !phases.is_empty() || workspace.is_some() {
         let run = discovery::chosen(&project, workspace.or(args.run.workspace.as_deref()), env.now)?;
         if phases.is_empty() {
             phases.push(run.state.current_phase.clone());
         }
         for id in &phases {
-            outcomes.extend(of_phase(&run, id, &project)?);
+            validations.extend(of_phase(&run, id, &project)?);
         }
     }
-    outcomes.iter().for_each(Outcome::print_faults);
+    validations.iter().for_each(Validation::print_faults);
     if args.json {
-        say_json(&outcomes)?;
-    } else if outcomes.is_empty() {
+        say_json(&validations)?;
+    } else if validations.is_empty() {
         say("This phase has no artifact to check.");
     } else {
-        outcomes.iter().filter(|outcome| outcome.valid).for_each(Outcome::print_success);
+        validations.iter().filter(|validation| validation.valid).for_each(Validation::print_success);
     }
-    Ok(if outcomes.iter().all(|outcome| outcome.valid) { Exit::Done } else { Exit::Refused })
+    Ok(if validations.iter().all(|validation| validation.valid) { Exit::Done } else { Exit::Refused })
 }
 
 impl<'a> Subjects<'a> {
@@ -87,14 +88,16 @@ impl<'a> Subjects<'a> {
     }
 }
 
-fn of_phase(run: &Run, id: &str, project: &Project) -> Result<Vec<Outcome>> {
+fn of_phase(run: &Run, id: &str, project: &Project) -> Result<Vec<Validation>> {
     let phase = run.pipeline.phase(id).with_context(|| format!("{} has no phase {id}", run.pipeline.name))?;
-    let (files, limits) = (run.artifacts_of(phase), run.limits(&project.config));
-    Ok(files.iter().map(|file| Outcome::of(phase, file, &project.shown(file), &limits)).collect())
+    let files = run.artifacts_of(phase);
+    let limits = run.limits(&project.config);
+    Ok(files.iter().map(|file| Validation::of(phase, file, &project.shown(file), &limits)).collect())
 }
 
-/// A file's name says which rules it follows: its own run's, or else those of a built-in pipeline.
-fn of_file(file: &Path, project: &Project) -> Result<Outcome> {
+/// Checks one file. Its name says which rules it follows: its own run's, or else those of a built-in
+/// pipeline.
+fn of_file(file: &Path, project: &Project) -> Result<Validation> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let run = file.parent().and_then(|folder| discovery::named(project, &project.cwd, folder).ok());
     let limits = run.as_ref().map_or(project.config.limits, |run| run.limits(&project.config));
@@ -104,10 +107,10 @@ fn of_file(file: &Path, project: &Project) -> Result<Outcome> {
         .iter()
         .find_map(|pipeline| pipeline.producer_of(&name).or(pipeline.producer_of(&name.to_lowercase())))
         .with_context(|| format!("no phase produces a file named {name}"))?;
-    Ok(Outcome::of(phase, file, &file.display().to_string(), &limits))
+    Ok(Validation::of(phase, file, &file.display().to_string(), &limits))
 }
 
-impl Outcome {
+impl Validation {
     fn of(phase: &Phase, file: &Path, shown: &str, limits: &Limits) -> Self {
         let check = artifact::check(phase, shown, artifact::read(file), limits);
         let counts = Severity::ALL.map(|severity| (severity.word().to_owned(), check.count(severity).into()));

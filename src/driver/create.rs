@@ -21,6 +21,7 @@ use crate::project::Project;
 use crate::sys::env::Env;
 use crate::sys::{files, paths};
 
+/// What `hookgate start` was asked to make.
 pub struct NewRun {
     pub request: Request,
     pub pipeline: Pipeline,
@@ -31,6 +32,7 @@ pub struct NewRun {
     pub branch: Option<String>,
 }
 
+/// A run that has just been made, with what the user should know about it.
 pub struct Started {
     pub run: Run,
     /// What the run's branch starts from, if it is new.
@@ -72,7 +74,7 @@ impl NewRun {
         Ok(Started { run, base: choice.and_then(|choice| choice.base), already_changed })
     }
 
-    /// `None` without git.
+    /// The run's branch; `None` without git.
     fn choose_branch(&self, project: &Project, slug: &str, redactor: &Redactor) -> Result<Option<Choice>> {
         let wanted = self.branch.as_deref();
         let refuse =
@@ -120,7 +122,7 @@ impl NewRun {
         }
     }
 
-    /// The state comes last, since it is what makes the folder a run.
+    /// Writes the workspace's files. The state comes last, since it is what makes the folder a run.
     fn write(&self, workspace: &Path, state: &State) -> Result<()> {
         files::replace(&workspace.join(REQUEST_FILE), self.request.to_file().as_bytes())?;
         files::replace(&workspace.join(PIPELINE_FILE), &json::for_file(&self.pipeline)?)?;

@@ -16,13 +16,13 @@ use crate::project::Project;
 /// Where superseded artifacts go, inside the workspace.
 const HISTORY: &str = "history";
 
-pub struct Folder<'a> {
+pub struct DiskWorkspace<'a> {
     pub run: &'a Run,
     pub project: &'a Project,
     pub delivery: Delivery<'a>,
 }
 
-impl Folder<'_> {
+impl DiskWorkspace<'_> {
     pub fn gate(&self) -> Gate<'_> {
         let mut gate = Gate::new(self.project, self.run.root.clone());
         gate.workspace = Some(&self.run.workspace);
@@ -31,7 +31,8 @@ impl Folder<'_> {
     }
 
     pub fn archive(&self, name: &str) -> Result<()> {
-        let (file, history) = (self.run.workspace.join(name), self.run.workspace.join(HISTORY));
+        let file = self.run.workspace.join(name);
+        let history = self.run.workspace.join(HISTORY);
         if file.symlink_metadata().is_err() {
             return Ok(());
         }
@@ -45,7 +46,7 @@ impl Folder<'_> {
     }
 }
 
-impl Workspace for Folder<'_> {
+impl Workspace for DiskWorkspace<'_> {
     fn read(&self, name: &str) -> Text {
         artifact::read(&self.run.workspace.join(name))
     }

@@ -6,7 +6,7 @@ use super::{Driver, halt};
 use crate::delivery::Activity;
 use crate::ledger::log::{self, Outcome, Record};
 use crate::ledger::{Entry, RunChange};
-use crate::pipeline::engine::{Chore, PhaseResult, Usage};
+use crate::pipeline::engine::{FollowUp, PhaseResult, Usage};
 use crate::pipeline::findings::Finding;
 use crate::pipeline::halt::RULE_NAME;
 use crate::pipeline::patterns;
@@ -14,53 +14,55 @@ use crate::pipeline::state_guards::Refusal;
 use crate::sys::files;
 
 impl Driver<'_> {
-    /// What changes from here on is the agents' work, unless the hooks show otherwise.
+    /// Notes that agents get new work. What changes from here on is theirs, unless the hooks show otherwise.
     fn note_dispatch(&self) -> Result<()> {
         let delivery = self.delivery();
         delivery.look()?;
         delivery.note(Activity::Dispatched { for_commit: self.run.works_towards_commit() })
     }
 
-    /// The part of a chore that must succeed before the state is saved.
-    pub(super) fn before_saving(&mut self, chore: &Chore) -> Result<()> {
-        match chore {
-            Chore::Archive(name) => self.folder().archive(name),
-            Chore::Write { name, text } => files::replace(&self.run.workspace.join(name), text.as_bytes())
+    /// Does the part of a follow-up that must succeed before the state is saved.
+    pub(super) fn before_saving(&mut self, follow_up: &FollowUp) -> Result<()> {
+        match follow_up {
+            FollowUp::Archive(name) => self.folder().archive(name),
+            FollowUp::Write { name, text } => files::replace(&self.run.workspace.join(name), text.as_bytes())
                 .with_context(|| format!("cannot write {name}")),
-            Chore::MarkTests => self.folder().gate().mark_tests(),
-            Chore::Dispatched => self.run.needs_record(self.note_dispatch()),
-            Chore::Reported => self.run.needs_record(self.delivery().note(Activity::Reported)),
-            Chore::Redact(name) => self.delivery().redact_file(name),
-            Chore::ApproveHold => self.delivery().approve_hold(),
-            Chore::OweFinalCommit => self.delivery().owe_final_commit(),
-            Chore::Halt(reason) => {
+            FollowUp::MarkTests => self.folder().gate().mark_tests(),
+            FollowUp::Dispatched => self.run.needs_record(self.note_dispatch()),
+            FollowUp::Reported => self.run.needs_record(self.delivery().note(Activity::Reported)),
+            FollowUp::Redact(name) => self.delivery().redact_file(name),
+            FollowUp::ApproveHold => self.delivery().approve_hold(),
+            FollowUp::OweFinalCommit => self.delivery().owe_final_commit(),
+            FollowUp::Halt(reason) => {
                 self.run.halt = Some(halt(&self.run, reason, &self.ledger, self.env.now)?);
                 Ok(())
             }
-            Chore::Learn { .. }
-            | Chore::ForgetUsage
-            | Chore::Log { .. }
-            | Chore::Warn(_)
-            | Chore::Tell(_) => Ok(()),
+            FollowUp::Learn { .. }
+            | FollowUp::ForgetUsage
+            | FollowUp::Log { .. }
+            | FollowUp::Warn(_)
+            | FollowUp::Tell(_) => Ok(()),
         }
     }
 
-    /// The part of the chores that only tells of a saved state.
-    pub(super) fn after_saving(&mut self, chores: Vec<Chore>) {
+    /// Does the part of the follow-ups that only tells of a saved state.
+    pub(super) fn after_saving(&mut self, follow_ups: Vec<FollowUp>) {
         let mut records = Vec::new();
-        for chore in chores {
-            match chore {
-                Chore::Tell(text) => self.messages.push(text),
-                Chore::Warn(text) => self.warnings.push(text),
-                Chore::Learn { agent, findings } => self.learn(&agent, &findings),
-                Chore::Halt(reason) => {
+        for follow_up in follow_ups {
+            match follow_up {
+                FollowUp::Tell(text) => self.messages.push(text),
+                FollowUp::Warn(text) => self.warnings.push(text),
+                FollowUp::Learn { agent, findings } => self.learn(&agent, &findings),
+                FollowUp::Halt(reason) => {
                     self.messages.extend(self.run.halt.as_ref().map(|halt| halt.announcement(&self.run)));
                     records.push(self.log_record(RULE_NAME, Outcome::Halted, reason.to_string()));
                 }
-                Chore::ForgetUsage if !self.spent().is_empty() => {
+                FollowUp::ForgetUsage if !self.spent().is_empty() => {
                     self.record(Entry::Run(self.run.id.clone(), RunChange::UsageLogged));
                 }
-                Chore::Log { phase, result, usage } => records.push(self.phase_record(phase, result, &usage)),
+                FollowUp::Log { phase, result, usage } => {
+                    records.push(self.phase_record(phase, result, &usage))
+                }
                 _ => {}
             }
         }
@@ -89,11 +91,11 @@ impl Driver<'_> {
         record
     }
 
-    pub(super) fn log_refusal(&self, Refusal(objections): &Refusal) {
-        let records: Vec<_> = objections
+    pub(super) fn log_refusal(&self, Refusal(violations): &Refusal) {
+        let records: Vec<_> = violations
             .iter()
-            .map(|fault| {
-                self.log_record(fault.guard.id(), Outcome::Blocked, fault.cause_for_log().to_owned())
+            .map(|violation| {
+                self.log_record(violation.guard.id(), Outcome::Blocked, violation.cause_for_log().to_owned())
             })
             .collect();
         log::append(self.project, &records).ok();

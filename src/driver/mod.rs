@@ -8,7 +8,7 @@ mod next;
 
 use anyhow::Result;
 
-use self::folder::Folder;
+use self::folder::DiskWorkspace;
 pub use self::halt::halt;
 use crate::delivery::Delivery;
 use crate::ledger::{Entry, Journal, Ledger, SessionChange, Spent};
@@ -42,21 +42,21 @@ impl<'a> Driver<'a> {
         Ok(Self { run, messages: Vec::new(), warnings: Vec::new(), project, env, stored, ledger })
     }
 
-    /// Makes a transition that a halt forbids.
+    /// Makes a transition, unless the run is halted.
     pub fn advance<T>(&mut self, transition: impl FnOnce(&mut Engine) -> Transition<T>) -> Result<T> {
         if let Some(halt) = &self.run.halt
             && !self.run.state.is_finished()
         {
-            let mut way_on = halt.announcement(&self.run);
+            let mut remedy = halt.announcement(&self.run);
             if let Some(gate) = engine::completion_gate(&self.run.pipeline, &self.run.state) {
-                way_on = format!("{way_on}\n{gate}");
+                remedy = format!("{remedy}\n{gate}");
             }
-            return Err(StateGuard::Halted.refuses("the run is halted", way_on).into());
+            return Err(StateGuard::Halted.refuses("the run is halted", remedy).into());
         }
         self.change(transition)
     }
 
-    /// Makes any transition. A refused one changes nothing.
+    /// Makes a transition, even in a halted run. A refused one changes nothing.
     pub fn change<T>(&mut self, transition: impl FnOnce(&mut Engine) -> Transition<T>) -> Result<T> {
         let run = &self.run;
         let config = &self.project.config;
@@ -69,16 +69,16 @@ impl<'a> Driver<'a> {
             limits: run.limits(config),
             quality_gate: run.pipeline.quality_gate.unwrap_or(config.quality_gate),
             now: self.env.now,
-            chores: Vec::new(),
+            follow_ups: Vec::new(),
         };
         let result = transition(&mut engine).inspect_err(|refusal| self.log_refusal(refusal))?;
-        let chores = engine.chores;
+        let follow_ups = engine.follow_ups;
         self.run.state = state.clone();
         self.stored.state = state;
         // Files first: a crash in between then repeats a step, but never reads a stale verdict.
-        chores.iter().try_for_each(|chore| self.before_saving(chore))?;
+        follow_ups.iter().try_for_each(|follow_up| self.before_saving(follow_up))?;
         self.stored.save(self.env.now)?;
-        self.after_saving(chores);
+        self.after_saving(follow_ups);
         Ok(result)
     }
 
@@ -107,8 +107,8 @@ impl<'a> Driver<'a> {
         }
     }
 
-    fn folder(&self) -> Folder<'_> {
-        Folder { run: &self.run, project: self.project, delivery: self.delivery() }
+    fn folder(&self) -> DiskWorkspace<'_> {
+        DiskWorkspace { run: &self.run, project: self.project, delivery: self.delivery() }
     }
 
     fn delivery(&self) -> Delivery<'_> {
@@ -119,7 +119,8 @@ impl<'a> Driver<'a> {
         self.ledger.runs.get(&self.run.id).map_or(&[], |record| &record.spent)
     }
 
-    /// The hooks report a ledger that cannot be written, and a run can go on without one.
+    /// Adds an entry to the ledger. A failure is ignored: the hooks report a ledger that cannot be written,
+    /// and a run can go on without one.
     pub fn record(&self, entry: Entry) {
         Journal::record(self.project, self.env.now, vec![entry]).ok();
     }

@@ -26,8 +26,11 @@ impl Driver<'_> {
         }
         loop {
             let action = match self.advance(|engine| engine.due())? {
-                Due::Action(action) => self.complete(*action)?,
-                Due::BatchCommit(batch) => self.commit(&batch).map(|()| None)?,
+                Due::Action(action) => self.finish_if_done(*action)?,
+                Due::BatchCommit(batch) => {
+                    self.commit(&batch)?;
+                    None
+                }
                 Due::Push => self.push()?,
                 Due::HeldPush => self.unless_held(|engine| engine.release_push())?,
                 Due::FinalCommit => self.unless_held(|engine| engine.complete_for_final_commit())?,
@@ -38,8 +41,9 @@ impl Driver<'_> {
         }
     }
 
-    /// Before a run is said to be done, its final commit is made, and what it left out is added.
-    fn complete(&mut self, mut action: Action) -> Result<Option<Action>> {
+    /// Passes `action` on. If it says that the run is done, the final commit is made first, and what that
+    /// left out is added to the summary.
+    fn finish_if_done(&mut self, mut action: Action) -> Result<Option<Action>> {
         let Action::Done { summary, .. } = &mut action else { return Ok(Some(action)) };
         let mut news = Vec::new();
         let ending = self.delivery().end(&mut |text| news.push(text));
@@ -64,6 +68,7 @@ impl Driver<'_> {
         Ok(None)
     }
 
+    /// Makes the transition `go_on`, or asks a person if the branch may not be pushed as it is.
     fn unless_held(&mut self, go_on: impl FnOnce(&mut Engine) -> Transition) -> Result<Option<Action>> {
         let hold = self.delivery().hold()?;
         match hold {

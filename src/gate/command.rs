@@ -12,9 +12,13 @@ use crate::sys::process::{Ending, Process};
 
 /// Of longer output, the log keeps this much of the start and at least this much of the end.
 const KEPT_BYTES: usize = 4 << 20;
-/// Python, npm and cargo say these, with an ordinary status, when there is no test runner to start.
-const NO_RUNNER: &str =
-    ": No module named pytest|Missing script: |error: no such command: |error: could not find `Cargo.toml`";
+/// What Python, npm and cargo say, with an ordinary status, when there is no test runner to start.
+const NO_RUNNER: &[&str] = &[
+    ": No module named pytest",
+    "Missing script: ",
+    "error: no such command: ",
+    "error: could not find `Cargo.toml`",
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CommandResult {
@@ -41,7 +45,7 @@ impl CommandResult {
     }
 
     fn found_no_runner(&self) -> bool {
-        !self.passed() && self.tests.is_none() && NO_RUNNER.split('|').any(|mark| self.excerpt.contains(mark))
+        !self.passed() && self.tests.is_none() && NO_RUNNER.iter().any(|mark| self.excerpt.contains(mark))
     }
 }
 
@@ -58,16 +62,23 @@ pub fn run(
     let shell = shell.timeout(deadline.saturating_duration_since(Instant::now())).dying_with_us();
     let ending = shell.stream(&mut |_, bytes| {
         output.push(bytes);
-        echo.inspect(|echo| echo(bytes));
+        if let Some(echo) = echo {
+            echo(bytes);
+        }
     });
     let ending = ending.context("cannot start /bin/sh")?;
-    let (is_whole, text) = (output.dropped == 0, excerpt::plain(&output.into_bytes()));
+    let is_whole = output.dropped == 0;
+    let text = excerpt::plain(&output.into_bytes());
+    let saved_log = match log {
+        Some(path) if files::replace(&path, text.as_bytes()).is_ok() => Some(path),
+        _ => None,
+    };
     Ok(CommandResult {
         command: command.to_owned(),
         ending,
         tests: test_count::of(&text).filter(|count| is_whole || *count > 0),
         excerpt: excerpt::of(&text),
-        log: log.filter(|path| files::replace(path, text.as_bytes()).is_ok()),
+        log: saved_log,
     })
 }
 

@@ -2,18 +2,29 @@
 
 use crate::base::words::clipped;
 
-/// With the rest of a gate's message, this stays within 8,000 characters.
+/// The longest excerpt. With the rest of a gate's message, it stays within 8,000 characters.
 const MOST_BYTES: usize = 6000;
 const TAIL_BYTES: usize = 1800;
 const OPENING_BYTES: usize = 1000;
 const MOST_LINE_CHARACTERS: usize = 400;
 const LINES_BEFORE: usize = 2;
 const GAP: &str = "…";
-/// How test runners and compilers begin the account of a failure. The first group is the surer.
-const FAILURE_MARKS: [&str; 2] = [
-    "failures:|= FAILURES =|= ERRORS =|--- FAIL|panicked at|not ok |error[E|Failures:|● |✖ |Traceback (",
-    "FAIL|error:|Error|ERROR|Failure|failed",
+/// The marks with which test runners and compilers begin the account of a failure.
+const SURE_FAILURE_MARKS: &[&str] = &[
+    "failures:",
+    "= FAILURES =",
+    "= ERRORS =",
+    "--- FAIL",
+    "panicked at",
+    "not ok ",
+    "error[E",
+    "Failures:",
+    "● ",
+    "✖ ",
+    "Traceback (",
 ];
+/// Words that suggest a failure, for output that has none of the sure marks.
+const LIKELY_FAILURE_MARKS: &[&str] = &["FAIL", "error:", "Error", "ERROR", "Failure", "failed"];
 
 /// Text without colour codes, and without the states that a progress bar went through.
 pub fn plain(output: &[u8]) -> String {
@@ -44,15 +55,16 @@ pub fn of(text: &str) -> String {
     format!("{GAP}\n{}", shown.join("\n"))
 }
 
-/// The line's number, from 0.
+/// The number, from 0, of the line on which the first failure begins.
 fn first_failure(text: &str) -> Option<usize> {
-    let earliest = |marks: &str| marks.split('|').filter_map(|mark| text.find(mark)).min();
-    let offset = FAILURE_MARKS.into_iter().find_map(earliest)?;
+    let earliest = |marks: &[&str]| marks.iter().filter_map(|mark| text.find(mark)).min();
+    let offset = earliest(SURE_FAILURE_MARKS).or_else(|| earliest(LIKELY_FAILURE_MARKS))?;
     Some(text[..offset].matches('\n').count())
 }
 
 fn from_failure(mut text: &str) -> Vec<String> {
-    let (mut shown, mut room) = (Vec::new(), MOST_BYTES - TAIL_BYTES);
+    let mut shown = Vec::new();
+    let mut room = MOST_BYTES - TAIL_BYTES;
     // What a test printed, or its source, can come between its name and its assertion.
     let assertion = text.lines().position(is_assertion).unwrap_or(0).saturating_sub(LINES_BEFORE);
     if assertion > fitting(text.lines(), room / 2).len() {

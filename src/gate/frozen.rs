@@ -112,9 +112,9 @@ pub fn uncommitted(root: &Root, tests: &Hashes) -> Result<Vec<String>> {
 fn dirty_files(repo: &Repository) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for path in repo.dirty_files()?.into_iter().map(|file| repo.work_tree.join(file)) {
-        match Repository::at(&path).filter(|_| !path.is_symlink()) {
-            Some(nested) => found.extend(dirty_files(&nested)?),
-            None => found.push(path),
+        match Repository::at(&path) {
+            Some(nested) if !path.is_symlink() => found.extend(dirty_files(&nested)?),
+            _ => found.push(path),
         }
     }
     Ok(found)

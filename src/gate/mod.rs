@@ -26,6 +26,7 @@ use crate::base::digest::Digest;
 use crate::config::Config;
 use crate::project::{Project, Root};
 
+/// What a gate must prove.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Colour {
@@ -51,6 +52,7 @@ pub enum Reuse {
     Nothing,
 }
 
+/// The project's test commands, set up to run in one work tree.
 pub struct Gate<'a> {
     /// Where the commands run.
     root: Root,
@@ -74,7 +76,7 @@ impl<'a> Gate<'a> {
         Self { root, config, folder, workspace: None, freezes: true, reuse: Reuse::All, echo: None }
     }
 
-    /// For a manual check: no result or log is kept, and no test is frozen.
+    /// Makes the gate keep no result or log and freeze no test, for a manual check.
     pub fn leave_no_trace(&mut self) {
         self.folder = None;
         self.freezes = false;
@@ -98,7 +100,7 @@ impl<'a> Gate<'a> {
         self.folder.as_deref().is_some_and(results::failures_stand)
     }
 
-    /// Something may have been repaired that the tree's hash does not show.
+    /// Drops the stored failures, since something may have been repaired that the tree's hash does not show.
     pub fn forget_failures(&self) {
         if let Some(folder) = &self.folder {
             results::void_failures(folder);
@@ -115,7 +117,7 @@ impl<'a> Gate<'a> {
         self.run_on(self.tree()?, colour)
     }
 
-    /// For a caller that has just read the tree.
+    /// Runs the gate on a tree that the caller has just read.
     pub fn run_on(&self, tree: Tree, colour: Colour) -> Result<Outcome> {
         let began = Instant::now();
         let timeout = Duration::from_secs(self.config.gate.timeout);

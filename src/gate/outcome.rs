@@ -6,6 +6,7 @@ use super::frozen::ChangedTest;
 use crate::base::words::{clipped, some_of};
 use crate::sys::process::Ending;
 
+/// The result of running a gate.
 #[derive(Debug)]
 pub struct Outcome {
     pub colour: Colour,
@@ -16,15 +17,16 @@ pub struct Outcome {
     pub duration_ms: u64,
 }
 
+/// Why a gate did not pass.
 #[derive(Debug)]
 pub enum Fault {
     Failed(CommandResult),
     /// The command could not start, or was cut short.
     Error(CommandResult),
     NoTests(CommandResult),
-    /// Red was wanted.
+    /// The command passed, where red was wanted.
     Passed(CommandResult),
-    /// With the patterns of test files.
+    /// No file that matches these patterns of test files has changed.
     NoTestChanged(Vec<String>),
     FrozenChanged(Vec<ChangedTest>),
     /// Another gate held the work tree until the time was up.
@@ -55,7 +57,7 @@ pub fn not_red(mut results: Vec<CommandResult>) -> Option<Fault> {
 }
 
 impl Fault {
-    /// One line. It names no more of a command than the config already shows.
+    /// The fault in one line. It names no more of a command than the config already shows.
     pub fn cause(&self) -> String {
         let command = |result: &CommandResult| format!("`{}`", clipped(&result.command, 200));
         let ending = |result: &CommandResult| match result.ending {

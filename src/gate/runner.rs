@@ -29,7 +29,7 @@ impl<'a> Runner<'a> {
         Self { has_run: false, gate, colour, content, results, deadline }
     }
 
-    /// Up to the first that fails.
+    /// Runs `commands` up to the first that fails, and gives their results.
     pub fn run(&mut self, commands: &[String]) -> Result<Vec<CommandResult>> {
         let mut done = Vec::new();
         for text in commands {
@@ -37,7 +37,9 @@ impl<'a> Runner<'a> {
                 Some(result) => result,
                 None => self.execute(text)?,
             };
-            if !done.push_mut(result).passed() {
+            let passed = result.passed();
+            done.push(result);
+            if !passed {
                 break;
             }
         }

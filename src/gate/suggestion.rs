@@ -4,34 +4,44 @@ use std::path::Path;
 
 use crate::sys::files;
 
-/// A file, a text that it must hold, and the command. The first row that fits wins.
-const CLUES: &str = "\
-Cargo.toml||cargo test
-go.mod||go test ./...
-pnpm-lock.yaml||pnpm test
-yarn.lock||yarn test
-package.json|\"test\"|npm test
-uv.lock||uv run pytest
-pytest.ini||pytest
-pyproject.toml||pytest
-setup.py||pytest
-.rspec||bundle exec rspec
-Rakefile||bundle exec rake test
-mix.exs||mix test
-gradlew||./gradlew test
-pom.xml||mvn test
-Makefile|test:|make test";
+/// A file at a project's root that suggests a test command.
+struct Clue {
+    file: &'static str,
+    /// A text that the file must hold, where its name alone says too little.
+    holding: Option<&'static str>,
+    command: &'static str,
+}
 
+/// The clues in order of preference: the first that fits wins.
+const CLUES: &[Clue] = &[
+    Clue { file: "Cargo.toml", holding: None, command: "cargo test" },
+    Clue { file: "go.mod", holding: None, command: "go test ./..." },
+    Clue { file: "pnpm-lock.yaml", holding: None, command: "pnpm test" },
+    Clue { file: "yarn.lock", holding: None, command: "yarn test" },
+    Clue { file: "package.json", holding: Some("\"test\""), command: "npm test" },
+    Clue { file: "uv.lock", holding: None, command: "uv run pytest" },
+    Clue { file: "pytest.ini", holding: None, command: "pytest" },
+    Clue { file: "pyproject.toml", holding: None, command: "pytest" },
+    Clue { file: "setup.py", holding: None, command: "pytest" },
+    Clue { file: ".rspec", holding: None, command: "bundle exec rspec" },
+    Clue { file: "Rakefile", holding: None, command: "bundle exec rake test" },
+    Clue { file: "mix.exs", holding: None, command: "mix test" },
+    Clue { file: "gradlew", holding: None, command: "./gradlew test" },
+    Clue { file: "pom.xml", holding: None, command: "mvn test" },
+    Clue { file: "Makefile", holding: Some("test:"), command: "make test" },
+];
+
+impl Clue {
+    fn fits(&self, root: &Path) -> bool {
+        let path = root.join(self.file);
+        match self.holding {
+            Some(text) => files::read_text(&path).is_ok_and(|content| content.contains(text)),
+            None => path.is_file(),
+        }
+    }
+}
+
+/// The command that most likely runs the tests of the project at `root`.
 pub fn for_project(root: &Path) -> Option<&'static str> {
-    CLUES.lines().find_map(|row| {
-        let (file, rest) = row.split_once('|')?;
-        let (text, command) = rest.split_once('|')?;
-        let path = root.join(file);
-        let fits = if text.is_empty() {
-            path.is_file()
-        } else {
-            files::read_text(&path).is_ok_and(|found| found.contains(text))
-        };
-        fits.then_some(command)
-    })
+    CLUES.iter().find(|clue| clue.fits(root)).map(|clue| clue.command)
 }

@@ -11,6 +11,7 @@ use super::set_aside::UsersEdits;
 use super::{Repository, paths_from, porcelain, stdout_of};
 use crate::sys::process::{Interrupted, Process, Refused};
 
+/// Some files, sorted into those that differ from HEAD and those that git ignores.
 #[derive(Default)]
 pub struct Changes {
     pub changed: Vec<PathBuf>,
@@ -22,7 +23,7 @@ pub struct Changes {
 pub struct Draft<'a> {
     repo: &'a Repository,
     folder: tempfile::TempDir,
-    /// `None` before the first commit.
+    /// The commit that the index started as; `None` before the first one.
     head: Option<String>,
 }
 
@@ -127,7 +128,8 @@ impl<'a> Draft<'a> {
         self.repo.ignored(&candidates).map(BTreeSet::from_iter)
     }
 
-    /// A split index would share its larger part with the user's, and git would write over that.
+    /// Git, acting on the draft's index. That is never split, since git would write over the part shared with
+    /// the user's.
     fn git(&self, args: &[&str]) -> Process {
         let git = self.repo.git(["-c", "core.splitIndex=false"]).args(args);
         git.env("GIT_INDEX_FILE", self.folder.path().join("index"))

@@ -11,13 +11,13 @@ use super::{Repository, join_paths, paths_from, stdout_of};
 use crate::sys::files;
 use crate::sys::process::{Process, Refused};
 
-/// Held by the git process that commits or pushes, which may outlive hookgate.
+/// The lock held by the git process that commits or pushes, which may outlive hookgate.
 const LOCK_FILE: &str = "git.lock";
 /// Names the commit on top of which one is being made, until the index has caught up with it.
 const EXPECTED_FILE: &str = "committing-on";
-/// For a git that an earlier, killed hookgate left running.
+/// How long to wait for a git that an earlier, killed hookgate left running.
 const EARLIER_GIT_PATIENCE: Duration = Duration::from_secs(90);
-/// Editors and prompts lock the index for a moment at a time.
+/// How long to wait for the index, which editors and prompts lock for a moment at a time.
 const INDEX_PATIENCE: Duration = Duration::from_secs(2);
 
 /// The files of one commit.
@@ -78,7 +78,8 @@ impl Repository {
         change_index(|| self.git_on_index(&["update-index", "-z", "--index-info"]).input(entries.clone()))
     }
 
-    /// A split index is split anew here, where that is safe, so that the user's next command need not do it.
+    /// Git, for changing the user's index. A split index is split anew here, where that is safe, so that the
+    /// user's next command need not do it.
     fn git_on_index(&self, args: &[&str]) -> Process {
         self.git(["-c", "splitIndex.maxPercentChange=0"]).args(args)
     }

@@ -26,7 +26,7 @@ use crate::sys::{files, paths};
 
 /// What a reftable repository keeps in its HEAD file, for older programs to trip over.
 const REFTABLE_HEAD: &str = ".invalid";
-/// Room for a million refs.
+/// The largest `packed-refs` that is read, with room for a million refs.
 const MOST_PACKED_BYTES: u64 = 128 << 20;
 
 /// One work tree of a repository. All paths are resolved.

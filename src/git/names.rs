@@ -106,14 +106,24 @@ fn unquoted(name: &[u8]) -> OsString {
             [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ..] => {
                 ((high - b'0') * 64 + (middle - b'0') * 8 + (low - b'0'), 4)
             }
-            // These letters stand for the bytes from 7 on.
-            [b'\\', letter, ..] => (
-                (7..).zip(*b"abtnvfr").find(|(_, known)| *known == letter).map_or(letter, |(byte, _)| byte),
-                2,
-            ),
+            [b'\\', letter, ..] => (escaped_byte(letter), 2),
             [byte, ..] => (byte, 1),
         };
         plain.push(byte);
         rest = &rest[length..];
+    }
+}
+
+/// The byte that a backslash and `letter` stand for in C.
+fn escaped_byte(letter: u8) -> u8 {
+    match letter {
+        b'a' => 0x07,
+        b'b' => 0x08,
+        b't' => b'\t',
+        b'n' => b'\n',
+        b'v' => 0x0b,
+        b'f' => 0x0c,
+        b'r' => b'\r',
+        other => other,
     }
 }

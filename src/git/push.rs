@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use super::Repository;
 use crate::sys::process::Refused;
 
-/// For the remote to list its refs. No hook of the user's runs meanwhile.
+/// How long the remote may take to list its refs. No hook of the user's runs meanwhile.
 const LISTING_PATIENCE: Duration = Duration::from_secs(60);
 
 /// A branch, and the remote that it is pushed to.
@@ -23,6 +23,7 @@ pub struct PushTarget<'a> {
     reference: String,
 }
 
+/// Whether a push sent the commit, or found it there already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sent {
     Now,
@@ -42,7 +43,7 @@ impl fmt::Display for ForceRefused {
 }
 
 impl<'a> PushTarget<'a> {
-    /// `None` if the branch has no remote.
+    /// Where `branch` is pushed to; `None` if it has no remote.
     pub fn of(repo: &'a Repository, branch: &'a str) -> Option<Self> {
         let remote = repo.push_remote(branch)?;
         Some(Self { remote, repo, branch, reference: format!("refs/heads/{branch}") })

@@ -31,7 +31,7 @@ impl Repository {
         // A branch that was cut from `upstream/main` tracks it, but does not belong there.
         let is_own_upstream = of_branch("merge") == Some(format!("refs/heads/{branch}"));
         let tracked = of_branch("remote");
-        let own = tracked.clone().filter(|_| is_own_upstream);
+        let own = if is_own_upstream { tracked.clone() } else { None };
         let choices =
             [of_branch("pushRemote"), setting("remote.pushDefault"), own, Some("origin".to_owned()), tracked];
         choices.into_iter().flatten().find(|name| remotes.contains(name))

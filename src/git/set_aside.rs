@@ -11,7 +11,8 @@ use anyhow::{Context, Result};
 use super::{Repository, paths_from};
 use crate::sys::files;
 
-/// The copies are held in memory. Past this, a hook's own patch file is the only way back.
+/// How much is copied, since the copies are held in memory. Past this, a hook's own patch file is the only
+/// way back.
 const MOST_BYTES: u64 = 64 << 20;
 
 /// The content of the tracked files that differ from HEAD.
@@ -19,10 +20,13 @@ pub(super) struct UsersEdits(Vec<(PathBuf, Vec<u8>)>);
 
 impl UsersEdits {
     pub(super) fn copy(repo: &Repository) -> Result<Self> {
-        let (mut copies, mut room) = (Vec::new(), MOST_BYTES);
+        let mut copies = Vec::new();
+        let mut room = MOST_BYTES;
         for name in edited(repo)? {
             let path = repo.work_tree.join(&name);
-            if let Some(content) = files::read_up_to(&path, room).ok().filter(|_| !path.is_symlink()) {
+            if !path.is_symlink()
+                && let Ok(content) = files::read_up_to(&path, room)
+            {
                 room -= content.len() as u64;
                 copies.push((name, content));
             }
@@ -30,7 +34,8 @@ impl UsersEdits {
         Ok(Self(copies))
     }
 
-    /// Only files that are as in HEAD again are written, so nothing can be lost by it.
+    /// Writes the copies back. Only files that are as in HEAD again are written, so nothing can be lost by
+    /// it.
     pub(super) fn bring_back(self, repo: &Repository) -> Result<()> {
         let still_edited = edited(repo)?;
         for (name, content) in self.0.into_iter().filter(|(name, _)| !still_edited.contains(name)) {

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::{Repository, paths_from, porcelain, stdout_of};
 use crate::sys::files;
 
-/// For listing a work tree outside a hook, where a slow answer is better than none.
+/// How long git may take outside a hook, where a slow answer is better than none.
 const STATUS_PATIENCE: Duration = Duration::from_secs(600);
 
 /// All that is in a work tree but not in HEAD. Paths are relative to the work tree.
@@ -22,12 +22,13 @@ pub struct WorkTreeStatus {
     pub ignored: Vec<PathBuf>,
 }
 
+/// How a path differs from HEAD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChangeKind {
     /// HEAD has no such file.
     New,
     Modified,
-    /// From the disk, or only from the index.
+    /// It is gone from the disk, or only from the index.
     Deleted,
 }
 

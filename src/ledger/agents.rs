@@ -307,8 +307,9 @@ impl Agents {
         }
     }
 
-    /// Ends each unmatched agent whose call is over, since a failed call sends no other news of its agent.
-    /// If the wrong one is picked, the count is still right, and its next call brings it back.
+    /// Ends each unmatched agent whose call is over, since a failed call sends no other news of its agent. If
+    /// the wrong one is picked, its next call brings it back, and one slot too many may then be held until
+    /// the turn ends or that slot expires.
     fn end_agents_without_spawn(&mut self, now: Time) {
         while let Some(agent) = self.agent_without_spawn() {
             agent.link = Link::Standalone;

@@ -18,6 +18,7 @@ use crate::sys::files;
 /// An artifact's text: `Ok(None)` if there is no such file, `Err` with the cause if it cannot be read.
 pub type Text = Result<Option<String>, String>;
 
+/// What was found in one artifact. An error keeps its phase from completing; a warning does not.
 #[derive(Debug, Default, Serialize)]
 pub struct Check {
     pub file: String,
@@ -83,7 +84,7 @@ fn content_rule<'a>(phase: &Phase) -> Option<&'a str> {
 }
 
 impl Check {
-    /// The one that its errors break.
+    /// The state guard that its errors break.
     pub fn guard(&self) -> StateGuard {
         if self.missing { StateGuard::ArtifactExists } else { StateGuard::Content }
     }
@@ -118,7 +119,10 @@ impl Check {
 
     fn read_verdict(&mut self, reading: Reading, label: &str, scale: Scale) {
         let fault = match reading {
-            Reading::Found(grade) => return self.grade = Some(grade),
+            Reading::Found(grade) => {
+                self.grade = Some(grade);
+                return;
+            }
             Reading::Missing => "has no verdict".to_owned(),
             Reading::Unknown(line) => format!("has an unknown verdict on line {line}"),
             Reading::Conflict(lines) => {
@@ -153,8 +157,10 @@ impl Check {
 }
 
 fn doubts_about(task: &Task, all: &Tasks, limits: &Limits) -> Vec<String> {
-    let (most, cap) = (limits.get(Limit::MaxFilesPerAgent), Limit::MaxFilesPerAgent.cap());
-    let (files, mut doubts) = (task.files.len() as u64, Vec::new());
+    let most = limits.get(Limit::MaxFilesPerAgent);
+    let cap = Limit::MaxFilesPerAgent.cap();
+    let files = task.files.len() as u64;
+    let mut doubts = Vec::new();
     if files > cap {
         doubts.push(format!("has {files} files (> {cap}), so its agent will need an override"));
     } else if files > most {

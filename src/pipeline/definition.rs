@@ -14,7 +14,7 @@ use crate::gate::Colour;
 
 /// The format version of `pipeline.json`.
 pub const VERSION: u32 = 1;
-/// The first is also what a run without a `pipeline.json` follows.
+/// The names of the built-in pipelines. The first is also what a run without a `pipeline.json` follows.
 pub const BUILTIN: [&str; 3] = ["forge", "tdd", "worker-reviewer"];
 /// What `currentPhase` says once the last phase is over.
 pub const END: &str = "completed";
@@ -23,6 +23,7 @@ pub const TASK_NUMBER: &str = "{task}";
 /// The agent of a phase or a node that names none.
 pub const ANY_AGENT: &str = "general-purpose";
 
+/// The content of `pipeline.json`: a run's phases, and the settings that hold for all of them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pipeline {
     pub version: u32,
@@ -44,6 +45,7 @@ pub struct Pipeline {
     pub phases: Vec<Phase>,
 }
 
+/// One stage of a pipeline.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Phase {
@@ -52,7 +54,7 @@ pub struct Phase {
     pub agent: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub model: Option<String>,
-    /// Without one, the agent's built-in role is used.
+    /// The agent's prompt. Without one, its built-in role is used.
     #[serde(skip_serializing_if = "is_default")]
     pub prompt: Option<String>,
     /// Nothing outside the workspace may be written.
@@ -139,6 +141,7 @@ pub enum Content {
     Tasks,
 }
 
+/// Where the rounds of a retry loop are counted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Counter {
@@ -172,16 +175,18 @@ pub enum Step {
     FinalCommit,
 }
 
+/// The tasks of a phase, where a spec fixes them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Graph {
-    /// Task 1 is the first node, and so on.
-    pub nodes: Vec<Node>,
+    /// The nodes in order: task 1 is the first, and so on.
+    pub nodes: Vec<GraphNode>,
     pub on_failure: FailureStrategy,
 }
 
+/// One agent's work in a graph.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Node {
+pub struct GraphNode {
     pub id: String,
     pub agent: Option<String>,
     pub model: Option<String>,
@@ -189,6 +194,7 @@ pub struct Node {
     pub depends_on: Vec<TaskId>,
 }
 
+/// What a graph does when one of its nodes fails.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FailureStrategy {
@@ -290,7 +296,7 @@ impl Phase {
         self.agent.is_none() && self.step.is_none() && self.tasks.is_none()
     }
 
-    pub fn node(&self, task: TaskId) -> Option<&Node> {
+    pub fn node(&self, task: TaskId) -> Option<&GraphNode> {
         self.graph.as_ref()?.nodes.get(task.0.checked_sub(1)? as usize)
     }
 
@@ -298,7 +304,8 @@ impl Phase {
         self.graph.as_ref().map(|graph| graph.on_failure)
     }
 
-    /// One for each of `tasks` if the phase works through tasks, or else its own.
+    /// The names of the phase's artifacts: one for each of `tasks` if it works through tasks, or else its
+    /// own.
     pub fn artifacts(&self, tasks: &[TaskId]) -> Vec<String> {
         match self.tasks {
             Some(_) => tasks.iter().map(|id| self.artifact_of(*id)).collect(),

@@ -74,7 +74,7 @@ impl Runs {
         };
         let entries = folder.entries()?;
         self.has_workspaces |= !entries.is_empty();
-        let records = project.records.as_deref().filter(|_| entries.len() >= CACHE_FROM);
+        let records = if entries.len() >= CACHE_FROM { project.records.as_deref() } else { None };
         let mut cache = FinishedCache::open(records, specs);
         let mut state_path = Vec::new();
         for entry in &entries {

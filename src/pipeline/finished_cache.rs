@@ -42,7 +42,9 @@ impl FinishedCache {
     }
 
     pub fn save(mut self) {
-        if let Some(path) = self.path.filter(|_| self.learned) {
+        if let Some(path) = self.path
+            && self.learned
+        {
             self.current.sort_unstable();
             files::create_private_parent(&path)
                 .and_then(|()| files::replace(&path, self.current.as_flattened()))

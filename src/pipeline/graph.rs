@@ -21,7 +21,9 @@ pub fn order<K: Ord + Copy>(dependencies: &BTreeMap<K, Vec<K>>) -> Result<Vec<K>
         waiting.remove(&done);
         ordered.push(done);
         for key in dependants.remove(&done).unwrap_or_default() {
-            if waiting.get_mut(&key).is_some_and(|needs| needs.remove(&done) && needs.is_empty()) {
+            let Some(needs) = waiting.get_mut(&key) else { continue };
+            needs.remove(&done);
+            if needs.is_empty() {
                 ready.insert(key);
             }
         }
@@ -29,9 +31,11 @@ pub fn order<K: Ord + Copy>(dependencies: &BTreeMap<K, Vec<K>>) -> Result<Vec<K>
     if waiting.is_empty() { Ok(ordered) } else { Err(cycle(&waiting)) }
 }
 
-/// Every key that is left waits for another that is left, so following the waits must come round.
+/// A cycle among the keys that are left. Each of them waits for another, so following the waits must come
+/// round.
 fn cycle<K: Ord + Copy>(waiting: &BTreeMap<K, BTreeSet<K>>) -> Vec<K> {
-    let (mut path, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut path = Vec::new();
+    let mut seen = BTreeSet::new();
     let mut next = waiting.keys().next();
     while let Some(&key) = next {
         path.push(key);

@@ -22,24 +22,26 @@ pub const HALT_FILE: &str = "halt.json";
 pub const RULE_NAME: &str = "kill-switch";
 const VERSION: u32 = 1;
 const OUTPUT_KEPT_CHARACTERS: usize = 4000;
-/// The review itself has the rest.
+/// How many findings the record keeps. The review itself has the rest.
 const MOST_ISSUES: usize = 200;
 
+/// Why a run is halted.
 #[derive(Clone, Debug)]
 pub enum Reason {
     MaxIterations,
-    /// A gate's attempts are iterations that `state.json` does not count.
+    /// The test gate failed too often. Its attempts are iterations that `state.json` does not count.
     GateFailed {
         attempts: u64,
     },
     Timeout,
     StuckDetected,
-    /// With the names of the nodes.
+    /// The nodes with these names have failed.
     NodeFailed(String),
     /// `hookgate halt`, with its `--reason`.
     Requested(String),
 }
 
+/// The content of `halt.json`: why the run was halted, and where it stood.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Halt {
@@ -69,7 +71,7 @@ impl fmt::Display for Reason {
 impl Halt {
     pub const BANNER: &str = "[Kill Switch] Activated";
 
-    /// A record that cannot be read still halts its run.
+    /// The workspace's halt, if it has one. A record that cannot be read still halts its run.
     pub fn read(workspace: &Path) -> Option<Self> {
         let text = files::read_text_if_present(&workspace.join(HALT_FILE)).transpose()?;
         let halt = text.ok().and_then(|text| json::parse(&text).ok());
@@ -108,6 +110,7 @@ impl Halt {
             .with_context(|| format!("cannot write {}", path.display()))
     }
 
+    /// Removes the record, so that the run can go on.
     pub fn lift(workspace: &Path) -> Result<()> {
         let path = workspace.join(HALT_FILE);
         // A folder of that name is not hookgate's to delete.

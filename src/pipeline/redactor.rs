@@ -7,7 +7,7 @@ use crate::secrets::Credentials;
 use crate::sys::paths;
 
 pub struct Redactor {
-    /// Those in the run's request.
+    /// The credentials in the run's request.
     pub credentials: Credentials,
     project: PathBuf,
     tree: PathBuf,
@@ -28,7 +28,7 @@ impl Redactor {
         self.without_paths(&self.credentials.redact(text))
     }
 
-    /// For a text that a name is made from, in which no mark should stand for a credential.
+    /// `text` with its credentials removed instead of marked, for making a name from.
     pub fn words(&self, text: &str) -> String {
         self.without_paths(&self.credentials.remove(text))
     }
@@ -36,8 +36,9 @@ impl Redactor {
     /// A task's file, relative to the project. Of one outside the work tree only the name stays.
     pub fn file(&self, file: &str) -> String {
         let path = Path::new(file);
-        let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| path.is_absolute()) else {
-            return self.credentials.redact(file);
+        let (folder, name) = match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) if path.is_absolute() => (folder, name),
+            _ => return self.credentials.redact(file),
         };
         let path = paths::resolve(&self.project, folder).join(name);
         let mut way_up = PathBuf::new();

@@ -4,9 +4,10 @@ use super::state_guards::{Refusal, StateGuard};
 
 pub const REQUEST_FILE: &str = "request.md";
 const LEAST_CHARACTERS: usize = 5;
-/// Linux passes no longer argument than 128 KB, and the request becomes one.
+/// The longest request. It becomes an argument, and Linux passes none longer than 128 KB.
 const MOST_BYTES: usize = 60_000;
-/// With `feature/` before it and a number after it, a branch's name has at most 60 characters.
+/// The longest slug. With `feature/` before it and a number after it, a branch's name has at most 60
+/// characters.
 const MOST_SLUG_CHARS: usize = 48;
 const ISSUE_ADDRESSES: &str = "Describe the work in words, or give https://github.com/OWNER/REPO/issues/N, \
     https://SITE.atlassian.net/browse/KEY-N or https://linear.app/TEAM/issue/KEY-N";
@@ -14,12 +15,12 @@ const ISSUE_ADDRESSES: &str = "Describe the work in words, or give https://githu
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Request {
     pub text: String,
-    pub source: Option<Source>,
+    pub source: Option<SourceIssue>,
 }
 
 /// The issue that a request came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
+pub struct SourceIssue {
     pub tracker: Tracker,
     pub url: String,
     pub id: String,
@@ -45,8 +46,8 @@ impl Tracker {
 impl Request {
     pub fn validate(given: &str) -> Result<Self, Refusal> {
         let text = given.trim();
-        let refuse = |why: &str, way_on: &str| {
-            Err(StateGuard::Request.refuses(format!("invalid request: {why}"), way_on))
+        let refuse = |why: &str, remedy: &str| {
+            Err(StateGuard::Request.refuses(format!("invalid request: {why}"), remedy))
         };
         let is_address = !text.contains(char::is_whitespace)
             && text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
@@ -82,13 +83,13 @@ impl Request {
         let id = field("source_id:").unwrap_or_default().to_owned();
         Self {
             text: body.trim().to_owned(),
-            source: tracker.zip(url).map(|(tracker, url)| Source { tracker, url: url.to_owned(), id }),
+            source: tracker.zip(url).map(|(tracker, url)| SourceIssue { tracker, url: url.to_owned(), id }),
         }
     }
 
     pub fn to_file(&self) -> String {
         let front = match &self.source {
-            Some(Source { tracker, url, id }) => {
+            Some(SourceIssue { tracker, url, id }) => {
                 format!("source_type: {}\nsource_url: {url}\nsource_id: {id}", tracker.source_type())
             }
             None => "source_type: text".to_owned(),
@@ -107,8 +108,8 @@ impl Request {
     /// One line, for a commit or a pull request.
     pub fn title(&self) -> String {
         match &self.source {
-            Some(Source { tracker: Tracker::GitHub, id, .. }) => format!("Resolve issue {id}"),
-            Some(Source { id, .. }) => format!("Resolve {id}"),
+            Some(SourceIssue { tracker: Tracker::GitHub, id, .. }) => format!("Resolve issue {id}"),
+            Some(SourceIssue { id, .. }) => format!("Resolve {id}"),
             None => crate::base::words::clipped(self.text.lines().next().unwrap_or_default().trim(), 100),
         }
     }
@@ -131,7 +132,7 @@ impl Request {
     }
 }
 
-fn issue_at(address: &str) -> Option<Source> {
+fn issue_at(address: &str) -> Option<SourceIssue> {
     let url = address.split(['?', '#']).next()?.trim_end_matches('/');
     let parts: Vec<_> = url.strip_prefix("https://")?.split('/').collect();
     let is_plain =
@@ -147,5 +148,5 @@ fn issue_at(address: &str) -> Option<Source> {
         ("linear.app", [_, "issue", key] | [_, "issue", key, _]) if is_key(key) => (Tracker::Linear, key),
         _ => return None,
     };
-    parts.iter().all(is_plain).then(|| Source { tracker, url: url.to_owned(), id: (*id).to_owned() })
+    parts.iter().all(is_plain).then(|| SourceIssue { tracker, url: url.to_owned(), id: (*id).to_owned() })
 }

@@ -30,6 +30,7 @@ pub enum Owner {
     ClaudeForge,
 }
 
+/// One request on its way through a pipeline, as read from its workspace.
 #[derive(Clone, Debug)]
 pub struct Run {
     pub id: RunId,
@@ -56,7 +57,7 @@ impl Run {
         Self::with_state(root, workspace, state)
     }
 
-    /// For whatever needs the run's phases.
+    /// The run, or an error if its pipeline cannot be read, for whatever needs its phases.
     pub fn intact(self) -> Result<Self> {
         self.pipeline_fault.clone().map_or(Ok(self), |fault| Err(anyhow!(fault)))
     }
@@ -71,7 +72,8 @@ impl Run {
         let checked_out = root.repo.as_ref().and_then(|repo| repo.branch());
         let known = root.repo.iter().flat_map(|repo| repo.default_branches()).map(|(_, branch)| branch);
         let default_branches = known.chain(state.engine.default_branch.clone()).collect();
-        let (id, halt) = (RunId::of(&workspace), Halt::read(&workspace));
+        let id = RunId::of(&workspace);
+        let halt = Halt::read(&workspace);
         Ok(Self {
             id,
             workspace,
@@ -116,7 +118,7 @@ impl Run {
     }
 
     pub fn phase_in_progress(&self) -> Option<&Phase> {
-        self.phase().filter(|_| self.state.status == Status::InProgress)
+        if self.state.status == Status::InProgress { self.phase() } else { None }
     }
 
     pub fn is_read_only(&self) -> bool {
@@ -133,7 +135,7 @@ impl Run {
         config.protects(branch) || self.default_branches.iter().any(|default| default == branch)
     }
 
-    /// Those branches, as in `main or master`.
+    /// The branches that the run must stay off, as in `main or master`.
     pub fn protected_branches(&self, config: &Config) -> String {
         let mut names = config.protected_branches.clone();
         for default in &self.default_branches {
@@ -167,7 +169,7 @@ impl Run {
         now.seconds_since(self.modified) > DAY
     }
 
-    /// A run that is not live applies only to the sessions that are attached to it.
+    /// Why the run is not live, if it is not. It then applies only to the sessions that are attached to it.
     pub fn why_not_live(&self, now: Time) -> Option<String> {
         match &self.checked_out {
             Some(current) if self.is_on_another_branch() => Some(format!("{current} is checked out")),
@@ -184,7 +186,7 @@ impl Run {
         limits
     }
 
-    /// A timeout applies if the pipeline has it by nature, or if the config or the spec sets it.
+    /// Whether a timeout applies: the pipeline has it by nature, or the config or the spec sets it.
     pub fn has_timeout(&self, timeout: Limit, limits: &Limits) -> bool {
         self.pipeline.timeouts.contains(&timeout) || limits.source(timeout) != Source::Default
     }
@@ -193,7 +195,8 @@ impl Run {
     /// that are due count too.
     pub fn parallel_tasks(&self) -> Vec<TaskId> {
         let Some(work) = self.phase().and_then(|phase| phase.tasks) else { return Vec::new() };
-        let (state, tasks) = (&self.state, &self.state.tasks);
+        let state = &self.state;
+        let tasks = &state.tasks;
         let mut started = tasks.with_status(ImplStatus::InProgress);
         if started.is_empty()
             && work == TaskWork::Implement

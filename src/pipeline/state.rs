@@ -15,6 +15,7 @@ use crate::formats::json::{self, or_default};
 /// The newest format version that is understood, and the one that is written.
 pub const VERSION: u32 = 2;
 
+/// The content of `state.json`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct State {
@@ -121,12 +122,15 @@ impl Retries {
         Self { name: format!("task {id}"), task: Some(id), count: task.impl_retries }
     }
 
-    /// A counter below its baseline has been reset by the state's owner.
+    /// How far the counter has risen since its baseline. One below its baseline has been reset by the state's
+    /// owner.
     pub fn since(&self, baselines: &BTreeMap<String, u32>) -> u64 {
-        self.count.checked_sub(baselines.get(&self.name).copied().unwrap_or(0)).unwrap_or(self.count).into()
+        let baseline = baselines.get(&self.name).copied().unwrap_or(0);
+        self.count.checked_sub(baseline).unwrap_or(self.count).into()
     }
 }
 
+/// How the current phase stands or, once the run is finished, how it ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
@@ -262,7 +266,7 @@ impl State {
             .collect();
     }
 
-    /// Changes when the run advances, and not when it is merely rewritten or logged to.
+    /// A digest that changes when the run advances, and not when it is merely rewritten or logged to.
     pub fn progress(&self) -> Digest {
         let position = (&self.current_phase, self.status, self.completed_phases.len());
         Digest::of(&(position, &self.revisions, &self.engine.rounds, self.needs_batch_commit, &self.tasks))

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+/// One check on a transition. [`StateGuard::row`] says what each does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StateGuard {
     ArtifactExists,
@@ -93,26 +94,27 @@ impl StateGuard {
         format!("{}: {cause}", self.id())
     }
 
-    pub fn objects(self, cause: impl Into<String>, way_on: impl Into<String>) -> Objection {
-        Objection { guard: self, cause: cause.into(), way_on: way_on.into() }
+    pub fn violation(self, cause: impl Into<String>, remedy: impl Into<String>) -> Violation {
+        Violation { guard: self, cause: cause.into(), remedy: remedy.into() }
     }
 
-    pub fn refuses(self, cause: impl Into<String>, way_on: impl Into<String>) -> Refusal {
-        self.objects(cause, way_on).into()
+    pub fn refuses(self, cause: impl Into<String>, remedy: impl Into<String>) -> Refusal {
+        self.violation(cause, remedy).into()
     }
 }
 
+/// One reason for which a state guard refuses a transition.
 #[derive(Clone, Debug)]
-pub struct Objection {
+pub struct Violation {
     pub guard: StateGuard,
-    /// One line.
+    /// What is wrong, in one line.
     pub cause: String,
     /// What to do instead. A command that only a person may run is written after `!`.
-    pub way_on: String,
+    pub remedy: String,
 }
 
-impl Objection {
-    /// A gate's cause goes on to quote its command, which may hold a secret.
+impl Violation {
+    /// The cause without the gate's command, which may hold a secret.
     pub fn cause_for_log(&self) -> &str {
         match self.cause.split_once(": `") {
             Some((before, _)) if self.guard == StateGuard::Gate => before,
@@ -123,30 +125,31 @@ impl Objection {
 
 /// Everything that stands in a transition's way.
 #[derive(Debug)]
-pub struct Refusal(pub Vec<Objection>);
+pub struct Refusal(pub Vec<Violation>);
 
 impl Refusal {
-    pub fn of(objections: impl IntoIterator<Item = Objection>) -> Result<(), Self> {
-        let objections: Vec<_> = objections.into_iter().collect();
-        if objections.is_empty() { Ok(()) } else { Err(Self(objections)) }
+    /// Fails if there are any violations.
+    pub fn of(violations: impl IntoIterator<Item = Violation>) -> Result<(), Self> {
+        let violations: Vec<_> = violations.into_iter().collect();
+        if violations.is_empty() { Ok(()) } else { Err(Self(violations)) }
     }
 }
 
-impl From<Objection> for Refusal {
-    fn from(objection: Objection) -> Self {
-        Self(vec![objection])
+impl From<Violation> for Refusal {
+    fn from(violation: Violation) -> Self {
+        Self(vec![violation])
     }
 }
 
-/// Each cause, and then each different way on.
+/// Each cause, and then each different remedy.
 impl fmt::Display for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Objection { guard, cause, .. } in &self.0 {
+        for Violation { guard, cause, .. } in &self.0 {
             writeln!(out, "[Guard] 🛑 {}", guard.says(cause))?;
         }
-        let mut ways: Vec<_> = self.0.iter().map(|objection| objection.way_on.as_str()).collect();
-        ways.dedup();
-        out.write_str(&ways.join("\n"))
+        let mut remedies: Vec<_> = self.0.iter().map(|violation| violation.remedy.as_str()).collect();
+        remedies.dedup();
+        out.write_str(&remedies.join("\n"))
     }
 }
 

@@ -38,7 +38,8 @@ pub fn read(text: &str) -> TaskList {
             if list.tasks.0.len() > MOST_TASKS {
                 break;
             }
-            (current, fields) = (Some(id), FieldReader::default());
+            current = Some(id);
+            fields = FieldReader::default();
         } else if let Some((field, value)) = fields.read(line) {
             if let Some(task) = current.and_then(|id| list.tasks.0.get_mut(&id))
                 && let Err(fault) = set(task, field, value)
@@ -90,7 +91,8 @@ impl FieldReader {
         if line.trim().is_empty() {
             return None;
         }
-        let (indent, item) = (line.len() - line.trim_start().len(), bullet(line));
+        let indent = line.len() - line.trim_start().len();
+        let item = bullet(line);
         let open = self.open.take();
         if let Some((field, value)) = label(item.unwrap_or(line)) {
             if !value.is_empty() {
@@ -146,7 +148,8 @@ fn set(task: &mut Task, field: Field, value: &str) -> Result<(), String> {
 
 /// The tasks in `1, 3`, in `Tasks 1-3` and in `1 to 3 (why)`.
 fn add_dependencies(all: &mut Vec<TaskId>, value: &str) -> Result<(), String> {
-    let (mut rest, mut previous) = (before_any(value, &["("]), None::<u32>);
+    let mut rest = before_any(value, &["("]);
+    let mut previous: Option<u32> = None;
     while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
         let (gap, text) = rest.split_at(start);
         let digits;

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::driver::Run;
-use crate::support::{BRANCH, Project, bash, event};
+use crate::support::{Project, bash, event};
 
 const ISSUE: &str = "https://github.com/o/r/issues/7";
 
@@ -34,15 +34,6 @@ fn the_request_stays_text_in_commands_and_commits() {
         assert_eq!(run.project.git(&["log", "-1", "--format=%B"]), title);
         assert_eq!(run.project.sh("ls"), "README.md\ncode");
     }
-}
-
-#[test]
-fn a_pull_request_is_not_taken_on_trust_while_its_branch_is_not_on_the_remote() {
-    let run = with_remote("Add an export");
-    run.reach("pr-creation").project.git(&["push", "--quiet", "--delete", "origin", BRANCH]);
-    run.refused("report", &format!("`git push origin {BRANCH}`"));
-    run.project.git(&["push", "--quiet", "origin", BRANCH]);
-    run.ok("report");
 }
 
 #[test]

@@ -57,15 +57,15 @@ impl Run {
         let reply = self.call(line);
         reply.assert_blocked(needle);
         assert_eq!(self.files(), before, "{line} changed the project");
-        self.assert_way_on(&reply.stderr);
+        self.assert_remedy(&reply.stderr);
     }
 
     /// A refusal must say what to do, and the hook must allow each command that it gives the agent.
     #[track_caller]
-    fn assert_way_on(&self, refusal: &str) {
-        let way_on: Vec<_> = refusal.lines().skip_while(|line| line.starts_with("[Guard]")).collect();
-        assert!(!way_on.is_empty(), "no way on: {refusal}");
-        let quoted = way_on.iter().flat_map(|line| line.split('`').skip(1).step_by(2));
+    fn assert_remedy(&self, refusal: &str) {
+        let remedy: Vec<_> = refusal.lines().skip_while(|line| line.starts_with("[Guard]")).collect();
+        assert!(!remedy.is_empty(), "no remedy: {refusal}");
+        let quoted = remedy.iter().flat_map(|line| line.split('`').skip(1).step_by(2));
         for command in quoted.filter(|text| text.starts_with("hookgate ") || text.starts_with("git ")) {
             self.project.raw(&["pre-tool"], bash(command).to_string()).assert_allowed();
         }

@@ -10,6 +10,7 @@ mod authorship;
 mod branches;
 mod commands;
 mod commits;
+mod completion;
 mod decisions;
 mod driver;
 mod git_hooks;

@@ -48,6 +48,8 @@ struct Client {
     limit: usize,
     /// The share of events, in percent, that never arrive.
     loss: u8,
+    /// Whether a foreground call may fail, which does not say which agent has died.
+    calls_fail: bool,
     now: Time,
     record: Agents,
     calls_made: usize,
@@ -65,6 +67,7 @@ impl Client {
             limit: rng.usize(1..=4),
             rng,
             loss,
+            calls_fail: true,
             now: Time::default(),
             record: Agents::default(),
             calls_made: 0,
@@ -140,7 +143,7 @@ impl Client {
     fn end(&mut self, index: usize) {
         let live = self.live.swap_remove(index);
         let was_denied = !live.has_started;
-        let has_failed = !live.in_background && self.rng.bool();
+        let has_failed = self.calls_fail && !live.in_background && self.rng.bool();
         if was_denied || has_failed {
             return self.send(vec![vec![live.settled()]]);
         }
@@ -200,6 +203,15 @@ fn no_more_agents_run_than_the_limit() {
             let Client { live, limit, history, .. } = &client;
             assert!(live.len() <= *limit, "seed {seed}: over {limit} run after\n{}", history.join("\n"));
         }
+    }
+}
+
+#[test]
+fn every_slot_is_freed_at_once_if_every_agent_is_heard_to_end() {
+    for seed in 0..SEEDS {
+        let mut client = Client { calls_fail: false, ..Client::new(seed, 0) };
+        client.run_to_the_end();
+        assert_eq!(client.slots(), 0, "seed {seed}, after\n{}", client.history.join("\n"));
     }
 }
 

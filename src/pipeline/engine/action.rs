@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::base::quoting::shell_line;
 use crate::pipeline::definition::is_default;
 
+/// The one thing that the orchestrator must do next.
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Action {
@@ -62,6 +63,7 @@ pub struct Assignment {
     pub output_file: String,
 }
 
+/// How the summary can be posted to an issue, for a tracker that has no command.
 #[derive(Debug, Serialize)]
 pub struct PostMethod {
     pub body_source: String,
@@ -69,7 +71,7 @@ pub struct PostMethod {
 }
 
 impl Action {
-    /// `None` if there is nobody to start.
+    /// The action that starts these agents; `None` if there are none.
     pub(super) fn spawn(phase: &str, assignments: Vec<Assignment>) -> Option<Self> {
         let first = assignments.first()?.clone();
         let parallel_tasks = if assignments.len() > 1 { assignments } else { Vec::new() };
@@ -82,7 +84,7 @@ impl Action {
     }
 }
 
-/// For a person at a terminal.
+/// The action in words, for a person at a terminal.
 impl fmt::Display for Action {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -5,10 +5,11 @@ use crate::pipeline::definition::Phase;
 use crate::pipeline::task_list;
 use crate::pipeline::tasks::Task;
 
+/// The work that one batch commit is for.
 #[derive(Debug)]
 pub struct Batch {
     pub title: BatchTitle,
-    /// As the tasks and their notes spell them.
+    /// The files that the tasks and their notes name, as they spell them.
     pub declared: Vec<String>,
 }
 
@@ -60,7 +61,8 @@ impl Engine<'_> {
         }
     }
 
-    /// A phase of tasks commits between its batches; any other has already been left.
+    /// The phase whose work is to be committed. A phase of tasks commits between its batches; any other has
+    /// already been left.
     fn committing_phase(&self) -> Option<&Phase> {
         let (earlier, from_here) = self.pipeline.split_at(&self.state.current_phase);
         let current = from_here.first().filter(|phase| phase.commits && phase.tasks.is_some());

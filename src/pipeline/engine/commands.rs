@@ -1,11 +1,11 @@
 //! Phases that are one command, which the orchestrator runs: the pull request, and the comment on the issue.
 
 use super::people::waits_for_person;
-use super::{ASK_NEXT, Action, Chore, Engine, Transition, Unpushed};
+use super::{ASK_NEXT, Action, Engine, FollowUp, Transition, Unpushed};
 use crate::base::quoting::shell_word;
 use crate::pipeline::definition::{Phase, Step};
 use crate::pipeline::state::Status;
-use crate::pipeline::state_guards::{Objection, StateGuard};
+use crate::pipeline::state_guards::{StateGuard, Violation};
 
 impl Engine<'_> {
     pub fn pushed(&mut self) -> Transition {
@@ -14,13 +14,14 @@ impl Engine<'_> {
     }
 
     pub fn skip_pull_request(&mut self, why: &str) -> Transition {
-        self.chores.push(Chore::Warn(format!("No pull request: {why}")));
+        self.follow_ups.push(FollowUp::Warn(format!("No pull request: {why}")));
         let phase = self.state.current_phase.clone();
         self.state.skip(&phase);
         Ok(())
     }
 
-    /// The phase's command, or the push before it, has failed. Only a person may go on without it.
+    /// Makes the run wait for a person, after the phase's command or the push before it has failed. Only a
+    /// person may go on without it.
     pub fn hand_over(&mut self) -> Transition {
         let phase = self.current()?;
         if self.state.engine.push_is_held {
@@ -29,21 +30,21 @@ impl Engine<'_> {
         if self.command_of(phase).is_none() || self.is_skipped(phase) || self.state.needs_batch_commit {
             let cause =
                 format!("--failed is for a command or for nodes, and {} is running no command", phase.id);
-            let way_on = if phase.graph.is_some() {
+            let remedy = if phase.graph.is_some() {
                 "Give each node's id: `hookgate report --failed ID`"
             } else {
                 ASK_NEXT
             };
-            return Err(StateGuard::CurrentPhase.refuses(cause, way_on));
+            return Err(StateGuard::CurrentPhase.refuses(cause, remedy));
         }
         self.state.status = Status::AwaitingHuman;
         Ok(())
     }
 
-    /// A step that has no command waits for a person.
+    /// Starts a phase that needs no agent, and gives its command. One that has no command waits for a person.
     pub(super) fn start_step(&mut self, phase: &Phase) -> Option<Action> {
         if phase.step == Some(Step::PostToSource) {
-            self.chores.push(Chore::Redact(self.summary_file().to_owned()));
+            self.follow_ups.push(FollowUp::Redact(self.summary_file().to_owned()));
         }
         let Some(command) = self.command_of(phase) else {
             self.state.status = Status::AwaitingHuman;
@@ -53,9 +54,10 @@ impl Engine<'_> {
         Some(Action::exec(&phase.id, command))
     }
 
-    /// One program and its arguments.
+    /// The phase's command, as one program and its arguments.
     pub(super) fn command_of(&self, phase: &Phase) -> Option<Vec<String>> {
-        let (step, request) = (phase.step?, self.public_request());
+        let step = phase.step?;
+        let request = self.public_request();
         let owned = |words: &[&str]| words.iter().copied().map(str::to_owned).collect();
         match (step, request.github_issue()) {
             (Step::PullRequest, issue) => {
@@ -70,13 +72,14 @@ impl Engine<'_> {
         }
     }
 
-    /// Only the forge can say that a pull request is open, but git can say that none could be.
-    pub(super) fn unpushed(&self, phase: &Phase) -> Option<Objection> {
+    /// The violation of a pull request whose branch is not on the remote. Only the forge can say that a pull
+    /// request is open, but git can say that none could be.
+    pub(super) fn push_violation(&self, phase: &Phase) -> Option<Violation> {
         if phase.step != Some(Step::PullRequest) {
             return None;
         }
         let Unpushed { branch, remote } = self.workspace.unpushed()?;
-        let way_on = format!(
+        let remedy = format!(
             "Run `git push {} {}`, open the pull request, and report again. To leave it to the user, run \
              `hookgate report --failed`.",
             shell_word(&remote),
@@ -84,7 +87,7 @@ impl Engine<'_> {
         );
         Some(
             StateGuard::Gate
-                .objects(format!("{} cannot complete: {branch} is not on {remote}", phase.id), way_on),
+                .violation(format!("{} cannot complete: {branch} is not on {remote}", phase.id), remedy),
         )
     }
 }

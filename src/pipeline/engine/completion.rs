@@ -1,12 +1,12 @@
 //! Checking a phase's result and routing on it. `report` and `state phase-complete` both end here.
 
 use super::people::waits_for_person;
-use super::{Chore, Engine, PhaseResult, Transition, quality_gate};
+use super::{Engine, FollowUp, PhaseResult, Transition, quality_gate};
 use crate::base::time::Time;
 use crate::pipeline::artifact::Check;
 use crate::pipeline::definition::{Phase, TaskWork};
 use crate::pipeline::state::Status;
-use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
+use crate::pipeline::state_guards::{Refusal, StateGuard, Violation};
 use crate::pipeline::tasks::{Task, TaskId};
 use crate::pipeline::verdict::Grade;
 
@@ -19,19 +19,19 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// For a phase without an agent, `model` says how it was passed.
+    /// The usage of a phase without an agent, in which `model` says how it was passed.
     pub(super) fn named(model: &str) -> Self {
         Self { model: model.to_owned(), ..Self::default() }
     }
 }
 
 /// The check of one agent's artifact.
-pub(super) struct Work {
+pub(super) struct CheckedWork {
     pub task: Option<TaskId>,
     pub check: Check,
 }
 
-impl Work {
+impl CheckedWork {
     pub fn is_bad(&self) -> bool {
         self.check.grade == Some(Grade::Bad)
     }
@@ -52,38 +52,39 @@ impl Engine<'_> {
             );
         }
         if let Some(id) = failed.iter().find(|id| phase.graph.is_none() || !tasks.contains(id)) {
-            let way_on = "Only the nodes of a spec can fail. `hookgate next` gives the agents that are due, to start again.";
+            let remedy = "Only the nodes of a spec can fail. `hookgate next` gives the agents that are due, to start again.";
             return Err(StateGuard::CurrentPhase
-                .refuses(format!("--failed {id} is not a node that is running"), way_on));
+                .refuses(format!("--failed {id} is not a node that is running"), remedy));
         }
         let work = self.work_of(phase, &tasks, failed);
         self.check_completion(phase, &work, Vec::new())?;
-        let usage = self.filled_in(phase, usage);
+        let usage = self.with_defaults(phase, usage);
         self.log(&phase.id, &usage);
-        self.chores.push(Chore::ForgetUsage);
+        self.follow_ups.push(FollowUp::ForgetUsage);
         self.conclude(phase, work, usage)
     }
 
     /// Makes the checks that every phase must pass before it completes, whichever command asks.
     ///
     /// `violations` are those that the command has found by itself. They are refused together with
-    /// the artifacts' faults. The gate and the remote are asked only after that, since they may take minutes.
+    /// those of the artifacts. The gate and the remote are asked only after that, since they may take minutes.
     pub(super) fn check_completion(
         &self,
         phase: &Phase,
-        work: &[Work],
-        mut violations: Vec<Objection>,
+        work: &[CheckedWork],
+        mut violations: Vec<Violation>,
     ) -> Transition {
-        violations.extend(self.faults_in(phase, work));
+        violations.extend(self.artifact_violations(phase, work));
         if self.state.status == Status::AwaitingHuman {
             violations.push(waits_for_person(phase));
         }
         Refusal::of(violations)?;
-        Refusal::of(self.unproved(phase))?;
-        Refusal::of(self.unpushed(phase))
+        Refusal::of(self.gate_violation(phase))?;
+        Refusal::of(self.push_violation(phase))
     }
 
-    /// A first artifact is taken even if nobody ran `next`, but not what an earlier round may have left.
+    /// Whether there is nothing to report yet. A first artifact is taken even if nobody ran `next`, but not
+    /// what an earlier round may have left.
     fn is_unstarted(&self, phase: &Phase, tasks: &[TaskId]) -> bool {
         if tasks.iter().filter_map(|id| self.state.tasks.get(*id)).any(Task::is_sent_back) {
             return true;
@@ -95,13 +96,14 @@ impl Engine<'_> {
             && (phase.artifact.is_none() || may_be_rework || self.is_skipped(phase))
     }
 
-    /// That of each of `tasks`, or else that of the phase's one agent.
-    pub(super) fn work_of(&self, phase: &Phase, tasks: &[TaskId], failed: &[TaskId]) -> Vec<Work> {
+    /// Checks the artifact of each of `tasks`, or else that of the phase's one agent. The tasks in `failed`
+    /// count as bad unread.
+    pub(super) fn work_of(&self, phase: &Phase, tasks: &[TaskId], failed: &[TaskId]) -> Vec<CheckedWork> {
         if phase.tasks.is_none() {
             return phase
                 .artifact
                 .iter()
-                .map(|file| Work { task: None, check: self.check(phase, file) })
+                .map(|file| CheckedWork { task: None, check: self.check(phase, file) })
                 .collect();
         }
         let check = |id: TaskId| {
@@ -111,47 +113,51 @@ impl Engine<'_> {
                 self.check(phase, &phase.artifact_of(id))
             }
         };
-        tasks.iter().map(|&id| Work { task: Some(id), check: check(id) }).collect()
+        tasks.iter().map(|&id| CheckedWork { task: Some(id), check: check(id) }).collect()
     }
 
-    pub(super) fn faults_in(&self, phase: &Phase, work: &[Work]) -> Vec<Objection> {
-        let mut objections = Vec::new();
-        for Work { task, check } in work {
+    /// One violation for each error in the checked artifacts.
+    pub(super) fn artifact_violations(&self, phase: &Phase, work: &[CheckedWork]) -> Vec<Violation> {
+        let mut violations = Vec::new();
+        for CheckedWork { task, check } in work {
             for error in &check.errors {
                 let cause = format!("{} cannot complete: {} {error}", phase.id, check.file);
-                objections.push(check.guard().objects(cause, self.way_to_mend(phase, *task, check)));
+                violations.push(check.guard().violation(cause, self.artifact_remedy(phase, *task, check)));
             }
         }
-        objections
+        violations
     }
 
-    fn way_to_mend(&self, phase: &Phase, task: Option<TaskId>, check: &Check) -> String {
-        let (verb, path) =
-            (if check.missing { "write" } else { "correct" }, self.workspace.path(&check.file));
+    fn artifact_remedy(&self, phase: &Phase, task: Option<TaskId>, check: &Check) -> String {
+        let verb = if check.missing { "write" } else { "correct" };
+        let path = self.workspace.path(&check.file);
         let way = format!("Have the agent {verb} {path}, and try again; `hookgate next` repeats its prompt.");
-        match task.filter(|_| phase.graph.is_some()) {
-            Some(node) => format!("{way} If it cannot, run `hookgate report --failed {node}`."),
-            None => way,
+        match task {
+            Some(node) if phase.graph.is_some() => {
+                format!("{way} If it cannot, run `hookgate report --failed {node}`.")
+            }
+            _ => way,
         }
     }
 
-    /// The last check, since it may take minutes.
-    fn unproved(&self, phase: &Phase) -> Option<Objection> {
+    /// Runs the phase's test gate, if it names one, and says why the work tree does not pass it.
+    fn gate_violation(&self, phase: &Phase) -> Option<Violation> {
         let colour = phase.gate?;
-        let (cause, way_on) = match self.workspace.gate_fault(colour).transpose()? {
+        let (cause, remedy) = match self.workspace.gate_fault(colour).transpose()? {
             Ok(fault) => {
-                let way_on = format!("{}\nThen try again.\n\n{}", fault.remedy(), fault.evidence());
-                (format!("not {colour}: {}", fault.cause()), way_on.trim_end().to_owned())
+                let remedy = format!("{}\nThen try again.\n\n{}", fault.remedy(), fault.evidence());
+                (format!("not {colour}: {}", fault.cause()), remedy.trim_end().to_owned())
             }
             Err(error) => {
-                let way_on = "Tell the user. They can put that right, or type: ! hookgate abandon";
-                (format!("the gate did not run: {error:#}"), way_on.to_owned())
+                let remedy = "Tell the user. They can put that right, or type: ! hookgate abandon";
+                (format!("the gate did not run: {error:#}"), remedy.to_owned())
             }
         };
-        Some(StateGuard::Gate.objects(format!("{} cannot complete: {cause}", phase.id), way_on))
+        Some(StateGuard::Gate.violation(format!("{} cannot complete: {cause}", phase.id), remedy))
     }
 
-    fn filled_in(&self, phase: &Phase, mut usage: Usage) -> Usage {
+    /// `usage`, with the duration and the model filled in where the hooks saw none.
+    fn with_defaults(&self, phase: &Phase, mut usage: Usage) -> Usage {
         let started = self.state.timestamps.phase_started.as_deref().and_then(Time::parse);
         if usage.duration_ms == 0 {
             usage.duration_ms = started.map_or(0, |started| self.now.millis_since(started));
@@ -166,19 +172,19 @@ impl Engine<'_> {
         usage
     }
 
-    /// Acts on work that has no faults.
-    pub(super) fn conclude(&mut self, phase: &Phase, mut work: Vec<Work>, usage: Usage) -> Transition {
+    /// Acts on work that has passed the checks.
+    pub(super) fn conclude(&mut self, phase: &Phase, mut work: Vec<CheckedWork>, usage: Usage) -> Transition {
         let status = self.state.status;
         if status != Status::InProgress && !phase.is_checkpoint() && phase.agent.is_some() {
             self.warn(StateGuard::NotInProgress, format!("{} was {status}, not in_progress", phase.id));
         }
-        for Work { check, .. } in &mut work {
-            self.digest(phase, check);
+        for CheckedWork { check, .. } in &mut work {
+            self.take_findings(phase, check);
         }
-        self.chores.push(Chore::Reported);
-        let is_bad = work.iter().any(Work::is_bad);
+        self.follow_ups.push(FollowUp::Reported);
+        let is_bad = work.iter().any(CheckedWork::is_bad);
         let result = if is_bad { PhaseResult::Failed } else { PhaseResult::Passed };
-        self.chores.push(Chore::Log { phase: phase.id.clone(), result, usage });
+        self.follow_ups.push(FollowUp::Log { phase: phase.id.clone(), result, usage });
         self.archive_spent_feedback(phase);
         match phase.tasks {
             Some(TaskWork::Implement) => self.take_tasks(phase, &work),
@@ -189,8 +195,9 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// A review that sent work back stays for every phase that redoes it, but must be gone before it is
-    /// written anew. A person's note also reaches the next reviewer.
+    /// Archives the feedback that no later agent needs. A review that sent work back stays for every phase
+    /// that redoes it, but must be gone before it is written anew. A person's note also reaches the next
+    /// reviewer.
     fn archive_spent_feedback(&mut self, done: &Phase) {
         let next = self.pipeline.split_at(&done.id).1.iter().skip(1).find(|phase| !self.is_skipped(phase));
         let reader = next.filter(|next| next.agent.is_some());
@@ -201,21 +208,21 @@ impl Engine<'_> {
         let (kept, spent) =
             std::mem::take(&mut self.state.engine.superseded).into_iter().partition(is_needed);
         self.state.engine.superseded = kept;
-        self.chores.extend(spent.into_iter().map(Chore::Archive));
+        self.follow_ups.extend(spent.into_iter().map(FollowUp::Archive));
     }
 
     /// Passes on an artifact's warnings and findings. Where findings are counted, they decide its grade.
-    fn digest(&mut self, phase: &Phase, check: &mut Check) {
-        self.chores
-            .extend(check.warnings.iter().map(|warning| Chore::Warn(format!("{} {warning}", check.file))));
+    fn take_findings(&mut self, phase: &Phase, check: &mut Check) {
+        self.follow_ups
+            .extend(check.warnings.iter().map(|warning| FollowUp::Warn(format!("{} {warning}", check.file))));
         if phase.counts_findings {
             let tally = quality_gate::Tally::of(check, self.quality_gate);
             check.grade = Some(tally.grade());
-            self.chores.push(Chore::Tell(tally.to_string()));
+            self.follow_ups.push(FollowUp::Tell(tally.to_string()));
         }
         if phase.reviews {
             let agent = phase.agent.clone().unwrap_or_default();
-            self.chores.push(Chore::Learn { agent, findings: std::mem::take(&mut check.findings) });
+            self.follow_ups.push(FollowUp::Learn { agent, findings: std::mem::take(&mut check.findings) });
         }
     }
 

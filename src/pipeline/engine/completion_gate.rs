@@ -23,7 +23,8 @@ impl GraphResult {
 
 /// The report on the latest graph, once none of its nodes is left to run.
 pub fn completion_gate(pipeline: &Pipeline, state: &State) -> Option<String> {
-    let (phase, tasks) = (pipeline.phase(state.engine.tasks_of.as_deref()?)?, &state.tasks);
+    let phase = pipeline.phase(state.engine.tasks_of.as_deref()?)?;
+    let tasks = &state.tasks;
     let is_lone_step = tasks.0.len() == 1 && pipeline.phases.len() > 1;
     if is_lone_step || !tasks.are_settled() {
         return None;

@@ -24,6 +24,7 @@ impl From<Action> for Due {
 }
 
 impl Engine<'_> {
+    /// Moves the run on as far as it goes by itself, and says what must happen next.
     pub fn due(&mut self) -> Transition<Due> {
         loop {
             if self.state.needs_batch_commit && self.state.status != Status::Abandoned {
@@ -39,7 +40,7 @@ impl Engine<'_> {
         }
     }
 
-    /// `None` if the state has moved on instead.
+    /// What is due in `phase`; `None` if the state has moved on instead.
     fn due_in(&mut self, phase: &Phase) -> Transition<Option<Due>> {
         if self.state.engine.push_is_held {
             return Ok(Some(Due::HeldPush));
@@ -48,8 +49,8 @@ impl Engine<'_> {
             return Ok(Some(self.question(phase).into()));
         }
         if self.state.status == Status::Failed && phase.graph.is_some() {
-            let way_on = "Tell the user, who can have it tried again by typing: ! hookgate resume";
-            return Err(StateGuard::Halted.refuses("a node has failed", way_on));
+            let remedy = "Tell the user, who can have it tried again by typing: ! hookgate resume";
+            return Err(StateGuard::Halted.refuses("a node has failed", remedy));
         }
         Ok(match phase.step {
             Some(Step::PullRequest) if !self.state.branch_pushed => Some(Due::Push),
@@ -74,14 +75,19 @@ impl Engine<'_> {
             }
             None => vec![self.assignment(phase, None)],
         };
-        Ok(Action::spawn(&phase.id, assignments).inspect(|_| self.begin(phase)))
+        let action = Action::spawn(&phase.id, assignments);
+        if action.is_some() {
+            self.begin(phase);
+        }
+        Ok(action)
     }
 
     fn done(&self) -> Action {
         let mut summary = format!("The {} run is {}.", self.pipeline.name, self.state.status);
-        if self.state.status == Status::Completed {
-            let gate = completion_gate(self.pipeline, self.state).map(|gate| gate.to_string());
-            summary.extend(gate.iter().flat_map(|line| ["\n", line]));
+        if self.state.status == Status::Completed
+            && let Some(report) = completion_gate(self.pipeline, self.state)
+        {
+            summary = format!("{summary}\n{report}");
         }
         let summary_path = self.exists(self.summary_file()).then(|| self.workspace.path(self.summary_file()));
         Action::Done { summary, summary_path }

@@ -1,5 +1,5 @@
 //! The one engine. It chooses every next step from a pipeline's definition, the state and the
-//! artifacts, and does no I/O: what else must happen is returned as [`Chore`]s.
+//! artifacts, and does no I/O: what else must happen is returned as [`FollowUp`]s.
 //!
 //! After a refusal the state may be half changed, and must be thrown away.
 
@@ -34,13 +34,14 @@ use super::halt::Reason;
 use super::redactor::Redactor;
 use super::request::{REQUEST_FILE, Request};
 use super::state::{LogEntry, State, Status};
-use super::state_guards::{Objection, Refusal, StateGuard};
+use super::state_guards::{Refusal, StateGuard, Violation};
 use crate::base::quoting::shell_word;
 use crate::base::time::Time;
 use crate::base::words::some_of;
 use crate::config::{Limits, QualityGate};
 use crate::gate::{Colour, Fault};
 
+/// The result of one step of the engine: its value, or why a state guard refuses it.
 pub type Transition<T = ()> = Result<T, Refusal>;
 
 const ASK_NEXT: &str = "Run `hookgate next`, and do what it says.";
@@ -48,21 +49,23 @@ const ASK_NEXT: &str = "Run `hookgate next`, and do what it says.";
 /// What the engine may ask about a run's files and its work tree.
 pub trait Workspace {
     fn read(&self, name: &str) -> Text;
-    /// The full path, for an agent that may be in any folder.
+    /// The full path of a file in the workspace, for an agent that may be in any folder.
     fn path(&self, name: &str) -> String;
     /// Why the work tree does not pass this gate. `None` if it does, or if no gate is configured.
     fn gate_fault(&self, colour: Colour) -> anyhow::Result<Option<Fault>>;
-    /// `None` if the remote has the run's branch, or cannot be asked.
+    /// The run's branch, if its remote lacks it. `None` also if the remote cannot be asked.
     fn unpushed(&self) -> Option<Unpushed>;
     /// Makes texts fit to publish.
     fn redactor(&self) -> &Redactor;
 }
 
+/// A branch that its remote does not have.
 pub struct Unpushed {
     pub branch: String,
     pub remote: String,
 }
 
+/// One transition in the making: the state that it changes, what it may consult, and its follow-ups.
 pub struct Engine<'a> {
     pub pipeline: &'a Pipeline,
     pub state: &'a mut State,
@@ -70,44 +73,52 @@ pub struct Engine<'a> {
     pub limits: Limits,
     pub quality_gate: QualityGate,
     pub now: Time,
-    pub chores: Vec<Chore>,
+    pub follow_ups: Vec<FollowUp>,
 }
 
+/// I/O that a transition needs. The driver carries it out, unless the transition is refused.
 #[derive(Debug)]
-pub enum Chore {
+pub enum FollowUp {
     /// Move a superseded artifact out of the way, so that it cannot be read as a new one.
     Archive(String),
+    /// Write a file in the workspace.
     Write {
         name: String,
         text: String,
     },
+    /// Add a review's findings to `patterns.json`.
     Learn {
         agent: String,
         findings: Vec<Finding>,
     },
     Halt(Reason),
-    /// A red phase begins, so note how the tests stand.
+    /// Note how the tests stand, because a red phase begins.
     MarkTests,
-    /// Agents are given new work.
+    /// Note that agents are given new work, so that changes from here on count as theirs.
     Dispatched,
-    /// Their result has been taken.
+    /// Note that the agents' result has been taken.
     Reported,
     /// Take what must not be published out of this file.
     Redact(String),
-    /// A person has accepted the reasons for which the push waited.
+    /// Note that a person has accepted the reasons for which the push waited.
     ApproveHold,
+    /// Note that the final commit is due, so that it is made even after a crash.
     OweFinalCommit,
-    /// The hooks' figures for this phase have been logged.
+    /// Drop the hooks' figures for this phase, now that they have been logged.
     ForgetUsage,
+    /// Add the phase's result to the decision log.
     Log {
         phase: String,
         result: PhaseResult,
         usage: Usage,
     },
+    /// Show a warning.
     Warn(String),
+    /// Show a message.
     Tell(String),
 }
 
+/// How a phase stands, for the decision log.
 #[derive(Clone, Copy, Debug)]
 pub enum PhaseResult {
     Running,
@@ -116,6 +127,7 @@ pub enum PhaseResult {
 }
 
 impl<'a> Engine<'a> {
+    /// The phase that the run is in. A finished run is refused.
     fn current(&self) -> Transition<&'a Phase> {
         if self.state.is_finished() {
             let cause = format!("the run is already {}", self.state.status);
@@ -123,17 +135,17 @@ impl<'a> Engine<'a> {
                 StateGuard::CurrentPhase.refuses(cause, "Begin another with `hookgate start REQUEST`.")
             );
         }
-        let way_on = "The run cannot go on. Tell the user, who can type: ! hookgate abandon";
+        let remedy = "The run cannot go on. Tell the user, who can type: ! hookgate abandon";
         self.named(&self.state.current_phase)
-            .map_err(|unknown| Objection { way_on: way_on.to_owned(), ..unknown }.into())
+            .map_err(|unknown| Violation { remedy: remedy.to_owned(), ..unknown }.into())
     }
 
-    fn named(&self, id: &str) -> Result<&'a Phase, Objection> {
+    fn named(&self, id: &str) -> Result<&'a Phase, Violation> {
         let Pipeline { name, phases, .. } = self.pipeline;
         self.pipeline.phase(id).ok_or_else(|| {
             let known = some_of(phases.iter().map(|phase| &phase.id), 20);
             StateGuard::CurrentPhase
-                .objects(format!("{name} has no phase {id}"), format!("Name one of: {known}"))
+                .violation(format!("{name} has no phase {id}"), format!("Name one of: {known}"))
         })
     }
 
@@ -161,10 +173,11 @@ impl<'a> Engine<'a> {
     }
 
     fn warn(&mut self, guard: StateGuard, message: String) {
-        self.chores.push(Chore::Warn(guard.says(&message)));
+        self.follow_ups.push(FollowUp::Warn(guard.says(&message)));
     }
 
-    /// D14, D24 and D26.
+    /// Whether the run passes over `phase`: its effort skips it, `--no-pr` was given, or there is no issue to
+    /// report to.
     fn is_skipped(&self, phase: &Phase) -> bool {
         self.state.skipped_phases.contains(&phase.id)
             || match phase.step {
@@ -174,13 +187,14 @@ impl<'a> Engine<'a> {
             }
     }
 
-    /// D26: only a person can post to a tracker that has no command.
+    /// Whether only a person can complete `phase`: it is a checkpoint, or posts to a tracker that has no
+    /// command.
     fn is_for_person(&self, phase: &Phase) -> bool {
         let has_no_command = |request: Request| request.source.is_some() && request.github_issue().is_none();
         phase.is_checkpoint() || (phase.step == Some(Step::PostToSource) && has_no_command(self.request()))
     }
 
-    /// D20: with `--auto`, the approval of the review before a checkpoint passes it.
+    /// Whether `phase` is a checkpoint that `--auto` passes, because the review before it has approved.
     fn is_auto_approved(&self, phase: &Phase) -> bool {
         let was_reviewed = |review: &Phase| {
             review.verdict.is_some() && self.state.has_completed(&review.id) && !self.is_skipped(review)
@@ -207,14 +221,19 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// Marks `phase` as in progress, unless it already is.
     fn begin(&mut self, phase: &Phase) {
         if self.state.status != Status::InProgress {
             self.state.status = Status::InProgress;
             self.state.timestamps.phase_started = Some(self.now.to_string());
             self.state.error = serde_json::Value::Null;
-            self.chores.extend(phase.step.is_none().then_some(Chore::Dispatched));
-            self.chores.extend((phase.gate == Some(Colour::Red)).then_some(Chore::MarkTests));
-            self.chores.push(Chore::Log {
+            if phase.step.is_none() {
+                self.follow_ups.push(FollowUp::Dispatched);
+            }
+            if phase.gate == Some(Colour::Red) {
+                self.follow_ups.push(FollowUp::MarkTests);
+            }
+            self.follow_ups.push(FollowUp::Log {
                 phase: phase.id.clone(),
                 result: PhaseResult::Running,
                 usage: Usage::default(),
@@ -222,6 +241,7 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// Marks `phase` as completed, and moves to the next one or to the end.
     fn advance(&mut self, phase: &Phase) {
         if !self.state.has_completed(&phase.id) {
             self.state.completed_phases.push(phase.id.clone());
@@ -232,7 +252,8 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// Back to the author of what `judge` has turned down. The reviews in between stay for the author to read.
+    /// Moves back to the author of what `judge` has turned down. The reviews in between stay for the author
+    /// to read.
     fn rewind(&mut self, judge: &Phase) -> Transition {
         let author = self.named(judge.back_to.as_deref().unwrap_or(&judge.id))?;
         let (_, redone) = self.pipeline.split_at(&author.id);
@@ -246,7 +267,8 @@ impl<'a> Engine<'a> {
     }
 
     fn move_to(&mut self, phase: &str, status: Status) {
-        (self.state.current_phase, self.state.status) = (phase.to_owned(), status);
+        self.state.current_phase = phase.to_owned();
+        self.state.status = status;
         self.state.timestamps.phase_started = None;
     }
 

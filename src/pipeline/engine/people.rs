@@ -1,20 +1,21 @@
 //! The decisions that only a person makes.
 
-use super::{ASK_NEXT, Chore, Engine, Transition, Usage};
+use super::{ASK_NEXT, Engine, FollowUp, Transition, Usage};
 use crate::base::quoting::shell_word;
 use crate::pipeline::definition::{Phase, TaskWork};
 use crate::pipeline::state::Status;
-use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
+use crate::pipeline::state_guards::{Refusal, StateGuard, Violation};
 use crate::pipeline::tasks::{ExecutionMode, ImplStatus, ReviewStatus};
 
 const FEEDBACK_FILE: &str = "feedback.md";
 
 impl<'a> Engine<'a> {
+    /// Lets the run go on from whatever it waits for a person at.
     pub fn approve(&mut self) -> Transition {
         let phase = self.awaited()?;
         Refusal::of(self.revision_pending(phase))?;
         if self.state.engine.push_is_held {
-            self.chores.push(Chore::ApproveHold);
+            self.follow_ups.push(FollowUp::ApproveHold);
             return self.release_push();
         }
         self.state.status = Status::InProgress;
@@ -24,7 +25,8 @@ impl<'a> Engine<'a> {
             return Ok(());
         }
         if phase.tasks == Some(TaskWork::Review) {
-            let accepted: Vec<_> = self.exhausted(phase).iter().filter_map(|retries| retries.task).collect();
+            let accepted: Vec<_> =
+                self.exhausted_counters(phase).iter().filter_map(|retries| retries.task).collect();
             self.state
                 .tasks
                 .change(&accepted, |task| task.review_status = ReviewStatus::CompletedPassWithNotes);
@@ -43,11 +45,11 @@ impl<'a> Engine<'a> {
     pub fn revise(&mut self, note: Option<&str>) -> Transition {
         let phase = self.awaited()?;
         if phase.back_to.is_none() || self.state.human_gate().is_some() {
-            let way_on = "Type `! hookgate approve` to go on, or `! hookgate abandon` to end the run.";
-            return Err(StateGuard::Checkpoint.refuses(format!("{} has nothing to revise", phase.id), way_on));
+            let remedy = "Type `! hookgate approve` to go on, or `! hookgate abandon` to end the run.";
+            return Err(StateGuard::Checkpoint.refuses(format!("{} has nothing to revise", phase.id), remedy));
         }
         if let Some(note) = note {
-            self.chores.push(Chore::Write {
+            self.follow_ups.push(FollowUp::Write {
                 name: FEEDBACK_FILE.to_owned(),
                 text: format!("# From the user\n\n{note}\n"),
             });
@@ -60,11 +62,11 @@ impl<'a> Engine<'a> {
         self.send_back(phase)
     }
 
-    /// A fresh budget. Work that was stopped at a limit, or by a failure, is taken up again.
+    /// Grants a fresh budget. Work that was stopped at a limit, or by a failure, is taken up again.
     pub fn resume(&mut self) -> Transition {
         let phase = self.current()?;
         let is_waiting = self.state.status == Status::AwaitingHuman;
-        let was_at_limit = is_waiting && !self.exhausted(phase).is_empty();
+        let was_at_limit = is_waiting && !self.exhausted_counters(phase).is_empty();
         self.state.renew_budget();
         if self.state.engine.push_is_held {
             return self.release_push();
@@ -80,7 +82,8 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
-    /// Nothing can be reported during a halt, so without this, nodes that finished would be given out again.
+    /// Takes the results of the nodes that passed during a halt. Nothing can be reported then, so they would
+    /// be given out again.
     pub fn take_passed_nodes(&mut self) -> Transition {
         let phase = self.current()?;
         if phase.graph.is_none() {
@@ -94,7 +97,7 @@ impl<'a> Engine<'a> {
 
     fn reopen_nodes(&mut self, phase: &Phase) {
         let unfinished = self.state.tasks.ids(|task| !task.is_implemented());
-        self.chores.extend(unfinished.iter().map(|id| Chore::Archive(phase.artifact_of(*id))));
+        self.follow_ups.extend(unfinished.iter().map(|id| FollowUp::Archive(phase.artifact_of(*id))));
         self.state.tasks.change(&unfinished, |task| {
             task.impl_status = ImplStatus::Pending;
             task.execution_mode = ExecutionMode::Parallel;
@@ -107,31 +110,32 @@ impl<'a> Engine<'a> {
         if phase.tasks == Some(TaskWork::Review) { self.route_reviews(phase) } else { self.rewind(phase) }
     }
 
+    /// The current phase, if it waits for a person.
     fn awaited(&self) -> Transition<&'a Phase> {
         let phase = self.current()?;
         Refusal::of(self.not_awaited(phase)).map(|()| phase)
     }
 
-    pub(super) fn not_awaited(&self, phase: &Phase) -> Option<Objection> {
+    pub(super) fn not_awaited(&self, phase: &Phase) -> Option<Violation> {
         let status = self.state.status;
         let cause = format!("{} is {status}, not awaiting_human", phase.id);
-        (status != Status::AwaitingHuman).then(|| StateGuard::Checkpoint.objects(cause, ASK_NEXT))
+        (status != Status::AwaitingHuman).then(|| StateGuard::Checkpoint.violation(cause, ASK_NEXT))
     }
 
-    pub(super) fn revision_pending(&self, phase: &Phase) -> Option<Objection> {
+    pub(super) fn revision_pending(&self, phase: &Phase) -> Option<Violation> {
         if !self.state.is_revision_pending(&phase.id) {
             return None;
         }
-        let way_on = format!(
+        let remedy = format!(
             "Make the revision, then run `hookgate state clear-revision-pending {} {}`.",
             self.workspace_word(),
             shell_word(&phase.id)
         );
-        Some(StateGuard::RevisionPending.objects(format!("a revision is pending at {}", phase.id), way_on))
+        Some(StateGuard::RevisionPending.violation(format!("a revision is pending at {}", phase.id), remedy))
     }
 }
 
-pub(super) fn waits_for_person(phase: &Phase) -> Objection {
-    let way_on = "Show the user what `hookgate next` prints, and end your turn. Only they can type: ! hookgate approve";
-    StateGuard::Checkpoint.objects(format!("{} waits for a person", phase.id), way_on)
+pub(super) fn waits_for_person(phase: &Phase) -> Violation {
+    let remedy = "Show the user what `hookgate next` prints, and end your turn. Only they can type: ! hookgate approve";
+    StateGuard::Checkpoint.violation(format!("{} waits for a person", phase.id), remedy)
 }

@@ -54,11 +54,12 @@ pub fn role(agent: &str) -> Option<&'static str> {
 
 /// The prompt of a phase whose spec gives none.
 fn usual_prompt(phase: &Phase, agent: &str) -> String {
-    let role = role(agent).or(role("reviewer").filter(|_| phase.reviews));
+    let fallback = if phase.reviews { role("reviewer") } else { None };
+    let role = role(agent).or(fallback);
     role.map_or_else(|| format!("Do the `{}` part of the request.", phase.id), str::to_owned)
 }
 
-/// `None` for no files.
+/// A paragraph that lists `paths` under `lead`; `None` if there are none.
 fn file_list(lead: &str, paths: &[String]) -> Option<String> {
     (!paths.is_empty()).then(|| format!("{lead}\n- {}", paths.join("\n- ")))
 }
@@ -70,8 +71,8 @@ impl Engine<'_> {
             node.and_then(|node| node.agent.as_deref()).or(phase.agent.as_deref()).unwrap_or(ANY_AGENT);
         let own_prompt = node.map(|node| node.prompt.as_str()).or(phase.prompt.as_deref());
         let output_file = self.workspace.path(&phase.artifacts(task.as_slice()).concat());
-        let (inputs, feedback) =
-            (self.paths(&self.inputs(phase, task)), self.paths(&self.feedback(phase, task)));
+        let inputs = self.paths(&self.inputs(phase, task));
+        let feedback = self.paths(&self.feedback(phase, task));
         let to_do = if phase.reviews { "Check that the work now deals" } else { "Deal" };
         let paragraphs = [
             task.and_then(|id| self.title(id)),
@@ -104,6 +105,7 @@ impl Engine<'_> {
         Some(format!("Task {id}: {}", self.state.tasks.get(id)?.title))
     }
 
+    /// The sentence that limits what the agent may do, if its phase has one.
     fn bounds(&self, phase: &Phase) -> Option<String> {
         Some(match phase.content {
             Content::Tasks => {
@@ -129,14 +131,17 @@ impl Engine<'_> {
                 _ => {}
             }
         }
-        if let Some(task) = task.and_then(|id| self.state.tasks.get(id)).filter(|_| !phase.reviews) {
+        if let Some(task) = task.and_then(|id| self.state.tasks.get(id))
+            && !phase.reviews
+        {
             names.extend(phase.artifacts(&task.depends_on));
         }
         names.retain(|name| self.exists(name));
         names
     }
 
-    /// A reviewer gets a person's note, but no other review: that may be about work that is still to be redone.
+    /// The files that say why the work was sent back. A reviewer gets a person's note, but no other review:
+    /// that may be about work that is still to be redone.
     fn feedback(&self, phase: &Phase, task: Option<TaskId>) -> Vec<String> {
         let is_for_agent = |file: &&String| !phase.reviews || self.pipeline.producer_of(file).is_none();
         let reviews = self.state.engine.superseded.iter().filter(is_for_agent).cloned();

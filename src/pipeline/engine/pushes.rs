@@ -1,6 +1,6 @@
 //! A push that waits for a person, and the run's last step.
 
-use super::{Action, Chore, Engine, Transition, Usage};
+use super::{Action, Engine, FollowUp, Transition, Usage};
 use crate::pipeline::definition::Step;
 use crate::pipeline::state::Status;
 
@@ -29,7 +29,7 @@ impl Engine<'_> {
         })
     }
 
-    /// The push is due again, and will check again.
+    /// Ends the wait, so that the push is due again and will check again.
     pub fn release_push(&mut self) -> Transition {
         self.state.engine.push_is_held = false;
         self.state.status = Status::Pending;
@@ -42,18 +42,18 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// The final commit holds the finished state, so the state is finished first.
+    /// Completes the last phase ahead of the final commit, which must hold the finished state.
     pub fn complete_for_final_commit(&mut self) -> Transition {
         let phase = self.current()?;
         self.redact_tasks();
         self.state.engine.dirty_at_start = None;
-        self.chores.push(Chore::OweFinalCommit);
+        self.follow_ups.push(FollowUp::OweFinalCommit);
         self.log(&phase.id, &Usage::named("exec"));
         self.advance(phase);
         Ok(())
     }
 
-    /// The state is published, so its tasks hold no credential and no path of this machine.
+    /// Takes credentials and local paths out of the tasks, because the state is published.
     pub(super) fn redact_tasks(&mut self) {
         let redactor = self.workspace.redactor();
         for task in self.state.tasks.0.values_mut() {

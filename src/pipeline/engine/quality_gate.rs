@@ -7,15 +7,16 @@ use crate::pipeline::artifact::Check;
 use crate::pipeline::findings::Severity;
 use crate::pipeline::verdict::{Grade, Scale};
 
-/// `majority_pass` puts up with this many issues that are not critical.
+/// How many issues that are not critical `majority_pass` puts up with.
 const MOST_LESSER_ISSUES: usize = 2;
 
+/// A review's findings by severity, and the quality gate that judges them.
 pub struct Tally {
     gate: QualityGate,
     critical: usize,
     major: usize,
     minor: usize,
-    /// A FAIL that names no finding stands.
+    /// Whether the review says FAIL and names no finding. That verdict stands.
     is_bare_fail: bool,
 }
 

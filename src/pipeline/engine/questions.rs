@@ -41,7 +41,7 @@ impl Engine<'_> {
         let special = match phase.step {
             Some(Step::PostToSource) => self.about_posting(phase),
             Some(Step::PullRequest) => self.about_pull_request(phase),
-            _ => self.exhausted(phase).first().map(|retries| about_retry_limit(phase, retries)),
+            _ => self.exhausted_counters(phase).first().map(|retries| about_retry_limit(phase, retries)),
         };
         let Question { name, text, options, post_method } =
             special.unwrap_or_else(|| self.about_going_on(phase));
@@ -81,7 +81,8 @@ impl Engine<'_> {
     }
 
     fn about_going_on(&self, phase: &Phase) -> Question {
-        let (id, author) = (&phase.id, phase.back_to.as_deref().and_then(|id| self.pipeline.phase(id)));
+        let id = &phase.id;
+        let author = phase.back_to.as_deref().and_then(|author| self.pipeline.phase(author));
         match author.and_then(|author| author.artifact.as_deref()) {
             Some(file) => {
                 Question::new(id, format!("{id}: Please review {}.", self.workspace.path(file)), OR_REVISE)
@@ -91,7 +92,7 @@ impl Engine<'_> {
     }
 }
 
-/// The names are claude-forge's.
+/// The question once a review has used up its retries, under claude-forge's name for it.
 fn about_retry_limit(review: &Phase, retries: &Retries) -> Question {
     let name = match (retries.task, &review.counter) {
         (Some(task), _) => format!("impl-retry-limit-{task}"),

@@ -1,6 +1,6 @@
 //! Counting the rounds in which a review turns work down, and ending them.
 
-use super::{Chore, Engine, Transition};
+use super::{Engine, FollowUp, Transition};
 use crate::config::Limit;
 use crate::pipeline::definition::{Counter, Phase};
 use crate::pipeline::halt::Reason;
@@ -8,16 +8,18 @@ use crate::pipeline::state::{Retries, Status};
 use crate::pipeline::verdict::Grade;
 
 impl Engine<'_> {
+    /// Counts a negative verdict and sends the work back. At a limit, the run waits for a person or halts.
     pub(super) fn turn_down(&mut self, review: &Phase) -> Transition {
         let Some(counter) = &review.counter else { return self.rewind(review) };
         self.state.count_round(counter);
-        if !self.exhausted(review).is_empty() {
+        if !self.exhausted_counters(review).is_empty() {
             self.state.status = Status::AwaitingHuman;
             return Ok(());
         }
         if counter.ends_in_halt() && self.is_out_of_iterations(counter) {
-            self.chores.push(Chore::Tell("[Guard] 🛑 Max iterations reached — pipeline stopped".to_owned()));
-            self.chores.push(Chore::Halt(Reason::MaxIterations));
+            self.follow_ups
+                .push(FollowUp::Tell("[Guard] 🛑 Max iterations reached — pipeline stopped".to_owned()));
+            self.follow_ups.push(FollowUp::Halt(Reason::MaxIterations));
         }
         self.rewind(review)
     }
@@ -27,8 +29,8 @@ impl Engine<'_> {
         self.state.retries(counter).iter().any(|retries| self.state.spent(retries) >= most)
     }
 
-    /// D21: the review's counters that have reached `max_retries`.
-    pub(super) fn exhausted(&self, review: &Phase) -> Vec<Retries> {
+    /// The review's counters that have reached `max_retries`, at which a person decides.
+    pub(super) fn exhausted_counters(&self, review: &Phase) -> Vec<Retries> {
         let mut counters = match &review.counter {
             Some(counter) if review.verdict.is_some() && !counter.ends_in_halt() => {
                 self.state.retries(counter)
@@ -43,9 +45,10 @@ impl Engine<'_> {
         counters
     }
 
-    /// Another orchestrator may have counted the last round without stopping the run.
+    /// Whether the review on disk is negative and used the last retry. Another orchestrator may have counted
+    /// that round without stopping the run.
     pub(super) fn was_turned_down_at_limit(&self, phase: &Phase) -> bool {
         let is_bad = |file: &String| self.check(phase, file).grade == Some(Grade::Bad);
-        !self.exhausted(phase).is_empty() && phase.artifact.as_ref().is_some_and(is_bad)
+        !self.exhausted_counters(phase).is_empty() && phase.artifact.as_ref().is_some_and(is_bad)
     }
 }

@@ -1,13 +1,14 @@
 //! One transition at a time, for orchestrators that choose the steps themselves.
 
 use super::people::waits_for_person;
-use super::{ASK_NEXT, Chore, Engine, Transition, Usage};
+use super::{ASK_NEXT, Engine, FollowUp, Transition, Usage};
 use crate::pipeline::definition::{Phase, Step, TaskWork};
 use crate::pipeline::state::Status;
-use crate::pipeline::state_guards::{Objection, Refusal, StateGuard};
+use crate::pipeline::state_guards::{Refusal, StateGuard, Violation};
 use crate::pipeline::tasks::{ExecutionMode, ImplStatus, ReviewStatus, Task, TaskId, Tasks};
 use crate::pipeline::verdict::Grade;
 
+/// A new value for one field of a task.
 #[derive(Clone, Copy, Debug)]
 pub enum TaskField {
     ImplStatus(ImplStatus),
@@ -24,8 +25,8 @@ impl TaskField {
             Self::ReviewRetries(count) => task.review_retries = count,
             Self::ImplRetries(count) if count >= task.impl_retries => task.impl_retries = count,
             Self::ImplRetries(_) => {
-                let way_on = "Leave it as it is. For a fresh budget, the user can type: ! hookgate resume";
-                return Err(StateGuard::CurrentPhase.refuses("implRetries cannot go down", way_on));
+                let remedy = "Leave it as it is. For a fresh budget, the user can type: ! hookgate resume";
+                return Err(StateGuard::CurrentPhase.refuses("implRetries cannot go down", remedy));
             }
         }
         Ok(())
@@ -34,22 +35,28 @@ impl TaskField {
 
 impl<'a> Engine<'a> {
     pub fn start_phase(&mut self, id: &str) -> Transition {
-        let (phase, mut faults) = self.reach(id)?;
-        faults.extend(self.no_tasks(phase));
-        faults.extend((self.state.status == Status::AwaitingHuman).then(|| waits_for_person(phase)));
-        Refusal::of(faults)?;
+        let (phase, mut violations) = self.reach(id)?;
+        violations.extend(self.missing_tasks_violation(phase));
+        if self.state.status == Status::AwaitingHuman {
+            violations.push(waits_for_person(phase));
+        }
+        Refusal::of(violations)?;
         self.begin(phase);
         Ok(())
     }
 
     pub fn complete_phase(&mut self, id: &str) -> Transition {
-        let (phase, mut faults) = self.reach(id)?;
+        let (phase, mut violations) = self.reach(id)?;
         if self.is_skipped(phase) {
-            return Refusal::of(faults).map(|()| self.advance(phase));
+            Refusal::of(violations)?;
+            self.advance(phase);
+            return Ok(());
         }
         if self.needs_person(phase) {
-            faults.extend(self.not_awaited(phase).into_iter().chain(self.revision_pending(phase)));
-            return Refusal::of(faults).and_then(|()| self.approve());
+            violations.extend(self.not_awaited(phase));
+            violations.extend(self.revision_pending(phase));
+            Refusal::of(violations)?;
+            return self.approve();
         }
         let tasks = match phase.tasks {
             Some(TaskWork::Implement) => self.state.tasks.ids(|task| !task.is_human_gate()),
@@ -57,12 +64,12 @@ impl<'a> Engine<'a> {
         };
         let mut work = self.work_of(phase, &tasks, &[]);
         // This step completes all of the phase's tasks at once, where `report` takes one batch.
-        faults.extend(self.no_tasks(phase));
+        violations.extend(self.missing_tasks_violation(phase));
         let has_open_gate = self.state.tasks.any(|task| task.is_human_gate() && !task.is_implemented());
         if phase.tasks.is_some() && has_open_gate && self.state.status != Status::AwaitingHuman {
-            faults.push(waits_for_person(phase));
+            violations.push(waits_for_person(phase));
         }
-        self.check_completion(phase, &work, faults)?;
+        self.check_completion(phase, &work, violations)?;
         if phase.agent.is_some() && phase.tasks.is_none() && !self.state.has_logged(id) {
             self.warn(
                 StateGuard::MissingLog,
@@ -77,7 +84,8 @@ impl<'a> Engine<'a> {
         self.conclude(phase, work, Usage::default())
     }
 
-    /// Orchestrators also log parts of a phase, such as `task-3-impl`, so any id will do.
+    /// Adds an entry to the phase log. Any id will do, since orchestrators also log parts of a phase, such as
+    /// `task-3-impl`.
     pub fn log_phase(&mut self, id: &str, usage: &Usage) -> Transition {
         if self.state.has_logged(id) {
             self.warn(StateGuard::DuplicateLog, format!("{id} already has a log entry"));
@@ -87,11 +95,13 @@ impl<'a> Engine<'a> {
     }
 
     pub fn await_person(&mut self, id: &str) -> Transition {
-        let (phase, mut faults) = self.reach(id)?;
+        let (phase, mut violations) = self.reach(id)?;
         if !matches!(phase.step, Some(Step::Checkpoint | Step::PostToSource)) {
-            faults.push(no_checkpoint(id));
+            violations.push(no_checkpoint(id));
         }
-        Refusal::of(faults).map(|()| self.state.status = Status::AwaitingHuman)
+        Refusal::of(violations)?;
+        self.state.status = Status::AwaitingHuman;
+        Ok(())
     }
 
     pub fn flag_revision(&mut self, id: &str, pending: bool) -> Transition {
@@ -103,7 +113,7 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
-    /// Takes `given`, or else the tasks in the artifact that lists them.
+    /// Sets the run's tasks to `given`, or else to those in the artifact that lists them.
     pub fn init_tasks(&mut self, given: Option<Tasks>) -> Transition {
         self.check_tasks_may_be_set()?;
         let mut tasks = match given {
@@ -111,10 +121,10 @@ impl<'a> Engine<'a> {
             None => self.listed_tasks()?,
         };
         if let Some(cycle) = tasks.cycle() {
-            return Err(StateGuard::TasksExist.refuses(cycle.to_string(), self.way_to_other_tasks()));
+            return Err(StateGuard::TasksExist.refuses(cycle.to_string(), self.task_list_remedy()));
         }
         if tasks.0.is_empty() {
-            return Err(StateGuard::TasksExist.refuses("there are no tasks", self.way_to_other_tasks()));
+            return Err(StateGuard::TasksExist.refuses("there are no tasks", self.task_list_remedy()));
         }
         for task in tasks.0.values_mut() {
             task.impl_status = ImplStatus::Pending;
@@ -125,7 +135,8 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
-    /// What the list of tasks leaves to a person stays theirs, whatever the orchestrator makes of it.
+    /// `tasks`, with those that the artifact leaves to a person marked as theirs, whatever the orchestrator
+    /// makes of them.
     fn with_human_gates(&self, mut tasks: Tasks) -> Tasks {
         let Some(planner @ Phase { artifact: Some(name), .. }) = self.pipeline.planner() else {
             return tasks;
@@ -152,7 +163,7 @@ impl<'a> Engine<'a> {
         }
         if self.state.has_begun_tasks() {
             let cause = "work on the tasks has begun, so they cannot be replaced";
-            return Err(StateGuard::CurrentPhase.refuses(cause, self.way_to_other_tasks()));
+            return Err(StateGuard::CurrentPhase.refuses(cause, self.task_list_remedy()));
         }
         Ok(())
     }
@@ -165,7 +176,7 @@ impl<'a> Engine<'a> {
         };
         field.set_in(&mut task)?;
         if matches!(field, TaskField::ReviewStatus(_)) && task.has_passed() {
-            Refusal::of(self.unreviewed(id))?;
+            Refusal::of(self.review_violation(id))?;
         }
         if phase.graph.is_some() && matches!(field, TaskField::ImplStatus(ImplStatus::Completed)) {
             self.check_node_passed(phase, id)?;
@@ -178,7 +189,7 @@ impl<'a> Engine<'a> {
         }
         // Otherwise the old verdict would be counted again, or send the task back for ever.
         if task.has_failed_review() && matches!(field, TaskField::ImplStatus(ImplStatus::Completed)) {
-            self.chores.extend(self.failed_review_of(id).map(Chore::Archive));
+            self.follow_ups.extend(self.failed_review_of(id).map(FollowUp::Archive));
             task.review_status = ReviewStatus::Pending;
         }
         self.state.tasks.0.insert(id, task);
@@ -189,12 +200,12 @@ impl<'a> Engine<'a> {
         let work = self.work_of(phase, &[id], &[]);
         let failures = work.iter().filter(|work| work.is_bad()).map(|work| {
             let cause = format!("node {id} cannot complete: {} says FAIL", work.check.file);
-            StateGuard::Content.objects(cause, "Run `hookgate report`, which follows the failure strategy.")
+            StateGuard::Content.violation(cause, "Run `hookgate report`, which follows the failure strategy.")
         });
-        Refusal::of(failures.chain(self.faults_in(phase, &work)))
+        Refusal::of(failures.chain(self.artifact_violations(phase, &work)))
     }
 
-    fn unreviewed(&self, id: TaskId) -> Option<Objection> {
+    fn review_violation(&self, id: TaskId) -> Option<Violation> {
         let review = self.pipeline.task_review()?;
         let check = self.check(review, &review.artifact_of(id));
         let fault = match check.errors.first() {
@@ -202,26 +213,29 @@ impl<'a> Engine<'a> {
             None if check.grade == Some(Grade::Bad) => "says FAIL",
             None => return None,
         };
-        let way_on = format!(
+        let remedy = format!(
             "Have the task reviewed in {}. If it fails, set its reviewStatus to completed_fail, and have it redone.",
             self.workspace.path(&check.file)
         );
         Some(
             StateGuard::ReviewExists
-                .objects(format!("task {id} cannot pass review: {} {fault}", check.file), way_on),
+                .violation(format!("task {id} cannot pass review: {} {fault}", check.file), remedy),
         )
     }
 
-    /// Passes any skipped phases before `id`, and objects if that is not enough to reach it.
-    fn reach(&mut self, id: &str) -> Transition<(&'a Phase, Vec<Objection>)> {
-        let (_, phase) = (self.current()?, self.named(id)?);
+    /// Passes any skipped phases before `id` and gives that phase, with a violation if it is still not the
+    /// current one.
+    fn reach(&mut self, id: &str) -> Transition<(&'a Phase, Vec<Violation>)> {
+        // A finished run is refused before the name is looked at.
+        self.current()?;
+        let phase = self.named(id)?;
         self.pass_idle_phases(Some(id));
         if phase.graph.is_some() && self.state.current_phase == id {
             self.load_tasks(phase)?;
         }
         let current = &self.state.current_phase;
         let cause = format!("{id} is not the current phase; {current} is");
-        let fault = (current != id).then(|| StateGuard::CurrentPhase.objects(cause, ASK_NEXT));
+        let fault = (current != id).then(|| StateGuard::CurrentPhase.violation(cause, ASK_NEXT));
         Ok((phase, Vec::from_iter(fault)))
     }
 
@@ -230,15 +244,16 @@ impl<'a> Engine<'a> {
             || (phase.step.is_some() && self.state.status == Status::AwaitingHuman)
     }
 
-    fn no_tasks(&self, phase: &Phase) -> Option<Objection> {
+    fn missing_tasks_violation(&self, phase: &Phase) -> Option<Violation> {
         if phase.tasks.is_none() || !self.state.tasks.0.is_empty() {
             return None;
         }
-        let way_on = format!("Run `hookgate state task-init {}` first.", self.workspace_word());
-        Some(StateGuard::TasksExist.objects(format!("{} needs tasks", phase.id), way_on))
+        let remedy = format!("Run `hookgate state task-init {}` first.", self.workspace_word());
+        Some(StateGuard::TasksExist.violation(format!("{} needs tasks", phase.id), remedy))
     }
 }
 
-fn no_checkpoint(id: &str) -> Objection {
-    StateGuard::Checkpoint.objects(format!("{id} is not a checkpoint"), "`hookgate status` lists the phases.")
+fn no_checkpoint(id: &str) -> Violation {
+    StateGuard::Checkpoint
+        .violation(format!("{id} is not a checkpoint"), "`hookgate status` lists the phases.")
 }

@@ -1,8 +1,8 @@
 //! Phases that implement tasks: dispatching them, and what a failure leads to.
 
-use super::completion::Work;
+use super::completion::CheckedWork;
 use super::completion_gate::{GraphResult, completion_gate};
-use super::{Chore, Engine, Transition};
+use super::{Engine, FollowUp, Transition};
 use crate::base::words::some_of;
 use crate::config::Limit;
 use crate::pipeline::definition::{Counter, FailureStrategy, Phase, TaskWork};
@@ -25,7 +25,7 @@ impl Engine<'_> {
             self.state.tasks.get(*id).is_some_and(|task| task.impl_status == ImplStatus::Pending)
         };
         if self.state.status == Status::InProgress && due.iter().any(is_new) {
-            self.chores.push(Chore::Dispatched);
+            self.follow_ups.push(FollowUp::Dispatched);
         }
         self.state.tasks.set_status(&due, ImplStatus::InProgress);
         // A node that runs alone may commit.
@@ -41,15 +41,17 @@ impl Engine<'_> {
         if let Some(id) = for_person {
             self.state.pending_human_gate = Some(id.to_string());
             self.state.status = Status::AwaitingHuman;
-        } else if let Some(cycle) = tasks.cycle().filter(|_| !tasks.are_settled()) {
-            return Err(StateGuard::TasksExist.refuses(cycle.to_string(), self.way_to_other_tasks()));
+        } else if let Some(cycle) = tasks.cycle()
+            && !tasks.are_settled()
+        {
+            return Err(StateGuard::TasksExist.refuses(cycle.to_string(), self.task_list_remedy()));
         } else {
-            self.settle(phase);
+            self.end_task_phase(phase);
         }
         Ok(())
     }
 
-    pub(super) fn way_to_other_tasks(&self) -> String {
+    pub(super) fn task_list_remedy(&self) -> String {
         if self.state.has_begun_tasks() {
             return "Tell the user. To start over with other tasks, they can type: ! hookgate abandon"
                 .to_owned();
@@ -57,7 +59,7 @@ impl Engine<'_> {
         format!("Correct the list of tasks, then run `hookgate state task-init {}`.", self.workspace_word())
     }
 
-    /// The tasks whose agents are at work, or would be started now. D22.
+    /// The tasks whose agents are at work, or would be started now, up to the parallel limit.
     pub(super) fn dispatched(&self, phase: &Phase) -> Vec<TaskId> {
         let most = self.limits.parallel(phase.parallel_limit) as usize;
         match phase.tasks {
@@ -91,11 +93,11 @@ impl Engine<'_> {
             return Ok(self.request_as_task(name));
         }
         let check = self.check(planner, name);
-        let way_on =
+        let remedy =
             format!("List the tasks in {}, as `## Task N: title`, and try again.", self.workspace.path(name));
-        let object =
-            |error| StateGuard::TasksExist.objects(format!("there are no tasks: {name} {error}"), &way_on);
-        Refusal::of(check.errors.iter().map(object))?;
+        let violation =
+            |error| StateGuard::TasksExist.violation(format!("there are no tasks: {name} {error}"), &remedy);
+        Refusal::of(check.errors.iter().map(violation))?;
         Ok(check.tasks)
     }
 
@@ -105,11 +107,11 @@ impl Engine<'_> {
         let text =
             format!("# Tasks\n\n## Task 1: {title}\n\nmode: sequential\n\nImplement the whole design.\n");
         let tasks = task_list::read(&text).tasks;
-        self.chores.push(Chore::Write { name: list.to_owned(), text });
+        self.follow_ups.push(FollowUp::Write { name: list.to_owned(), text });
         tasks
     }
 
-    pub(super) fn take_tasks(&mut self, phase: &Phase, done: &[Work]) {
+    pub(super) fn take_tasks(&mut self, phase: &Phase, done: &[CheckedWork]) {
         for work in done {
             match work.task {
                 Some(id) if work.is_bad() => self.fail_node(phase, id),
@@ -123,12 +125,12 @@ impl Engine<'_> {
             tasks.set_status(&tasks.with_status(ImplStatus::Pending), ImplStatus::Skipped);
         }
         if tasks.are_settled() {
-            self.settle(phase);
+            self.end_task_phase(phase);
         }
     }
 
     fn take_task(&mut self, phase: &Phase, id: TaskId) {
-        self.chores.extend(self.failed_review_of(id).map(Chore::Archive));
+        self.follow_ups.extend(self.failed_review_of(id).map(FollowUp::Archive));
         self.state.tasks.change(&[id], |task| {
             task.impl_status = ImplStatus::Completed;
             task.review_status = ReviewStatus::Pending;
@@ -147,7 +149,7 @@ impl Engine<'_> {
         if !has_budget || phase.on_failure() != Some(FailureStrategy::Retry) {
             return self.state.tasks.fail(id);
         }
-        self.chores.push(Chore::Archive(phase.artifact_of(id)));
+        self.follow_ups.push(FollowUp::Archive(phase.artifact_of(id)));
         self.state.tasks.change(&[id], |task| {
             task.impl_status = ImplStatus::Pending;
             task.impl_retries = task.impl_retries.saturating_add(1);
@@ -155,22 +157,22 @@ impl Engine<'_> {
     }
 
     /// Ends a phase in which no task is left to run.
-    fn settle(&mut self, phase: &Phase) {
+    fn end_task_phase(&mut self, phase: &Phase) {
         self.reopen_tasks_without_notes(phase);
         let tasks = &self.state.tasks;
         if !tasks.are_settled() {
             return;
         }
-        self.chores.extend(completion_gate(self.pipeline, self.state).map(Chore::Tell));
+        self.follow_ups.extend(completion_gate(self.pipeline, self.state).map(FollowUp::Tell));
         if GraphResult::of(phase, tasks) != GraphResult::Fail {
             return self.advance(phase);
         }
         let failed = tasks.0.values().filter(|task| task.impl_status == ImplStatus::Failed);
-        self.chores.push(Chore::Halt(Reason::NodeFailed(some_of(failed.map(|task| &task.title), 5))));
+        self.follow_ups.push(FollowUp::Halt(Reason::NodeFailed(some_of(failed.map(|task| &task.title), 5))));
         self.state.status = Status::Failed;
     }
 
-    /// 3a: a task that was only said to be done is due again.
+    /// Makes each task due again that is marked as done but has no artifact.
     fn reopen_tasks_without_notes(&mut self, phase: &Phase) {
         for id in self.state.tasks.ids(|task| task.is_implemented() && !task.is_human_gate()) {
             let notes = phase.artifact_of(id);
@@ -185,6 +187,7 @@ impl Engine<'_> {
     }
 }
 
+/// The tasks under way, or else the next to start: one sequential task, or up to `most` parallel ones.
 fn to_implement(tasks: &Tasks, most: usize) -> Vec<TaskId> {
     let started = tasks.ids(|task| task.impl_status == ImplStatus::InProgress && !task.is_human_gate());
     if !started.is_empty() {

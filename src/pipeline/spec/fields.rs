@@ -38,15 +38,15 @@ impl<'a> Fields<'a> {
         Self { at: node.at, entries, problems }
     }
 
-    /// Reports every key that is not among `known`, which is separated by spaces.
-    pub fn allowing(self, known: &str) -> Self {
+    /// Reports every key that is not among `known`.
+    pub fn allowing(self, known: &[&str]) -> Self {
         for (key, _) in self.entries {
             let name = key.text().unwrap_or_default();
-            if !known.split(' ').any(|known| known.eq_ignore_ascii_case(&name)) {
+            if !known.iter().any(|known| known.eq_ignore_ascii_case(&name)) {
                 self.problems.add(
                     ProblemKind::UnknownKey,
                     key.at,
-                    words::unknown("key", &name, known.split(' ')),
+                    words::unknown("key", &name, known.iter().copied()),
                 );
             }
         }
@@ -66,14 +66,14 @@ impl<'a> Fields<'a> {
         self.get(key).map_or(self.at, |node| node.at)
     }
 
-    /// An absent mapping reads as an empty one.
-    pub fn section(&self, key: &str, known: &str) -> Self {
+    /// The mapping under `key`, which may have the `known` keys. An absent one reads as empty.
+    pub fn section(&self, key: &str, known: &[&str]) -> Self {
         self.get(key)
             .map_or(Self { entries: &[], ..*self }, |node| Self::of(node, self.problems).allowing(known))
     }
 
     /// A list of mappings, with at least one in it.
-    pub fn sections(&self, key: &str, known: &str) -> Vec<Self> {
+    pub fn sections(&self, key: &str, known: &[&str]) -> Vec<Self> {
         let items = self.read(key, "a list with at least one entry", |node| match &node.value {
             Value::List(items) if !items.is_empty() => Some(items),
             _ => None,

@@ -3,18 +3,31 @@
 use std::collections::BTreeMap;
 
 use super::fields::Fields;
-use super::{AGENT_KEYS, Reader, file_stem};
+use super::{AGENT_KEYS, SpecReader, file_stem};
 use crate::base::words;
 use crate::config::{Limit, ProblemKind};
-use crate::pipeline::definition::{FailureStrategy, Graph, Node, Phase, Step, TASK_NUMBER, TaskWork};
+use crate::pipeline::definition::{FailureStrategy, Graph, GraphNode, Phase, Step, TASK_NUMBER, TaskWork};
 use crate::pipeline::graph;
 use crate::pipeline::tasks::TaskId;
 
-const STEP_KEYS: &str = "name description depends_on input foreach skill prompt action parallel agent model";
+const STEP_KEYS: &[&str] = &[
+    "name",
+    "description",
+    "depends_on",
+    "input",
+    "foreach",
+    "skill",
+    "prompt",
+    "action",
+    "parallel",
+    "agent",
+    "model",
+];
 
-impl Reader {
+impl SpecReader {
     pub(super) fn dag(&mut self, root: Fields) {
-        let config = root.section("config", "max_parallel failure_strategy retry_count timeout_per_node");
+        let config =
+            root.section("config", &["max_parallel", "failure_strategy", "retry_count", "timeout_per_node"]);
         self.limit(config, "max_parallel", Limit::MaxParallelAgents);
         self.limit(config, "retry_count", Limit::MaxRetries);
         self.limit(config, "timeout_per_node", Limit::TimeoutPerNode);
@@ -25,7 +38,7 @@ impl Reader {
         ];
         let on_failure = config.choice("failure_strategy", &strategies).unwrap_or_default();
 
-        let items = root.sections("nodes", &format!("id description depends_on {AGENT_KEYS}"));
+        let items = root.sections("nodes", &[&["id", "description", "depends_on"], AGENT_KEYS].concat());
         if !self.fits(&items) {
             return;
         }
@@ -37,7 +50,7 @@ impl Reader {
             vec![graph_phase("dag".to_owned(), "node", Graph { nodes: nodes.collect(), on_failure })];
     }
 
-    /// Each step is a phase of one node, or of several if it is a parallel block.
+    /// Reads `steps:`. Each step is a phase of one node, or of several if it is a parallel block.
     pub(super) fn steps(&mut self, root: Fields) {
         let confirms = root.choice("mode", &[("auto", false), ("confirm", true)]).unwrap_or(false);
         root.choice("error", &[("halt-and-report", ())]);
@@ -84,9 +97,9 @@ fn graph_phase(id: String, stem: &str, graph: Graph) -> Phase {
     Phase { id, artifact, tasks: Some(TaskWork::Implement), graph: Some(graph), ..Phase::default() }
 }
 
-fn dag_node(item: &Fields, id: String, needs: &[usize]) -> Node {
+fn dag_node(item: &Fields, id: String, needs: &[usize]) -> GraphNode {
     let prompt = item.text("prompt").or_else(|| item.text("description"));
-    Node {
+    GraphNode {
         prompt: prompt.unwrap_or_else(|| format!("Do the `{id}` part of the request.")),
         agent: item.text("agent"),
         model: item.text("model"),
@@ -100,7 +113,7 @@ fn block_of<'a>(step: &Fields<'a>) -> Vec<Fields<'a>> {
     if step.get("parallel").is_some() { step.sections("parallel", STEP_KEYS) } else { vec![*step] }
 }
 
-fn step_node(step: &Fields) -> Node {
+fn step_node(step: &Fields) -> GraphNode {
     let work = [("skill", "Use the skill: "), ("action", "Carry out the action: "), ("prompt", "")];
     if work.iter().all(|(key, _)| step.get(key).is_none()) {
         step.fault("", "a step needs `skill`, `prompt` or `action`; `parallel` cannot be nested");
@@ -111,7 +124,7 @@ fn step_node(step: &Fields) -> Node {
         .chain([("input", "Input: "), ("foreach", "Do this for each of: ")]);
     let lines: Vec<_> =
         parts.filter_map(|(key, lead)| Some(format!("{lead}{}", step.get(key)?.inline()))).collect();
-    Node {
+    GraphNode {
         id: step.required("name"),
         agent: step.text("agent"),
         model: step.text("model"),
@@ -120,11 +133,11 @@ fn step_node(step: &Fields) -> Node {
     }
 }
 
-/// Items, known by their position.
+/// Items with their dependencies resolved. Each is known by its position.
 struct Linked {
     names: Vec<String>,
     needs: BTreeMap<usize, Vec<usize>>,
-    /// Empty if there is a cycle.
+    /// The order in which they can run. Empty if there is a cycle.
     order: Vec<usize>,
 }
 
@@ -143,14 +156,15 @@ fn link(items: &[Fields], name_key: &str) -> Linked {
     }
     let order = graph::order(&needs).unwrap_or_else(|cycle| {
         let path: Vec<_> = cycle.iter().map(|index| names[*index].as_str()).collect();
-        let (first, message) = (&items[cycle[0]], format!("dependency cycle: {}", path.join(" → ")));
+        let first = &items[cycle[0]];
+        let message = format!("dependency cycle: {}", path.join(" → "));
         first.problems.add(ProblemKind::Graph, first.place_of("depends_on"), message);
         Vec::new()
     });
     Linked { names, needs, order }
 }
 
-/// As positions in `names`.
+/// What `item` depends on, as positions in `names`.
 fn dependencies(item: &Fields, names: &[String]) -> Vec<usize> {
     let mut positions = Vec::new();
     for (name, at) in item.texts("depends_on") {

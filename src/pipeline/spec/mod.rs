@@ -12,17 +12,17 @@ use crate::formats::yaml;
 
 /// The largest spec that is read.
 const MOST_BYTES: usize = 1 << 20;
-const COMMON_KEYS: &str = "name description version guards";
-const AGENT_KEYS: &str = "agent model prompt";
+const COMMON_KEYS: &[&str] = &["name", "description", "version", "guards"];
+const AGENT_KEYS: &[&str] = &["agent", "model", "prompt"];
 
 pub struct Spec {
-    /// Fit to run only if no problem is fatal.
+    /// The pipeline, which is fit to run only if no problem is fatal.
     pub pipeline: Pipeline,
     pub description: Option<String>,
     pub problems: Vec<Problem>,
 }
 
-/// `limits` are the config's, which the spec may override.
+/// Reads a spec. `limits` are the config's, which the spec may override.
 pub fn read(text: &str, limits: Limits) -> Spec {
     let problems = Problems::default();
     let blank = Pipeline { version: definition::VERSION, ..Pipeline::default() };
@@ -31,7 +31,7 @@ pub fn read(text: &str, limits: Limits) -> Spec {
     } else {
         yaml::parse(text)
     };
-    let mut reader = Reader { pipeline: blank, description: None, limits };
+    let mut reader = SpecReader { pipeline: blank, description: None, limits };
     match &root {
         Ok(root) => reader.root(Fields::of(root, &problems)),
         Err((at, message)) => problems.add(ProblemKind::Syntax, *at, format!("not valid YAML: {message}")),
@@ -39,26 +39,27 @@ pub fn read(text: &str, limits: Limits) -> Spec {
     Spec { pipeline: reader.pipeline, description: reader.description, problems: problems.in_order() }
 }
 
-struct Reader {
+/// A spec as far as it has been read.
+struct SpecReader {
     pipeline: Pipeline,
     description: Option<String>,
     limits: Limits,
 }
 
-impl Reader {
+impl SpecReader {
     fn root(&mut self, root: Fields) {
         let has = |key| root.get(key).is_some();
         if has("nodes") {
-            self.heading(root, "workflow", "nodes config");
+            self.heading(root, "workflow", &["nodes", "config"]);
             self.dag(root);
         } else if has("steps") {
-            self.heading(root, "pipeline", "steps mode error");
+            self.heading(root, "pipeline", &["steps", "mode", "error"]);
             self.steps(root);
         } else if has("phases") {
-            self.heading(root, "pipeline", "phases");
+            self.heading(root, "pipeline", &["phases"]);
             self.phases(root);
         } else if has("worker") || has("reviewer") {
-            self.heading(root, "pipeline", "worker reviewer config");
+            self.heading(root, "pipeline", &["worker", "reviewer", "config"]);
             self.worker_reviewer(root);
         } else {
             root.fault("", "a spec needs `nodes`, `steps`, `phases`, or `worker` and `reviewer`");
@@ -66,24 +67,25 @@ impl Reader {
     }
 
     /// What every shape has, at the top or under `section`. `own_keys` are the rest of this shape's.
-    fn heading(&mut self, root: Fields, section: &str, own_keys: &str) {
+    fn heading(&mut self, root: Fields, section: &str, own_keys: &[&str]) {
         let heading =
-            root.allowing(&format!("{COMMON_KEYS} {section} {own_keys}")).section(section, COMMON_KEYS);
+            root.allowing(&[COMMON_KEYS, &[section], own_keys].concat()).section(section, COMMON_KEYS);
         let either = |key| heading.text(key).or_else(|| root.text(key));
         self.pipeline.name = either("name").unwrap_or("spec".to_owned());
         self.description = either("description");
-        let guard_keys = Limit::ALL.map(Limit::key).join(" ") + " quality_gate";
+        let guard_keys = [Limit::ALL.map(Limit::key).as_slice(), &["quality_gate"]].concat();
         for guards in [root, heading].map(|holder| holder.section("guards", &guard_keys)) {
             Limit::ALL.into_iter().for_each(|limit| self.limit(guards, limit.key(), limit));
             self.quality_gate(guards);
         }
     }
 
-    /// The first value read stands, so `guards:` overrides `config:`.
+    /// Reads one limit. The first value read stands, so `guards:` overrides `config:`.
     fn limit(&mut self, fields: Fields, key: &str, limit: Limit) {
-        let Some(wanted) = fields.number(key).filter(|_| !self.pipeline.limits.contains_key(&limit)) else {
+        let Some(wanted) = fields.number(key) else { return };
+        if self.pipeline.limits.contains_key(&limit) {
             return;
-        };
+        }
         // In these specs a timeout of 0 means none, and the cap is the nearest to that.
         let warning = if wanted == 0 && matches!(limit, Limit::TimeoutPerNode | Limit::TimeoutPipeline) {
             self.limits.set(limit, limit.cap(), Source::Spec);
@@ -103,11 +105,12 @@ impl Reader {
     }
 
     fn worker_reviewer(&mut self, root: Fields) {
-        let config = root.section("config", "max_iterations quality_gate auto_commit");
+        let config = root.section("config", &["max_iterations", "quality_gate", "auto_commit"]);
         self.limit(config, "max_iterations", Limit::MaxIterations);
         self.quality_gate(config);
         let Ok(builtin) = Pipeline::builtin("worker-reviewer") else { return };
-        (self.pipeline.phases, self.pipeline.timeouts) = (builtin.phases, builtin.timeouts);
+        self.pipeline.phases = builtin.phases;
+        self.pipeline.timeouts = builtin.timeouts;
         for phase in &mut self.pipeline.phases {
             let given = root.section(if phase.reviews { "reviewer" } else { "worker" }, AGENT_KEYS);
             let usual_prompt = phase.agent.as_deref().and_then(engine::role).map(str::to_owned);

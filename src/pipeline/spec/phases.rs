@@ -1,7 +1,7 @@
 //! A user's own `phases:`.
 
 use super::fields::Fields;
-use super::{Reader, file_stem};
+use super::{SpecReader, file_stem};
 use crate::gate::Colour;
 use crate::pipeline::definition::{
     ANY_AGENT, Content, Counter, END, Effort, Phase, Step, TASK_NUMBER, TaskWork,
@@ -10,7 +10,24 @@ use crate::pipeline::request::REQUEST_FILE;
 use crate::pipeline::run::OWN_FILES;
 use crate::pipeline::verdict::Scale;
 
-const KEYS: &str = "id description agent model prompt read_only artifact content verdict count_findings back_to checkpoint tasks commit gate skip_at";
+const KEYS: &[&str] = &[
+    "id",
+    "description",
+    "agent",
+    "model",
+    "prompt",
+    "read_only",
+    "artifact",
+    "content",
+    "verdict",
+    "count_findings",
+    "back_to",
+    "checkpoint",
+    "tasks",
+    "commit",
+    "gate",
+    "skip_at",
+];
 const MOST_PHASES: usize = 100;
 const CONTENTS: [(&str, Content); 4] = [
     ("any", Content::Any),
@@ -19,7 +36,7 @@ const CONTENTS: [(&str, Content); 4] = [
     ("tasks", Content::Tasks),
 ];
 
-impl Reader {
+impl SpecReader {
     pub(super) fn phases(&mut self, root: Fields) {
         let items = root.sections("phases", KEYS);
         if items.len() > MOST_PHASES {
