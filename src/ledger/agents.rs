@@ -241,6 +241,10 @@ impl Agents {
         let agent = self.find_or_start(at, id, Brief::default());
         if let Some(PendingSpawn { brief, .. }) = spawn {
             agent.brief = Brief { uncapped: brief.uncapped || agent.brief.uncapped, ..brief };
+            // Its own call was not over, so `end_agents_without_spawn` took it for another call's agent.
+            if agent.link == Link::Standalone && agent.ended.is_some() && !agent.reported {
+                agent.note_sign_of_life(at);
+            }
         }
         agent.link = if background { Link::Background } else { Link::Standalone };
     }

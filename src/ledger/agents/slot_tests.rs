@@ -207,6 +207,27 @@ fn no_more_agents_run_than_the_limit() {
 }
 
 #[test]
+fn an_agent_that_was_wrongly_ended_gets_its_slot_back_with_its_link() {
+    let call = |name: &str| CallId(name.to_owned());
+    let agent = |name: &str| AgentId(name.to_owned());
+    let mut record = Agents::default();
+    for name in ["a", "b", "c"] {
+        record.apply(Time(0), AgentChange::Reserved(Some(call(name)), Brief::default()));
+        record.apply(Time(0), AgentChange::Alive(agent(name), Brief::default()));
+    }
+    record.apply(Time(1), AgentChange::Settled(call("c")));
+    for name in ["a", "b"] {
+        record.apply(
+            Time(2),
+            AgentChange::Linked { call: Some(call(name)), agent: agent(name), background: true },
+        );
+        assert_eq!(record.slots(Time(2), |_| true), 2);
+    }
+    let running: Vec<_> = record.running(Time(2)).map(|running| running.id.clone()).collect();
+    assert_eq!(running, [agent("a"), agent("b")]);
+}
+
+#[test]
 fn every_slot_is_freed_at_once_if_every_agent_is_heard_to_end() {
     for seed in 0..SEEDS {
         let mut client = Client { calls_fail: false, ..Client::new(seed, 0) };
