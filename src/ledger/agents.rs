@@ -239,24 +239,34 @@ impl Agents {
     fn link(&mut self, at: Time, call: Option<&CallId>, id: &AgentId, background: bool) {
         let spawn = call.and_then(|call| self.take_spawn(Some(call)));
         let agent = self.find_or_start(at, id, Brief::default());
+        // Its own call was not over, so it has been taken for the agent of another call.
+        let was_mistaken = spawn.is_some() && agent.link == Link::Standalone && agent.ended.is_some();
         if let Some(PendingSpawn { brief, .. }) = spawn {
             agent.brief = Brief { uncapped: brief.uncapped || agent.brief.uncapped, ..brief };
-            // Its own call was not over, so `end_agents_without_spawn` took it for another call's agent.
-            if agent.link == Link::Standalone && agent.ended.is_some() && !agent.reported {
-                agent.note_sign_of_life(at);
-            }
         }
         agent.link = if background { Link::Background } else { Link::Standalone };
+        if was_mistaken {
+            if !agent.reported {
+                agent.note_sign_of_life(at);
+            }
+            self.release_ended_agent(|_| true);
+        }
     }
 
-    /// Removes the spawn of a call that is over and has not named its agent. An unmatched agent that has
-    /// ended is taken to be that one, or else it would cancel the slot of a spawn that is still to start.
+    /// Removes the spawn of a call that is over and has not named its agent.
     fn settle_spawn(&mut self, call: Option<&CallId>) {
-        let Some(spawn) = self.take_spawn(call) else { return };
-        let may_be_its_agent = |agent: &&mut Agent| {
-            agent.link == Link::Unmatched && agent.ended.is_some() && agent.started >= spawn.at
-        };
-        if let Some(agent) = self.known.iter_mut().find(may_be_its_agent) {
+        if let Some(spawn) = self.take_spawn(call) {
+            self.release_ended_agent(|agent| agent.started >= spawn.at);
+        }
+    }
+
+    /// Takes an unmatched agent that has ended for the agent of a call that is over. Left unmatched, it
+    /// would cancel the slot of a spawn that is still to start.
+    fn release_ended_agent(&mut self, may_be_it: impl Fn(&Agent) -> bool) {
+        let ended =
+            self.known.iter_mut().filter(|agent| agent.link == Link::Unmatched && agent.ended.is_some());
+        // The call of an agent that gave its report will name it.
+        if let Some(agent) = ended.filter(|agent| may_be_it(agent)).min_by_key(|agent| agent.reported) {
             agent.link = Link::Standalone;
         }
     }

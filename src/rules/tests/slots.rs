@@ -13,7 +13,7 @@ struct Spawned {
     to_come: Vec<Stage>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Stage {
     Starts,
     Launched,
@@ -77,20 +77,23 @@ fn is_admitted(session: &mut FakeSession, number: usize) -> bool {
 
 #[test]
 fn no_order_of_events_runs_too_many_agents_or_keeps_a_slot() {
-    for seed in 0..300 {
+    for seed in 0..500 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut session = FakeSession::new(vec![run_at("forge", "phase-7", "in_progress")]);
         let limit = session.facts.project.config.limits.get(Limit::MaxParallelAgents) as usize;
         let mut spawned: Vec<Spawned> = Vec::new();
+        let mut story = Vec::new();
         for number in 0..60 {
             spawned.retain(|one| !one.to_come.is_empty());
             if !spawned.is_empty() && rng.bool() {
                 let one = rng.usize(..spawned.len());
+                story.push(format!("{} {:?}", spawned[one].number, spawned[one].to_come[0]));
                 spawned[one].go_on(&mut session);
             } else if is_admitted(&mut session, number) {
+                story.push(format!("{number} is admitted"));
                 spawned.push(Spawned { number, to_come: LIVES[rng.usize(..LIVES.len())].to_vec() });
             }
-            assert!(spawned.iter().filter(|one| one.is_running()).count() <= limit, "seed {seed}");
+            assert!(spawned.iter().filter(|one| one.is_running()).count() <= limit, "seed {seed}: {story:?}");
         }
 
         // Once the silent ones have expired, the whole limit is free, and no more.
