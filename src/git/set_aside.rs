@@ -16,13 +16,17 @@ use crate::sys::files;
 const MOST_BYTES: u64 = 64 << 20;
 
 /// The content of the tracked files that differ from HEAD.
-pub(super) struct UsersEdits(Vec<(PathBuf, Vec<u8>)>);
+pub(super) struct UsersEdits {
+    head: Option<String>,
+    copies: Vec<(PathBuf, Vec<u8>)>,
+}
 
 impl UsersEdits {
     pub(super) fn copy(repo: &Repository) -> Result<Self> {
         let mut copies = Vec::new();
         let mut room = MOST_BYTES;
-        for name in edited(repo)? {
+        let head = repo.head_commit();
+        for name in edited(repo, head.as_deref())? {
             let path = repo.work_tree.join(&name);
             if !path.is_symlink()
                 && let Ok(content) = files::read_up_to(&path, room)
@@ -31,14 +35,14 @@ impl UsersEdits {
                 copies.push((name, content));
             }
         }
-        Ok(Self(copies))
+        Ok(Self { head, copies })
     }
 
-    /// Writes the copies back. Only files that are as in HEAD again are written, so nothing can be lost by
+    /// Writes the copies back. Only files that are as in that commit again are written, so nothing can be lost by
     /// it.
     pub(super) fn bring_back(self, repo: &Repository) -> Result<()> {
-        let still_edited = edited(repo)?;
-        for (name, content) in self.0.into_iter().filter(|(name, _)| !still_edited.contains(name)) {
+        let still_edited = edited(repo, self.head.as_deref())?;
+        for (name, content) in self.copies.into_iter().filter(|(name, _)| !still_edited.contains(name)) {
             fs::write(repo.work_tree.join(&name), content)
                 .with_context(|| format!("cannot bring back your edits to {}", name.display()))?;
         }
@@ -46,10 +50,9 @@ impl UsersEdits {
     }
 }
 
-fn edited(repo: &Repository) -> Result<BTreeSet<PathBuf>> {
-    if repo.head_commit().is_none() {
-        return Ok(BTreeSet::new());
-    }
-    let diff = ["-c", "diff.relative=false", "diff", "--name-only", "--no-renames", "-z", "HEAD", "--"];
+/// The tracked files that differ from `commit`.
+fn edited(repo: &Repository, commit: Option<&str>) -> Result<BTreeSet<PathBuf>> {
+    let Some(commit) = commit else { return Ok(BTreeSet::new()) };
+    let diff = ["-c", "diff.relative=false", "diff", "--name-only", "--no-renames", "-z", commit, "--"];
     paths_from(repo.git(diff)).map(BTreeSet::from_iter)
 }

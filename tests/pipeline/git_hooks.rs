@@ -32,6 +32,15 @@ fn edits_that_a_hook_set_aside_come_back_when_hookgate_is_told_to_stop() {
 }
 
 #[test]
+fn a_stop_after_the_commit_keeps_what_its_hook_reformatted() {
+    let run = with_hook("true", "pre-commit", "echo tidy >>a; git add a");
+    run.project.write(".git/hooks/post-commit", "#!/bin/sh\nkill $(cat ../pid); sleep 60");
+    run.project.sh("chmod +x .git/hooks/*");
+    next_with_pid(&run).assert_status(1);
+    assert_eq!(run.project.git(&["status", "--short", ":!.specs"]), "");
+}
+
+#[test]
 fn git_finishes_alone_when_hookgate_is_killed_and_the_index_follows() {
     let hook = "kill -9 $(cat ../pid); sleep 0.2; echo still here; echo tidy >>a; git add a";
     let run = with_hook("true", "pre-commit", hook);
