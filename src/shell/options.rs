@@ -1,38 +1,63 @@
-//! The one option parser. Sets of option names are written as space-separated strings, without dashes.
+//! The one option parser. Options are named without their dashes.
 
-use super::text::listed;
+/// A set of options' names. Callers pass arrays by value: those are built in code, whereas each string in
+/// a static slice costs every start of hookgate a relocation.
+pub trait Names: AsRef<[&'static str]> {
+    fn includes(&self, name: &str) -> bool {
+        self.as_ref().contains(&name)
+    }
+}
+
+impl<T: AsRef<[&'static str]>> Names for T {}
 
 /// One option on a command line.
 #[derive(Clone, Copy)]
-pub struct Given<'a> {
+pub struct GivenOption<'a> {
     /// `-` or `--`.
     pub dashes: &'static str,
     pub name: &'a str,
     pub value: Option<&'a str>,
 }
 
+/// How a program reads its command line. Options that are in neither list are flags.
+#[derive(Clone, Copy, Default)]
+pub struct Grammar<'g> {
+    /// The options that take a value, attached or as the next argument.
+    pub valued: &'g [&'static str],
+    /// The short options that take a value only when it is attached, as in `sed -i.bak`.
+    pub attached: &'g [&'static str],
+    /// Whether the options end at the first operand, as they do for a program that starts another.
+    pub stops_at_operand: bool,
+}
+
 /// A command line, divided into options and operands.
 #[derive(Default)]
 pub struct Options<'a> {
-    given: Vec<Given<'a>>,
+    given: Vec<GivenOption<'a>>,
     pub operands: Vec<&'a str>,
     /// How many operands came before `--`, if it was given.
     pub dashes: Option<usize>,
 }
 
 impl<'a> Options<'a> {
-    /// Reads options wherever they stand. Those in `valued` take a value; one marked as in `i?` takes it
-    /// only when it is attached. All others are flags.
-    pub fn parse(args: &[&'a str], valued: &str) -> Self {
-        Self::read(args, valued, false)
+    /// Reads options wherever they stand. Those in `valued` take a value.
+    pub fn parse(args: &[&'a str], valued: impl Names) -> Self {
+        Self::read(args, Grammar { valued: valued.as_ref(), ..Grammar::default() })
     }
 
-    /// Reads options up to the first operand, as programs do that start another.
-    pub fn leading(args: &[&'a str], valued: &str) -> Self {
-        Self::read(args, valued, true)
+    /// Like [`Self::parse`], where those in `attached` take a value only when it is attached.
+    pub fn with_attached(args: &[&'a str], valued: impl Names, attached: impl Names) -> Self {
+        let (valued, attached) = (valued.as_ref(), attached.as_ref());
+        Self::read(args, Grammar { valued, attached, stops_at_operand: false })
     }
 
-    fn read(args: &[&'a str], valued: &str, stop_at_operand: bool) -> Self {
+    /// Like [`Self::parse`], but only up to the first operand.
+    pub fn leading(args: &[&'a str], valued: impl Names) -> Self {
+        Self::read(args, Grammar { valued: valued.as_ref(), stops_at_operand: true, ..Grammar::default() })
+    }
+
+    /// Reads a command line as `getopt_long` does.
+    pub fn read(args: &[&'a str], grammar: Grammar) -> Self {
         let mut options = Self::default();
         let mut args = args.iter().copied();
         while let Some(arg) = args.next() {
@@ -40,16 +65,12 @@ impl<'a> Options<'a> {
                 options.dashes = Some(options.operands.len());
                 break;
             } else if let Some(long) = arg.strip_prefix("--") {
-                let (name, value) = match long.split_once('=') {
-                    Some((name, value)) => (name, Some(value)),
-                    None => (long, listed(valued, long).then(|| args.next()).flatten()),
-                };
-                options.given.push(Given { dashes: "--", name, value });
+                options.read_word("--", long, grammar.valued, &mut args);
             } else if let Some(letters) = arg.strip_prefix('-').filter(|letters| !letters.is_empty()) {
-                options.read_cluster(letters, valued, &mut args);
+                options.read_bundle(letters, grammar, &mut args);
             } else {
                 options.operands.push(arg);
-                if stop_at_operand {
+                if grammar.stops_at_operand {
                     break;
                 }
             }
@@ -58,26 +79,8 @@ impl<'a> Options<'a> {
         options
     }
 
-    fn read_cluster(&mut self, letters: &'a str, valued: &str, args: &mut impl Iterator<Item = &'a str>) {
-        for (at, letter) in letters.char_indices() {
-            let (name, rest) = letters[at..].split_at(letter.len_utf8());
-            let attached = Some(rest).filter(|rest| !rest.is_empty());
-            if listed(valued, name) {
-                return self.push_short(name, attached.or_else(|| args.next()));
-            }
-            if valued.split(' ').any(|optional| optional.strip_suffix('?') == Some(name)) {
-                return self.push_short(name, attached);
-            }
-            self.push_short(name, None);
-        }
-    }
-
-    fn push_short(&mut self, name: &'a str, value: Option<&'a str>) {
-        self.given.push(Given { dashes: "-", name, value });
-    }
-
     /// Reads a command line whose long options have one dash, as those of `go` and `find` do.
-    pub fn unbundled(args: &[&'a str], valued: &str) -> Self {
+    pub fn unbundled(args: &[&'a str], valued: impl Names) -> Self {
         let mut options = Self::default();
         let mut args = args.iter().copied();
         while let Some(arg) = args.next() {
@@ -85,14 +88,7 @@ impl<'a> Options<'a> {
             match arg.strip_prefix(dashes) {
                 Some("") if arg == "--" => break,
                 Some("") | None => options.operands.push(arg),
-                Some(option) => {
-                    let (name, value) = match option.split_once('=') {
-                        Some((name, value)) => (name, Some(value)),
-                        None if listed(valued, option) => (option, args.next()),
-                        None => (option, None),
-                    };
-                    options.given.push(Given { dashes, name, value });
-                }
+                Some(word) => options.read_word(dashes, word, valued.as_ref(), &mut args),
             }
         }
         options.operands.extend(args);
@@ -102,7 +98,7 @@ impl<'a> Options<'a> {
     /// Reads the command line of a program whose options are not known. A word such as `-rf` may be one
     /// option or a bundle, so it counts as both.
     pub fn guess(args: &[&'a str]) -> Self {
-        let mut options = Self::unbundled(args, "");
+        let mut options = Self::unbundled(args, []);
         for option in std::mem::take(&mut options.given) {
             options.given.push(option);
             let is_letters = option.name.bytes().all(|byte| byte.is_ascii_alphabetic());
@@ -113,36 +109,76 @@ impl<'a> Options<'a> {
         options
     }
 
+    /// Reads a `word` that is one option: `name`, `name=value`, or a name whose value comes next.
+    fn read_word(
+        &mut self,
+        dashes: &'static str,
+        word: &'a str,
+        valued: &[&'static str],
+        args: &mut impl Iterator<Item = &'a str>,
+    ) {
+        let (name, value) = match word.split_once('=') {
+            Some((name, value)) => (name, Some(value)),
+            None if valued.includes(word) => (word, args.next()),
+            None => (word, None),
+        };
+        self.given.push(GivenOption { dashes, name, value });
+    }
+
+    /// Reads the short options of one word. The first that takes a value ends the bundle.
+    fn read_bundle(&mut self, letters: &'a str, grammar: Grammar, args: &mut impl Iterator<Item = &'a str>) {
+        for (at, letter) in letters.char_indices() {
+            let (name, rest) = letters[at..].split_at(letter.len_utf8());
+            let attached = Some(rest).filter(|rest| !rest.is_empty());
+            if grammar.valued.includes(name) {
+                return self.push_short(name, attached.or_else(|| args.next()));
+            }
+            if grammar.attached.includes(name) {
+                return self.push_short(name, attached);
+            }
+            self.push_short(name, None);
+        }
+    }
+
+    fn push_short(&mut self, name: &'a str, value: Option<&'a str>) {
+        self.given.push(GivenOption { dashes: "-", name, value });
+    }
+
     /// All the options, in order.
-    pub fn given(&self) -> &[Given<'a>] {
+    pub fn given(&self) -> &[GivenOption<'a>] {
         &self.given
     }
 
-    pub fn has(&self, names: &str) -> bool {
-        self.last_of(names).is_some()
+    /// Whether any of `names` is given.
+    pub fn has(&self, names: impl Names) -> bool {
+        self.named(names.as_ref()).next().is_some()
     }
 
-    pub fn count(&self, names: &str) -> usize {
-        self.given.iter().filter(|option| listed(names, option.name)).count()
+    /// How often one of `names` is given.
+    pub fn count(&self, names: impl Names) -> usize {
+        self.named(names.as_ref()).count()
     }
 
     /// Which of some options that override each other was given last.
-    pub fn last_of(&self, names: &str) -> Option<&'a str> {
-        self.given.iter().rev().map(|option| option.name).find(|name| listed(names, name))
+    pub fn last_of(&self, names: impl Names) -> Option<&'a str> {
+        self.named(names.as_ref()).next_back().map(|option| option.name)
     }
 
-    pub fn value(&self, names: &str) -> Option<&'a str> {
+    /// The last value that one of `names` is given.
+    pub fn value(&self, names: impl Names) -> Option<&'a str> {
         self.values(names).pop()
     }
 
-    pub fn values(&self, names: &str) -> Vec<&'a str> {
-        self.given
-            .iter()
-            .filter(|option| listed(names, option.name))
-            .filter_map(|option| option.value)
-            .collect()
+    /// All the values that `names` are given, in order.
+    pub fn values(&self, names: impl Names) -> Vec<&'a str> {
+        self.named(names.as_ref()).filter_map(|option| option.value).collect()
     }
 
+    fn named(&self, names: &[&'static str]) -> impl DoubleEndedIterator<Item = &GivenOption<'a>> {
+        self.given.iter().filter(move |option| names.includes(option.name))
+    }
+
+    /// The first operand.
     pub fn first(&self) -> Option<&'a str> {
         self.operands.first().copied()
     }
@@ -158,6 +194,7 @@ impl<'a> Options<'a> {
     }
 }
 
+/// `words` as the slices that the parser takes.
 pub fn borrowed(words: &[String]) -> Vec<&str> {
     words.iter().map(String::as_str).collect()
 }

@@ -22,11 +22,6 @@ pub fn into_published(text: String) -> String {
     if is_known(&text) { text } else { published(&text) }
 }
 
-/// Whether `name` is among the space-separated `names`.
-pub fn listed(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|listed| listed == name)
-}
-
 pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_identifier_char)
 }

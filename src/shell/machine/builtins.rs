@@ -65,7 +65,7 @@ impl Machine<'_> {
             return vec![shell.with(status)];
         };
         let command = self.recorder.begin_command(name, args, shell.scope.cwd.as_deref());
-        self.recorder.set_arguments(None, &Options::leading(args, ""));
+        self.recorder.set_arguments(None, &Options::leading(args, []));
         let ends = match builtin {
             Builtin::RunsCode(run) => run(self, args, shell),
             Builtin::ChangesShell(change) => {
@@ -117,7 +117,7 @@ impl Machine<'_> {
     }
 
     fn cd(&mut self, args: &[&str], shell: &mut Shell) -> Status {
-        let options = Options::parse(args, "");
+        let options = Options::parse(args, []);
         let here = self.value("PWD", &shell.scope);
         let target = match options.first() {
             None => self.value("HOME", &shell.scope),
@@ -126,7 +126,7 @@ impl Machine<'_> {
         };
         // The shell takes `..` off the path as it was spelled, before it follows any link.
         let mut spelled = if target.starts_with(ANYTHING) { target } else { text::joined(&here, &target) };
-        if spelled.starts_with('/') && !options.has("P") {
+        if spelled.starts_with('/') && !options.has(["P"]) {
             spelled =
                 paths::resolve_with(Path::new("/"), Path::new(&spelled), &|_| None).display().to_string();
         }
@@ -138,7 +138,7 @@ impl Machine<'_> {
         };
         shell.scope = shell.scope.at(folder);
         shell.scope.set("OLDPWD", &here);
-        if shell.scope.cwd.is_some() && !options.has("P") {
+        if shell.scope.cwd.is_some() && !options.has(["P"]) {
             shell.scope.set("PWD", &spelled);
         }
         status
@@ -166,21 +166,22 @@ impl Machine<'_> {
     }
 
     fn mapfile(&mut self, args: &[&str], shell: &mut Shell) -> Status {
-        let array = Options::parse(args, "d n O s u C c").first().unwrap_or("MAPFILE");
+        let array = Options::parse(args, ["d", "n", "O", "s", "u", "C", "c"]).first().unwrap_or("MAPFILE");
         let lines = self.read_input(None).split_terminator(['\n', '\0']).map(str::to_owned).collect();
         self.assign_all(array, lines, shell);
         Status::Success
     }
 
     fn read(&mut self, args: &[&str], shell: &mut Shell) -> Status {
-        let options = Options::parse(args, "a d n N p t u i");
-        let end = options.value("d").map_or('\n', |end| end.chars().next().unwrap_or('\0'));
-        let line = if options.has("u n N") { ANYTHING.to_owned() } else { self.read_input(Some(end)) };
+        let options = Options::parse(args, ["a", "d", "n", "N", "p", "t", "u", "i"]);
+        let end = options.value(["d"]).map_or('\n', |end| end.chars().next().unwrap_or('\0'));
+        let line =
+            if options.has(["u", "n", "N"]) { ANYTHING.to_owned() } else { self.read_input(Some(end)) };
         let separators = shell.scope.get("IFS").unwrap_or(" \t\n").to_owned();
         let separates = |letter| separators.contains(letter);
         let pads = |letter: char| letter.is_whitespace() && separates(letter);
         let mut rest = line.trim_end_matches(end).trim_matches(pads);
-        if let Some(array) = options.value("a") {
+        if let Some(array) = options.value(["a"]) {
             self.assign_all(array, rest.split(separates).map(str::to_owned).collect(), shell);
         }
         let names = if options.operands.is_empty() { &["REPLY"][..] } else { &options.operands };
@@ -195,9 +196,9 @@ impl Machine<'_> {
     }
 
     fn unset(&mut self, args: &[&str], shell: &mut Shell) -> Status {
-        let options = Options::parse(args, "");
+        let options = Options::parse(args, []);
         for &name in &options.operands {
-            if options.has("f") {
+            if options.has(["f"]) {
                 Rc::make_mut(&mut shell.scope.functions).remove(name);
             } else {
                 self.assign_all(name, Vec::new(), shell);
@@ -207,7 +208,7 @@ impl Machine<'_> {
     }
 
     fn trap(&mut self, args: &[&str]) -> Status {
-        if let [code, _, ..] = Options::leading(args, "").operands[..]
+        if let [code, _, ..] = Options::leading(args, []).operands[..]
             && code != "-"
         {
             self.traps.push(code.to_owned());
@@ -231,11 +232,11 @@ fn jump(name: &str, args: &[&str], shell: &mut Shell) -> Status {
 }
 
 fn set(args: &[&str], shell: &mut Shell) -> Status {
-    let options = Options::leading(args, "o");
+    let options = Options::leading(args, ["o"]);
     if args.iter().any(|arg| arg.starts_with('+')) {
         shell.scope.exits_on_error = false;
     } else {
-        shell.scope.exits_on_error |= options.has("e") || options.values("o").contains(&"errexit");
+        shell.scope.exits_on_error |= options.has(["e"]) || options.values(["o"]).contains(&"errexit");
         if options.dashes.is_some() || !options.operands.is_empty() {
             shell.scope.set_positional(&options.operands);
         }

@@ -72,7 +72,7 @@ impl Machine<'_> {
         shell: &mut Shell,
     ) -> Status {
         let words = self.expand_words(words, shell);
-        let options = Options::parse(&borrowed(&words), "");
+        let options = Options::parse(&borrowed(&words), []);
         let mut names: Vec<_> = assignments.iter().map(|assignment| assignment.name.as_str()).collect();
         names.extend(options.operands.iter().filter_map(|operand| operand.split('=').next()));
         names.retain(|name| text::is_identifier(name) && self.has_room_for(name, shell));
@@ -87,9 +87,9 @@ impl Machine<'_> {
             self.assign_text(name, value, shell);
         }
         for name in names {
-            if options.has("n i u l A") {
+            if options.has(["n", "i", "u", "l", "A"]) {
                 self.assign_text(name, ANYTHING, shell);
-            } else if keyword == "export" || options.has("x") {
+            } else if keyword == "export" || options.has(["x"]) {
                 self.mark_exported(name, shell);
             }
         }

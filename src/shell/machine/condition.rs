@@ -11,7 +11,7 @@ impl Machine<'_> {
     pub(super) fn extended_test(&mut self, words: &[Word], shell: &mut Shell) -> Status {
         let mut texts: Vec<_> = words.iter().take(2).map(|word| self.expand_text(word, shell)).collect();
         if let ([subject, operator], [_, _, right]) = (&texts[..], words) {
-            if text::listed("= == !=", operator) {
+            if matches!(operator.as_str(), "=" | "==" | "!=") {
                 let answer = fits(&self.expand_pattern(right, shell), subject);
                 return Status::of(answer.map(|fits| fits != (operator == "!=")));
             }

@@ -193,7 +193,7 @@ fn uses_input(stage: &Node, output_wanted: bool, shell: &Shell) -> bool {
         Node::Simple { words, .. } => {
             words.first().and_then(|word| syntax::literal(word)).is_none_or(|name| {
                 shell.scope.functions.contains_key(&name)
-                    || text::listed("read mapfile readarray source .", &name)
+                    || matches!(name.as_str(), "read" | "mapfile" | "readarray" | "source" | ".")
                     || programs::uses_input(text::base_name(&name), output_wanted)
             })
         }

@@ -4,28 +4,42 @@ use super::call::Call;
 use super::files;
 use crate::shell::WriteKind;
 use crate::shell::disk::Kind;
-use crate::shell::options::{Options, borrowed};
+use crate::shell::options::{Names, Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 
-const TAR_VALUED: &str =
-    "f file C directory T files-from X exclude-from I b exclude strip-components transform";
+const TAR_VALUED: [&str; 13] = [
+    "f",
+    "file",
+    "C",
+    "directory",
+    "T",
+    "files-from",
+    "X",
+    "exclude-from",
+    "I",
+    "b",
+    "exclude",
+    "strip-components",
+    "transform",
+];
 
 pub fn tar(call: &mut Call) {
     let args = dashed(call.args);
     let options = call.adopt(Options::parse(&borrowed(&args), TAR_VALUED));
-    call.only_reads = options.has("t list");
+    call.only_reads = options.has(["t", "list"]);
     call.print(ANYTHING);
-    if options.has("to-command I use-compress-program") {
+    if options.has(["to-command", "I", "use-compress-program"]) {
         call.opaque();
     }
-    if options.has("c create r append u update A delete") {
-        call.output(options.value("f file").unwrap_or("-"));
+    if options.has(["c", "create", "r", "append", "u", "update", "A", "delete"]) {
+        call.output(options.value(["f", "file"]).unwrap_or("-"));
     }
-    options.values("C directory").iter().for_each(|folder| call.enter(folder));
-    if options.has("x extract get") && !options.has("O to-stdout") {
-        let members = if options.has("strip-components transform") { &["."] } else { options.paths_after(0) };
+    options.values(["C", "directory"]).iter().for_each(|folder| call.enter(folder));
+    if options.has(["x", "extract", "get"]) && !options.has(["O", "to-stdout"]) {
+        let members =
+            if options.has(["strip-components", "transform"]) { &["."] } else { options.paths_after(0) };
         members.iter().for_each(|member| call.change_matching(member));
-    } else if options.has("remove-files") {
+    } else if options.has(["remove-files"]) {
         options.operands.iter().for_each(|name| call.write(name, WriteKind::Remove));
     }
 }
@@ -36,39 +50,40 @@ fn dashed(args: &[&str]) -> Vec<String> {
     let mut rewritten = Vec::new();
     for letter in args.next_if(|first| !first.starts_with('-')).unwrap_or_default().chars() {
         rewritten.push(format!("-{letter}"));
-        rewritten.extend(args.next_if(|_| text::listed(TAR_VALUED, &letter.to_string())));
+        rewritten.extend(args.next_if(|_| TAR_VALUED.includes(&letter.to_string())));
     }
     rewritten.into_iter().chain(args).collect()
 }
 
 pub fn zip(call: &mut Call) {
-    let options = call.options("b n t P O out x i");
-    let Some(archive) = options.value("O out").or(options.first()).filter(|_| !call.args.contains(&"-sf"))
+    let options = call.options(["b", "n", "t", "P", "O", "out", "x", "i"]);
+    let Some(archive) =
+        options.value(["O", "out"]).or(options.first()).filter(|_| !call.args.contains(&"-sf"))
     else {
         return;
     };
     let is_complete = archive == "-" || text::base_name(archive).contains('.');
     call.output(&if is_complete { archive.to_owned() } else { format!("{archive}.zip") });
-    if options.has("m move") {
+    if options.has(["m", "move"]) {
         options.after(1).iter().for_each(|name| call.write(name, WriteKind::Remove));
     }
 }
 
 pub fn unzip(call: &mut Call) {
-    let options = call.options("d P");
+    let options = call.options(["d", "P"]);
     call.print(ANYTHING);
-    call.only_reads = options.has("l t p c v z Z");
+    call.only_reads = options.has(["l", "t", "p", "c", "v", "z", "Z"]);
     if !call.only_reads && options.first().is_some() {
-        call.write(options.value("d").unwrap_or("."), WriteKind::Within);
+        call.write(options.value(["d"]).unwrap_or("."), WriteKind::Within);
     }
 }
 
 pub fn compress(call: &mut Call) {
-    let options = call.options("S suffix o T");
-    if options.has("c stdout to-stdout l list t test") {
+    let options = call.options(["S", "suffix", "o", "T"]);
+    if options.has(["c", "stdout", "to-stdout", "l", "list", "t", "test"]) {
         return call.only_reports();
     }
-    let unpacks = call.name.contains("un") || options.has("d decompress uncompress");
+    let unpacks = call.name.contains("un") || options.has(["d", "decompress", "uncompress"]);
     let extension = match call.name {
         "gzip" => "gz",
         "bzip2" => "bz2",
@@ -81,8 +96,8 @@ pub fn compress(call: &mut Call) {
             continue;
         }
         let result = if unpacks { files::stem(name) } else { format!("{name}.{extension}") };
-        call.output(options.value("o").unwrap_or(&result));
-        if options.has("rm") || !(options.has("k keep") || call.name.ends_with("zstd")) {
+        call.output(options.value(["o"]).unwrap_or(&result));
+        if options.has(["rm"]) || !(options.has(["k", "keep"]) || call.name.ends_with("zstd")) {
             call.write(name, WriteKind::Remove);
         }
     }

@@ -5,17 +5,17 @@ use crate::shell::WriteKind;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
 pub fn awk(call: &mut Call) {
-    let options = call.leading_options("F v f file i include e");
-    let has_program_operand = !options.has("f file e");
+    let options = call.leading_options(["F", "v", "f", "file", "i", "include", "e"]);
+    let has_program_operand = !options.has(["f", "file", "e"]);
     call.print(ANYTHING);
-    if options.values("i include").contains(&"inplace") {
+    if options.values(["i", "include"]).contains(&"inplace") {
         call.only_reads = false;
         let files = options.after(usize::from(has_program_operand));
         files.iter().filter(|file| !file.contains('=')).for_each(|file| call.change(file));
     }
     match options.first() {
         Some(program) if has_program_operand && !program.starts_with(ANYTHING) => {
-            follow(call, program, &options.values("v"))
+            follow(call, program, &options.values(["v"]))
         }
         _ => call.opaque(),
     }

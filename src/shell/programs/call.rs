@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::shell::disk::Kind;
 use crate::shell::machine::{Machine, Scope, Status};
-use crate::shell::options::{Options, borrowed};
+use crate::shell::options::{Names, Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{WriteKind, pattern};
 
@@ -23,12 +23,12 @@ pub struct Call<'c, 'm> {
 
 impl<'c> Call<'c, '_> {
     /// The arguments, in which the options in `valued` take a value. They become the command's own.
-    pub fn options(&mut self, valued: &str) -> Options<'c> {
+    pub fn options(&mut self, valued: impl Names) -> Options<'c> {
         self.adopt(Options::parse(self.args, valued))
     }
 
     /// Like [`Self::options`], for a program whose options end at its first operand.
-    pub fn leading_options(&mut self, valued: &str) -> Options<'c> {
+    pub fn leading_options(&mut self, valued: impl Names) -> Options<'c> {
         self.adopt(Options::leading(self.args, valued))
     }
 

@@ -3,38 +3,46 @@
 use super::call::Call;
 use super::scripts;
 use crate::shell::WriteKind;
-use crate::shell::options::Options;
-use crate::shell::text;
+use crate::shell::options::{Grammar, Options};
 
 /// The copy that `-i.bak` keeps.
 pub fn back_up(call: &mut Call, options: &Options, name: &str) {
-    if let Some(suffix) = options.value("i in-place").filter(|_| !call.is_unmatched(name)) {
+    if let Some(suffix) = options.value(["i", "in-place"]).filter(|_| !call.is_unmatched(name)) {
         call.write(&format!("{name}{suffix}"), WriteKind::File);
     }
 }
 
 /// `perl` and `ruby`.
 pub fn perl(call: &mut Call) {
-    let valued = if call.name == "perl" { "e E I i? M? m? F? C? x?" } else { "e I r i? F?" };
-    let options = call.options(valued);
-    if options.has("i") {
-        for name in options.after(usize::from(!options.has("e E"))) {
+    let (valued, attached) = if call.name == "perl" {
+        (["e", "E", "I"], vec!["i", "M", "m", "F", "C", "x"])
+    } else {
+        (["e", "I", "r"], vec!["i", "F"])
+    };
+    let grammar = Grammar { valued: &valued, attached: &attached, stops_at_operand: false };
+    let options = call.adopt(Options::read(call.args, grammar));
+    if options.has(["i"]) {
+        for name in options.after(usize::from(!options.has(["e", "E"]))) {
             back_up(call, &options, name);
             call.change(name);
         }
     }
-    let leading = Options::leading(call.args, valued);
-    scripts::interpret(call, if leading.has("e E") { &[] } else { &leading.operands });
+    let leading = Options::read(call.args, Grammar { stops_at_operand: true, ..grammar });
+    scripts::interpret(call, if leading.has(["e", "E"]) { &[] } else { &leading.operands });
 }
 
 /// `ed`, `ex` and `vim`, which write only when told to.
 pub fn ed(call: &mut Call) {
-    let options = call.options("c cmd p u S");
+    let options = call.options(["c", "cmd", "p", "u", "S"]);
     let (commands, files): (Vec<&str>, Vec<&str>) =
         options.operands.iter().partition(|operand| operand.starts_with('+'));
-    let script = [call.read(&[]), commands.join("\n"), options.values("c cmd").join("\n")].join("\n");
-    let saves =
-        |command: &str| text::listed("w wq x w! wq! x! wa xa update", command.trim_matches([':', '+', ' ']));
+    let script = [call.read(&[]), commands.join("\n"), options.values(["c", "cmd"]).join("\n")].join("\n");
+    let saves = |command: &str| {
+        matches!(
+            command.trim_matches([':', '+', ' ']),
+            "w" | "wq" | "x" | "w!" | "wq!" | "x!" | "wa" | "xa" | "update"
+        )
+    };
     if script.split(['\n', '|']).any(saves) {
         files.iter().for_each(|name| call.write(name, WriteKind::File));
     }

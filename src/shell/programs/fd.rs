@@ -5,9 +5,12 @@ use crate::shell::options::Options;
 use crate::shell::text::{self, SOME_NAME};
 
 pub fn fd(call: &mut Call) {
-    let cut = call.args.iter().position(|arg| text::listed("-x -X --exec --exec-batch", arg));
+    let cut = call.args.iter().position(|arg| matches!(*arg, "-x" | "-X" | "--exec" | "--exec-batch"));
     let (own, command) = call.args.split_at(cut.unwrap_or(call.args.len()));
-    let options = call.adopt(Options::parse(own, "e extension t type E exclude d max-depth S size c j"));
+    let options = call.adopt(Options::parse(
+        own,
+        ["e", "extension", "t", "type", "E", "exclude", "d", "max-depth", "S", "size", "c", "j"],
+    ));
     for folder in options.paths_after(1) {
         let found = text::joined(folder, SOME_NAME);
         match command {

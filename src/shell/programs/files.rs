@@ -9,7 +9,7 @@ use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
 pub fn remove(call: &mut Call) {
-    let options = call.options("");
+    let options = call.options([]);
     for name in &options.operands {
         if !call.is_unmatched(name) && removes(call, &options, name) {
             call.write(name, WriteKind::Remove);
@@ -18,12 +18,13 @@ pub fn remove(call: &mut Call) {
 }
 
 fn removes(call: &Call, options: &Options, name: &str) -> bool {
-    let takes_folders = options.has("r R recursive") || !matches!(call.name, "rm" | "unlink" | "rmdir");
-    let takes_empty_folders = call.name == "rmdir" || options.has("d dir");
+    let takes_folders =
+        options.has(["r", "R", "recursive"]) || !matches!(call.name, "rm" | "unlink" | "rmdir");
+    let takes_empty_folders = call.name == "rmdir" || options.has(["d", "dir"]);
     let may_be_empty = || call.list(name).is_none_or(|entries| entries.is_empty());
     match call.entry_kind(name) {
         // Without `-f`, the command counts on the file being there.
-        Kind::Missing => !options.has("f force"),
+        Kind::Missing => !options.has(["f", "force"]),
         Kind::File | Kind::Link => call.name != "rmdir",
         Kind::Folder => takes_folders || (takes_empty_folders && may_be_empty()),
         Kind::Unsure => true,
@@ -31,7 +32,7 @@ fn removes(call: &Call, options: &Options, name: &str) -> bool {
 }
 
 pub fn mkdir(call: &mut Call) {
-    for name in call.options("m mode").operands {
+    for name in call.options(["m", "mode"]).operands {
         // With `-p`, a folder is made even if the path then leaves it again.
         name.match_indices("/../").for_each(|(at, _)| call.make_folders(&name[..at]));
         call.make_folders(name);
@@ -40,10 +41,10 @@ pub fn mkdir(call: &mut Call) {
 
 /// `touch` and `truncate`.
 pub fn touch(call: &mut Call) {
-    let options = call.options("d date r reference t s size");
+    let options = call.options(["d", "date", "r", "reference", "t", "s", "size"]);
     for name in &options.operands {
         match call.kind(name) {
-            Kind::Missing if options.has("c no-create") => {}
+            Kind::Missing if options.has(["c", "no-create"]) => {}
             Kind::Folder => {
                 call.path(name).iter().for_each(|path| call.machine.report(path, WriteKind::Folder))
             }
@@ -54,8 +55,8 @@ pub fn touch(call: &mut Call) {
 
 /// `chmod`, `chown` and `chgrp`. The content stays, so that a script can still be read afterwards.
 pub fn chmod(call: &mut Call) {
-    let options = call.options("reference");
-    let mode_looks_like_option = options.has("r w x X s t reference");
+    let options = call.options(["reference"]);
+    let mode_looks_like_option = options.has(["r", "w", "x", "X", "s", "t", "reference"]);
     for name in options.after(usize::from(!mode_looks_like_option)) {
         match call.path(name) {
             Some(path) if options.first() == Some("+x") && call.machine.disk.is_executable(&path) => {}
@@ -66,11 +67,11 @@ pub fn chmod(call: &mut Call) {
 }
 
 pub fn mktemp(call: &mut Call) {
-    let options = call.options("p suffix");
+    let options = call.options(["p", "suffix"]);
     let temp = Some(call.machine.value("TMPDIR", &call.scope)).filter(|folder| folder.starts_with('/'));
-    let folder = match (options.value("p tmpdir"), options.first()) {
+    let folder = match (options.value(["p", "tmpdir"]), options.first()) {
         (Some(folder), _) => folder,
-        (None, Some(_)) if !options.has("t tmpdir") => "",
+        (None, Some(_)) if !options.has(["t", "tmpdir"]) => "",
         _ => temp.as_deref().unwrap_or("/tmp"),
     };
     // The number keeps two of them apart.
@@ -78,10 +79,10 @@ pub fn mktemp(call: &mut Call) {
     let template = options.first().unwrap_or("tmp.");
     let (stem, ending) = template.rsplit_once("XXX").unwrap_or((template, ""));
     let name =
-        [stem.trim_end_matches('X'), &random, ending, options.value("suffix").unwrap_or_default()].concat();
+        [stem.trim_end_matches('X'), &random, ending, options.value(["suffix"]).unwrap_or_default()].concat();
     let name = text::joined(folder, &name);
-    if !options.has("u dry-run") {
-        call.write(&name, if options.has("d directory") { WriteKind::Folder } else { WriteKind::File });
+    if !options.has(["u", "dry-run"]) {
+        call.write(&name, if options.has(["d", "directory"]) { WriteKind::Folder } else { WriteKind::File });
     }
     call.print_line(&name);
 }
@@ -95,13 +96,28 @@ pub fn dd(call: &mut Call) {
 
 /// `split` and `csplit`.
 pub fn split(call: &mut Call) {
-    let options =
-        call.options("a b C l n t f p lines bytes number prefix suffix-length additional-suffix filter");
-    if options.has("filter") {
+    let options = call.options([
+        "a",
+        "b",
+        "C",
+        "l",
+        "n",
+        "t",
+        "f",
+        "p",
+        "lines",
+        "bytes",
+        "number",
+        "prefix",
+        "suffix-length",
+        "additional-suffix",
+        "filter",
+    ]);
+    if options.has(["filter"]) {
         return call.opaque();
     }
     let prefix =
-        if call.name == "split" { options.operands.get(1).copied() } else { options.value("f prefix") };
+        if call.name == "split" { options.operands.get(1).copied() } else { options.value(["f", "prefix"]) };
     call.write(&format!("{}{SOME_NAME}", prefix.unwrap_or("x")), WriteKind::File);
 }
 

@@ -10,8 +10,8 @@ use crate::shell::{WriteKind, pattern};
 const MAX_SEARCHED_FILES: usize = 100;
 
 pub fn cat(call: &mut Call) {
-    let options = call.options("");
-    if options.has("n b A e t v") {
+    let options = call.options([]);
+    if options.has(["n", "b", "A", "e", "t", "v"]) {
         call.print(ANYTHING);
     } else if options.operands.is_empty() || call.output_matters() {
         let content = call.read(&options.operands);
@@ -20,12 +20,12 @@ pub fn cat(call: &mut Call) {
 }
 
 pub fn tee(call: &mut Call) {
-    let options = call.options("");
+    let options = call.options([]);
     let content = call.read(&[]);
     for name in &options.operands {
         call.write(name, WriteKind::File);
         if let Some(path) = call.path(name).filter(|_| call.machine.budget.affords_bytes(content.len())) {
-            let earlier = if options.has("a append") { "…\n" } else { "" };
+            let earlier = if options.has(["a", "append"]) { "…\n" } else { "" };
             call.machine.disk.put(&path, Entry::File(format!("{earlier}{content}")));
         }
     }
@@ -49,11 +49,12 @@ fn owned(lines: &[&str]) -> Vec<String> {
 
 /// `head` and `tail`.
 pub fn ends(call: &mut Call) {
-    let options = call.options("n lines c bytes");
-    let count = options.value("n lines").or_else(|| call.args.first()?.strip_prefix('-')).unwrap_or("10");
+    let options = call.options(["n", "lines", "c", "bytes"]);
+    let count =
+        options.value(["n", "lines"]).or_else(|| call.args.first()?.strip_prefix('-')).unwrap_or("10");
     let is_head = call.name == "head";
     rewrite(call, &options.operands, |lines| {
-        let number = count.parse::<usize>().ok().filter(|_| !options.has("c bytes"))?;
+        let number = count.parse::<usize>().ok().filter(|_| !options.has(["c", "bytes"]))?;
         let range = match (is_head, count.starts_with('+')) {
             (true, _) => 0..number.min(lines.len()),
             (false, true) => number.saturating_sub(1).min(lines.len())..lines.len(),
@@ -66,8 +67,12 @@ pub fn ends(call: &mut Call) {
 /// `sort` and `uniq`.
 pub fn sort(call: &mut Call) {
     let is_sort = call.name == "sort";
-    let options = call.options(if is_sort { "o output k key t field-separator S T" } else { "f s w" });
-    let target = if is_sort { options.value("o output") } else { options.operands.get(1).copied() };
+    let options = if is_sort {
+        call.options(["o", "output", "k", "key", "t", "field-separator", "S", "T"])
+    } else {
+        call.options(["f", "s", "w"])
+    };
+    let target = if is_sort { options.value(["o", "output"]) } else { options.operands.get(1).copied() };
     if let Some(target) = target {
         return call.output(target);
     }
@@ -75,17 +80,18 @@ pub fn sort(call: &mut Call) {
         if is_sort {
             lines.sort_unstable();
         }
-        if options.has("r reverse") {
+        if options.has(["r", "reverse"]) {
             lines.reverse();
         }
-        (!options.has("c count")).then(|| owned(&lines))
+        (!options.has(["c", "count"])).then(|| owned(&lines))
     });
 }
 
 pub fn cut(call: &mut Call) {
-    let options = call.options("d delimiter f fields c b");
+    let options = call.options(["d", "delimiter", "f", "fields", "c", "b"]);
     rewrite(call, &options.operands, |lines| {
-        let (separator, fields) = (options.value("d delimiter").unwrap_or("\t"), options.value("f fields")?);
+        let (separator, fields) =
+            (options.value(["d", "delimiter"]).unwrap_or("\t"), options.value(["f", "fields"])?);
         let first = fields.trim_end_matches('-').parse::<usize>().ok()?.checked_sub(1)?;
         let count = if fields.ends_with('-') { usize::MAX } else { 1 };
         let select = |line: &&str| match line.contains(separator) {
@@ -97,11 +103,11 @@ pub fn cut(call: &mut Call) {
 }
 
 pub fn tr(call: &mut Call) {
-    let options = call.options("");
+    let options = call.options([]);
     let sets: Vec<_> = options.operands.iter().map(|set| text::unescaped(set)).collect();
     let content = call.read(&[]);
     call.print(&match &sets[..] {
-        _ if options.has("c C s") || sets.iter().any(|set| set.len() != 1) => ANYTHING.to_owned(),
+        _ if options.has(["c", "C", "s"]) || sets.iter().any(|set| set.len() != 1) => ANYTHING.to_owned(),
         [from, to] => content.replace(from, to),
         [deleted] => content.replace(deleted, ""),
         _ => ANYTHING.to_owned(),
@@ -110,26 +116,66 @@ pub fn tr(call: &mut Call) {
 
 pub fn grep(call: &mut Call) {
     let is_grep = call.name.ends_with("grep");
-    let options = call.options(if is_grep {
-        "e regexp f file m max-count A B C d D include exclude exclude-dir"
+    let options = if is_grep {
+        call.options([
+            "e",
+            "regexp",
+            "f",
+            "file",
+            "m",
+            "max-count",
+            "A",
+            "B",
+            "C",
+            "d",
+            "D",
+            "include",
+            "exclude",
+            "exclude-dir",
+        ])
     } else {
-        "e regexp f file m max-count A B C g glob iglob t type T type-not r replace j M E max-depth pre sort"
-    });
+        call.options([
+            "e",
+            "regexp",
+            "f",
+            "file",
+            "m",
+            "max-count",
+            "A",
+            "B",
+            "C",
+            "g",
+            "glob",
+            "iglob",
+            "t",
+            "type",
+            "T",
+            "type-not",
+            "r",
+            "replace",
+            "j",
+            "M",
+            "E",
+            "max-depth",
+            "pre",
+            "sort",
+        ])
+    };
     call.status = Status::Either;
-    if options.has("pre") {
+    if options.has(["pre"]) {
         return call.opaque();
     }
-    let has_pattern_operand = !options.has("e regexp f file files");
+    let has_pattern_operand = !options.has(["e", "regexp", "f", "file", "files"]);
     let files = options.after(usize::from(has_pattern_operand));
     let patterns =
-        if has_pattern_operand { Vec::from_iter(options.first()) } else { options.values("e regexp") };
-    if !options.has("l L files-with-matches files-without-match files") {
+        if has_pattern_operand { Vec::from_iter(options.first()) } else { options.values(["e", "regexp"]) };
+    if !options.has(["l", "L", "files-with-matches", "files-without-match", "files"]) {
         return rewrite(call, files, |lines| matching_lines(&lines, &patterns, &options));
     }
     if call.output_matters() {
         let may_match = |content: &str| {
             let lines = matching_lines(&content.lines().collect::<Vec<_>>(), &patterns, &options);
-            options.has("L files-without-match") || lines.is_none_or(|lines| !lines.is_empty())
+            options.has(["L", "files-without-match"]) || lines.is_none_or(|lines| !lines.is_empty())
         };
         for &start in if files.is_empty() { &["."] } else { files } {
             let names = matching_files(call, start, may_match);
@@ -161,18 +207,22 @@ fn matching_files(call: &mut Call, start: &str, may_match: impl Fn(&str) -> bool
 
 /// The lines that `grep` may let through: those that it cannot be shown to drop.
 fn matching_lines(lines: &[&str], patterns: &[&str], options: &Options) -> Option<Vec<String>> {
-    if options.has("o c n b A B C H only-matching count") || patterns.is_empty() || patterns.len() > 16 {
+    if options.has(["o", "c", "n", "b", "A", "B", "C", "H", "only-matching", "count"])
+        || patterns.is_empty()
+        || patterns.len() > 16
+    {
         return None;
     }
     let glob = |regex: &str| {
         let regex = regex.trim_end_matches('\\');
-        pattern::from_regex(&if options.has("x") { format!("^{regex}$") } else { regex.to_owned() })
+        pattern::from_regex(&if options.has(["x"]) { format!("^{regex}$") } else { regex.to_owned() })
     };
     let globs: Option<Vec<_>> = patterns.iter().flat_map(|regex| regex.splitn(16, '|')).map(glob).collect();
-    let globs = globs.filter(|globs| !options.has("i w F") && globs.iter().all(|glob| text::is_known(glob)));
+    let globs =
+        globs.filter(|globs| !options.has(["i", "w", "F"]) && globs.iter().all(|glob| text::is_known(glob)));
     let passes = |line: &&str| match &globs {
         Some(globs) if text::is_known(line) => {
-            globs.iter().any(|glob| pattern::matches(glob, line)) != options.has("v invert-match")
+            globs.iter().any(|glob| pattern::matches(glob, line)) != options.has(["v", "invert-match"])
         }
         _ => true,
     };

@@ -10,10 +10,6 @@ use crate::shell::{WriteKind, pattern};
 
 const MAX_VISITS: usize = 20_000;
 const MAX_ARGUMENTS: usize = 200;
-const ACTIONS: &str =
-    "-delete -exec -execdir -ok -okdir -print -print0 -printf -ls -fprint -fprint0 -fprintf -fls";
-const PLAIN_TESTS: &str = "-empty -readable -writable -executable -nouser -nogroup";
-const SETTINGS: &str = "-depth -xdev -mount -follow -daystart -noleaf -true -quit -a -and";
 
 enum Expression<'a> {
     All(Vec<Self>),
@@ -48,8 +44,12 @@ struct Visit<'a> {
 }
 
 pub fn find(call: &mut Call) {
-    call.adopt(Options::unbundled(call.args, "name iname path ipath regex type maxdepth mindepth"));
-    let flags = call.args.iter().take_while(|arg| text::listed("-H -L -P -E -x -s", arg)).count();
+    call.adopt(Options::unbundled(
+        call.args,
+        ["name", "iname", "path", "ipath", "regex", "type", "maxdepth", "mindepth"],
+    ));
+    let flags =
+        call.args.iter().take_while(|arg| matches!(**arg, "-H" | "-L" | "-P" | "-E" | "-x" | "-s")).count();
     let args = &call.args[flags..];
     let (starts, rest) =
         args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count());
@@ -124,7 +124,7 @@ impl<'a> Search<'a> {
         let mut choices = Vec::new();
         loop {
             let mut terms = Vec::new();
-            while self.rest.first().is_some_and(|word| !text::listed("-o -or , )", word)) {
+            while self.rest.first().is_some_and(|word| !matches!(*word, "-o" | "-or" | "," | ")")) {
                 terms.push(self.term());
             }
             choices.push(Expression::All(terms));
@@ -136,7 +136,7 @@ impl<'a> Search<'a> {
 
     fn term(&mut self) -> Expression<'a> {
         let word = self.rest.first().copied().unwrap_or("-true");
-        if text::listed(ACTIONS, word) {
+        if is_action(word) {
             let words = self.take(self.action_length(word));
             return self.add_action(words);
         }
@@ -144,8 +144,8 @@ impl<'a> Search<'a> {
         match word {
             "(" => self.any(),
             "!" | "-not" => Expression::Not(Box::new(self.term())),
-            _ if text::listed(SETTINGS, word) => Expression::All(Vec::new()),
-            _ if word == "-prune" || text::listed(PLAIN_TESTS, word) => Expression::Test(word, ""),
+            _ if is_always_true(word) => Expression::All(Vec::new()),
+            _ if word == "-prune" || is_test_without_value(word) => Expression::Test(word, ""),
             _ => {
                 let value = self.take(1).first().copied().unwrap_or_default();
                 match word {
@@ -281,4 +281,46 @@ fn act(call: &mut Call, action: &[&str], matches: &[String]) {
         }
         _ => call.print(ANYTHING),
     }
+}
+
+/// Whether a word does something with each match.
+fn is_action(word: &str) -> bool {
+    matches!(
+        word,
+        "-delete"
+            | "-exec"
+            | "-execdir"
+            | "-ok"
+            | "-okdir"
+            | "-print"
+            | "-print0"
+            | "-printf"
+            | "-ls"
+            | "-fprint"
+            | "-fprint0"
+            | "-fprintf"
+            | "-fls"
+    )
+}
+
+/// Whether a word is a test that takes no value.
+fn is_test_without_value(word: &str) -> bool {
+    matches!(word, "-empty" | "-readable" | "-writable" | "-executable" | "-nouser" | "-nogroup")
+}
+
+/// Whether a word takes no value and rules out no file, as settings and `-and` do.
+fn is_always_true(word: &str) -> bool {
+    matches!(
+        word,
+        "-depth"
+            | "-xdev"
+            | "-mount"
+            | "-follow"
+            | "-daystart"
+            | "-noleaf"
+            | "-true"
+            | "-quit"
+            | "-a"
+            | "-and"
+    )
 }

@@ -125,7 +125,7 @@ fn lookup(name: &str) -> Option<Program> {
 
 /// hookgate itself, whose own records count as no change.
 fn hookgate(call: &mut Call) {
-    call.options("workspace green reason spec pipeline effort branch");
+    call.options(["workspace", "green", "reason", "spec", "pipeline", "effort", "branch"]);
     call.print(ANYTHING);
 }
 
@@ -150,9 +150,9 @@ fn is_reporter(name: &str) -> bool {
 
 /// Also finds GNU programs under the names that they have on macOS, such as `gsed`.
 fn known(name: &str) -> Option<(&str, Program)> {
-    let gnu = name
-        .strip_prefix('g')
-        .filter(|name| text::listed("sed tar find xargs grep cp mv rm ln timeout", name));
+    let gnu = name.strip_prefix('g').filter(|name| {
+        matches!(*name, "sed" | "tar" | "find" | "xargs" | "grep" | "cp" | "mv" | "rm" | "ln" | "timeout")
+    });
     let name = gnu.unwrap_or(name);
     Some((name, lookup(name)?))
 }

@@ -6,33 +6,85 @@ use crate::shell::disk::Kind;
 use crate::shell::text::{self, ANYTHING};
 
 pub fn curl(call: &mut Call) {
-    let options = call.options(
-        "o output output-dir D dump-header c cookie-jar trace stderr H header d data data-raw data-binary \
-         data-urlencode json X request u user A user-agent e b F form T m max-time w write-out x K C r retry \
-         connect-timeout",
-    );
+    let options = call.options([
+        "o",
+        "output",
+        "output-dir",
+        "D",
+        "dump-header",
+        "c",
+        "cookie-jar",
+        "trace",
+        "stderr",
+        "H",
+        "header",
+        "d",
+        "data",
+        "data-raw",
+        "data-binary",
+        "data-urlencode",
+        "json",
+        "X",
+        "request",
+        "u",
+        "user",
+        "A",
+        "user-agent",
+        "e",
+        "b",
+        "F",
+        "form",
+        "T",
+        "m",
+        "max-time",
+        "w",
+        "write-out",
+        "x",
+        "K",
+        "C",
+        "r",
+        "retry",
+        "connect-timeout",
+    ]);
     call.print(ANYTHING);
-    options.values("D dump-header c cookie-jar trace stderr").iter().for_each(|name| call.output(name));
-    let mut names = options.values("o output");
-    if options.has("O remote-name remote-name-all") {
+    options
+        .values(["D", "dump-header", "c", "cookie-jar", "trace", "stderr"])
+        .iter()
+        .for_each(|name| call.output(name));
+    let mut names = options.values(["o", "output"]);
+    if options.has(["O", "remote-name", "remote-name-all"]) {
         names.extend(options.operands.iter().map(|url| file_of(url)));
     }
-    let folder = options.value("output-dir").unwrap_or_default();
+    let folder = options.value(["output-dir"]).unwrap_or_default();
     names.iter().for_each(|name| call.output(&text::joined(folder, name)));
 }
 
 pub fn wget(call: &mut Call) {
-    let options =
-        call.options("O output-document P directory-prefix o output-file a append-output T t U e i header");
+    let options = call.options([
+        "O",
+        "output-document",
+        "P",
+        "directory-prefix",
+        "o",
+        "output-file",
+        "a",
+        "append-output",
+        "T",
+        "t",
+        "U",
+        "e",
+        "i",
+        "header",
+    ]);
     call.print(ANYTHING);
     options
-        .values("O output-document o output-file a append-output")
+        .values(["O", "output-document", "o", "output-file", "a", "append-output"])
         .iter()
         .for_each(|name| call.output(name));
-    let folder = options.value("P directory-prefix").unwrap_or(".");
-    if options.has("r recursive m mirror i") {
+    let folder = options.value(["P", "directory-prefix"]).unwrap_or(".");
+    if options.has(["r", "recursive", "m", "mirror", "i"]) {
         call.write(folder, WriteKind::Within);
-    } else if !options.has("O output-document spider") {
+    } else if !options.has(["O", "output-document", "spider"]) {
         options.operands.iter().for_each(|url| call.output(&text::joined(folder, file_of(url))));
     }
 }
@@ -43,14 +95,13 @@ fn file_of(url: &str) -> &str {
 
 /// `rsync` and `scp`.
 pub fn rsync(call: &mut Call) {
-    let valued = if call.name == "scp" {
-        "P i o F J"
+    let options = if call.name == "scp" {
+        call.options(["P", "i", "o", "F", "J"])
     } else {
-        "e rsh f filter exclude include exclude-from files-from"
+        call.options(["e", "rsh", "f", "filter", "exclude", "include", "exclude-from", "files-from"])
     };
-    let options = call.options(valued);
     let [sources @ .., target] = &options.operands[..] else { return };
-    if options.has("n dry-run list-only") {
+    if options.has(["n", "dry-run", "list-only"]) {
         return;
     }
     let is_remote = |name: &str| name.split('/').next().is_some_and(|host| host.contains(':'));
@@ -63,7 +114,7 @@ pub fn rsync(call: &mut Call) {
         if !is_remote(target) {
             call.write(&name, if is_folder { WriteKind::Within } else { WriteKind::File });
         }
-        if options.has("remove-source-files") && !is_remote(source) {
+        if options.has(["remove-source-files"]) && !is_remote(source) {
             call.write(source, WriteKind::Remove);
         }
     }

@@ -25,11 +25,23 @@ fn edit_project(call: &mut Call, manifest: &str) {
 }
 
 pub fn cargo(call: &mut Call) {
-    let options = call.options("C Z config color manifest-path p package name vcs edition");
+    let options = call.options([
+        "C",
+        "Z",
+        "config",
+        "color",
+        "manifest-path",
+        "p",
+        "package",
+        "name",
+        "vcs",
+        "edition",
+    ]);
     let mut operands = options.operands.iter().copied().skip_while(|operand| operand.starts_with('+'));
-    options.value("C").into_iter().for_each(|folder| call.enter(folder));
-    options.value("manifest-path").into_iter().for_each(|manifest| call.enter(text::dir_name(manifest)));
-    let only_checks = call.args.iter().any(|arg| text::listed("--check --dry-run --help -h --version", arg));
+    options.value(["C"]).into_iter().for_each(|folder| call.enter(folder));
+    options.value(["manifest-path"]).into_iter().for_each(|manifest| call.enter(text::dir_name(manifest)));
+    let only_checks =
+        call.args.iter().any(|arg| matches!(*arg, "--check" | "--dry-run" | "--help" | "-h" | "--version"));
     let prints =
         call.args.contains(&"--emit=stdout") || call.args.windows(2).any(|pair| pair == ["--emit", "stdout"]);
     match (operands.next().unwrap_or("help"), operands.next()) {
@@ -37,8 +49,10 @@ pub fn cargo(call: &mut Call) {
         ("fmt", _) if only_checks || prints => return call.only_reports(),
         _ if only_checks => {}
         ("fmt" | "fix", _) | ("insta", Some("accept")) => edit_project(call, "Cargo.toml"),
-        ("clippy" | "machete" | "insta", _) if options.has("fix accept") => edit_project(call, "Cargo.toml"),
-        ("sort", _) if options.has("c p print") => {}
+        ("clippy" | "machete" | "insta", _) if options.has(["fix", "accept"]) => {
+            edit_project(call, "Cargo.toml")
+        }
+        ("sort", _) if options.has(["c", "p", "print"]) => {}
         ("add" | "remove" | "rm" | "upgrade" | "sort" | "set-version", _) => {
             edit_manifest(call, "Cargo.toml")
         }
@@ -51,10 +65,23 @@ pub fn cargo(call: &mut Call) {
 }
 
 pub fn go(call: &mut Call) {
-    const VALUED: &str = "C o coverprofile cpuprofile memprofile trace run bench tags ldflags gcflags mod";
-    let options = call.adopt(Options::unbundled(call.args, VALUED));
+    let valued = [
+        "C",
+        "o",
+        "coverprofile",
+        "cpuprofile",
+        "memprofile",
+        "trace",
+        "run",
+        "bench",
+        "tags",
+        "ldflags",
+        "gcflags",
+        "mod",
+    ];
+    let options = call.adopt(Options::unbundled(call.args, valued));
     // Only as the first option does `-C` name a folder.
-    if let Some(folder) = options.value("C")
+    if let Some(folder) = options.value(["C"])
         && call.args[0].trim_start_matches('-').starts_with('C')
     {
         call.enter(folder);
@@ -65,13 +92,13 @@ pub fn go(call: &mut Call) {
             let own = call.args.iter().skip_while(|arg| **arg != package).skip(1);
             return wrappers::start_package(call, package, &own.copied().collect::<Vec<_>>());
         }
-        _ if options.has("n diff print") => {}
+        _ if options.has(["n", "diff", "print"]) => {}
         ["build" | "test", ..] | ["tool", "cover", ..] => {
-            for name in options.values("o coverprofile cpuprofile memprofile trace") {
+            for name in options.values(["o", "coverprofile", "cpuprofile", "memprofile", "trace"]) {
                 call.write(name, if name.ends_with('/') { WriteKind::Within } else { WriteKind::File });
             }
         }
-        _ if options.has("json") => {}
+        _ if options.has(["json"]) => {}
         ["fmt" | "fix", ..] => call.write(".", WriteKind::Within),
         ["get", ..] | ["mod", "tidy" | "init" | "edit" | "vendor", ..] => edit_manifest(call, "go.mod"),
         ["work", "init" | "use" | "edit" | "sync", ..] => edit_manifest(call, "go.work"),
@@ -82,14 +109,34 @@ pub fn go(call: &mut Call) {
 
 /// npm, pnpm, yarn and bun.
 pub fn node(call: &mut Call) {
-    const VALUED: &str = "prefix C dir cwd filter F workspace registry package loglevel omit include cache \
-        reporter tag pack-destination network-timeout";
-    let valued = if call.name == "npm" { &format!("{VALUED} w") } else { VALUED };
-    let (leading, options) = (Options::leading(call.args, valued), call.options(valued));
-    options.value("prefix C dir cwd").into_iter().for_each(|folder| call.enter(folder));
+    let mut valued = vec![
+        "prefix",
+        "C",
+        "dir",
+        "cwd",
+        "filter",
+        "F",
+        "workspace",
+        "registry",
+        "package",
+        "loglevel",
+        "omit",
+        "include",
+        "cache",
+        "reporter",
+        "tag",
+        "pack-destination",
+        "network-timeout",
+    ];
+    if call.name == "npm" {
+        valued.push("w");
+    }
+    let leading = Options::leading(call.args, &valued);
+    let options = call.options(&valued);
+    options.value(["prefix", "C", "dir", "cwd"]).into_iter().for_each(|folder| call.enter(folder));
     match &leading.operands[..] {
         ["exec" | "dlx" | "x", rest @ ..] => {
-            if let [package, args @ ..] = &Options::leading(rest, valued).operands[..] {
+            if let [package, args @ ..] = &Options::leading(rest, &valued).operands[..] {
                 return wrappers::start_package(call, package, args);
             }
         }
@@ -100,7 +147,7 @@ pub fn node(call: &mut Call) {
         ["ls" | "list" | "view" | "info" | "outdated" | "why" | "root" | "help", ..] => {
             return call.only_reports();
         }
-        _ if options.has("g global dry-run no-save help check") => {}
+        _ if options.has(["g", "global", "dry-run", "no-save", "help", "check"]) => {}
         _ => change_packages(call, &options),
     }
     call.opaque();
@@ -123,16 +170,16 @@ fn change_packages(call: &mut Call, options: &Options) {
         }
         ["version", _, ..] => {
             edit_manifest(call, "package.json");
-            if call.name != "yarn" && !options.has("no-git-tag-version git-tag-version") {
+            if call.name != "yarn" && !options.has(["no-git-tag-version", "git-tag-version"]) {
                 call.start(&["git", "commit"]);
             }
         }
         ["update" | "up" | "upgrade" | "dedupe", ..] => edit_manifest(call, lock),
-        _ if options.has("package-lock-only lockfile-only") => edit_manifest(call, lock),
-        ["pack", ..] => call.write(options.value("pack-destination").unwrap_or("."), WriteKind::Within),
+        _ if options.has(["package-lock-only", "lockfile-only"]) => edit_manifest(call, lock),
+        ["pack", ..] => call.write(options.value(["pack-destination"]).unwrap_or("."), WriteKind::Within),
         ["create" | "init", _, ..] => call.write(options.paths_after(2)[0], WriteKind::Within),
         // The script is not read, but these flags mean the same to every linter.
-        _ if call.args.iter().any(|arg| text::listed("--fix --write", arg)) => {
+        _ if call.args.iter().any(|arg| matches!(*arg, "--fix" | "--write")) => {
             edit_project(call, "package.json")
         }
         _ => {}
@@ -141,11 +188,26 @@ fn change_packages(call: &mut Call, options: &Options) {
 
 /// uv, poetry, bundler and their kin.
 pub fn project(call: &mut Call) {
-    const VALUED: &str =
-        "directory C project with python p group extra package from env-file o output output-file bump";
-    let options = Options::leading(call.args, VALUED);
-    let all = call.options(VALUED);
-    options.value("directory C").into_iter().for_each(|folder| call.enter(folder));
+    let valued = [
+        "directory",
+        "C",
+        "project",
+        "with",
+        "python",
+        "p",
+        "group",
+        "extra",
+        "package",
+        "from",
+        "env-file",
+        "o",
+        "output",
+        "output-file",
+        "bump",
+    ];
+    let options = Options::leading(call.args, valued);
+    let all = call.options(valued);
+    options.value(["directory", "C"]).into_iter().for_each(|folder| call.enter(folder));
     let (manifest, lock) = match call.name {
         "bundle" => ("Gemfile", "Gemfile.lock".to_owned()),
         "pipenv" => ("Pipfile", "Pipfile.lock".to_owned()),
@@ -153,20 +215,20 @@ pub fn project(call: &mut Call) {
     };
     match &options.operands[..] {
         ["run" | "exec", rest @ ..] | ["tool", "run", rest @ ..] => {
-            call.start(&Options::leading(rest, VALUED).operands)
+            call.start(&Options::leading(rest, valued).operands)
         }
-        _ if all.has("dry-run check locked help global") => {}
+        _ if all.has(["dry-run", "check", "locked", "help", "global"]) => {}
         ["add" | "remove", ..] => edit_manifest(call, manifest),
         ["install" | "uninstall", ..] if call.name == "pipenv" && all.operands.len() > 1 => {
             edit_manifest(call, manifest)
         }
-        ["version", ..] if all.operands.len() > 1 || all.has("bump") => edit_manifest(call, manifest),
+        ["version", ..] if all.operands.len() > 1 || all.has(["bump"]) => edit_manifest(call, manifest),
         ["lock" | "update", ..] => edit_manifest(call, &lock),
-        ["sync", ..] if all.has("U upgrade P upgrade-package") => edit_manifest(call, &lock),
+        ["sync", ..] if all.has(["U", "upgrade", "P", "upgrade-package"]) => edit_manifest(call, &lock),
         ["init", ..] => call.write(all.paths_after(1)[0], WriteKind::Within),
         ["python", "pin", _, ..] => call.output(".python-version"),
         ["export", ..] | ["pip", "compile", ..] => {
-            all.values("o output output-file").iter().for_each(|name| call.output(name))
+            all.values(["o", "output", "output-file"]).iter().for_each(|name| call.output(name))
         }
         _ => {}
     }
@@ -176,13 +238,13 @@ pub fn project(call: &mut Call) {
 pub fn python(call: &mut Call) {
     let flags =
         call.args.iter().take_while(|arg| arg.starts_with('-') && !matches!(**arg, "-m" | "-c")).count();
-    let options = call.leading_options("c m W X");
+    let options = call.leading_options(["c", "m", "W", "X"]);
     match &call.args[flags..] {
         ["-m", "json.tool", args @ ..] => {
             call.only_reports();
-            Options::parse(args, "indent").after(1).iter().for_each(|name| call.output(name));
+            Options::parse(args, ["indent"]).after(1).iter().for_each(|name| call.output(name));
         }
-        ["-m", "venv", args @ ..] => Options::parse(args, "prompt")
+        ["-m", "venv", args @ ..] => Options::parse(args, ["prompt"])
             .operands
             .iter()
             .for_each(|name| call.write(name, WriteKind::Within)),
@@ -190,7 +252,7 @@ pub fn python(call: &mut Call) {
             call.only_reads = true;
             call.start(command);
         }
-        _ if options.has("c m") => call.opaque(),
+        _ if options.has(["c", "m"]) => call.opaque(),
         _ => scripts::interpret(call, &options.operands),
     }
 }

@@ -4,16 +4,17 @@ use super::call::Call;
 use crate::shell::{WriteKind, text};
 
 pub fn patch(call: &mut Call) {
-    let options = call.options("p strip i input o output d directory r F B z D");
-    if options.has("dry-run C check") {
+    let options =
+        call.options(["p", "strip", "i", "input", "o", "output", "d", "directory", "r", "F", "B", "z", "D"]);
+    if options.has(["dry-run", "C", "check"]) {
         return;
     }
-    options.value("d directory").into_iter().for_each(|folder| call.enter(folder));
-    match options.value("o output").or(options.first()) {
+    options.value(["d", "directory"]).into_iter().for_each(|folder| call.enter(folder));
+    match options.value(["o", "output"]).or(options.first()) {
         Some(target) => call.output(target),
         None => {
-            let diff = call.read(&options.values("i input"));
-            apply_diff(call, &diff, options.value("p strip").and_then(|count| count.parse().ok()));
+            let diff = call.read(&options.values(["i", "input"]));
+            apply_diff(call, &diff, options.value(["p", "strip"]).and_then(|count| count.parse().ok()));
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
 pub fn test(call: &mut Call) {
     let args = call.args.strip_suffix(&["]"]).unwrap_or(call.args);
-    call.adopt(Options::unbundled(args, ""));
+    call.adopt(Options::unbundled(args, []));
     call.status = match call.name {
         "true" | ":" => Status::Success,
         "false" => Status::Failure,
@@ -61,18 +61,19 @@ fn print_once<'v>(call: &mut Call, mut format: &str, mut value: impl FnMut() -> 
 
 /// `pwd`, `basename`, `dirname`, `realpath` and `readlink`.
 pub fn path(call: &mut Call) {
-    let options = call.options("s suffix relative-to");
+    let options = call.options(["s", "suffix", "relative-to"]);
     let name = options.first().unwrap_or(".");
     let answer = match call.name {
-        "pwd" if !options.has("P") => Some(call.machine.value("PWD", &call.scope)),
+        "pwd" if !options.has(["P"]) => Some(call.machine.value("PWD", &call.scope)),
         "dirname" => Some(text::dir_name(name).to_owned()),
         "basename" => {
-            let suffix = options.value("s suffix").or(options.operands.get(1).copied()).unwrap_or_default();
+            let suffix =
+                options.value(["s", "suffix"]).or(options.operands.get(1).copied()).unwrap_or_default();
             let base = text::base_name(name);
             Some(base.strip_suffix(suffix).unwrap_or(base).replace(ANYTHING, SOME_NAME))
         }
-        "readlink" if !options.has("f e m canonicalize") => None,
-        _ if options.has("relative-to") => None,
+        "readlink" if !options.has(["f", "e", "m", "canonicalize"]) => None,
+        _ if options.has(["relative-to"]) => None,
         _ => call.path(name).map(|path| path.display().to_string()),
     };
     call.print_line(answer.as_deref().unwrap_or(ANYTHING));
@@ -86,26 +87,26 @@ pub fn name(call: &mut Call) {
 /// `which` and `command -v`. The folder is left open, and the name still tells which program it is.
 pub fn which(call: &mut Call) {
     call.status = Status::Either;
-    match call.options("").operands[..] {
+    match call.options([]).operands[..] {
         [name] => call.print_line(&format!("{ANYTHING}/bin/{}", text::base_name(name))),
         _ => call.print(ANYTHING),
     }
 }
 
 pub fn ls(call: &mut Call) {
-    let options = call.options("I ignore w");
+    let options = call.options(["I", "ignore", "w"]);
     call.status = Status::Either;
     if !call.output_matters() {
         return;
     }
-    if options.has("l g o s i R F I ignore") {
+    if options.has(["l", "g", "o", "s", "i", "R", "F", "I", "ignore"]) {
         return call.print(ANYTHING);
     }
-    let is_shown = |entry: &&String| options.has("a A") || !entry.starts_with('.');
+    let is_shown = |entry: &&String| options.has(["a", "A"]) || !entry.starts_with('.');
     for name in options.paths_after(0) {
         match call.kind(name) {
             Kind::Missing => {}
-            Kind::Folder if !options.has("d") => match call.list(name) {
+            Kind::Folder if !options.has(["d"]) => match call.list(name) {
                 Some(entries) => entries.keys().filter(is_shown).for_each(|entry| call.print_line(entry)),
                 None => call.print_line(SOME_NAME),
             },

@@ -7,19 +7,19 @@ use crate::shell::text;
 
 /// `sh`, `bash` and their kin.
 pub fn shell(call: &mut Call) {
-    let options = call.leading_options("o O rcfile init-file");
-    if options.has("n") {
+    let options = call.leading_options(["o", "O", "rcfile", "init-file"]);
+    if options.has(["n"]) {
         return;
     }
     let run = |call: &mut Call, code: &str, arguments: &[&str]| {
         let mut scope = call.scope.child(arguments);
-        scope.exits_on_error = options.has("e");
+        scope.exits_on_error = options.has(["e"]);
         call.shell_in(scope, code);
     };
     match &options.operands[..] {
-        [code] if options.has("c") => run(call, code, &[call.name]),
-        [code, arguments @ ..] if options.has("c") => run(call, code, arguments),
-        [file, args @ ..] if !options.has("s") => {
+        [code] if options.has(["c"]) => run(call, code, &[call.name]),
+        [code, arguments @ ..] if options.has(["c"]) => run(call, code, arguments),
+        [file, args @ ..] if !options.has(["s"]) => {
             let code = call.read(&[file]);
             call.only_reads = text::is_known(&code);
             as_script(call, file, args, |call| run(call, &code, &options.operands));
@@ -49,8 +49,9 @@ pub fn executable(call: &mut Call, file: &str) {
 
 /// `node`, `php` and their kin.
 pub fn interpreter(call: &mut Call) {
-    let options = call.leading_options("e eval p print r require import loader d");
-    let has_inline_code = options.has("e eval p print") || (call.name == "php" && options.has("r"));
+    let options = call.leading_options(["e", "eval", "p", "print", "r", "require", "import", "loader", "d"]);
+    let has_inline_code =
+        options.has(["e", "eval", "p", "print"]) || (call.name == "php" && options.has(["r"]));
     interpret(call, if has_inline_code { &[] } else { &options.operands });
 }
 

@@ -9,16 +9,20 @@ use crate::shell::text::{ANYTHING, after_delimiter};
 
 pub fn sed(call: &mut Call) {
     let args = with_suffix_attached(call);
-    let options = call.adopt(Options::parse(&borrowed(&args), "e expression f file l i?"));
-    let has_script_operand = !options.has("e expression f file");
-    let scripts =
-        if has_script_operand { Vec::from_iter(options.first()) } else { options.values("e expression") };
+    let options =
+        call.adopt(Options::with_attached(&borrowed(&args), ["e", "expression", "f", "file", "l"], ["i"]));
+    let has_script_operand = !options.has(["e", "expression", "f", "file"]);
+    let scripts = if has_script_operand {
+        Vec::from_iter(options.first())
+    } else {
+        options.values(["e", "expression"])
+    };
     let files = options.after(usize::from(has_script_operand));
-    if options.has("f file") || scripts.iter().any(|script| script.starts_with(ANYTHING)) {
+    if options.has(["f", "file"]) || scripts.iter().any(|script| script.starts_with(ANYTHING)) {
         call.opaque();
     }
     scripts.iter().for_each(|script| follow(call, script));
-    if options.has("i in-place") {
+    if options.has(["i", "in-place"]) {
         call.only_reads = false;
         files.iter().for_each(|name| edit_in_place(call, &options, name));
     } else {
@@ -29,7 +33,7 @@ pub fn sed(call: &mut Call) {
 fn edit_in_place(call: &mut Call, options: &Options, name: &str) {
     editors::back_up(call, options, name);
     // The edited copy replaces a link, and not what it points to.
-    if call.entry_kind(name) == Kind::Link && !options.has("follow-symlinks") {
+    if call.entry_kind(name) == Kind::Link && !options.has(["follow-symlinks"]) {
         call.machine.write(call.entry(name).as_deref(), WriteKind::File);
     } else {
         call.change(name);

@@ -1,17 +1,23 @@
 //! Formatters, linters and other programs whose writes follow from their options alone.
 
 use super::call::Call;
-use crate::shell::text::{self, ANYTHING};
+use crate::shell::options::{Names, Options};
+use crate::shell::text::ANYTHING;
 
-/// Each string lists options.
-#[derive(Clone, Copy, Default)]
+/// The model of a tool, as a row of the table. The lists hold names of options.
+#[derive(Default)]
 pub struct Tool {
-    valued: &'static str,
-    /// Its value is a file that is written.
-    output: &'static str,
+    /// The options that take a value.
+    valued: Vec<&'static str>,
+    /// The options that take a value only when it is attached.
+    attached: Vec<&'static str>,
+    /// The options whose value is a file that is written.
+    output: Vec<&'static str>,
     edits: Edits,
-    /// With one of these the operands are only read. `name=value` asks for that value.
-    check: &'static str,
+    /// The options with which the operands are only read.
+    check: Vec<&'static str>,
+    /// Likewise, the options that must have a certain value for that.
+    check_values: Vec<(&'static str, &'static str)>,
     /// How many operands come before the files.
     skipped: usize,
     /// With no file it edits the current folder, and not standard input.
@@ -21,131 +27,199 @@ pub struct Tool {
 }
 
 /// When the operands are rewritten.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 enum Edits {
     #[default]
     Never,
     Always,
-    With(&'static str),
+    With(Vec<&'static str>),
     /// When the first operand is this subcommand, or with one of these options.
-    UnderOrWith(&'static str, &'static str),
+    UnderOrWith(Vec<&'static str>, Vec<&'static str>),
 }
 
 pub fn lookup(name: &str) -> Option<Tool> {
     use Edits::{Always, UnderOrWith, With};
-    let reader = Tool::default();
-    let formatter = Tool { edits: Always, check: "check diff", ..reader };
-    let linter = Tool { defaults_to_folder: true, runs_code: true, ..reader };
-    let whole_project = Tool { skipped: usize::MAX, ..linter };
     Some(match name {
-        "tree" => Tool { valued: "o L I P", output: "o", ..reader },
-        "shuf" | "iconv" | "base64" => Tool { valued: "o output f t n", output: "o output", ..reader },
-        "xxd" => Tool { valued: "l s c g o n", edits: Always, skipped: 1, ..reader },
-        "sponge" | "mkfifo" | "shred" | "fallocate" => Tool { valued: "m n s l", edits: Always, ..reader },
-        "dos2unix" | "unix2dos" => Tool { check: "i info", ..formatter },
-        "rename" => Tool { check: "n no-act", skipped: 1, ..formatter },
-        "sd" => Tool { valued: "f n", check: "p preview", skipped: 2, ..formatter },
-        "yq" => Tool { valued: "o p I", edits: With("i inplace in-place"), skipped: 1, ..reader },
+        "tree" => Tool { valued: vec!["o", "L", "I", "P"], output: vec!["o"], ..Tool::reader() },
+        "shuf" | "iconv" | "base64" => {
+            Tool { valued: vec!["o", "output", "f", "t", "n"], output: vec!["o", "output"], ..Tool::reader() }
+        }
+        "xxd" => {
+            Tool { valued: vec!["l", "s", "c", "g", "o", "n"], edits: Always, skipped: 1, ..Tool::reader() }
+        }
+        "sponge" | "mkfifo" | "shred" | "fallocate" => {
+            Tool { valued: vec!["m", "n", "s", "l"], edits: Always, ..Tool::reader() }
+        }
+        "dos2unix" | "unix2dos" => Tool { check: vec!["i", "info"], ..Tool::formatter() },
+        "rename" => Tool { check: vec!["n", "no-act"], skipped: 1, ..Tool::formatter() },
+        "sd" => Tool { valued: vec!["f", "n"], check: vec!["p", "preview"], skipped: 2, ..Tool::formatter() },
+        "yq" => Tool {
+            valued: vec!["o", "p", "I"],
+            edits: With(vec!["i", "inplace", "in-place"]),
+            skipped: 1,
+            ..Tool::reader()
+        },
         "rustfmt" => Tool {
-            valued: "edition config config-path emit",
-            check: "check emit=stdout emit=json print-config",
-            ..formatter
+            valued: vec!["edition", "config", "config-path", "emit"],
+            check: vec!["check", "print-config"],
+            check_values: vec![("emit", "stdout"), ("emit", "json")],
+            ..Tool::formatter()
         },
-        "black" => Tool { valued: "l line-length t target-version config exclude c code", ..formatter },
+        "black" => Tool {
+            valued: vec!["l", "line-length", "t", "target-version", "config", "exclude", "c", "code"],
+            ..Tool::formatter()
+        },
         "isort" => Tool {
-            valued: "profile l settings-path skip",
-            check: "c check check-only diff d stdout",
-            ..formatter
+            valued: vec!["profile", "l", "settings-path", "skip"],
+            check: vec!["c", "check", "check-only", "diff", "d", "stdout"],
+            ..Tool::formatter()
         },
-        "autopep8" | "yapf" | "autoflake" | "docformatter" | "clang-format" => {
-            Tool { valued: "style max-line-length", edits: With("i in-place"), check: "dry-run", ..reader }
+        "autopep8" | "yapf" | "autoflake" | "docformatter" | "clang-format" => Tool {
+            valued: vec!["style", "max-line-length"],
+            edits: With(vec!["i", "in-place"]),
+            check: vec!["dry-run"],
+            ..Tool::reader()
+        },
+        "pyupgrade" => Tool::formatter(),
+        "sort-package-json" => {
+            Tool { edits: Always, check: vec!["c", "check"], runs_code: false, ..Tool::linter() }
         }
-        "pyupgrade" => formatter,
-        "sort-package-json" => Tool { edits: Always, check: "c check", runs_code: false, ..linter },
-        "ast-grep" => Tool { edits: With("U update-all"), runs_code: false, ..whole_project },
-        "jest" | "vitest" | "playwright" => {
-            Tool { valued: "t g c", edits: With("u update updateSnapshot update-snapshots"), ..whole_project }
+        "ast-grep" => {
+            Tool { edits: With(vec!["U", "update-all"]), runs_code: false, ..Tool::whole_project() }
         }
+        "jest" | "vitest" | "playwright" => Tool {
+            valued: vec!["t", "g", "c"],
+            edits: With(vec!["u", "update", "updateSnapshot", "update-snapshots"]),
+            ..Tool::whole_project()
+        },
         "pytest" => Tool {
-            valued: "junitxml junit-xml",
-            output: "junitxml junit-xml",
-            edits: With("snapshot-update"),
-            ..whole_project
+            valued: vec!["junitxml", "junit-xml"],
+            output: vec!["junitxml", "junit-xml"],
+            edits: With(vec!["snapshot-update"]),
+            ..Tool::whole_project()
         },
-        "ncu" | "npm-check-updates" => Tool { edits: With("u upgrade"), ..whole_project },
-        "tsc" => Tool { edits: With("init"), ..whole_project },
-        "pre-commit" => Tool { edits: UnderOrWith("autoupdate", ""), ..whole_project },
+        "ncu" | "npm-check-updates" => Tool { edits: With(vec!["u", "upgrade"]), ..Tool::whole_project() },
+        "tsc" => Tool { edits: With(vec!["init"]), ..Tool::whole_project() },
+        "pre-commit" => Tool { edits: UnderOrWith(vec!["autoupdate"], vec![]), ..Tool::whole_project() },
         "pip-compile" => Tool {
             edits: Always,
-            check: "n dry-run o=- output-file=-",
-            valued: "o output-file",
-            ..whole_project
+            check: vec!["n", "dry-run"],
+            check_values: vec![("o", "-"), ("output-file", "-")],
+            valued: vec!["o", "output-file"],
+            ..Tool::whole_project()
         },
         "gofmt" | "goimports" | "gofumpt" | "shfmt" => {
-            Tool { valued: "r i", edits: With("w write"), ..reader }
+            Tool { valued: vec!["r", "i"], edits: With(vec!["w", "write"]), ..Tool::reader() }
         }
         "prettier" => Tool {
-            valued: "config ignore-path parser plugin log-level tab-width print-width",
-            edits: With("w write"),
-            ..reader
+            valued: vec![
+                "config",
+                "ignore-path",
+                "parser",
+                "plugin",
+                "log-level",
+                "tab-width",
+                "print-width",
+            ],
+            edits: With(vec!["w", "write"]),
+            ..Tool::reader()
         },
-        "codespell" | "typos" => Tool { edits: With("w write-changes"), runs_code: false, ..linter },
+        "codespell" | "typos" => {
+            Tool { edits: With(vec!["w", "write-changes"]), runs_code: false, ..Tool::linter() }
+        }
         "eslint" | "stylelint" | "oxlint" | "standard" | "markdownlint" | "markdownlint-cli2" => Tool {
-            valued: "c config ext f format o output-file rule max-warnings ignore-pattern",
-            output: "o output-file",
-            edits: With("fix"),
-            ..linter
+            valued: vec![
+                "c",
+                "config",
+                "ext",
+                "f",
+                "format",
+                "o",
+                "output-file",
+                "rule",
+                "max-warnings",
+                "ignore-pattern",
+            ],
+            output: vec!["o", "output-file"],
+            edits: With(vec!["fix"]),
+            ..Tool::linter()
         },
         "rubocop" => Tool {
-            valued: "c config only except f",
-            edits: With("a A x autocorrect autocorrect-all"),
-            ..linter
+            valued: vec!["c", "config", "only", "except", "f"],
+            edits: With(vec!["a", "A", "x", "autocorrect", "autocorrect-all"]),
+            ..Tool::linter()
         },
         "biome" | "golangci-lint" => Tool {
-            valued: "config-path c config",
-            edits: UnderOrWith("fmt", "write fix apply apply-unsafe"),
-            check: "d diff",
+            valued: vec!["config-path", "c", "config"],
+            edits: UnderOrWith(vec!["fmt"], vec!["write", "fix", "apply", "apply-unsafe"]),
+            check: vec!["d", "diff"],
             skipped: 1,
-            ..linter
+            ..Tool::linter()
         },
         "ruff" => Tool {
-            valued: "config select ignore extend-select exclude line-length target-version output-format o output-file",
-            output: "o output-file",
-            edits: UnderOrWith("format", "fix fix-only add-noqa"),
-            check: "check diff no-fix",
+            valued: vec![
+                "config",
+                "select",
+                "ignore",
+                "extend-select",
+                "exclude",
+                "line-length",
+                "target-version",
+                "output-format",
+                "o",
+                "output-file",
+            ],
+            output: vec!["o", "output-file"],
+            edits: UnderOrWith(vec!["format"], vec!["fix", "fix-only", "add-noqa"]),
+            check: vec!["check", "diff", "no-fix"],
             skipped: 1,
             runs_code: false,
-            ..linter
+            ..Tool::linter()
         },
-        "deno" | "dprint" | "terraform" | "tofu" | "taplo" | "zig" | "hatch" => {
-            Tool { edits: UnderOrWith("fmt format", "fix"), check: "check c diff", skipped: 1, ..linter }
-        }
-        "gcc" | "g++" | "cc" | "c++" | "clang" | "clang++" | "rustc" | "pandoc" => {
-            Tool { valued: "o output I? L? l? D? W? f? s? m?", output: "o output", runs_code: true, ..reader }
-        }
+        "deno" | "dprint" | "terraform" | "tofu" | "taplo" | "zig" | "hatch" => Tool {
+            edits: UnderOrWith(vec!["fmt", "format"], vec!["fix"]),
+            check: vec!["check", "c", "diff"],
+            skipped: 1,
+            ..Tool::linter()
+        },
+        "gcc" | "g++" | "cc" | "c++" | "clang" | "clang++" | "rustc" | "pandoc" => Tool {
+            valued: vec!["o", "output"],
+            attached: vec!["I", "L", "l", "D", "W", "f", "s", "m"],
+            output: vec!["o", "output"],
+            runs_code: true,
+            ..Tool::reader()
+        },
         _ => return None,
     })
 }
 
 impl Tool {
-    pub fn apply(self, call: &mut Call) {
-        let options = call.options(self.valued);
+    /// A tool that edits nothing.
+    fn reader() -> Self {
+        Self::default()
+    }
+
+    /// A tool that rewrites the files it is given, unless it is asked to check them.
+    fn formatter() -> Self {
+        Self { edits: Edits::Always, check: vec!["check", "diff"], ..Self::reader() }
+    }
+
+    /// A tool that works on the current folder by default, and loads the project's plug-ins.
+    fn linter() -> Self {
+        Self { defaults_to_folder: true, runs_code: true, ..Self::reader() }
+    }
+
+    /// A linter whose operands do not tell which files it edits.
+    fn whole_project() -> Self {
+        Self { skipped: usize::MAX, ..Self::linter() }
+    }
+
+    /// Notes what the tool does with the arguments of `call`.
+    pub fn apply(&self, call: &mut Call) {
+        let options = call.adopt(Options::with_attached(call.args, &self.valued, &self.attached));
         call.print(ANYTHING);
-        options.values(self.output).iter().for_each(|name| call.output(name));
-        let edits = match self.edits {
-            Edits::Never => false,
-            Edits::Always => true,
-            Edits::With(flags) => options.has(flags),
-            Edits::UnderOrWith(subcommands, flags) => {
-                options.has(flags) || options.first().is_some_and(|first| text::listed(subcommands, first))
-            }
-        };
-        let is_given = |check: &str| {
-            check
-                .split_once('=')
-                .map_or(options.has(check), |(name, value)| options.value(name) == Some(value))
-        };
-        call.only_reads = !edits || self.check.split(' ').any(is_given) || options.has("help");
+        options.values(&self.output).iter().for_each(|name| call.output(name));
+        call.only_reads = !self.is_asked_to_edit(&options) || self.only_checks(&options);
         if !call.only_reads {
             let files = if self.defaults_to_folder {
                 options.paths_after(self.skipped)
@@ -157,5 +231,22 @@ impl Tool {
         if self.runs_code {
             call.opaque();
         }
+    }
+
+    fn is_asked_to_edit(&self, options: &Options) -> bool {
+        match &self.edits {
+            Edits::Never => false,
+            Edits::Always => true,
+            Edits::With(flags) => options.has(flags),
+            Edits::UnderOrWith(subcommands, flags) => {
+                options.has(flags) || options.first().is_some_and(|first| subcommands.includes(first))
+            }
+        }
+    }
+
+    fn only_checks(&self, options: &Options) -> bool {
+        options.has(&self.check)
+            || options.has(["help"])
+            || self.check_values.iter().any(|&(name, value)| options.value([name]) == Some(value))
     }
 }

@@ -23,21 +23,23 @@ struct Transfer<'a> {
 }
 
 pub fn transfer(call: &mut Call) {
-    let options = call.options("t target-directory S suffix m mode o owner g group");
-    if call.name == "install" && options.has("d directory") {
+    let options =
+        call.options(["t", "target-directory", "S", "suffix", "m", "mode", "o", "owner", "g", "group"]);
+    if call.name == "install" && options.has(["d", "directory"]) {
         return options.operands.iter().for_each(|name| call.make_folders(name));
     }
     let transfer = Transfer { method: Method::of(call.name, &options), options };
     let (target, sources) =
-        match (transfer.options.value("t target-directory"), &transfer.options.operands[..]) {
+        match (transfer.options.value(["t", "target-directory"]), &transfer.options.operands[..]) {
             (Some(folder), sources) => (folder, sources),
             (None, sources @ [_]) if call.name == "ln" => (".", sources),
             (None, [only]) if !text::is_known(only) => return call.opaque(),
             (None, [sources @ .., target]) => (*target, sources),
             (None, []) => return,
         };
-    let is_folder =
-        sources.len() > 1 || transfer.options.has("t target-directory") || call.kind(target) == Kind::Folder;
+    let is_folder = sources.len() > 1
+        || transfer.options.has(["t", "target-directory"])
+        || call.kind(target) == Kind::Folder;
     for source in sources {
         if !call.is_unmatched(source) {
             transfer.place(call, source, &transfer.destination(call, source, target, is_folder));
@@ -50,8 +52,8 @@ impl Method {
         match program {
             "install" => Self::Install,
             "mv" => Self::Move,
-            _ if options.has("s symbolic symbolic-link") => Self::SymbolicLink,
-            "cp" if !options.has("l link") => Self::Copy,
+            _ if options.has(["s", "symbolic", "symbolic-link"]) => Self::SymbolicLink,
+            "cp" if !options.has(["l", "link"]) => Self::Copy,
             _ => Self::HardLink,
         }
     }
@@ -61,13 +63,13 @@ impl Transfer<'_> {
     /// The target itself, or a name inside it.
     fn destination(&self, call: &Call, source: &str, target: &str, is_folder: bool) -> String {
         let replaces_link = call.name == "ln"
-            && self.options.has("n h no-dereference")
+            && self.options.has(["n", "h", "no-dereference"])
             && call.entry_kind(target) == Kind::Link;
         let means_folder = is_folder || (target.ends_with('/') && call.kind(source) != Kind::Folder);
-        if !means_folder || replaces_link || self.options.has("T no-target-directory") {
+        if !means_folder || replaces_link || self.options.has(["T", "no-target-directory"]) {
             return target.to_owned();
         }
-        let name = if self.options.has("parents") {
+        let name = if self.options.has(["parents"]) {
             source.trim_start_matches('/')
         } else {
             text::base_name(source)
@@ -86,9 +88,9 @@ impl Transfer<'_> {
         if existing.exists() && self.spares_existing(call.name) {
             return;
         }
-        if existing.exists() && self.options.has("b backup") {
+        if existing.exists() && self.options.has(["b", "backup"]) {
             call.write(
-                &format!("{target}{}", self.options.value("S suffix").unwrap_or("~")),
+                &format!("{target}{}", self.options.value(["S", "suffix"]).unwrap_or("~")),
                 WriteKind::File,
             );
         }
@@ -123,10 +125,11 @@ impl Transfer<'_> {
 
     fn keeps_links(&self) -> bool {
         self.method == Method::Move
-            || (self.options.has("r R a P d recursive archive") && !self.options.has("L H dereference"))
+            || (self.options.has(["r", "R", "a", "P", "d", "recursive", "archive"])
+                && !self.options.has(["L", "H", "dereference"]))
     }
 
     fn spares_existing(&self, program: &str) -> bool {
-        self.options.has("no-clobber") || (self.options.has("n") && program != "ln")
+        self.options.has(["no-clobber"]) || (self.options.has(["n"]) && program != "ln")
     }
 }

@@ -2,24 +2,25 @@
 
 use super::call::Call;
 use super::printers;
-use crate::shell::options::{Options, borrowed};
+use crate::shell::options::{Grammar, Options, borrowed};
 use crate::shell::syntax;
 use crate::shell::text::{self, ANYTHING};
 
-/// Each string lists options.
-#[derive(Clone, Copy, Default)]
+/// The model of a program that starts another, as a row of the table. The lists hold names of options.
+#[derive(Default)]
 pub struct Wrapper {
-    valued: &'static str,
-    /// With one of these, nothing is started.
-    idle: &'static str,
-    /// Its value is the folder to start in.
-    folder: &'static str,
-    /// Its value is a variable to remove.
-    unset: &'static str,
-    /// Its value is shell code to run.
-    code: &'static str,
-    /// Its value is a file that is written.
-    output: &'static str,
+    /// The options that take a value.
+    valued: Vec<&'static str>,
+    /// The options with which nothing is started.
+    idle: Vec<&'static str>,
+    /// The options whose value is the folder to start in.
+    folder: Vec<&'static str>,
+    /// The options whose value is a variable to remove.
+    unset: Vec<&'static str>,
+    /// The options whose value is shell code to run.
+    code: Vec<&'static str>,
+    /// The options whose value is a file that is written.
+    output: Vec<&'static str>,
     /// How many operands come before the command.
     skipped: usize,
     /// The first operand is a file that is made if it is missing.
@@ -34,34 +35,42 @@ pub fn lookup(name: &str) -> Option<Wrapper> {
         "nohup" | "setsid" | "builtin" | "busybox" | "unbuffer" | "chronic" | "caffeinate" | "cross-env" => {
             plain
         }
-        "exec" => Wrapper { valued: "a", ..plain },
-        "command" => Wrapper { idle: "v V", ..plain },
+        "exec" => Wrapper { valued: vec!["a"], ..plain },
+        "command" => Wrapper { idle: vec!["v", "V"], ..plain },
         "env" => Wrapper {
-            valued: "u unset C chdir S split-string P",
-            folder: "C chdir",
-            unset: "u unset",
-            code: "S split-string",
+            valued: vec!["u", "unset", "C", "chdir", "S", "split-string", "P"],
+            folder: vec!["C", "chdir"],
+            unset: vec!["u", "unset"],
+            code: vec!["S", "split-string"],
             ..plain
         },
         "sudo" | "doas" => Wrapper {
-            valued: "u user g group h p C D chdir R T U",
-            idle: "l v K",
-            folder: "D chdir",
+            valued: vec!["u", "user", "g", "group", "h", "p", "C", "D", "chdir", "R", "T", "U"],
+            idle: vec!["l", "v", "K"],
+            folder: vec!["D", "chdir"],
             ..plain
         },
-        "timeout" => Wrapper { valued: "k kill-after s signal", skipped: 1, ..plain },
-        "nice" | "ionice" => Wrapper { valued: "n adjustment c class", ..plain },
-        "stdbuf" => Wrapper { valued: "i o e", ..plain },
+        "timeout" => Wrapper { valued: vec!["k", "kill-after", "s", "signal"], skipped: 1, ..plain },
+        "nice" | "ionice" => Wrapper { valued: vec!["n", "adjustment", "c", "class"], ..plain },
+        "stdbuf" => Wrapper { valued: vec!["i", "o", "e"], ..plain },
         "taskset" | "chrt" => Wrapper { skipped: 1, ..plain },
-        "time" => Wrapper { valued: "f format o output", output: "o output", ..plain },
-        "strace" | "ltrace" => Wrapper { valued: "e o p s", output: "o", ..plain },
-        "flock" => {
-            Wrapper { valued: "w timeout E c command", code: "c command", skipped: 1, locks: true, ..plain }
+        "time" => {
+            Wrapper { valued: vec!["f", "format", "o", "output"], output: vec!["o", "output"], ..plain }
         }
-        "watch" => Wrapper { valued: "n interval", joins: true, ..plain },
-        "npx" | "bunx" | "pnpx" | "uvx" => {
-            Wrapper { valued: "p package c call from with python", code: "c call", ..plain }
-        }
+        "strace" | "ltrace" => Wrapper { valued: vec!["e", "o", "p", "s"], output: vec!["o"], ..plain },
+        "flock" => Wrapper {
+            valued: vec!["w", "timeout", "E", "c", "command"],
+            code: vec!["c", "command"],
+            skipped: 1,
+            locks: true,
+            ..plain
+        },
+        "watch" => Wrapper { valued: vec!["n", "interval"], joins: true, ..plain },
+        "npx" | "bunx" | "pnpx" | "uvx" => Wrapper {
+            valued: vec!["p", "package", "c", "call", "from", "with", "python"],
+            code: vec!["c", "call"],
+            ..plain
+        },
         _ => return None,
     })
 }
@@ -70,8 +79,8 @@ pub fn lookup(name: &str) -> Option<Wrapper> {
 pub fn wrapped_command(words: &[&str]) -> Option<usize> {
     let (file, args) = words.split_first()?;
     let (_, super::Program::Wrapper(wrapper)) = super::known(text::base_name(file))? else { return None };
-    let options = Options::leading(args, wrapper.valued);
-    if options.has(wrapper.idle) || options.has(wrapper.code) {
+    let options = Options::leading(args, &wrapper.valued);
+    if options.has(&wrapper.idle) || options.has(&wrapper.code) {
         return None;
     }
     let (_, command) = split_settings(options.after(wrapper.skipped));
@@ -82,15 +91,16 @@ pub fn wrapped_command(words: &[&str]) -> Option<usize> {
 }
 
 impl Wrapper {
-    pub fn apply(self, call: &mut Call) {
+    /// Notes what the wrapper does itself, and starts the command that it wraps.
+    pub fn apply(&self, call: &mut Call) {
         call.only_reads = true;
-        let options = call.leading_options(self.valued);
-        if options.has(self.idle) {
+        let options = call.leading_options(&self.valued);
+        if options.has(&self.idle) {
             return printers::which(call);
         }
-        options.values(self.output).iter().for_each(|name| call.output(name));
-        options.values(self.folder).iter().for_each(|folder| call.enter(folder));
-        options.values(self.unset).iter().for_each(|name| call.scope.restore(name, None));
+        options.values(&self.output).iter().for_each(|name| call.output(name));
+        options.values(&self.folder).iter().for_each(|folder| call.enter(folder));
+        options.values(&self.unset).iter().for_each(|name| call.scope.restore(name, None));
         // With no command, the operand is a descriptor.
         if let [file, _, ..] = options.operands[..]
             && self.locks
@@ -104,7 +114,7 @@ impl Wrapper {
                 call.scope.export(name, value);
             }
         }
-        match (options.value(self.code), command) {
+        match (options.value(&self.code), command) {
             (Some(code), _) | (None, &["-c", code]) => call.shell(code, &["sh"]),
             (None, _) if self.joins => call.shell(&command.join(" "), &["sh"]),
             (None, []) => call.print(ANYTHING),
@@ -128,13 +138,17 @@ pub fn start_package(call: &mut Call, package: &str, args: &[&str]) {
 }
 
 pub fn xargs(call: &mut Call) {
-    let options = call.leading_options("I J n max-args L P max-procs d delimiter a arg-file s E i? l? e?");
+    let valued =
+        ["I", "J", "n", "max-args", "L", "P", "max-procs", "d", "delimiter", "a", "arg-file", "s", "E"];
+    let attached = ["i", "l", "e"];
+    let grammar = Grammar { valued: &valued, attached: &attached, stops_at_operand: true };
+    let options = call.adopt(Options::read(call.args, grammar));
     let command = if options.operands.is_empty() { &["echo"][..] } else { &options.operands };
-    let mark = options.value("I J i replace").or(options.has("i replace").then_some("{}"));
-    let separator = options.value("d delimiter").map(text::unescaped).or(mark.map(|_| "\n".to_owned()));
-    let input = call.read(&options.values("a arg-file"));
+    let mark = options.value(["I", "J", "i", "replace"]).or(options.has(["i", "replace"]).then_some("{}"));
+    let separator = options.value(["d", "delimiter"]).map(text::unescaped).or(mark.map(|_| "\n".to_owned()));
+    let input = call.read(&options.values(["a", "arg-file"]));
     let mut items: Vec<String> = match separator {
-        _ if options.has("0 null") => input.split(['\0', '\n']).map(str::to_owned).collect(),
+        _ if options.has(["0", "null"]) => input.split(['\0', '\n']).map(str::to_owned).collect(),
         Some(separator) => input.split(&separator).map(str::to_owned).collect(),
         None if input.contains(['"', '\'']) => syntax::split(&input),
         None => input.split_whitespace().map(str::to_owned).collect(),
@@ -143,10 +157,11 @@ pub fn xargs(call: &mut Call) {
     if let Some(mark) = mark {
         return items.iter().for_each(|item| call.start_with(command, mark, item));
     }
-    if items.is_empty() && !options.has("r no-run-if-empty") {
+    if items.is_empty() && !options.has(["r", "no-run-if-empty"]) {
         call.start(command);
     }
-    let batch = options.value("n max-args L").and_then(|count| count.parse().ok()).unwrap_or(items.len());
+    let batch =
+        options.value(["n", "max-args", "L"]).and_then(|count| count.parse().ok()).unwrap_or(items.len());
     for items in items.chunks(batch.max(1)) {
         if call.machine.budget.affords_bytes(call.args.iter().map(|arg| arg.len() + 64).sum()) {
             call.start(&[command, &borrowed(items)].concat());

@@ -81,10 +81,13 @@ impl<'a> Lexer<'a> {
         self.take(self.rest.find(|letter| !wanted(letter)).unwrap_or(self.rest.len()))
     }
 
-    /// Consumes the first of the space-separated `choices` that the text starts with.
-    pub(super) fn eat_any(&mut self, choices: &'static str) -> Option<&'static str> {
-        let first = self.rest.chars().next()?;
-        choices.contains(first).then(|| choices.split_ascii_whitespace().find(|choice| self.eat(choice)))?
+    /// Consumes the first of `choices` that the text starts with.
+    pub(super) fn eat_any<const N: usize>(&mut self, choices: [&'static str; N]) -> Option<&'static str> {
+        // Most tokens are words, and no operator starts as a word does.
+        if self.rest.starts_with(char::is_alphanumeric) {
+            return None;
+        }
+        choices.into_iter().find(|choice| self.eat(choice))
     }
 
     fn skip_blanks(&mut self) {
@@ -168,7 +171,8 @@ impl Tokens<'_> {
         if lexer.rest.starts_with("<(") || lexer.rest.starts_with(">(") {
             return None;
         }
-        let operator = lexer.eat_any("<<< <<- << <& <> < &>> &> >> >& >| >")?;
+        let operator =
+            lexer.eat_any(["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"])?;
         lexer.skip_blanks();
         let target = lexer.word();
         (self.lexer, self.place) = (lexer, Place::InCommand);
@@ -196,7 +200,7 @@ impl Tokens<'_> {
     }
 
     fn operator(&mut self) -> Option<Token> {
-        let operator = self.lexer.eat_any("; && || |& | & ( )")?;
+        let operator = self.lexer.eat_any([";", "&&", "||", "|&", "|", "&", "(", ")"])?;
         self.place = match operator {
             ";" | "&" => Place::AfterStatement,
             ")" if self.close(Bracket::Parenthesis) => Place::InCommand,

@@ -97,7 +97,7 @@ impl Command {
         let leaves = words
             .first()
             .and_then(|name| literal(name))
-            .is_some_and(|name| text::listed("exit return break continue", &name));
+            .is_some_and(|name| matches!(name.as_str(), "exit" | "return" | "break" | "continue"));
         let is_empty = assignments.is_empty() && words.is_empty() && redirects.is_empty();
         (!leaves && !is_empty).then(|| Node::Simple { assignments, words }.redirected(redirects))
     }

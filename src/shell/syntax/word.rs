@@ -190,7 +190,12 @@ impl Lexer<'_> {
             parameter.index = Some(self.parts(Quoting::None, "]"));
             self.eat("]");
         }
-        let operator = self.eat_any("} :- := :+ :? - = + ? ## # %% % // /# /% / ^^ ,, :").unwrap_or("other");
+        let operator = self
+            .eat_any([
+                "}", ":-", ":=", ":+", ":?", "-", "=", "+", "?", "##", "#", "%%", "%", "//", "/#", "/%", "/",
+                "^^", ",,", ":",
+            ])
+            .unwrap_or("other");
         if operator == "}" {
             return parameter;
         }

@@ -5,12 +5,12 @@ use crate::shell::Effect;
 use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING};
 
-const CREATING: &str = "b B c C create force-create orphan";
+const CREATING: [&str; 7] = ["b", "B", "c", "C", "create", "force-create", "orphan"];
 /// Endings after which a revision still names its branch's tip.
 const SAME_TIP: [&str; 7] = ["^0", "~0", "^{commit}", "^{}", "@{0}", "@{u}", "@{upstream}"];
 
 pub fn checkout(git: &mut Git) {
-    let options = git.options("b B orphan conflict pathspec-from-file");
+    let options = git.options(["b", "B", "orphan", "conflict", "pathspec-from-file"]);
     let revisions = options.dashes.unwrap_or_else(|| match options.operands[..] {
         [] => 0,
         [first, ..] => usize::from(options.has(CREATING) || !git.is_path(first)),
@@ -18,7 +18,7 @@ pub fn checkout(git: &mut Git) {
     let paths = options.after(revisions);
     if !paths.is_empty() {
         git.change_paths(paths);
-    } else if options.has("p patch pathspec-from-file") {
+    } else if options.has(["p", "patch", "pathspec-from-file"]) {
         git.change_tree();
     } else {
         move_head(git, &options);
@@ -26,8 +26,8 @@ pub fn checkout(git: &mut Git) {
 }
 
 pub fn switch(git: &mut Git) {
-    let options = git.options("c C create force-create orphan conflict");
-    if options.has("orphan") {
+    let options = git.options(["c", "C", "create", "force-create", "orphan", "conflict"]);
+    if options.has(["orphan"]) {
         git.change_tree();
     }
     move_head(git, &options);
@@ -38,42 +38,76 @@ fn move_head(git: &mut Git, options: &Options) {
     let stays = options
         .first()
         .is_none_or(|name| matches!(name, "HEAD" | "@") || Some(name) == git.current_branch().as_deref());
-    if !stays || options.has("f force discard-changes") {
+    if !stays || options.has(["f", "force", "discard-changes"]) {
         git.change_tree();
     }
-    if let Some(branch) = options.value("B C force-create") {
+    if let Some(branch) = options.value(["B", "C", "force-create"]) {
         git.set_branch(branch, Some(options.first().unwrap_or("HEAD")));
     }
     if let Some(branch) = options.value(CREATING).or(start.as_deref()) {
         let keeps_edits = !options.has(CREATING)
-            && !options.has("f force discard-changes m merge conflict d detach t track");
+            && !options.has([
+                "f",
+                "force",
+                "discard-changes",
+                "m",
+                "merge",
+                "conflict",
+                "d",
+                "detach",
+                "t",
+                "track",
+            ]);
         git.note_switch(branch, keeps_edits);
     }
 }
 
 pub fn branch(git: &mut Git) {
-    let options = git.options("u set-upstream-to format sort contains merged no-merged points-at");
-    let edits = options.has("d D delete m M move c C copy u set-upstream-to unset-upstream edit-description");
+    let options = git.options([
+        "u",
+        "set-upstream-to",
+        "format",
+        "sort",
+        "contains",
+        "merged",
+        "no-merged",
+        "points-at",
+    ]);
+    let edits = options.has([
+        "d",
+        "D",
+        "delete",
+        "m",
+        "M",
+        "move",
+        "c",
+        "C",
+        "copy",
+        "u",
+        "set-upstream-to",
+        "unset-upstream",
+        "edit-description",
+    ]);
     git.call.only_reads = !edits && (options.operands.is_empty() || options.has(refs::NOT_CREATING));
     refs::branch(git, &options);
     match options.operands[..] {
-        [new] if options.has("m M move") => git.switch_to(new),
-        [old, new] if options.has("m M move") && git.current_branch().as_deref() == Some(old) => {
+        [new] if options.has(["m", "M", "move"]) => git.switch_to(new),
+        [old, new] if options.has(["m", "M", "move"]) && git.current_branch().as_deref() == Some(old) => {
             git.switch_to(new)
         }
-        _ if options.has("show-current") => git.print_found(Git::current_branch),
+        _ if options.has(["show-current"]) => git.print_found(Git::current_branch),
         [] => queries::list_refs(git),
-        _ if options.has("l list") => queries::list_refs(git),
+        _ if options.has(["l", "list"]) => queries::list_refs(git),
         _ => git.call.print(ANYTHING),
     }
 }
 
 pub fn symbolic_ref(git: &mut Git) {
-    let options = git.options("m");
-    git.call.only_reads = options.operands.len() == 1 && !options.has("d delete");
+    let options = git.options(["m"]);
+    git.call.only_reads = options.operands.len() == 1 && !options.has(["d", "delete"]);
     match options.operands[..] {
         ["HEAD", target] => git.switch_to(target.trim_start_matches("refs/heads/")),
-        [name] => git.print_found(|git| git.ref_behind(name, options.has("short"))),
+        [name] => git.print_found(|git| git.ref_behind(name, options.has(["short"]))),
         _ => {}
     }
 }

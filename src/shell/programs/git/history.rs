@@ -11,7 +11,7 @@ pub fn commit_tree(git: &mut Git) {
 }
 
 pub fn update_ref(git: &mut Git) {
-    if let [name, LOOSE_COMMIT, ..] = git.options("m").operands[..]
+    if let [name, LOOSE_COMMIT, ..] = git.options(["m"]).operands[..]
         && (name == "HEAD" || name.strip_prefix("refs/heads/") == git.current_branch().as_deref())
     {
         git.commit();
@@ -20,11 +20,29 @@ pub fn update_ref(git: &mut Git) {
 }
 
 pub fn commit(git: &mut Git) {
-    let options = git.options(
-        "m message F file C reuse-message c reedit-message t template author date fixup squash cleanup trailer S? u?",
+    let options = git.options_with_attached(
+        [
+            "m",
+            "message",
+            "F",
+            "file",
+            "C",
+            "reuse-message",
+            "c",
+            "reedit-message",
+            "t",
+            "template",
+            "author",
+            "date",
+            "fixup",
+            "squash",
+            "cleanup",
+            "trailer",
+        ],
+        ["S", "u"],
     );
-    let is_dry_run = options.last_of("dry-run no-dry-run") == Some("dry-run");
-    if !is_dry_run && !options.has("short porcelain long z h help") {
+    let is_dry_run = options.last_of(["dry-run", "no-dry-run"]) == Some("dry-run");
+    if !is_dry_run && !options.has(["short", "porcelain", "long", "z", "h", "help"]) {
         git.commit();
     }
 }
@@ -32,45 +50,51 @@ pub fn commit(git: &mut Git) {
 /// `merge`, `pull`, `cherry-pick`, `revert` and `am`.
 pub fn integrate(git: &mut Git) {
     let picks = matches!(git.verb, "cherry-pick" | "revert");
-    let options = git.options(if picks {
-        "m mainline strategy X S?"
+    let options = if picks {
+        git.options_with_attached(["m", "mainline", "strategy", "X"], ["S"])
     } else {
-        "m message F file s strategy X strategy-option S?"
-    });
-    if options.has("dry-run quit show-current-patch") || (options.has("abort") && is_idle(git)) {
+        git.options_with_attached(
+            ["m", "message", "F", "file", "s", "strategy", "X", "strategy-option"],
+            ["S"],
+        )
+    };
+    if options.has(["dry-run", "quit", "show-current-patch"]) || (options.has(["abort"]) && is_idle(git)) {
         return;
     }
-    let keeps_tree =
-        options.value("s strategy") == Some("ours") || (git.verb == "merge" && options.has("continue"));
+    let keeps_tree = options.value(["s", "strategy"]) == Some("ours")
+        || (git.verb == "merge" && options.has(["continue"]));
     if !keeps_tree {
         git.change_tree();
     }
-    let stops_short = options.has("abort squash")
-        || (picks && options.has("n"))
-        || options.last_of("commit no-commit") == Some("no-commit")
-        || options.last_of("ff no-ff ff-only") == Some("ff-only");
+    let stops_short = options.has(["abort", "squash"])
+        || (picks && options.has(["n"]))
+        || options.last_of(["commit", "no-commit"]) == Some("no-commit")
+        || options.last_of(["ff", "no-ff", "ff-only"]) == Some("ff-only");
     if !stops_short {
         git.commit();
     }
 }
 
 pub fn rebase(git: &mut Git) {
-    let options = git.options("onto s strategy X strategy-option x exec C S? r?");
-    if options.has("quit show-current-patch edit-todo") || (options.has("abort") && is_idle(git)) {
+    let options = git.options_with_attached(
+        ["onto", "s", "strategy", "X", "strategy-option", "x", "exec", "C"],
+        ["S", "r"],
+    );
+    if options.has(["quit", "show-current-patch", "edit-todo"]) || (options.has(["abort"]) && is_idle(git)) {
         return;
     }
-    if let [branch, ..] = options.after(usize::from(!options.has("root"))) {
+    if let [branch, ..] = options.after(usize::from(!options.has(["root"]))) {
         git.switch_to(&git.branch_named(branch));
     }
     git.change_tree();
-    if !options.has("abort") {
+    if !options.has(["abort"]) {
         git.commit();
     }
-    options.values("x exec").iter().for_each(|code| git.call.shell(code, &["sh"]));
+    options.values(["x", "exec"]).iter().for_each(|code| git.call.shell(code, &["sh"]));
 }
 
 pub fn subtree(git: &mut Git) {
-    if let Some("add" | "merge" | "pull") = git.options("P prefix m message").first() {
+    if let Some("add" | "merge" | "pull") = git.options(["P", "prefix", "m", "message"]).first() {
         git.change_tree();
         git.commit();
     }
@@ -79,9 +103,17 @@ pub fn subtree(git: &mut Git) {
 
 /// Whether there is surely no merge, rebase or the like to abort.
 fn is_idle(git: &Git) -> bool {
-    let marks = "MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD sequencer rebase-merge rebase-apply reftable";
+    let marks = [
+        "MERGE_HEAD",
+        "CHERRY_PICK_HEAD",
+        "REVERT_HEAD",
+        "sequencer",
+        "rebase-merge",
+        "rebase-apply",
+        "reftable",
+    ];
     let is_missing =
         |git_dir: &std::path::Path, mark| git.call.machine.disk.kind(&git_dir.join(mark)) == Kind::Missing;
     git.repository()
-        .is_some_and(|repository| marks.split(' ').all(|mark| is_missing(&repository.git_dir, mark)))
+        .is_some_and(|repository| marks.into_iter().all(|mark| is_missing(&repository.git_dir, mark)))
 }

@@ -13,11 +13,11 @@ use std::path::{Path, PathBuf};
 use super::call::Call;
 use crate::git::Repository;
 use crate::shell::disk::Kind;
-use crate::shell::options::{Options, borrowed};
+use crate::shell::options::{Names, Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{Effect, Repo, WriteKind, syntax};
 
-const GLOBAL_VALUED: &str = "C c git-dir work-tree namespace config-env";
+const GLOBAL_VALUED: [&str; 6] = ["C", "c", "git-dir", "work-tree", "namespace", "config-env"];
 const MAX_ALIAS_DEPTH: usize = 8;
 
 struct Git<'g, 'c, 'm> {
@@ -103,20 +103,20 @@ pub fn git(call: &mut Call) {
     for _ in 0..MAX_ALIAS_DEPTH {
         let global = Options::leading(&borrowed(&words), GLOBAL_VALUED);
         call.scope = scope.clone();
-        global.values("C").iter().filter(|folder| !folder.is_empty()).for_each(|folder| call.enter(folder));
+        global.values(["C"]).iter().filter(|folder| !folder.is_empty()).for_each(|folder| call.enter(folder));
         let [verb, args @ ..] = &global.operands[..] else {
             call.only_reads = true;
             return call.set_arguments(None, &Options::default());
         };
-        call.set_arguments(Some(verb), &Options::parse(args, ""));
-        if global.has("h help version") || matches!(args, ["-h" | "--help", ..]) {
+        call.set_arguments(Some(verb), &Options::parse(args, []));
+        if global.has(["h", "help", "version"]) || matches!(args, ["-h" | "--help", ..]) {
             call.only_reads = true;
             return;
         }
         if let Some(model) = subcommand(verb) {
-            let git_dir = global.value("git-dir").or(scope.exported("GIT_DIR"));
-            let work_tree = global.value("work-tree").or(scope.exported("GIT_WORK_TREE"));
-            return model(&mut Git { call, verb, args, git_dir, work_tree, settings: global.values("c") });
+            let git_dir = global.value(["git-dir"]).or(scope.exported("GIT_DIR"));
+            let work_tree = global.value(["work-tree"]).or(scope.exported("GIT_WORK_TREE"));
+            return model(&mut Git { call, verb, args, git_dir, work_tree, settings: global.values(["c"]) });
         }
         let Some(alias) = alias(call, &global, verb) else { break };
         if let Some(code) = alias.strip_prefix('!') {
@@ -141,7 +141,7 @@ fn run_shell_alias(call: &mut Call, code: &str, words: &[&str]) {
 
 fn alias(call: &Call, global: &Options, name: &str) -> Option<String> {
     let prefix = format!("alias.{name}=");
-    match global.values("c").iter().rev().find_map(|setting| setting.strip_prefix(&prefix)) {
+    match global.values(["c"]).iter().rev().find_map(|setting| setting.strip_prefix(&prefix)) {
         Some(alias) => Some(alias.to_owned()),
         None if text::is_known(name) => call.machine.disk.git_alias(call.scope.cwd.as_deref()?, name),
         None => None,
@@ -150,8 +150,13 @@ fn alias(call: &Call, global: &Options, name: &str) -> Option<String> {
 
 impl<'g> Git<'g, '_, '_> {
     /// The subcommand's arguments, in which the options in `valued` take a value.
-    fn options(&mut self, valued: &str) -> Options<'g> {
+    fn options(&mut self, valued: impl Names) -> Options<'g> {
         self.adopt(Options::parse(self.args, valued))
+    }
+
+    /// Like [`Self::options`], where those in `attached` take a value only when it is attached.
+    fn options_with_attached(&mut self, valued: impl Names, attached: impl Names) -> Options<'g> {
+        self.adopt(Options::with_attached(self.args, valued, attached))
     }
 
     /// Makes the subcommand and `parsed` the command's arguments, and hands `parsed` back.

@@ -10,21 +10,40 @@ use crate::shell::{Effect, HistoryChange, Repo};
 
 const UNKNOWN_REFS: &str = "a change to refs that are not known";
 /// The options with which `git branch` lists or configures, and so takes its operands for no new branch.
-pub const NOT_CREATING: &str = "l list a all r remotes v verbose contains no-contains merged no-merged points-at \
-    u set-upstream-to unset-upstream edit-description show-current";
+pub const NOT_CREATING: [&str; 18] = [
+    "l",
+    "list",
+    "a",
+    "all",
+    "r",
+    "remotes",
+    "v",
+    "verbose",
+    "contains",
+    "no-contains",
+    "merged",
+    "no-merged",
+    "points-at",
+    "u",
+    "set-upstream-to",
+    "unset-upstream",
+    "edit-description",
+    "show-current",
+];
 /// Likewise for `git tag`.
-const NOT_TAGGING: &str = "l list n v verify contains no-contains merged no-merged points-at";
+const NOT_TAGGING: [&str; 10] =
+    ["l", "list", "n", "v", "verify", "contains", "no-contains", "merged", "no-merged", "points-at"];
 /// For how long `git gc` keeps unreachable objects, unless it is told otherwise.
 const GRACE_DAYS: u64 = 14;
 
 pub fn branch(git: &mut Git, options: &Options) {
-    let is_forced = options.has("D f force");
-    if options.has("d D delete") {
+    let is_forced = options.has(["D", "f", "force"]);
+    if options.has(["d", "D", "delete"]) {
         // Without force, git itself refuses a branch that is not merged.
-        if is_forced && !options.has("r remotes") {
+        if is_forced && !options.has(["r", "remotes"]) {
             options.operands.iter().for_each(|name| git.set_branch(name, None));
         }
-    } else if options.has("m M move c C copy") {
+    } else if options.has(["m", "M", "move", "c", "C", "copy"]) {
         rename_or_copy(git, options);
     } else if let Some(name) = options.first().filter(|_| !options.has(NOT_CREATING))
         && (is_forced || !git.has_branch(name))
@@ -40,25 +59,28 @@ fn rename_or_copy(git: &mut Git, options: &Options) {
         _ => return,
     };
     let Some(old) = old.filter(|old| old != new) else { return };
-    if options.has("M C f force") || !git.has_branch(new) {
+    if options.has(["M", "C", "f", "force"]) || !git.has_branch(new) {
         git.set_branch(new, Some(&old));
-        if options.has("m M move") {
+        if options.has(["m", "M", "move"]) {
             git.set_branch(&old, None);
         }
     }
 }
 
 pub fn tag(git: &mut Git) {
-    let options = git.options("m message F file u local-user format sort cleanup trailer n?");
+    let options = git.options_with_attached(
+        ["m", "message", "F", "file", "u", "local-user", "format", "sort", "cleanup", "trailer"],
+        ["n"],
+    );
     let full = |name: &str| format!("{TAGS}{name}");
     match options.operands[..] {
-        _ if options.has("d delete") => {
+        _ if options.has(["d", "delete"]) => {
             options.operands.iter().for_each(|name| git.set_ref(&full(name), None))
         }
         [name, ref target @ ..] if !options.has(NOT_TAGGING) => {
             let exists = || git.repository().is_some_and(|repository| repository.has_ref(&full(name)));
             let target = target.first().unwrap_or(&"HEAD");
-            if options.has("f force") || (text::is_known(name) && text::is_known(target) && !exists()) {
+            if options.has(["f", "force"]) || (text::is_known(name) && text::is_known(target) && !exists()) {
                 git.set_ref(&full(name), Some(target));
             }
         }
@@ -80,7 +102,7 @@ pub fn pack(git: &mut Git) {
 pub fn reset(git: &mut Git, options: &Options) {
     if let [revision] = options.operands[..]
         && options.dashes != Some(0)
-        && !options.has("p patch")
+        && !options.has(["p", "patch"])
         && !matches!(revision, "HEAD" | "@")
         && revision != LOOSE_COMMIT
         && !git.is_path(revision)
@@ -90,11 +112,11 @@ pub fn reset(git: &mut Git, options: &Options) {
 }
 
 pub fn update_ref(git: &mut Git) {
-    let options = git.options("m");
+    let options = git.options(["m"]);
     match options.operands[..] {
-        _ if options.has("stdin") => git.call.machine.unknown(UNKNOWN_REFS),
-        ["HEAD", ..] if options.has("no-deref") => {}
-        [name, ..] if options.has("d") => git.set_ref(name, None),
+        _ if options.has(["stdin"]) => git.call.machine.unknown(UNKNOWN_REFS),
+        ["HEAD", ..] if options.has(["no-deref"]) => {}
+        [name, ..] if options.has(["d"]) => git.set_ref(name, None),
         [name, target, ..] if target.bytes().all(|digit| digit == b'0') => git.set_ref(name, None),
         [name, target, ..] if target != LOOSE_COMMIT => git.set_ref(name, Some(target)),
         _ => {}
@@ -103,9 +125,9 @@ pub fn update_ref(git: &mut Git) {
 
 /// `fetch` and `push`. A forced refspec can overwrite a local branch, with a commit that only the remote knows.
 pub fn exchange(git: &mut Git) {
-    let options = git.options("depth j jobs o push-option upload-pack receive-pack");
+    let options = git.options(["depth", "j", "jobs", "o", "push-option", "upload-pack", "receive-pack"]);
     let overwrites_branch = |refspec: &&str| {
-        let is_forced = refspec.starts_with('+') || options.has("f force");
+        let is_forced = refspec.starts_with('+') || options.has(["f", "force"]);
         let target = refspec.split_once(':').map(|(_, target)| target);
         is_forced && target.is_some_and(|name| name.starts_with(BRANCHES) || !name.starts_with("refs/"))
     };
@@ -120,17 +142,17 @@ pub fn exchange(git: &mut Git) {
 }
 
 pub fn reflog(git: &mut Git) {
-    let options = git.options("expire expire-unreachable");
+    let options = git.options(["expire", "expire-unreachable"]);
     git.call.only_reads = !matches!(options.first(), Some("delete" | "drop" | "expire" | "write"));
     let names_stash = |name: &&str| matches!(name.split('@').next(), Some("stash" | STASH));
-    let reaches_stash = options.has("all") || options.after(1).iter().any(names_stash);
+    let reaches_stash = options.has(["all"]) || options.after(1).iter().any(names_stash);
     let drops = match options.first() {
         Some("delete" | "drop") => true,
         // Stashes never expire unless a time is given.
-        Some("expire") => options.values("expire expire-unreachable").into_iter().any(expires),
+        Some("expire") => options.values(["expire", "expire-unreachable"]).into_iter().any(expires),
         _ => false,
     };
-    if drops && reaches_stash && !options.has("n dry-run") {
+    if drops && reaches_stash && !options.has(["n", "dry-run"]) {
         git.change_history(HistoryChange::DropStashes);
     }
     git.call.print(ANYTHING);
@@ -138,10 +160,10 @@ pub fn reflog(git: &mut Git) {
 
 /// `gc` and `maintenance`. Left to their defaults, they keep stashes, and other objects for two weeks.
 pub fn collect_garbage(git: &mut Git) {
-    let options = git.options("");
+    let options = git.options([]);
     pack(git);
-    let prune_time = options.value("prune").or(git.setting("gc.pruneExpire"));
-    if options.last_of("prune no-prune") != Some("no-prune") && prune_time.is_some_and(is_early) {
+    let prune_time = options.value(["prune"]).or(git.setting("gc.pruneExpire"));
+    if options.last_of(["prune", "no-prune"]) != Some("no-prune") && prune_time.is_some_and(is_early) {
         git.change_history(HistoryChange::Prune);
     }
     if git.setting("gc.refs/stash.reflogExpire").is_some_and(expires) {
@@ -151,16 +173,18 @@ pub fn collect_garbage(git: &mut Git) {
 }
 
 pub fn prune(git: &mut Git) {
-    let options = git.options("expire");
-    if !options.has("n dry-run") && options.value("expire").is_none_or(is_early) {
+    let options = git.options(["expire"]);
+    if !options.has(["n", "dry-run"]) && options.value(["expire"]).is_none_or(is_early) {
         git.change_history(HistoryChange::Prune);
     }
     git.call.print(ANYTHING);
 }
 
 pub fn repack(git: &mut Git) {
-    let options = git.options("cruft-expiration unpack-unreachable");
-    if options.has("d") && options.values("cruft-expiration unpack-unreachable").into_iter().any(is_early) {
+    let options = git.options(["cruft-expiration", "unpack-unreachable"]);
+    if options.has(["d"])
+        && options.values(["cruft-expiration", "unpack-unreachable"]).into_iter().any(is_early)
+    {
         git.change_history(HistoryChange::Prune);
     }
     git.call.print(ANYTHING);

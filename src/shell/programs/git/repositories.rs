@@ -7,8 +7,22 @@ use crate::shell::text::{self, ANYTHING};
 
 /// `init` and `clone`.
 pub fn create(git: &mut Git) {
-    let options =
-        git.options("b branch initial-branch o origin c config depth reference template filter j jobs u");
+    let options = git.options([
+        "b",
+        "branch",
+        "initial-branch",
+        "o",
+        "origin",
+        "c",
+        "config",
+        "depth",
+        "reference",
+        "template",
+        "filter",
+        "j",
+        "jobs",
+        "u",
+    ]);
     match (git.verb, &options.operands[..]) {
         ("init", _) => {
             let folder = options.first().unwrap_or(".");
@@ -25,11 +39,11 @@ pub fn create(git: &mut Git) {
 }
 
 pub fn worktree(git: &mut Git) {
-    let options = git.options("b B reason");
+    let options = git.options(["b", "B", "reason"]);
     match options.operands[..] {
         ["add", folder, ..] => {
             populate(git, folder);
-            if let Some(branch) = options.value("B") {
+            if let Some(branch) = options.value(["B"]) {
                 git.set_branch(branch, Some(options.after(2).first().unwrap_or(&"HEAD")));
             }
         }
@@ -61,16 +75,16 @@ fn mark_repository(git: &mut Git, folder: &str) {
 }
 
 pub fn config(git: &mut Git) {
-    let options = git.options("f file type default");
+    let options = git.options(["f", "file", "type", "default"]);
     let operands = options.operands.strip_prefix(&["set"]).unwrap_or(&options.operands);
-    match (operands, options.value("f file")) {
-        _ if options.has("get get-all get-regexp l list")
+    match (operands, options.value(["f", "file"])) {
+        _ if options.has(["get", "get-all", "get-regexp", "l", "list"])
             || matches!(options.first(), Some("get" | "list")) =>
         {
             git.call.only_reads = true;
         }
         ([key], _) if key.contains('.') => {
-            git.call.only_reads = !options.has("unset unset-all remove-section");
+            git.call.only_reads = !options.has(["unset", "unset-all", "remove-section"]);
         }
         ([_, _], Some(file)) if is_own_config(git, file) => {}
         ([_, _], Some(file)) => git.call.write(file, WriteKind::File),

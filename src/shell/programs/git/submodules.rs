@@ -7,8 +7,8 @@ use crate::shell::options::Options;
 use crate::shell::text::SOME_NAME;
 
 pub fn submodule(git: &mut Git) {
-    match Options::leading(git.args, "").operands[..] {
-        ["foreach", ref rest @ ..] => for_each(git, &Options::leading(rest, "")),
+    match Options::leading(git.args, []).operands[..] {
+        ["foreach", ref rest @ ..] => for_each(git, &Options::leading(rest, [])),
         _ => tree::rearrange(git),
     }
 }
@@ -21,7 +21,7 @@ fn for_each(git: &mut Git, options: &Options) {
         [code, ..] => format!("{code} \"$@\""),
     };
     let outer = git.call.scope.clone();
-    let found = git.root().map(|root| below(git, &root, options.has("recursive"))).unwrap_or_default();
+    let found = git.root().map(|root| below(git, &root, options.has(["recursive"]))).unwrap_or_default();
     for Submodule { parent, path } in &found {
         git.call.scope = outer.at(Some(parent.join(path)));
         let scope = &mut git.call.scope;

@@ -2,36 +2,38 @@
 
 use super::{Git, history, refs};
 use crate::shell::disk::Kind;
-use crate::shell::options::Options;
+use crate::shell::options::{Names, Options};
 use crate::shell::programs::patch;
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{HistoryChange, WriteKind};
 
 pub fn restore(git: &mut Git) {
-    let options = git.options("s source conflict pathspec-from-file");
-    if options.has("W worktree") || !options.has("S staged") {
+    let options = git.options(["s", "source", "conflict", "pathspec-from-file"]);
+    if options.has(["W", "worktree"]) || !options.has(["S", "staged"]) {
         git.change_paths(options.paths_after(0));
     }
 }
 
 /// `reset`, `read-tree` and `checkout-index`.
 pub fn reset(git: &mut Git) {
-    let options = git.options("prefix");
+    let options = git.options(["prefix"]);
     if git.verb == "reset" && options.operands == [history::LOOSE_COMMIT] {
         git.commit();
     }
     if git.verb == "reset" {
         refs::reset(git, &options);
     }
-    match (git.verb, options.value("prefix")) {
+    match (git.verb, options.value(["prefix"])) {
         ("checkout-index", Some(prefix)) => git.call.write(prefix, WriteKind::Within),
-        (verb, _) if verb == "checkout-index" || options.has("hard merge keep u") => git.change_tree(),
+        (verb, _) if verb == "checkout-index" || options.has(["hard", "merge", "keep", "u"]) => {
+            git.change_tree()
+        }
         _ => {}
     }
 }
 
 pub fn stash(git: &mut Git) {
-    let options = git.options("m message");
+    let options = git.options(["m", "message"]);
     match (options.dashes, &options.operands[..]) {
         (Some(0), paths @ [_, ..]) | (_, ["push", paths @ ..]) if !paths.is_empty() => {
             git.change_paths(paths)
@@ -48,14 +50,14 @@ pub fn stash(git: &mut Git) {
 }
 
 pub fn clean(git: &mut Git) {
-    let options = git.options("e exclude");
-    if matches!(options.last_of("n dry-run no-dry-run"), Some("n" | "dry-run")) {
+    let options = git.options(["e", "exclude"]);
+    if matches!(options.last_of(["n", "dry-run", "no-dry-run"]), Some("n" | "dry-run")) {
         return git.call.only_reports();
     }
-    let mut flags = short_flags(&options, "d x X");
+    let mut flags = short_flags(&options, ["d", "x", "X"]);
     // Forced twice, it takes nested repositories too.
-    flags.extend(std::iter::repeat_n("-f".to_owned(), options.count("f force")));
-    flags.extend(options.values("e exclude").iter().map(|pattern| format!("--exclude={pattern}")));
+    flags.extend(std::iter::repeat_n("-f".to_owned(), options.count(["f", "force"])));
+    flags.extend(options.values(["e", "exclude"]).iter().map(|pattern| format!("--exclude={pattern}")));
     let ask = || {
         let repository = git.call.machine.disk.repository_to_ask(&git.root()?)?;
         repository.cleaned(git.call.scope.cwd.as_deref()?, &flags, &options.operands)
@@ -67,25 +69,30 @@ pub fn clean(git: &mut Git) {
 }
 
 /// Those of `letters` that were given, to be passed on to git. Nothing else that a command says is.
-pub fn short_flags(options: &Options, letters: &str) -> Vec<String> {
-    letters.split(' ').filter(|letter| options.has(letter)).map(|letter| format!("-{letter}")).collect()
+pub fn short_flags(options: &Options, letters: impl Names) -> Vec<String> {
+    letters
+        .as_ref()
+        .iter()
+        .filter(|&&letter| options.has([letter]))
+        .map(|letter| format!("-{letter}"))
+        .collect()
 }
 
 pub fn apply(git: &mut Git) {
-    let options = git.options("p C directory exclude include whitespace");
-    git.call.only_reads = options.has("check stat numstat summary") && !options.has("apply");
-    if git.call.only_reads || options.has("cached") {
+    let options = git.options(["p", "C", "directory", "exclude", "include", "whitespace"]);
+    git.call.only_reads = options.has(["check", "stat", "numstat", "summary"]) && !options.has(["apply"]);
+    if git.call.only_reads || options.has(["cached"]) {
         return git.call.print(ANYTHING);
     }
     let diff = git.call.read(&options.operands);
     git.call.scope = git.call.scope.at(git.tree());
-    options.value("directory").into_iter().for_each(|folder| git.call.enter(folder));
-    patch::apply_diff(git.call, &diff, options.value("p").unwrap_or("1").parse().ok());
+    options.value(["directory"]).into_iter().for_each(|folder| git.call.enter(folder));
+    patch::apply_diff(git.call, &diff, options.value(["p"]).unwrap_or("1").parse().ok());
 }
 
 pub fn remove_or_move(git: &mut Git) {
-    let options = git.options("");
-    if options.has("n dry-run cached") {
+    let options = git.options([]);
+    if options.has(["n", "dry-run", "cached"]) {
         return;
     }
     if git.verb == "mv" {
@@ -101,8 +108,8 @@ pub fn remove_or_move(git: &mut Git) {
 }
 
 pub fn merge_file(git: &mut Git) {
-    let options = git.options("L");
-    if let Some(name) = options.first().filter(|_| !options.has("p stdout")) {
+    let options = git.options(["L"]);
+    if let Some(name) = options.first().filter(|_| !options.has(["p", "stdout"])) {
         git.call.write(name, WriteKind::File);
     }
 }
@@ -112,7 +119,7 @@ pub fn rearrange(git: &mut Git) {
     let has_no_modules = |git: &Git| {
         git.tree().is_some_and(|tree| git.call.machine.disk.kind(&tree.join(".gitmodules")) == Kind::Missing)
     };
-    match git.options("").operands[..] {
+    match git.options([]).operands[..] {
         [] | ["status" | "summary" | "list" | "log", ..] => git.call.only_reports(),
         ["sync", ..] => git.call.print(ANYTHING),
         ["init", ..] if git.verb == "submodule" => {}
@@ -127,7 +134,7 @@ pub fn rearrange(git: &mut Git) {
 }
 
 pub fn lfs(git: &mut Git) {
-    if let ["track" | "untrack", _, ..] = git.options("").operands[..] {
+    if let ["track" | "untrack", _, ..] = git.options([]).operands[..] {
         git.call.output(".gitattributes");
     }
     git.call.opaque();
