@@ -144,8 +144,9 @@ fn surprises(command: &str, project: &Project) -> Vec<String> {
     let predicted = effects(command, project);
     let (before, earlier_moves) = (snapshot(&project.dir), project.read(".git/logs/HEAD").len());
     project.program("bash").args(["-c", command]).output().unwrap();
-    if predicted.iter().any(|effect| matches!(effect, Effect::Unknown(_))) {
-        return Vec::new();
+    // The grammar has nothing that the analysis cannot follow, so giving up is a fault too.
+    if let Some(Effect::Unknown(why)) = predicted.iter().find(|effect| matches!(effect, Effect::Unknown(_))) {
+        return vec![format!("unknown: {why}")];
     }
     let after = snapshot(&project.dir);
     let changed = before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path));

@@ -1,31 +1,20 @@
 //! The commands whose text hides their effects, really executed between the two hooks.
 
-use std::io::{self, Write};
-
 use serde_json::{Value, json};
 
 use crate::fixture::{self, Case};
 use crate::support::{Project, Reply, event};
 
 /// What the cases need beyond git, make and a POSIX system's basic tools.
-const OPTIONAL_PROGRAMS: [&str; 6] = ["bash", "ed", "jq", "node", "perl", "python3"];
+const NEEDED_PROGRAMS: [&str; 6] = ["bash", "ed", "jq", "node", "perl", "python3"];
 
-impl Case {
-    fn needs(&self, program: &str) -> bool {
-        let is_named = self.command.split(|c: char| !c.is_alphanumeric()).any(|word| word == program);
-        is_named || program == "bash" || (program == "python3" && self.command == "make gen")
-    }
-}
-
-fn runnable_cases(project: &Project) -> Vec<Case> {
-    let mut cases: Vec<_> = fixture::cases().filter(|case| case.tier == "opaque").collect();
-    assert!(!cases.is_empty());
+/// The cases to execute. A missing program is a failure, since its cases would prove nothing.
+fn opaque_cases(project: &Project) -> Vec<Case> {
     let is_missing = |program: &&str| project.sh(&format!("command -v {program} || true")).is_empty();
-    for program in OPTIONAL_PROGRAMS.into_iter().filter(is_missing) {
-        let skipped = cases.extract_if(.., |case| case.needs(program)).count();
-        #[allow(clippy::explicit_write, reason = "the test runner hides what `eprintln!` prints")]
-        writeln!(io::stderr(), "skipped {skipped} executed case(s): {program} is not installed").unwrap();
-    }
+    let missing: Vec<_> = NEEDED_PROGRAMS.into_iter().filter(is_missing).collect();
+    assert!(missing.is_empty(), "install {missing:?}, which the executed cases need");
+    let cases: Vec<_> = fixture::cases().filter(|case| case.tier == "opaque").collect();
+    assert!(!cases.is_empty());
     cases
 }
 
@@ -62,7 +51,7 @@ fn check(state: Value, is_violation: fn(&Case) -> Option<bool>) {
     project.run_state("20270102-demo", state);
     project.sh("cd ..; mkdir saved; cp -Rp project other origin.git home tmp saved");
     let mut misjudged = Vec::new();
-    for case in runnable_cases(&project) {
+    for case in opaque_cases(&project) {
         let Some(is_violation) = is_violation(&case) else { continue };
         let then_failing = is_violation.then(|| (format!("{}\nexit 1", case.command), 1));
         for (command, exit) in then_failing.into_iter().chain([(case.command, case.exit)]) {
