@@ -69,12 +69,12 @@ impl Analysis {
 
 /// What a program's model says about one start of it.
 #[derive(Clone, Copy)]
-pub(super) struct Conduct {
+pub(super) struct CommandTraits {
     pub only_reads: bool,
     pub is_modelled: bool,
 }
 
-impl Conduct {
+impl CommandTraits {
     /// A script file does only what the commands in it do, unless an effect of its own is noted.
     pub const SCRIPT: Self = Self { only_reads: true, is_modelled: false };
     /// A builtin changes only the shell itself.
@@ -114,10 +114,10 @@ impl Recorder {
     }
 
     /// Ends the running command, and returns to the one that started it.
-    pub fn end_command(&mut self, conduct: Conduct) {
+    pub fn end_command(&mut self, traits: CommandTraits) {
         if let Some(command) = self.running_command() {
-            command.only_reads &= conduct.only_reads;
-            command.is_modelled = conduct.is_modelled;
+            command.only_reads &= traits.only_reads;
+            command.is_modelled = traits.is_modelled;
             self.running = command.parent;
         }
     }

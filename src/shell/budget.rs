@@ -3,14 +3,18 @@
 
 use std::cell::Cell;
 
-/// A step is about a microsecond.
+/// The work that one analysis may do. A step takes about a microsecond.
 const STEPS: usize = 400_000;
 const BYTES_PER_STEP: usize = 16;
 
+/// The steps that it costs to follow one statement.
 pub const COMMAND: usize = 4;
+/// The steps that it costs to look at one path.
 pub const LOOK_UP: usize = 3;
+/// The steps that it costs to ask git.
 pub const PROCESS: usize = STEPS / 16;
 
+/// The steps that an analysis has left, and whether it has had to leave work undone.
 pub struct Budget {
     left: Cell<usize>,
     refused: Cell<bool>,
@@ -30,15 +34,16 @@ impl Budget {
     pub fn affords(&self, steps: usize) -> bool {
         let enough = self.left.get() > steps;
         self.spend(steps);
-        self.within(enough)
+        self.check_limit(enough)
     }
 
+    /// Like [`Self::affords`], for copying or scanning this much text.
     pub fn affords_bytes(&self, bytes: usize) -> bool {
         self.affords(bytes / BYTES_PER_STEP)
     }
 
     /// Passes on whether some other limit holds, and remembers if it does not.
-    pub fn within(&self, limit_holds: bool) -> bool {
+    pub fn check_limit(&self, limit_holds: bool) -> bool {
         self.refused.set(self.refused.get() || !limit_holds);
         limit_holds
     }

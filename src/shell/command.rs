@@ -82,14 +82,14 @@ impl Command {
         }
         Self {
             id,
-            program: text::published(text::base_name(file)),
+            program: text::as_reported(text::base_name(file)),
             operands: Vec::new(),
             cwd: cwd.map(Path::to_owned),
             only_reads: true,
             is_modelled: false,
             parent,
             options: Vec::new(),
-            spelling: text::into_published(spelling),
+            spelling: text::into_reported(spelling),
         }
     }
 
@@ -102,13 +102,13 @@ impl Command {
     /// Takes the arguments from `parsed`, after a `subcommand` that was read separately.
     pub(super) fn set_arguments(&mut self, subcommand: Option<&str>, parsed: &Options) {
         let operands = subcommand.into_iter().chain(parsed.operands.iter().copied());
-        self.operands = operands.map(text::published).collect();
+        self.operands = operands.map(text::as_reported).collect();
         self.options.clear();
         let mut flags = BTreeSet::new();
         for option in parsed.given() {
             if option.value.is_some() || flags.insert((option.dashes, option.name)) {
-                let name = text::into_published([option.dashes, option.name].concat());
-                self.options.push((name, option.value.map(text::published)));
+                let name = text::into_reported([option.dashes, option.name].concat());
+                self.options.push((name, option.value.map(text::as_reported)));
             }
         }
     }

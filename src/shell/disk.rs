@@ -20,8 +20,9 @@ const MAX_TEXT_BYTES: u64 = 256 << 10;
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_PATH_PARTS: usize = 64;
 
+/// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum PathKind {
     File,
     Folder,
     Link,
@@ -30,7 +31,8 @@ pub enum Kind {
     Unsure,
 }
 
-impl Kind {
+impl PathKind {
+    /// Whether something is surely there.
     pub fn exists(self) -> bool {
         !matches!(self, Self::Missing | Self::Unsure)
     }
@@ -38,7 +40,7 @@ impl Kind {
 
 /// What the command has made of a path.
 #[derive(Clone)]
-pub enum Entry {
+pub enum PathChange {
     /// With its partly known content.
     File(String),
     Folder,
@@ -48,14 +50,15 @@ pub enum Entry {
     Gone,
 }
 
+/// The real disk, overlaid with the changes that the command has made so far.
 pub struct Disk<'a> {
     budget: &'a Budget,
     /// By resolved path. Bytes compare many times faster than a `Path`'s parts.
-    changes: BTreeMap<OsString, Entry>,
+    changes: BTreeMap<OsString, PathChange>,
     /// Folders in which unknown files have changed.
-    stirred: BTreeSet<OsString>,
+    uncertain_folders: BTreeSet<OsString>,
     /// What was found on the real disk, since a long script asks about the same paths again and again.
-    seen: RefCell<BTreeMap<OsString, Option<Kind>>>,
+    seen: RefCell<BTreeMap<OsString, Option<PathKind>>>,
     /// For each work tree, the branches that the command has moved it onto, in order.
     pub switches: BTreeMap<PathBuf, Vec<String>>,
     /// The git aliases that the command has defined.
@@ -64,66 +67,79 @@ pub struct Disk<'a> {
 
 impl<'a> Disk<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        let (changes, stirred, seen, switches, aliases) = Default::default();
-        Self { budget, changes, stirred, seen, switches, aliases }
+        Self {
+            budget,
+            changes: BTreeMap::new(),
+            uncertain_folders: BTreeSet::new(),
+            seen: RefCell::default(),
+            switches: BTreeMap::new(),
+            aliases: BTreeMap::new(),
+        }
     }
 
     /// The partly known text of each file that the command has written, as effects spell it.
     pub fn into_contents(self) -> BTreeMap<OsString, String> {
         let files = self.changes.into_iter().filter_map(|(path, entry)| match entry {
-            Entry::File(content) if !paths::is_device(Path::new(&path)) => {
-                Some((path, text::into_published(content)))
+            PathChange::File(content) if !paths::is_device(Path::new(&path)) => {
+                Some((path, text::into_reported(content)))
             }
             _ => None,
         });
         files.collect()
     }
 
-    pub fn put(&mut self, path: &Path, entry: Entry) {
+    /// Records what the command has made of `path`.
+    pub fn put(&mut self, path: &Path, entry: PathChange) {
         // A file cannot be written over a folder.
-        if matches!(entry, Entry::File(_)) && self.kind(path) == Kind::Folder {
+        if matches!(entry, PathChange::File(_)) && self.kind(path) == PathKind::Folder {
             return;
         }
-        if matches!(entry, Entry::Gone) {
+        if matches!(entry, PathChange::Gone) {
             let below: Vec<_> = self.changed_below(path).map(Path::to_owned).collect();
-            below.iter().for_each(|path| drop(self.changes.remove(path.as_os_str())));
+            for path in below {
+                self.changes.remove(path.as_os_str());
+            }
         }
         self.changes.insert(path.into(), entry);
     }
 
+    /// Records that `to` now holds what `from` does.
     pub fn copy(&mut self, from: &Path, to: &Path) {
         let entry = match self.change(from) {
-            Some(Entry::File(text)) if !self.budget.affords_bytes(text.len()) => Entry::File(ANYTHING.into()),
-            Some(Entry::Gone) => Entry::File(ANYTHING.into()),
+            Some(PathChange::File(text)) if !self.budget.affords_bytes(text.len()) => {
+                PathChange::File(ANYTHING.into())
+            }
+            Some(PathChange::Gone) => PathChange::File(ANYTHING.into()),
             Some(entry) => entry.clone(),
-            None => self.origin(from).map_or(Entry::File(ANYTHING.into()), Entry::Copy),
+            None => self.real_path(from).map_or(PathChange::File(ANYTHING.into()), PathChange::Copy),
         };
         if self.changed_below(from).next().is_some() {
-            self.stir(to);
+            self.mark_uncertain(to);
         }
         self.put(to, entry);
     }
 
-    pub fn stir(&mut self, folder: &Path) {
-        self.stirred.insert(folder.into());
+    /// Records that unknown files below `folder` have changed, so that a missing one may be there.
+    pub fn mark_uncertain(&mut self, folder: &Path) {
+        self.uncertain_folders.insert(folder.into());
     }
 
-    fn is_stirred(&self, path: &Path) -> bool {
-        !self.stirred.is_empty()
-            && paths::upwards(path).any(|folder| self.stirred.contains(folder.as_os_str()))
+    fn is_uncertain(&self, path: &Path) -> bool {
+        !self.uncertain_folders.is_empty()
+            && paths::upwards(path).any(|folder| self.uncertain_folders.contains(folder.as_os_str()))
     }
 
     /// Whether nothing earlier in the command can have changed `path`.
     pub fn is_untouched(&self, path: &Path) -> bool {
-        !self.is_stirred(path) && self.nearest_change(path).is_none()
+        !self.is_uncertain(path) && self.nearest_change(path).is_none()
     }
 
-    fn change(&self, path: &Path) -> Option<&Entry> {
+    fn change(&self, path: &Path) -> Option<&PathChange> {
         self.changes.get(path.as_os_str())
     }
 
     /// The change to `path`, or else to the closest folder above it that has one.
-    fn nearest_change<'p>(&self, path: &'p Path) -> Option<(&'p Path, &Entry)> {
+    fn nearest_change<'p>(&self, path: &'p Path) -> Option<(&'p Path, &PathChange)> {
         paths::upwards(path).find_map(|part| Some((part, self.change(part)?)))
     }
 
@@ -133,31 +149,34 @@ impl<'a> Disk<'a> {
     }
 
     /// Where on the real disk to look for `path`; `None` when the command has replaced it.
-    fn origin(&self, path: &Path) -> Option<PathBuf> {
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
         self.budget.spend(budget::LOOK_UP);
         match self.nearest_change(path) {
             None => Some(path.to_owned()),
-            Some((copy, Entry::Copy(source))) => {
+            Some((copy, PathChange::Copy(source))) => {
                 Some(source.components().chain(path.strip_prefix(copy).ok()?.components()).collect())
             }
             Some(_) => None,
         }
     }
 
-    pub fn kind(&self, path: &Path) -> Kind {
+    /// What is at `path` by now. A link at its end is not followed.
+    pub fn kind(&self, path: &Path) -> PathKind {
         match self.change(path) {
-            Some(Entry::File(_)) => Kind::File,
-            Some(Entry::Folder) => Kind::Folder,
-            Some(Entry::Link(_)) => Kind::Link,
-            _ => match self.origin(path).and_then(|real| self.real_kind(&real)) {
+            Some(PathChange::File(_)) => PathKind::File,
+            Some(PathChange::Folder) => PathKind::Folder,
+            Some(PathChange::Link(_)) => PathKind::Link,
+            _ => match self.real_path(path).and_then(|real| self.real_kind(&real)) {
                 Some(kind) => kind,
-                None if self.is_stirred(path) || !text::is_known(&path.to_string_lossy()) => Kind::Unsure,
-                None => Kind::Missing,
+                None if self.is_uncertain(path) || !text::is_known(&path.to_string_lossy()) => {
+                    PathKind::Unsure
+                }
+                None => PathKind::Missing,
             },
         }
     }
 
-    fn real_kind(&self, real: &Path) -> Option<Kind> {
+    fn real_kind(&self, real: &Path) -> Option<PathKind> {
         let look = || real.symlink_metadata().ok().map(|metadata| kind_of(metadata.file_type()));
         *self.seen.borrow_mut().entry(real.into()).or_insert_with(look)
     }
@@ -170,12 +189,13 @@ impl<'a> Disk<'a> {
         let base = cwd.or(name.starts_with('/').then_some(Path::new("/")))?;
         let read_link = |path: &Path| match self.change(path) {
             _ if paths::holds(path, base) => None,
-            Some(Entry::Link(target)) => Some(target.clone()),
+            Some(PathChange::Link(target)) => Some(target.clone()),
             _ => {
-                fs::read_link(self.origin(path).filter(|real| self.real_kind(real) == Some(Kind::Link))?).ok()
+                let real = self.real_path(path)?;
+                if self.real_kind(&real) == Some(PathKind::Link) { fs::read_link(real).ok() } else { None }
             }
         };
-        let path = paths::resolve_from(base, Path::new(&text::published(name)), &read_link);
+        let path = paths::resolve_from(base, Path::new(&text::as_reported(name)), &read_link);
         Some(path).filter(|path| is_short(path))
     }
 
@@ -185,45 +205,51 @@ impl<'a> Disk<'a> {
         if name.ends_with('/') || matches!(last, "" | "." | "..") {
             return self.resolve(cwd, name);
         }
-        Some(self.resolve(cwd, text::dir_name(name))?.join(text::published(last)))
+        Some(self.resolve(cwd, text::dir_name(name))?.join(text::as_reported(last)))
     }
 
     /// A text file's partly known content.
     pub fn read(&self, path: &Path) -> Option<String> {
-        if let Some(Entry::File(text)) = self.change(path) {
+        if let Some(PathChange::File(text)) = self.change(path) {
             return self.budget.affords_bytes(text.len()).then(|| text.clone());
         }
-        let real = self.origin(path).filter(|real| !paths::is_device(real))?;
+        let real = self.real_path(path).filter(|real| !paths::is_device(real))?;
         let size = self.size(path)?;
         let affordable = size <= MAX_TEXT_BYTES && self.budget.affords_bytes(size as usize);
-        affordable.then(|| files::read_text(&real).ok())?
+        if affordable { files::read_text(&real).ok() } else { None }
     }
 
     /// Whether `path` is a file that everyone may execute already.
     pub fn is_executable(&self, path: &Path) -> bool {
-        let about = self.origin(path).and_then(|real| real.metadata().ok());
+        let about = self.real_path(path).and_then(|real| real.metadata().ok());
         about.is_some_and(|about| about.is_file() && FileInfo::of(&about).everyone_may_execute())
     }
 
+    /// When `path` last changed, unless the command has replaced it.
     pub fn modified(&self, path: &Path) -> Option<Time> {
-        Some(self.origin(path)?.symlink_metadata().ok()?.modified().ok()?.into())
+        Some(self.real_path(path)?.symlink_metadata().ok()?.modified().ok()?.into())
     }
 
+    /// The bytes in `path`, unless the command has replaced it.
     pub fn size(&self, path: &Path) -> Option<u64> {
-        Some(self.origin(path)?.metadata().ok()?.len())
+        Some(self.real_path(path)?.metadata().ok()?.len())
     }
 
     /// A folder's entries in order; `None` when there are too many.
-    pub fn list(&self, folder: &Path) -> Option<BTreeMap<String, Kind>> {
+    pub fn list(&self, folder: &Path) -> Option<BTreeMap<String, PathKind>> {
         let mut entries = BTreeMap::new();
-        let real = self.origin(folder).and_then(|real| fs::read_dir(real).ok());
+        let real = self.real_path(folder).and_then(|real| fs::read_dir(real).ok());
         for entry in real.into_iter().flatten().flatten() {
-            self.budget.affords(budget::LOOK_UP).then_some(())?;
-            let kind = entry.file_type().map_or(Kind::File, kind_of);
+            if !self.budget.affords(budget::LOOK_UP) {
+                return None;
+            }
+            let kind = entry.file_type().map_or(PathKind::File, kind_of);
             entries.insert(entry.file_name().to_string_lossy().into_owned(), kind);
         }
         for path in self.changed_below(folder) {
-            self.budget.affords(1).then_some(())?;
+            if !self.budget.affords(1) {
+                return None;
+            }
             if path.parent() == Some(folder) {
                 entries.insert(path.file_name()?.to_string_lossy().into_owned(), self.kind(path));
             }
@@ -237,7 +263,9 @@ impl<'a> Disk<'a> {
         let mut found = vec![String::new()];
         for segment in glob.split_inclusive('/') {
             let (part, slash) = segment.strip_suffix('/').map_or((segment, ""), |part| (part, "/"));
-            self.budget.affords(found.len()).then_some(())?;
+            if !self.budget.affords(found.len()) {
+                return None;
+            }
             if !pattern::has_wildcard(part) {
                 found.iter_mut().for_each(|name| name.push_str(&pattern::plain(segment)));
                 continue;
@@ -250,8 +278,8 @@ impl<'a> Disk<'a> {
             }
         }
         found.retain(|name| match self.resolve_entry(cwd, name).map(|path| self.kind(&path)) {
-            Some(kind) if name.ends_with('/') => kind == Kind::Folder,
-            kind => kind.is_some_and(Kind::exists),
+            Some(kind) if name.ends_with('/') => kind == PathKind::Folder,
+            kind => kind.is_some_and(PathKind::exists),
         });
         Some(found)
     }
@@ -296,15 +324,16 @@ impl<'a> Disk<'a> {
     }
 }
 
+/// Whether a path is within the limits, beyond which it counts as unknown.
 fn is_short(path: &Path) -> bool {
     let bytes = path.as_os_str().len();
     bytes <= MAX_PATH_PARTS || (bytes <= MAX_PATH_BYTES && path.components().count() <= MAX_PATH_PARTS)
 }
 
-fn kind_of(file_type: fs::FileType) -> Kind {
+fn kind_of(file_type: fs::FileType) -> PathKind {
     match (file_type.is_dir(), file_type.is_symlink()) {
-        (true, _) => Kind::Folder,
-        (_, true) => Kind::Link,
-        _ => Kind::File,
+        (true, _) => PathKind::Folder,
+        (_, true) => PathKind::Link,
+        _ => PathKind::File,
     }
 }

@@ -8,6 +8,7 @@ pub const UNKNOWN_PART: char = '…';
 /// The reason of the unknown effect that stands for whatever lies past a limit.
 pub const TOO_LARGE: &str = "a command too large to follow";
 
+/// One thing that a call does, in the vocabulary that all rules share.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
     Write(Write),
@@ -35,6 +36,7 @@ pub enum Effect {
     Unknown(String),
 }
 
+/// A change to a file or a folder.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Write {
     /// Absolute, with `..` and links resolved as the operation would: `rm link` is the link itself.
@@ -42,6 +44,7 @@ pub struct Write {
     pub kind: WriteKind,
 }
 
+/// How a path changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WriteKind {
     /// The file is created, or its content or metadata changes.
@@ -54,6 +57,7 @@ pub enum WriteKind {
     Within,
 }
 
+/// A change to git's records that can lose commits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum HistoryChange {
     /// The ref with this full name is pointed at the revision `target`, or without one is deleted.

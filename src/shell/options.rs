@@ -47,7 +47,8 @@ impl<'a> Options<'a> {
 
     /// Like [`Self::parse`], where those in `attached` take a value only when it is attached.
     pub fn with_attached(args: &[&'a str], valued: impl Names, attached: impl Names) -> Self {
-        let (valued, attached) = (valued.as_ref(), attached.as_ref());
+        let valued = valued.as_ref();
+        let attached = attached.as_ref();
         Self::read(args, Grammar { valued, attached, stops_at_operand: false })
     }
 

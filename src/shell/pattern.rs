@@ -1,8 +1,9 @@
 //! Shell patterns: `*`, `?`, `[…]`, and a backslash to make any of them plain.
 
-/// Matching takes the product of the two lengths, so longer texts count as unknown.
+/// The longest pattern or text that is matched, since matching takes the product of the two lengths.
 pub const MAX_BYTES: usize = 1024;
 
+/// The pattern that matches only `text`.
 pub fn escaped(text: &str) -> String {
     let mut pattern = String::with_capacity(text.len());
     for letter in text.chars() {
@@ -16,14 +17,18 @@ pub fn escaped(text: &str) -> String {
 
 /// The text that a pattern without wildcards stands for.
 pub fn plain(pattern: &str) -> String {
+    let mut text = String::with_capacity(pattern.len());
     let mut letters = pattern.chars();
-    std::iter::from_fn(|| {
-        letters.next().map(|letter| if letter == '\\' { letters.next() } else { Some(letter) })
-    })
-    .flatten()
-    .collect()
+    while let Some(letter) = letters.next() {
+        match letter {
+            '\\' => text.extend(letters.next()),
+            _ => text.push(letter),
+        }
+    }
+    text
 }
 
+/// Whether `pattern` can match more than one text.
 pub fn has_wildcard(pattern: &str) -> bool {
     let last_bracket = pattern.rfind(']');
     let mut letters = pattern.char_indices();
@@ -38,6 +43,7 @@ pub fn has_wildcard(pattern: &str) -> bool {
     false
 }
 
+/// Whether `pattern` matches all of `text`.
 pub fn matches(mut pattern: &str, mut text: &str) -> bool {
     let mut last_star = None;
     loop {
@@ -49,13 +55,15 @@ pub fn matches(mut pattern: &str, mut text: &str) -> bool {
         let mut letters = text.chars();
         let Some(letter) = letters.next() else { return pattern.is_empty() };
         if let Some(rest) = after_match(pattern, letter) {
-            (pattern, text) = (rest, letters.as_str());
+            pattern = rest;
+            text = letters.as_str();
             continue;
         }
         let Some((after_star, swallowed)) = last_star else { return false };
         let mut letters = swallowed.chars();
         letters.next();
-        (pattern, text) = (after_star, letters.as_str());
+        pattern = after_star;
+        text = letters.as_str();
         last_star = Some((pattern, text));
     }
 }
@@ -77,8 +85,10 @@ fn after_match(pattern: &str, letter: char) -> Option<&str> {
 
 /// Whether the class that `body` starts with holds `letter`, and what follows the class.
 fn class(body: &str, letter: char) -> Option<(bool, &str)> {
-    let members = body.strip_prefix(['!', '^']).unwrap_or(body);
-    let (mut rest, mut found) = (members, false);
+    let is_inverted = body.starts_with(['!', '^']);
+    let members = if is_inverted { &body[1..] } else { body };
+    let mut rest = members;
+    let mut found = false;
     loop {
         if let Some((name, after)) = rest.strip_prefix("[:").and_then(|named| named.split_once(":]")) {
             found |= in_named_class(name, letter);
@@ -87,8 +97,11 @@ fn class(body: &str, letter: char) -> Option<(bool, &str)> {
         }
         let mut letters = rest.chars();
         let low = letters.next()?;
-        if low == ']' && rest.len() < members.len() {
-            return Some((found == (members.len() == body.len()), letters.as_str()));
+        // A `]` in first place is a member.
+        let is_first = rest.len() == members.len();
+        if low == ']' && !is_first {
+            let holds_letter = if is_inverted { !found } else { found };
+            return Some((holds_letter, letters.as_str()));
         }
         let is_range = letters.as_str().starts_with('-') && !letters.as_str().starts_with("-]");
         let high = if is_range { letters.nth(1)? } else { low };

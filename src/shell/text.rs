@@ -8,20 +8,22 @@ pub const ANYTHING: &str = "…";
 /// Unknown text that does not leave the folder it is used in: a date, a number, a file's name.
 pub const SOME_NAME: &str = "\u{e000}";
 
+/// Whether `text` has no gaps.
 pub fn is_known(text: &str) -> bool {
     text.is_ascii() || !(text.contains(UNKNOWN_PART) || text.contains(SOME_NAME))
 }
 
 /// `text` as effects spell it, with one mark for both kinds of gap.
-pub fn published(text: &str) -> String {
+pub fn as_reported(text: &str) -> String {
     text.replace(SOME_NAME, ANYTHING)
 }
 
-/// Like [`published`], without a copy where there is nothing to replace.
-pub fn into_published(text: String) -> String {
-    if is_known(&text) { text } else { published(&text) }
+/// Like [`as_reported`], without a copy where there is nothing to replace.
+pub fn into_reported(text: String) -> String {
+    if is_known(&text) { text } else { as_reported(&text) }
 }
 
+/// Whether `text` can be a variable's name.
 pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_identifier_char)
 }
@@ -30,10 +32,12 @@ pub fn is_identifier_char(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
 }
 
+/// The last part of a path, as `basename` prints it.
 pub fn base_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }
 
+/// A path without its last part, as `dirname` prints it.
 pub fn dir_name(path: &str) -> &str {
     match path.trim_end_matches('/').rsplit_once('/') {
         Some(("", _)) => "/",

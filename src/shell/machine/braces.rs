@@ -6,16 +6,18 @@ use crate::shell::syntax::Part;
 const MAX_WORDS: usize = 1024;
 const MAX_PARTS: usize = 1024;
 
+/// A piece of a word whose braces are being expanded.
 #[derive(Clone)]
-pub enum Piece<'a> {
+pub enum WordPiece<'a> {
     Part(&'a Part),
     /// A member of a sequence.
     Member(String),
 }
 
 /// The words that `word` stands for. Past a bound, only the first of them.
-pub fn expand<'a>(word: &'a [Part], budget: &Budget) -> Vec<Vec<Piece<'a>>> {
-    let (mut open, mut done) = (vec![word.iter().map(Piece::Part).collect::<Vec<_>>()], Vec::new());
+pub fn expand<'a>(word: &'a [Part], budget: &Budget) -> Vec<Vec<WordPiece<'a>>> {
+    let mut open = vec![word.iter().map(WordPiece::Part).collect::<Vec<_>>()];
+    let mut done = Vec::new();
     while let Some(word) = open.pop() {
         let group = (0..word.len()).take(MAX_PARTS).find_map(|start| Some((start, group_at(&word, start)?)));
         match group {
@@ -26,7 +28,7 @@ pub fn expand<'a>(word: &'a [Part], budget: &Budget) -> Vec<Vec<Piece<'a>>> {
             }
             _ => done.push(word),
         }
-        if !budget.within(done.len() <= MAX_WORDS) {
+        if !budget.check_limit(done.len() <= MAX_WORDS) {
             break;
         }
     }
@@ -34,23 +36,24 @@ pub fn expand<'a>(word: &'a [Part], budget: &Budget) -> Vec<Vec<Piece<'a>>> {
 }
 
 /// Where the group that opens at `start` closes, and its choices.
-fn group_at<'a>(word: &[Piece<'a>], start: usize) -> Option<(usize, Vec<Vec<Piece<'a>>>)> {
-    let Piece::Part(Part::Brace('{')) = word[start] else { return None };
-    let (mut depth, mut cuts) = (0, vec![start]);
+fn group_at<'a>(word: &[WordPiece<'a>], start: usize) -> Option<(usize, Vec<Vec<WordPiece<'a>>>)> {
+    let WordPiece::Part(Part::Brace('{')) = word[start] else { return None };
+    let mut depth = 0;
+    let mut cuts = vec![start];
     for (at, piece) in word.iter().enumerate().skip(start).take(MAX_PARTS) {
         match piece {
-            Piece::Part(Part::Brace('{')) => depth += 1,
-            Piece::Part(Part::Brace(',')) if depth == 1 => cuts.push(at),
-            Piece::Part(Part::Brace('}')) if depth > 1 => depth -= 1,
-            Piece::Part(Part::Brace('}')) if cuts.len() > 1 => {
+            WordPiece::Part(Part::Brace('{')) => depth += 1,
+            WordPiece::Part(Part::Brace(',')) if depth == 1 => cuts.push(at),
+            WordPiece::Part(Part::Brace('}')) if depth > 1 => depth -= 1,
+            WordPiece::Part(Part::Brace('}')) if cuts.len() > 1 => {
                 cuts.push(at);
                 return Some((at, cuts.windows(2).map(|cut| word[cut[0] + 1..cut[1]].to_vec()).collect()));
             }
-            Piece::Part(Part::Brace('}')) => {
-                let [Piece::Part(Part::Bare(range))] = &word[start + 1..at] else { return None };
+            WordPiece::Part(Part::Brace('}')) => {
+                let [WordPiece::Part(Part::Bare(range))] = &word[start + 1..at] else { return None };
                 return Some((
                     at,
-                    sequence(range)?.into_iter().map(|member| vec![Piece::Member(member)]).collect(),
+                    sequence(range)?.into_iter().map(|member| vec![WordPiece::Member(member)]).collect(),
                 ));
             }
             _ => {}
@@ -59,6 +62,7 @@ fn group_at<'a>(word: &[Piece<'a>], start: usize) -> Option<(usize, Vec<Vec<Piec
     None
 }
 
+/// The members of a range such as `1..9..2` or `a..e`.
 fn sequence(range: &str) -> Option<Vec<String>> {
     let (first, rest) = range.split_once("..")?;
     let (last, step) = rest.split_once("..").unwrap_or((rest, "1"));

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Machine;
-use super::shell::{Jump, Shell, Status};
-use crate::shell::analysis::Conduct;
-use crate::shell::disk::Kind;
+use super::shell::{Jump, Shell, ShellStatus};
+use crate::shell::analysis::CommandTraits;
+use crate::shell::disk::PathKind;
 use crate::shell::options::{Options, borrowed};
 use crate::shell::programs;
 use crate::shell::text::{self, ANYTHING};
@@ -18,7 +18,7 @@ const MAX_SAVED_FOLDERS: usize = 64;
 enum Builtin {
     /// It runs code in this shell, so that several shells can come out of it.
     RunsCode(fn(&mut Machine, &[&str], Shell) -> Vec<Shell>),
-    ChangesShell(fn(&mut Machine, &[&str], &mut Shell) -> Status),
+    ChangesShell(fn(&mut Machine, &[&str], &mut Shell) -> ShellStatus),
     /// It leaves a loop, a function or the shell.
     Jump,
 }
@@ -40,8 +40,8 @@ fn builtin(name: &str, args: &[&str]) -> Option<Builtin> {
         "mapfile" | "readarray" => ChangesShell(|machine, args, shell| machine.mapfile(args, shell)),
         "unset" => ChangesShell(|machine, args, shell| machine.unset(args, shell)),
         "let" | "getopts" => ChangesShell(|machine, args, shell| {
-            machine.forget(&format!("{} OPTARG OPTIND", args.join(" ")), shell);
-            Status::Either
+            machine.make_unknown(&format!("{} OPTARG OPTIND", args.join(" ")), shell);
+            ShellStatus::Either
         }),
         "printf" if matches!(args, ["-v", _, _, ..]) => {
             ChangesShell(|machine, args, shell| machine.print_into(args[1], &args[2..], shell))
@@ -58,7 +58,8 @@ impl Machine<'_> {
         {
             words = &words[1..];
         }
-        let (name, args) = (words[0], &words[1..]);
+        let name = words[0];
+        let args = &words[1..];
         let Some(builtin) = builtin(name, args) else {
             let (status, command) = programs::run(self, &shell.scope, words);
             self.last_started = command;
@@ -77,46 +78,47 @@ impl Machine<'_> {
                 vec![shell.with(status)]
             }
         };
-        self.recorder.end_command(Conduct::BUILTIN);
+        self.recorder.end_command(CommandTraits::BUILTIN);
         self.last_started = Some(command);
         ends
     }
 
     fn eval(&mut self, code: &str, shell: Shell) -> Vec<Shell> {
         if !text::is_known(code) {
-            self.opaque("shell code that is not known");
+            self.may_do_anything("shell code that is not known");
         }
         self.run_nested_text(code, shell)
     }
 
     fn source(&mut self, words: &[&str], mut shell: Shell) -> Vec<Shell> {
-        let [file, args @ ..] = words else { return vec![shell.with(Status::Failure)] };
+        let [file, args @ ..] = words else { return vec![shell.with(ShellStatus::Failure)] };
         self.recorder.begin_command(file, args, shell.scope.cwd.as_deref());
         self.recorder.set_arguments(None, &Options::guess(args));
         let code = programs::read_file(self, &shell.scope, file);
-        let outer = (shell.scope.arguments.clone(), shell.scope.variables.get("BASH_SOURCE").cloned());
+        let outer_arguments = shell.scope.arguments.clone();
+        let outer_source = shell.scope.variables.get("BASH_SOURCE").cloned();
         if !args.is_empty() {
             shell.scope.set_positional(args);
         }
         shell.scope.set("BASH_SOURCE", file);
         let mut ends = self.eval(&code, shell);
-        self.recorder.end_command(Conduct::SCRIPT);
+        self.recorder.end_command(CommandTraits::SCRIPT);
         for end in &mut ends {
             end.jump = end.jump.filter(|&jump| jump != Jump::Return);
-            end.scope.arguments = outer.0.clone();
-            end.scope.restore("BASH_SOURCE", outer.1.clone());
+            end.scope.arguments = outer_arguments.clone();
+            end.scope.restore("BASH_SOURCE", outer_source.clone());
         }
         ends
     }
 
-    fn exec(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+    fn exec(&mut self, args: &[&str], shell: &mut Shell) -> ShellStatus {
         let words = [&["exec"], args].concat();
-        let Some(start) = programs::wrapped_command(&words) else { return Status::Success };
+        let Some(start) = programs::wrapped_command(&words) else { return ShellStatus::Success };
         shell.jump = Some(Jump::Exit);
         programs::run(self, &shell.scope, &words[start..]).0
     }
 
-    fn cd(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+    fn cd(&mut self, args: &[&str], shell: &mut Shell) -> ShellStatus {
         let options = Options::parse(args, []);
         let here = self.value("PWD", &shell.scope);
         let target = match options.first() {
@@ -132,9 +134,9 @@ impl Machine<'_> {
         }
         let folder = self.disk.resolve(shell.scope.cwd.as_deref(), &spelled);
         let status = match folder.as_ref().map(|folder| self.disk.kind(folder)) {
-            Some(Kind::Folder) => Status::Success,
-            Some(Kind::Unsure) | None => Status::Likely,
-            Some(_) => return Status::Failure,
+            Some(PathKind::Folder) => ShellStatus::Success,
+            Some(PathKind::Unsure) | None => ShellStatus::Likely,
+            Some(_) => return ShellStatus::Failure,
         };
         shell.scope = shell.scope.at(folder);
         shell.scope.set("OLDPWD", &here);
@@ -144,35 +146,37 @@ impl Machine<'_> {
         status
     }
 
-    fn pushd(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+    fn pushd(&mut self, args: &[&str], shell: &mut Shell) -> ShellStatus {
         let here = self.value("PWD", &shell.scope);
         let status = if args.is_empty() { self.popd(shell) } else { self.cd(args, shell) };
-        if status != Status::Failure && self.budget.within(shell.scope.folders.len() < MAX_SAVED_FOLDERS) {
+        if status != ShellStatus::Failure
+            && self.budget.check_limit(shell.scope.folders.len() < MAX_SAVED_FOLDERS)
+        {
             Rc::make_mut(&mut shell.scope.folders).push(here);
         }
         status
     }
 
-    fn popd(&mut self, shell: &mut Shell) -> Status {
+    fn popd(&mut self, shell: &mut Shell) -> ShellStatus {
         let saved = Rc::make_mut(&mut shell.scope.folders).pop();
-        saved.map_or(Status::Failure, |folder| self.cd(&[&folder], shell))
+        saved.map_or(ShellStatus::Failure, |folder| self.cd(&[&folder], shell))
     }
 
-    fn print_into(&mut self, variable: &str, args: &[&str], shell: &mut Shell) -> Status {
+    fn print_into(&mut self, variable: &str, args: &[&str], shell: &mut Shell) -> ShellStatus {
         let command = [&["printf"], args].concat();
         let (status, value) = self.capture(false, |machine| programs::run(machine, &shell.scope, &command).0);
         self.assign_text(variable, &value, shell);
         status
     }
 
-    fn mapfile(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+    fn mapfile(&mut self, args: &[&str], shell: &mut Shell) -> ShellStatus {
         let array = Options::parse(args, ["d", "n", "O", "s", "u", "C", "c"]).first().unwrap_or("MAPFILE");
         let lines = self.read_input(None).split_terminator(['\n', '\0']).map(str::to_owned).collect();
         self.assign_all(array, lines, shell);
-        Status::Success
+        ShellStatus::Success
     }
 
-    fn read(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+    fn read(&mut self, args: &[&str], shell: &mut Shell) -> ShellStatus {
         let options = Options::parse(args, ["a", "d", "n", "N", "p", "t", "u", "i"]);
         let end = options.value(["d"]).map_or('\n', |end| end.chars().next().unwrap_or('\0'));
         let line =
@@ -187,15 +191,17 @@ impl Machine<'_> {
         let names = if options.operands.is_empty() { &["REPLY"][..] } else { &options.operands };
         for (index, name) in names.iter().enumerate() {
             let beyond = if text::is_known(rest) { "" } else { ANYTHING };
-            let split = rest.split_once(separates).filter(|_| index + 1 < names.len());
+            // The last name takes all that is left.
+            let is_last = index + 1 == names.len();
+            let split = if is_last { None } else { rest.split_once(separates) };
             let (value, after) = split.unwrap_or((rest, beyond));
             self.assign_text(name, value, shell);
             rest = after.trim_start_matches(pads);
         }
-        Status::of(text::is_known(&line).then(|| line.ends_with(end)))
+        ShellStatus::of(text::is_known(&line).then(|| line.ends_with(end)))
     }
 
-    fn unset(&mut self, args: &[&str], shell: &mut Shell) -> Status {
+    fn unset(&mut self, args: &[&str], shell: &mut Shell) -> ShellStatus {
         let options = Options::parse(args, []);
         for &name in &options.operands {
             if options.has(["f"]) {
@@ -204,26 +210,31 @@ impl Machine<'_> {
                 self.assign_all(name, Vec::new(), shell);
             }
         }
-        Status::Success
+        ShellStatus::Success
     }
 
-    fn trap(&mut self, args: &[&str]) -> Status {
+    fn trap(&mut self, args: &[&str]) -> ShellStatus {
         if let [code, _, ..] = Options::leading(args, []).operands[..]
             && code != "-"
         {
             self.traps.push(code.to_owned());
         }
-        Status::Success
+        ShellStatus::Success
     }
 }
 
-fn jump(name: &str, args: &[&str], shell: &mut Shell) -> Status {
+fn jump(name: &str, args: &[&str], shell: &mut Shell) -> ShellStatus {
     let number = args.first().map(|number| number.parse::<usize>().ok());
     let loops = number.flatten().unwrap_or(1);
-    let code = number.map_or(shell.status, |code| Status::of(code.map(|code| code == 0)));
+    let code = match number {
+        None => shell.status,
+        Some(None) => ShellStatus::Either,
+        Some(Some(0)) => ShellStatus::Success,
+        Some(Some(_)) => ShellStatus::Failure,
+    };
     let (jump, status) = match name {
-        "break" => (Jump::Break(loops), Status::Success),
-        "continue" => (Jump::Continue(loops), Status::Success),
+        "break" => (Jump::Break(loops), ShellStatus::Success),
+        "continue" => (Jump::Continue(loops), ShellStatus::Success),
         "return" => (Jump::Return, code),
         _ => (Jump::Exit, code),
     };
@@ -231,7 +242,7 @@ fn jump(name: &str, args: &[&str], shell: &mut Shell) -> Status {
     status
 }
 
-fn set(args: &[&str], shell: &mut Shell) -> Status {
+fn set(args: &[&str], shell: &mut Shell) -> ShellStatus {
     let options = Options::leading(args, ["o"]);
     if args.iter().any(|arg| arg.starts_with('+')) {
         shell.scope.exits_on_error = false;
@@ -241,13 +252,13 @@ fn set(args: &[&str], shell: &mut Shell) -> Status {
             shell.scope.set_positional(&options.operands);
         }
     }
-    Status::Success
+    ShellStatus::Success
 }
 
-fn shift(args: &[&str], shell: &mut Shell) -> Status {
+fn shift(args: &[&str], shell: &mut Shell) -> ShellStatus {
     let count = args.first().and_then(|count| count.parse().ok()).unwrap_or(1);
     let scope = shell.scope.clone();
-    let Some(rest) = scope.positional().get(count..) else { return Status::Failure };
+    let Some(rest) = scope.positional().get(count..) else { return ShellStatus::Failure };
     shell.scope.set_positional(&borrowed(rest));
-    Status::Success
+    ShellStatus::Success
 }

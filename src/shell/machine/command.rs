@@ -4,15 +4,16 @@ use std::mem;
 use std::rc::Rc;
 
 use super::Machine;
-use super::shell::{Jump, Shell, Status};
+use super::shell::{Jump, Shell, ShellStatus};
 use crate::shell::options::{Options, borrowed};
-use crate::shell::syntax::{Assignment, Node, Value, Word};
+use crate::shell::syntax::{AssignedValue, Assignment, Statement, Word};
 use crate::shell::text::{self, ANYTHING};
 
-/// Variables past this many are not tracked, since each path may copy them all.
+/// The most variables that are tracked, since each path may copy them all.
 const MAX_VARIABLES: usize = 256;
 
 impl Machine<'_> {
+    /// Runs a simple command, whose leading assignments hold only while it runs.
     pub(super) fn simple(
         &mut self,
         assignments: &[Assignment],
@@ -24,11 +25,11 @@ impl Machine<'_> {
             assignments.iter().for_each(|assignment| self.assign(assignment, &mut shell));
             self.last_started = None;
             let cannot_fail = assignments.iter().all(Assignment::runs_nothing);
-            return vec![shell.with(if cannot_fail { Status::Success } else { Status::Likely })];
+            return vec![shell.with(if cannot_fail { ShellStatus::Success } else { ShellStatus::Likely })];
         }
-        let mut hidden = Vec::new();
+        let mut shadowed = Vec::new();
         for assignment in assignments {
-            hidden.push((&assignment.name, shell.scope.variables.get(&assignment.name).cloned()));
+            shadowed.push((&assignment.name, shell.scope.variables.get(&assignment.name).cloned()));
             self.assign(assignment, &mut shell);
             self.mark_exported(&assignment.name, &mut shell);
         }
@@ -42,35 +43,37 @@ impl Machine<'_> {
             None => self.builtin_or_program(&words, shell),
         };
         for end in &mut ends {
-            hidden.iter().rev().for_each(|(name, variable)| end.scope.restore(name, variable.clone()));
+            shadowed.iter().rev().for_each(|(name, variable)| end.scope.restore(name, variable.clone()));
         }
         ends
     }
 
-    fn call_function(&mut self, body: &Node, args: &[&str], mut shell: Shell) -> Vec<Shell> {
+    fn call_function(&mut self, body: &Statement, args: &[&str], mut shell: Shell) -> Vec<Shell> {
         if !self.budget.affords(args.len() + 1) {
-            return vec![shell.with(Status::Either)];
+            return vec![shell.with(ShellStatus::Either)];
         }
-        let (arguments, hidden) = (shell.scope.arguments.clone(), mem::take(&mut shell.scope.hidden));
+        let arguments = shell.scope.arguments.clone();
+        let shadowed = mem::take(&mut shell.scope.shadowed);
         shell.scope.set_positional(args);
         let mut ends = self.run(body, shell);
         for end in &mut ends {
             end.jump = end.jump.filter(|&jump| jump == Jump::Exit);
             end.scope.arguments = arguments.clone();
-            for (name, variable) in mem::replace(&mut end.scope.hidden, hidden.clone()).iter() {
+            for (name, variable) in mem::replace(&mut end.scope.shadowed, shadowed.clone()).iter() {
                 end.scope.restore(name, variable.clone());
             }
         }
         ends
     }
 
+    /// Runs `export`, `local` or one of their kin.
     pub(super) fn declare(
         &mut self,
         keyword: &str,
         assignments: &[Assignment],
         words: &[Word],
         shell: &mut Shell,
-    ) -> Status {
+    ) -> ShellStatus {
         let words = self.expand_words(words, shell);
         let options = Options::parse(&borrowed(&words), []);
         let mut names: Vec<_> = assignments.iter().map(|assignment| assignment.name.as_str()).collect();
@@ -79,7 +82,7 @@ impl Machine<'_> {
         if keyword == "local" {
             for &name in &names {
                 let outer = shell.scope.variables.get(name).cloned();
-                Rc::make_mut(&mut shell.scope.hidden).entry(name.to_owned()).or_insert(outer);
+                Rc::make_mut(&mut shell.scope.shadowed).entry(name.to_owned()).or_insert(outer);
             }
         }
         assignments.iter().for_each(|assignment| self.assign(assignment, shell));
@@ -93,7 +96,7 @@ impl Machine<'_> {
                 self.mark_exported(name, shell);
             }
         }
-        Status::Success
+        ShellStatus::Success
     }
 
     fn mark_exported(&self, name: &str, shell: &mut Shell) {
@@ -107,15 +110,15 @@ impl Machine<'_> {
         let mut values =
             if assignment.append { self.values(name, &shell.scope).unwrap_or_default() } else { Vec::new() };
         match &assignment.value {
-            Value::Scalar(word) => {
+            AssignedValue::Scalar(word) => {
                 let text = self.expand_text(word, shell);
                 match values.first_mut() {
                     Some(first) => first.push_str(&text),
                     None => values.push(text),
                 }
             }
-            Value::Array(words) => values.extend(self.expand_words(words, shell)),
-            Value::Keyed(words) => {
+            AssignedValue::Array(words) => values.extend(self.expand_words(words, shell)),
+            AssignedValue::Keyed(words) => {
                 self.expand_words(words, shell);
                 values = vec![ANYTHING.to_owned()];
             }
@@ -123,10 +126,12 @@ impl Machine<'_> {
         self.assign_all(name, values, shell);
     }
 
+    /// Sets a plain variable.
     pub(super) fn assign_text(&self, name: &str, value: &str, shell: &mut Shell) {
         self.assign_all(name, vec![value.to_owned()], shell);
     }
 
+    /// Sets an array, or with no values unsets the variable.
     pub(super) fn assign_all(&self, name: &str, values: Vec<String>, shell: &mut Shell) {
         if self.has_room_for(name, shell) {
             self.budget.spend(shell.scope.variables.len() / 16);
@@ -136,6 +141,6 @@ impl Machine<'_> {
 
     fn has_room_for(&self, name: &str, shell: &Shell) -> bool {
         let variables = &shell.scope.variables;
-        self.budget.within(variables.len() < MAX_VARIABLES || variables.contains_key(name))
+        self.budget.check_limit(variables.len() < MAX_VARIABLES || variables.contains_key(name))
     }
 }

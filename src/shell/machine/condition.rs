@@ -1,28 +1,29 @@
 //! `test`, `[` and `[[`. An answer is given only when it is certain.
 
 use super::Machine;
-use super::shell::{Scope, Shell, Status};
-use crate::shell::disk::{Disk, Kind};
+use super::shell::{Shell, ShellScope, ShellStatus};
+use crate::shell::disk::{Disk, PathKind};
 use crate::shell::options::borrowed;
 use crate::shell::syntax::Word;
 use crate::shell::{pattern, text};
 
 impl Machine<'_> {
-    pub(super) fn extended_test(&mut self, words: &[Word], shell: &mut Shell) -> Status {
+    /// Answers one test inside `[[ ]]`.
+    pub(super) fn extended_test(&mut self, words: &[Word], shell: &mut Shell) -> ShellStatus {
         let mut texts: Vec<_> = words.iter().take(2).map(|word| self.expand_text(word, shell)).collect();
         if let ([subject, operator], [_, _, right]) = (&texts[..], words) {
             if matches!(operator.as_str(), "=" | "==" | "!=") {
-                let answer = fits(&self.expand_pattern(right, shell), subject);
-                return Status::of(answer.map(|fits| fits != (operator == "!=")));
+                let answer = matches_pattern(&self.expand_pattern(right, shell), subject);
+                return ShellStatus::of(answer.map(|fits| fits != (operator == "!=")));
             }
             texts.push(self.expand_text(right, shell));
         }
-        Status::of(test(&self.disk, &shell.scope, &borrowed(&texts)))
+        ShellStatus::of(test(&self.disk, &shell.scope, &borrowed(&texts)))
     }
 }
 
 /// Whether `subject` matches a shell pattern.
-pub fn fits(glob: &str, subject: &str) -> Option<bool> {
+pub fn matches_pattern(glob: &str, subject: &str) -> Option<bool> {
     let is_plain = |text: &str| text::is_known(text) && text.len() <= pattern::MAX_BYTES;
     match glob {
         "*" => Some(true),
@@ -31,7 +32,8 @@ pub fn fits(glob: &str, subject: &str) -> Option<bool> {
     }
 }
 
-pub fn test(disk: &Disk, scope: &Scope, args: &[&str]) -> Option<bool> {
+/// The answer of `test` to `args`, if it is certain.
+pub fn test(disk: &Disk, scope: &ShellScope, args: &[&str]) -> Option<bool> {
     if !args.iter().all(|arg| text::is_known(arg)) {
         return None;
     }
@@ -48,14 +50,14 @@ pub fn test(disk: &Disk, scope: &Scope, args: &[&str]) -> Option<bool> {
     }
 }
 
-fn file_test(disk: &Disk, scope: &Scope, operator: &str, name: &str) -> Option<bool> {
+fn file_test(disk: &Disk, scope: &ShellScope, operator: &str, name: &str) -> Option<bool> {
     let path = disk.resolve(scope.cwd.as_deref(), name).filter(|path| disk.is_untouched(path))?;
     match (operator, disk.kind(&path)) {
         _ if crate::sys::paths::is_device(&path) => None,
-        ("-e" | "-f" | "-d" | "-s" | "-r" | "-w" | "-x", Kind::Missing) => Some(false),
+        ("-e" | "-f" | "-d" | "-s" | "-r" | "-w" | "-x", PathKind::Missing) => Some(false),
         ("-e", _) => Some(true),
-        ("-f", kind) => Some(kind == Kind::File),
-        ("-d", kind) => Some(kind == Kind::Folder),
+        ("-f", kind) => Some(kind == PathKind::File),
+        ("-d", kind) => Some(kind == PathKind::Folder),
         _ => None,
     }
 }

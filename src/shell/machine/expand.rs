@@ -1,9 +1,9 @@
 //! From words to arguments: braces, `~`, substitutions, splitting and globs.
 
 use super::Machine;
-use super::braces::{self, Piece};
+use super::braces::{self, WordPiece};
 use super::shell::Shell;
-use crate::shell::disk::Entry;
+use crate::shell::disk::PathChange;
 use crate::shell::pattern;
 use crate::shell::syntax::{Part, Word};
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
@@ -46,11 +46,12 @@ impl Fields {
 }
 
 impl Machine<'_> {
+    /// The arguments that `words` become.
     pub(super) fn expand_words(&mut self, words: &[Word], shell: &mut Shell) -> Vec<String> {
         let mut arguments = Vec::new();
         for word in words {
             self.budget.spend(1);
-            if let Some(text) = self.unchanged(word) {
+            if let Some(text) = self.plain_text(word) {
                 arguments.push(text.to_owned());
                 continue;
             }
@@ -59,8 +60,8 @@ impl Machine<'_> {
                 let mut fields = Fields { separators, ..Fields::default() };
                 for (index, piece) in pieces.iter().enumerate() {
                     match piece {
-                        Piece::Part(part) => self.expand_part(part, index == 0, &mut fields, shell),
-                        Piece::Member(member) => fields.push_pattern(member),
+                        WordPiece::Part(part) => self.expand_part(part, index == 0, &mut fields, shell),
+                        WordPiece::Member(member) => fields.push_pattern(member),
                     }
                 }
                 fields.cut();
@@ -70,13 +71,13 @@ impl Machine<'_> {
         arguments
     }
 
-    /// A word that is neither split nor matched against files.
+    /// The text of a word that is neither split nor matched against files.
     pub(super) fn expand_text(&mut self, word: &[Part], shell: &mut Shell) -> String {
-        self.unchanged(word).map_or_else(|| pattern::plain(&self.expand_pattern(word, shell)), str::to_owned)
+        self.plain_text(word).map_or_else(|| pattern::plain(&self.expand_pattern(word, shell)), str::to_owned)
     }
 
-    /// Most words are plain text, with nothing to expand.
-    fn unchanged<'w>(&self, word: &'w [Part]) -> Option<&'w str> {
+    /// The text of a word that has nothing to expand. Most words are such, so this saves time.
+    fn plain_text<'w>(&self, word: &'w [Part]) -> Option<&'w str> {
         match word {
             [Part::Bare(text)] if !text.contains(['~', '*', '?', '[']) => Some(text),
             [Part::Quoted(text)] => Some(if self.affords_copy(text.len()) { text } else { ANYTHING }),
@@ -84,6 +85,7 @@ impl Machine<'_> {
         }
     }
 
+    /// A word as a pattern, in which whatever was quoted is escaped.
     pub(super) fn expand_pattern(&mut self, word: &[Part], shell: &mut Shell) -> String {
         let mut fields = Fields::default();
         for (index, part) in word.iter().enumerate() {
@@ -123,8 +125,9 @@ impl Machine<'_> {
             }
             Part::Process { text, readable } => {
                 let output = self.substitute(text, shell);
-                let pipe = format!("/dev/fd/{}", 100 + self.serial());
-                self.disk.put(pipe.as_ref(), Entry::File(if *readable { output } else { String::new() }));
+                let pipe = format!("/dev/fd/{}", 100 + self.unique_number());
+                self.disk
+                    .put(pipe.as_ref(), PathChange::File(if *readable { output } else { String::new() }));
                 fields.push_pattern(&pipe);
             }
             Part::Arithmetic(word) => {
@@ -134,26 +137,30 @@ impl Machine<'_> {
         }
     }
 
-    /// Short texts are always copied, so that a command stays readable after the budget is spent.
+    /// Whether a text may be copied. A short one always may, so that a command stays readable after the
+    /// budget is spent.
     pub(super) fn affords_copy(&self, bytes: usize) -> bool {
         bytes < 256 || self.budget.affords_bytes(bytes / 4)
     }
 
+    /// What `code` prints when a subshell runs it.
     fn substitute(&mut self, code: &str, shell: &Shell) -> String {
         let file_only = code.trim_start().starts_with('<');
         let code = if file_only { &format!("cat {code}") } else { code };
         self.capture(true, |machine| machine.run_script(code, shell.scope.clone())).1
     }
 
-    /// Numbers are not computed: whatever an expression may assign to becomes unknown.
+    /// Follows an arithmetic expression. Numbers are not computed, so whatever it may assign to becomes
+    /// unknown.
     pub(super) fn arithmetic(&mut self, word: &Word, shell: &mut Shell) {
         let expression = self.expand_text(word, shell);
         if expression.contains('=') || expression.contains("++") || expression.contains("--") {
-            self.forget(&expression, shell);
+            self.make_unknown(&expression, shell);
         }
     }
 
-    pub(super) fn forget(&self, names: &str, shell: &mut Shell) {
+    /// Gives an unknown value to each variable that is named in `names`.
+    pub(super) fn make_unknown(&self, names: &str, shell: &mut Shell) {
         for name in
             names.split(|letter| !text::is_identifier_char(letter)).filter(|name| text::is_identifier(name))
         {
@@ -161,6 +168,7 @@ impl Machine<'_> {
         }
     }
 
+    /// The names that a field matches, or the field itself if there are none.
     fn file_names(&self, field: &str, shell: &Shell) -> Vec<String> {
         if field.len() > pattern::MAX_BYTES || !pattern::has_wildcard(field) || !text::is_known(field) {
             return vec![pattern::plain(field)];

@@ -1,74 +1,78 @@
-//! Control flow. Running a node turns one shell into all the shells that can come out of it.
+//! Control flow. Running a statement turns one shell into all the shells that can come out of it.
 
 use std::mem;
 use std::rc::Rc;
 
 use super::Machine;
-use super::condition::fits;
-use super::shell::{Jump, Shell, Status};
+use super::condition::matches_pattern;
+use super::shell::{Jump, Shell, ShellStatus};
 use crate::shell::budget;
-use crate::shell::syntax::{Arm, Node, Word};
+use crate::shell::syntax::{Arm, Statement, Word};
 use crate::shell::text::ANYTHING;
 
 const MAX_PATHS: usize = 8;
 const MAX_ROUNDS: usize = 2000;
 
 impl Machine<'_> {
-    pub(super) fn run(&mut self, node: &Node, shell: Shell) -> Vec<Shell> {
+    /// Runs one statement, within the bound on nesting.
+    pub(super) fn run(&mut self, statement: &Statement, shell: Shell) -> Vec<Shell> {
         self.budget.spend(budget::COMMAND);
         if !self.descend() {
-            return vec![shell.with(Status::Either)];
+            return vec![shell.with(ShellStatus::Either)];
         }
-        let ends = self.step(node, shell);
+        let ends = self.run_statement(statement, shell);
         self.ascend();
         ends
     }
 
-    fn step(&mut self, node: &Node, mut shell: Shell) -> Vec<Shell> {
-        let status = match node {
-            Node::Simple { assignments, words } => return self.simple(assignments, words, shell),
-            Node::Sequence(nodes) => return self.sequence(nodes, vec![shell]),
-            Node::Chain(first, later) => return self.chain(first, later, shell),
-            Node::Redirected(node, redirects) => return self.redirected(node, redirects, shell),
-            Node::If(branches, otherwise) => return self.branch(branches, otherwise, shell),
-            Node::For { name, words, body } => return self.for_each(name, words, body, shell),
-            Node::While { condition, body } => return self.repeat(condition, body, shell),
-            Node::Case(word, arms) => return self.case(word, arms, shell),
-            Node::Not(node) => {
-                let negate = |shell: Shell| Shell { status: shell.status.negated(), ..shell };
-                return self.ask(node, vec![shell]).into_iter().map(negate).collect();
+    fn run_statement(&mut self, statement: &Statement, mut shell: Shell) -> Vec<Shell> {
+        let status = match statement {
+            Statement::Simple { assignments, words } => return self.simple(assignments, words, shell),
+            Statement::Sequence(statements) => return self.sequence(statements, vec![shell]),
+            Statement::Chain(first, later) => return self.chain(first, later, shell),
+            Statement::Redirected(statement, redirects) => {
+                return self.redirected(statement, redirects, shell);
             }
-            Node::Declare { keyword, assignments, words } => {
+            Statement::If(branches, otherwise) => return self.branch(branches, otherwise, shell),
+            Statement::For { name, words, body } => return self.for_each(name, words, body, shell),
+            Statement::While { condition, body } => return self.repeat(condition, body, shell),
+            Statement::Case(word, arms) => return self.case(word, arms, shell),
+            Statement::Not(statement) => {
+                let negate = |shell: Shell| Shell { status: shell.status.negated(), ..shell };
+                return self.run_condition(statement, vec![shell]).into_iter().map(negate).collect();
+            }
+            Statement::Declare { keyword, assignments, words } => {
                 self.declare(keyword, assignments, words, &mut shell)
             }
-            Node::Test(words) => self.extended_test(words, &mut shell),
-            Node::Pipeline(stages) => self.pipeline(stages, &shell),
-            Node::Subshell(node) => self.subshell(node, shell.clone()),
-            Node::Arithmetic(word) => {
+            Statement::Test(words) => self.extended_test(words, &mut shell),
+            Statement::Pipeline(stages) => self.pipeline(stages, &shell),
+            Statement::Subshell(statement) => self.subshell(statement, shell.clone()),
+            Statement::Arithmetic(word) => {
                 self.arithmetic(word, &mut shell);
-                Status::Either
+                ShellStatus::Either
             }
-            Node::Function(name, body) => {
+            Statement::Function(name, body) => {
                 if self.budget.affords(shell.scope.functions.len()) {
                     Rc::make_mut(&mut shell.scope.functions).insert(name.clone(), self.functions.len());
                     self.functions.push(body.clone());
                 }
-                Status::Success
+                ShellStatus::Success
             }
-            Node::Unsupported => {
-                self.opaque("shell syntax that is not followed");
-                Status::Either
+            Statement::Unsupported => {
+                self.may_do_anything("shell syntax that is not followed");
+                ShellStatus::Either
             }
         };
         vec![shell.with(status)]
     }
 
-    pub(super) fn subshell(&mut self, node: &Node, shell: Shell) -> Status {
-        self.in_subshell(|machine| machine.run(node, shell))
+    /// Runs a statement in a shell of its own, of which only the status is left.
+    pub(super) fn subshell(&mut self, statement: &Statement, shell: Shell) -> ShellStatus {
+        self.in_subshell(|machine| machine.run(statement, shell))
     }
 
     /// Does `work`, and then what the shell's traps leave for its end.
-    pub(super) fn in_subshell(&mut self, work: impl FnOnce(&mut Self) -> Vec<Shell>) -> Status {
+    pub(super) fn in_subshell(&mut self, work: impl FnOnce(&mut Self) -> Vec<Shell>) -> ShellStatus {
         let outer_traps = mem::take(&mut self.traps);
         let ends = work(self);
         for trap in mem::replace(&mut self.traps, outer_traps) {
@@ -77,25 +81,26 @@ impl Machine<'_> {
             }
         }
         let outcome = ends.into_iter().reduce(|mut all, end| {
-            all.absorb(&end);
+            all.merge_outcome(&end);
             all
         });
-        outcome.map_or(Status::Either, |shell| shell.status)
+        outcome.map_or(ShellStatus::Either, |shell| shell.status)
     }
 
-    /// Runs `node` in each shell that has not jumped.
-    fn run_all(&mut self, node: &Node, shells: Vec<Shell>) -> Vec<Shell> {
+    /// Runs `statement` in each shell that has not jumped.
+    fn run_all(&mut self, statement: &Statement, shells: Vec<Shell>) -> Vec<Shell> {
         let mut ends = Vec::new();
         for shell in shells {
             match shell.jump {
-                None => ends.extend(self.run(node, shell)),
+                None => ends.extend(self.run(statement, shell)),
                 Some(_) => ends.push(shell),
             }
         }
         self.merged(ends)
     }
 
-    fn ask(&mut self, condition: &Node, shells: Vec<Shell>) -> Vec<Shell> {
+    /// Runs a statement whose failure is being asked about, so that `set -e` ignores it.
+    fn run_condition(&mut self, condition: &Statement, shells: Vec<Shell>) -> Vec<Shell> {
         let outer = mem::replace(&mut self.in_condition, true);
         let answers = self.run_all(condition, shells);
         self.in_condition = outer;
@@ -110,48 +115,57 @@ impl Machine<'_> {
         let mut distinct: Vec<Shell> = Vec::new();
         for shell in shells {
             match distinct.iter_mut().find(|other| other.jump == shell.jump && other.scope == shell.scope) {
-                Some(same) => same.absorb(&shell),
+                Some(same) => same.merge_outcome(&shell),
                 None => distinct.push(shell),
             }
         }
         distinct.sort_by_key(|shell| (shell.jump.is_some(), shell.unlikely));
         let room = if self.budget.affords(distinct.len()) { MAX_PATHS } else { 1 };
-        self.budget.within(distinct.len() <= room);
+        self.budget.check_limit(distinct.len() <= room);
         distinct.truncate(room);
         distinct
     }
 
-    pub(super) fn sequence(&mut self, nodes: &[Node], mut shells: Vec<Shell>) -> Vec<Shell> {
-        if nodes.is_empty() {
-            shells.iter_mut().for_each(|shell| shell.status = Status::Success);
+    /// Runs statements one after another.
+    pub(super) fn sequence(&mut self, statements: &[Statement], mut shells: Vec<Shell>) -> Vec<Shell> {
+        if statements.is_empty() {
+            shells.iter_mut().for_each(|shell| shell.status = ShellStatus::Success);
         }
-        for node in nodes {
+        for statement in statements {
             // After `git clone … && cd copy`, the next line is meant to run in the copy.
             if shells.iter().any(|shell| !shell.unlikely && shell.jump.is_none()) {
                 shells.retain(|shell| !shell.unlikely || shell.jump.is_some());
             }
-            shells = self.run_all(node, shells);
-            if !self.in_condition && matches!(node, Node::Simple { .. }) {
+            shells = self.run_all(statement, shells);
+            if !self.in_condition && matches!(statement, Statement::Simple { .. }) {
                 shells.iter_mut().for_each(Shell::exit_on_error);
             }
         }
         shells
     }
 
-    fn chain(&mut self, first: &Node, later: &[(bool, Node)], shell: Shell) -> Vec<Shell> {
-        let mut shells = self.ask(first, vec![shell]);
-        for (after_success, node) in later {
+    /// Runs statements that are joined by `&&` and `||`.
+    fn chain(&mut self, first: &Statement, later: &[(bool, Statement)], shell: Shell) -> Vec<Shell> {
+        let mut shells = self.run_condition(first, vec![shell]);
+        for (after_success, statement) in later {
             let (going_on, skipping) = split(shells, *after_success);
-            let ends = self.ask(node, going_on);
+            let ends = self.run_condition(statement, going_on);
             shells = self.merged([ends, skipping].concat());
         }
         shells
     }
 
-    fn branch(&mut self, branches: &[(Node, Node)], otherwise: &Node, shell: Shell) -> Vec<Shell> {
-        let (mut undecided, mut ends) = (vec![shell], Vec::new());
+    /// Runs each branch of an `if` that can be taken.
+    fn branch(
+        &mut self,
+        branches: &[(Statement, Statement)],
+        otherwise: &Statement,
+        shell: Shell,
+    ) -> Vec<Shell> {
+        let mut undecided = vec![shell];
+        let mut ends = Vec::new();
         for (condition, body) in branches {
-            let (taken, others) = split(self.ask(condition, undecided), true);
+            let (taken, others) = split(self.run_condition(condition, undecided), true);
             ends.extend(self.run_all(body, taken));
             ends = self.merged(ends);
             undecided = others;
@@ -160,14 +174,18 @@ impl Machine<'_> {
         self.merged(ends)
     }
 
+    /// Runs each arm of a `case` that can match.
     fn case(&mut self, word: &Word, arms: &[Arm], mut shell: Shell) -> Vec<Shell> {
         let subject = self.expand_text(word, &mut shell);
-        let (mut ends, mut entering, mut decided) = (Vec::new(), Vec::new(), false);
+        let mut ends = Vec::new();
+        let mut entering = Vec::new();
+        let mut decided = false;
         for arm in arms {
             if !decided {
                 let patterns: Vec<_> =
                     arm.patterns.iter().map(|word| self.expand_pattern(word, &mut shell)).collect();
-                let answers: Vec<_> = patterns.iter().map(|pattern| fits(pattern, &subject)).collect();
+                let answers: Vec<_> =
+                    patterns.iter().map(|pattern| matches_pattern(pattern, &subject)).collect();
                 decided = answers.contains(&Some(true));
                 if decided || answers.contains(&None) {
                     entering.push(shell.clone());
@@ -179,39 +197,45 @@ impl Machine<'_> {
                 ends = self.merged(ends);
             }
         }
-        ends.extend(entering.into_iter().chain((!decided).then(|| shell.with(Status::Success))));
+        ends.extend(entering);
+        if !decided {
+            ends.push(shell.with(ShellStatus::Success));
+        }
         self.merged(ends)
     }
 
-    fn for_each(&mut self, name: &str, words: &[Word], body: &Node, mut shell: Shell) -> Vec<Shell> {
+    fn for_each(&mut self, name: &str, words: &[Word], body: &Statement, mut shell: Shell) -> Vec<Shell> {
         let items = self.expand_words(words, &mut shell);
-        let (mut shells, mut ends) = (vec![shell], Vec::new());
+        let mut shells = vec![shell];
+        let mut ends = Vec::new();
         for (round, item) in items.iter().enumerate() {
             if shells.is_empty() || !self.affords_round(round) {
                 break;
             }
             shells.iter_mut().for_each(|shell| self.assign_text(name, item, shell));
-            shells = self.round(body, shells, &mut ends);
+            shells = self.run_round(body, shells, &mut ends);
         }
         self.merged([shells, ends].concat())
     }
 
     /// Runs a `while` loop until its condition fails, or until a round changes nothing.
-    fn repeat(&mut self, condition: &Node, body: &Node, shell: Shell) -> Vec<Shell> {
-        let (mut shells, mut ends) = (vec![shell], Vec::new());
+    fn repeat(&mut self, condition: &Statement, body: &Statement, shell: Shell) -> Vec<Shell> {
+        let mut shells = vec![shell];
+        let mut ends = Vec::new();
         for round in 0.. {
             if shells.is_empty() || !self.affords_round(round) {
                 break;
             }
-            let (before, read_before) = (shells.clone(), self.streams.position());
-            let (going_on, done) = split(self.ask(condition, shells), true);
+            let before = shells.clone();
+            let read_before = self.streams.position();
+            let (going_on, done) = split(self.run_condition(condition, shells), true);
             let is_open_ended = !going_on.is_empty() && !done.is_empty();
-            ends.extend(done.into_iter().map(|shell| shell.with(Status::Likely)));
-            shells = self.round(body, going_on, &mut ends);
+            ends.extend(done.into_iter().map(|shell| shell.with(ShellStatus::Likely)));
+            shells = self.run_round(body, going_on, &mut ends);
             let is_new = |shell: &Shell| before.iter().all(|earlier| earlier.scope != shell.scope);
-            if self.streams.position() == read_before
-                && (!shells.iter().any(is_new) || (is_open_ended && round > 1))
-            {
+            let has_read_input = self.streams.position() != read_before;
+            let is_repeating = !shells.iter().any(is_new) || (is_open_ended && round > 1);
+            if is_repeating && !has_read_input {
                 self.streams.print(ANYTHING);
                 break;
             }
@@ -220,11 +244,11 @@ impl Machine<'_> {
     }
 
     fn affords_round(&self, round: usize) -> bool {
-        round == 0 || (self.budget.within(round < MAX_ROUNDS) && self.budget.affords(1))
+        round == 0 || (self.budget.check_limit(round < MAX_ROUNDS) && self.budget.affords(1))
     }
 
     /// Runs a loop's body once. Returns the shells that go round again, and adds the others to `ends`.
-    fn round(&mut self, body: &Node, shells: Vec<Shell>, ends: &mut Vec<Shell>) -> Vec<Shell> {
+    fn run_round(&mut self, body: &Statement, shells: Vec<Shell>, ends: &mut Vec<Shell>) -> Vec<Shell> {
         let mut again = Vec::new();
         for shell in self.run_all(body, shells) {
             match shell.jump {
@@ -244,7 +268,8 @@ impl Machine<'_> {
 
 /// The shells in which the last command had this outcome, and the others. One shell can be in both.
 fn split(shells: Vec<Shell>, success: bool) -> (Vec<Shell>, Vec<Shell>) {
-    let (mut matching, mut others) = (Vec::new(), Vec::new());
+    let mut matching = Vec::new();
+    let mut others = Vec::new();
     for shell in shells {
         if shell.jump.is_some() {
             others.push(shell);

@@ -15,12 +15,12 @@ use std::rc::Rc;
 
 pub use self::condition::test;
 use self::shell::Shell;
-pub use self::shell::{Scope, Status};
+pub use self::shell::{ShellScope, ShellStatus};
 use self::streams::Streams;
 use super::analysis::Recorder;
 use super::budget::Budget;
-use super::disk::{Disk, Entry, Kind};
-use super::syntax::{self, Flaw, Node, Script};
+use super::disk::{Disk, PathChange, PathKind};
+use super::syntax::{self, Flaw, Script, Statement};
 use super::text::ANYTHING;
 use super::{Analysis, CommandId, Effect, Write, WriteKind};
 use crate::sys::env::Env;
@@ -28,6 +28,7 @@ use crate::sys::env::Env;
 /// How deep blocks, calls, scripts and wrappers may nest, all counted together.
 const MAX_DEPTH: usize = 120;
 
+/// The state that all paths through a command share: the disk, the streams and what has been found.
 pub struct Machine<'a> {
     pub env: &'a Env,
     pub budget: &'a Budget,
@@ -36,7 +37,7 @@ pub struct Machine<'a> {
     pub(super) recorder: Recorder,
     /// The command that the last simple command's words started, which its redirections belong to.
     last_started: Option<CommandId>,
-    functions: Vec<Rc<Node>>,
+    functions: Vec<Rc<Statement>>,
     /// What `trap` has left for the end of the running shell.
     traps: Vec<String>,
     depth: usize,
@@ -62,8 +63,9 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Follows `command` from its start in `cwd`.
     pub fn analyse(mut self, command: &str, cwd: &Path) -> Analysis {
-        let scope = Scope { cwd: Some(cwd.into()), ..Scope::default() }.child(&["bash"]);
+        let scope = ShellScope { cwd: Some(cwd.into()), ..ShellScope::default() }.child(&["bash"]);
         self.in_subshell(|machine| machine.run_text(command, Shell::new(scope)));
         if self.budget.refused() {
             self.unknown(super::TOO_LARGE);
@@ -71,18 +73,20 @@ impl<'a> Machine<'a> {
         self.recorder.finish(self.disk.into_contents())
     }
 
+    /// Notes an effect of the running command.
     pub fn note(&mut self, effect: Effect) {
         self.recorder.note(effect);
     }
 
+    /// Notes that something happens which the text does not show.
     pub fn unknown(&mut self, reason: &str) {
         self.note(Effect::Unknown(reason.to_owned()));
     }
 
-    /// Something runs that may have made any file.
-    pub fn opaque(&mut self, reason: &str) {
+    /// Notes that something runs which may make any file and print any text.
+    pub fn may_do_anything(&mut self, reason: &str) {
         self.unknown(reason);
-        self.disk.stir(Path::new("/"));
+        self.disk.mark_uncertain(Path::new("/"));
         self.streams.print(ANYTHING);
     }
 
@@ -100,32 +104,32 @@ impl<'a> Machine<'a> {
         };
         match kind {
             _ if crate::sys::paths::is_device(path) => return None,
-            WriteKind::File => self.disk.put(path, Entry::File(ANYTHING.to_owned())),
-            WriteKind::Folder => self.disk.put(path, Entry::Folder),
-            WriteKind::Remove => self.disk.put(path, Entry::Gone),
+            WriteKind::File => self.disk.put(path, PathChange::File(ANYTHING.to_owned())),
+            WriteKind::Folder => self.disk.put(path, PathChange::Folder),
+            WriteKind::Remove => self.disk.put(path, PathChange::Gone),
             WriteKind::Within => {
-                if self.disk.kind(path) == Kind::Missing {
-                    self.disk.put(path, Entry::Folder);
+                if self.disk.kind(path) == PathKind::Missing {
+                    self.disk.put(path, PathChange::Folder);
                 }
-                self.disk.stir(path);
+                self.disk.mark_uncertain(path);
             }
         }
         Some(Effect::Write(Write { path: path.to_owned(), kind }))
     }
 
-    /// Notes a write that leaves the content as it is.
-    pub fn report(&mut self, path: &Path, kind: WriteKind) {
+    /// Notes a write that leaves the content as it is, such as a change of mode.
+    pub fn note_write(&mut self, path: &Path, kind: WriteKind) {
         self.note(Effect::Write(Write { path: path.to_owned(), kind }));
     }
 
     /// A number for a name that must differ from all earlier ones.
-    pub fn serial(&mut self) -> usize {
+    pub fn unique_number(&mut self) -> usize {
         self.serial += 1;
         self.serial
     }
 
     /// Runs text in a shell of its own.
-    pub fn run_script(&mut self, text: &str, scope: Scope) -> Status {
+    pub fn run_script(&mut self, text: &str, scope: ShellScope) -> ShellStatus {
         self.in_subshell(|machine| machine.run_nested_text(text, Shell::new(scope)))
     }
 
@@ -133,7 +137,7 @@ impl<'a> Machine<'a> {
         let mut shells = vec![shell];
         for Script { statements, flaw } in syntax::parse(text) {
             if let Some(flaw) = flaw {
-                self.budget.within(flaw != Flaw::PastLimits);
+                self.budget.check_limit(flaw != Flaw::PastLimits);
                 self.unknown("a command that does not parse");
             }
             shells = self.sequence(&statements, shells);
@@ -145,17 +149,20 @@ impl<'a> Machine<'a> {
     fn run_nested_text(&mut self, text: &str, shell: Shell) -> Vec<Shell> {
         match self.budget.affords(20 + text.len() / 8) {
             true => self.run_text(text, shell),
-            false => self.run(&Node::Unsupported, shell),
+            false => self.run(&Statement::Unsupported, shell),
         }
     }
 
     /// Goes one level deeper, unless that is too deep.
     pub fn descend(&mut self) -> bool {
-        let allowed = self.budget.within(self.depth < MAX_DEPTH);
-        self.depth += usize::from(allowed);
+        let allowed = self.budget.check_limit(self.depth < MAX_DEPTH);
+        if allowed {
+            self.depth += 1;
+        }
         allowed
     }
 
+    /// Comes back from a [`Self::descend`] that was allowed.
     pub fn ascend(&mut self) {
         self.depth -= 1;
     }

@@ -1,22 +1,23 @@
 //! `$name` and `${name…}`.
 
 use super::Machine;
-use super::shell::{Scope, Shell, Status};
+use super::shell::{Shell, ShellScope, ShellStatus};
 use crate::shell::pattern;
 use crate::shell::syntax::{self, Parameter};
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
-/// Trimming and replacing try every substring, so longer values become unknown.
+/// The longest value that is trimmed or replaced in, since that tries every substring.
 const MAX_EDITED_BYTES: usize = 512;
 
 impl Machine<'_> {
     /// A variable's value. One that is set nowhere in sight may still be set in the agent's shell.
-    pub fn value(&self, name: &str, scope: &Scope) -> String {
+    pub fn value(&self, name: &str, scope: &ShellScope) -> String {
         self.values(name, scope)
             .map_or_else(|| ANYTHING.to_owned(), |values| values.into_iter().next().unwrap_or_default())
     }
 
-    pub(super) fn values(&self, name: &str, scope: &Scope) -> Option<Vec<String>> {
+    /// The elements of a variable or a special parameter; `None` if it is set nowhere in sight.
+    pub(super) fn values(&self, name: &str, scope: &ShellScope) -> Option<Vec<String>> {
         let copied = |values: &[String]| {
             let affordable = self.affords_copy(values.iter().map(|value| value.len() + 32).sum());
             Some(if affordable { values.to_vec() } else { vec![ANYTHING.to_owned()] })
@@ -42,6 +43,7 @@ impl Machine<'_> {
         Some(vec![value])
     }
 
+    /// The values that a parameter expands to, with its operator applied.
     pub(super) fn parameter(&mut self, parameter: &Parameter, shell: &mut Shell) -> Vec<String> {
         let values = self.selected(parameter, shell);
         let operator = parameter.operator.as_str();
@@ -76,7 +78,8 @@ impl Machine<'_> {
     /// The elements that a parameter's name and index select.
     fn selected(&mut self, parameter: &Parameter, shell: &mut Shell) -> Option<Vec<String>> {
         if parameter.name == "?" {
-            return Some(vec![if shell.status == Status::Success { "0" } else { SOME_NAME }.to_owned()]);
+            let code = if shell.status == ShellStatus::Success { "0" } else { SOME_NAME };
+            return Some(vec![code.to_owned()]);
         }
         let index = parameter.index.as_ref().map(|index| self.expand_text(index, shell));
         let values = self.values(&parameter.name, &shell.scope)?;
@@ -105,10 +108,8 @@ impl Machine<'_> {
             let tries = if operator.starts_with('/') { value.len() * value.len() } else { value.len() };
             let is_small = value.len().max(glob.len()).max(replacement.len()) <= MAX_EDITED_BYTES;
             let feasible = is_small && text::is_known(&glob) && self.budget.affords_bytes(tries);
-            feasible
-                .then(|| edit(value, operator, &glob, &replacement))
-                .flatten()
-                .unwrap_or_else(|| ANYTHING.to_owned())
+            let edited = if feasible { edit(value, operator, &glob, &replacement) } else { None };
+            edited.unwrap_or_else(|| ANYTHING.to_owned())
         };
         values.iter().map(edit).collect()
     }
@@ -126,6 +127,7 @@ fn count(values: &[String]) -> String {
     }
 }
 
+/// What an operator such as `##` or `/` makes of `value`, if that can be told.
 fn edit(value: &str, operator: &str, glob: &str, replacement: &str) -> Option<String> {
     let cuts = || (0..=value.len()).filter(|&at| value.is_char_boundary(at));
     let mut prefixes = cuts().filter(|&at| pattern::matches(glob, &value[..at]));

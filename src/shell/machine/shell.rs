@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+/// What is known of a command's exit status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Status {
+pub enum ShellStatus {
     #[default]
     Success,
     Failure,
@@ -15,7 +16,8 @@ pub enum Status {
     Either,
 }
 
-impl Status {
+impl ShellStatus {
+    /// The status of a question with this answer, if it has a certain one.
     pub fn of(answer: Option<bool>) -> Self {
         answer.map_or(Self::Either, |yes| if yes { Self::Success } else { Self::Failure })
     }
@@ -38,6 +40,7 @@ pub enum Jump {
     Exit,
 }
 
+/// A shell variable.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Variable {
     /// One for a plain variable, none for one that is unset.
@@ -45,9 +48,9 @@ pub struct Variable {
     pub exported: bool,
 }
 
-/// Everything by which two paths can differ in what they go on to do.
+/// A shell's folder, variables and functions: all by which two paths can differ in what they go on to do.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Scope {
+pub struct ShellScope {
     pub cwd: Option<Rc<Path>>,
     pub variables: Rc<BTreeMap<String, Variable>>,
     /// `$0`, then the positional parameters.
@@ -57,61 +60,65 @@ pub struct Scope {
     /// The folders that `pushd` has saved.
     pub folders: Rc<Vec<String>>,
     /// What the running function's local variables hide.
-    pub hidden: Rc<BTreeMap<String, Option<Variable>>>,
+    pub shadowed: Rc<BTreeMap<String, Option<Variable>>>,
     pub exits_on_error: bool,
 }
 
+/// One shell on one path through the command.
 #[derive(Clone, Default)]
 pub struct Shell {
-    pub scope: Scope,
-    pub status: Status,
+    pub scope: ShellScope,
+    pub status: ShellStatus,
     pub jump: Option<Jump>,
     /// This path is taken only if an ordinary program fails.
     pub unlikely: bool,
 }
 
 impl Shell {
-    pub fn new(scope: Scope) -> Self {
+    pub fn new(scope: ShellScope) -> Self {
         Self { scope, ..Self::default() }
     }
 
-    pub fn with(self, status: Status) -> Self {
+    pub fn with(self, status: ShellStatus) -> Self {
         Self { status, ..self }
     }
 
     /// What `set -e` does after a command.
     pub fn exit_on_error(&mut self) {
-        if self.scope.exits_on_error && self.status == Status::Failure {
+        if self.scope.exits_on_error && self.status == ShellStatus::Failure {
             self.jump.get_or_insert(Jump::Exit);
         }
     }
 
     /// This shell, if its last command can have had this outcome.
     pub fn assuming(&self, success: bool) -> Option<Self> {
-        let outcome = Status::of(Some(success));
-        let unlikely = self.unlikely || (self.status == Status::Likely && !success);
+        let outcome = ShellStatus::of(Some(success));
+        let unlikely = self.unlikely || (self.status == ShellStatus::Likely && !success);
         (self.status != outcome.negated()).then(|| Self { status: outcome, unlikely, ..self.clone() })
     }
 
     /// Makes this path stand for `other` too, as far as their outcome goes.
-    pub fn absorb(&mut self, other: &Self) {
-        let expected =
-            |shell: &Self| shell.unlikely || matches!(shell.status, Status::Success | Status::Likely);
+    pub fn merge_outcome(&mut self, other: &Self) {
+        let expected = |shell: &Self| {
+            shell.unlikely || matches!(shell.status, ShellStatus::Success | ShellStatus::Likely)
+        };
         if self.status != other.status {
-            self.status = if expected(self) && expected(other) { Status::Likely } else { Status::Either };
+            self.status =
+                if expected(self) && expected(other) { ShellStatus::Likely } else { ShellStatus::Either };
         }
         self.unlikely &= other.unlikely;
     }
 }
 
-impl Scope {
+impl ShellScope {
     pub fn get(&self, name: &str) -> Option<&str> {
         self.variables.get(name)?.values.first().map(String::as_str)
     }
 
     /// A variable that the command itself has put into the environment.
     pub fn exported(&self, name: &str) -> Option<&str> {
-        self.get(name).filter(|_| self.variables.get(name).is_some_and(|variable| variable.exported))
+        let variable = self.variables.get(name).filter(|variable| variable.exported)?;
+        variable.values.first().map(String::as_str)
     }
 
     pub fn variable(&mut self, name: &str) -> &mut Variable {
@@ -130,6 +137,7 @@ impl Scope {
         *self.variable(name) = Variable { values: Rc::new(vec![value.to_owned()]), exported: true };
     }
 
+    /// Puts back a variable that was saved, or removes one that did not exist.
     pub fn restore(&mut self, name: &str, variable: Option<Variable>) {
         match variable {
             Some(variable) => *self.variable(name) = variable,

@@ -4,18 +4,19 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use super::Machine;
-use super::shell::{Shell, Status};
+use super::shell::{Shell, ShellStatus};
 use crate::shell::analysis::EffectId;
-use crate::shell::disk::{Entry, Kind};
-use crate::shell::syntax::{self, Node, Redirect};
+use crate::shell::disk::{PathChange, PathKind};
+use crate::shell::syntax::{self, Redirect, Statement};
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{WriteKind, programs};
 use crate::sys::paths;
 
 const MAX_OUTPUT_BYTES: usize = 2 << 20;
 
+/// Where standard input comes from.
 #[derive(Default)]
-pub enum Input {
+pub enum InputSource {
     #[default]
     Unknown,
     /// Not read until something asks for it.
@@ -24,25 +25,27 @@ pub enum Input {
     Text(String, usize),
 }
 
+/// The standard input and output of what is running.
 #[derive(Default)]
 pub struct Streams {
-    input: Input,
+    input: InputSource,
     output: String,
     /// Whether the output can decide an effect, so that it is worth a look at the disk.
     pub wanted: bool,
 }
 
 /// What a command's redirections set up.
-struct Opened {
-    input: Option<Input>,
-    output: Output,
+struct Redirections {
+    input: Option<InputSource>,
+    output: OutputTarget,
     /// Whether a file may refuse to be opened.
     can_fail: bool,
     /// The writes, which have yet to be given to a command.
     effects: Vec<EffectId>,
 }
 
-enum Output {
+/// Where standard output goes.
+enum OutputTarget {
     Inherited,
     /// A device, another descriptor, or a file whose name is not known.
     Elsewhere,
@@ -54,6 +57,7 @@ enum Output {
 }
 
 impl Streams {
+    /// Adds to standard output. Past a bound, the rest is unknown.
     pub fn print(&mut self, text: &str) {
         let fits = self.output.len() + text.len() <= MAX_OUTPUT_BYTES;
         let text = if fits { text } else { ANYTHING };
@@ -62,34 +66,43 @@ impl Streams {
         }
     }
 
+    /// How much of standard input has been consumed.
     pub(super) fn position(&self) -> usize {
-        if let Input::Text(_, consumed) = self.input { consumed } else { 0 }
+        if let InputSource::Text(_, consumed) = self.input { consumed } else { 0 }
     }
 }
 
 impl Machine<'_> {
     /// Consumes standard input through the next `end`, or all of it. Unknown input never runs out.
     pub fn read_input(&mut self, end: Option<char>) -> String {
-        if let Input::File(path) = &self.streams.input {
-            self.streams.input = self.disk.read(path).map_or(Input::Unknown, |text| Input::Text(text, 0));
+        if let InputSource::File(path) = &self.streams.input {
+            self.streams.input =
+                self.disk.read(path).map_or(InputSource::Unknown, |text| InputSource::Text(text, 0));
         }
-        let Input::Text(text, consumed) = &mut self.streams.input else { return ANYTHING.to_owned() };
+        let InputSource::Text(text, consumed) = &mut self.streams.input else { return ANYTHING.to_owned() };
         let rest = &text[*consumed..];
         let taken = end.and_then(|end| rest.split_inclusive(end).next()).unwrap_or(rest);
         *consumed += taken.len();
-        if self.budget.affords_bytes(taken.len() / 8) { taken } else { ANYTHING }.to_owned()
+        let text = if self.budget.affords_bytes(taken.len() / 8) { taken } else { ANYTHING };
+        text.to_owned()
     }
 
     /// Does `work`, and returns what it prints.
     pub(super) fn capture<T>(&mut self, wanted: bool, work: impl FnOnce(&mut Self) -> T) -> (T, String) {
-        let outer = (mem::take(&mut self.streams.output), mem::replace(&mut self.streams.wanted, wanted));
+        let outer_output = mem::take(&mut self.streams.output);
+        let outer_wanted = mem::replace(&mut self.streams.wanted, wanted);
         let result = work(self);
-        self.streams.wanted = outer.1;
-        (result, mem::replace(&mut self.streams.output, outer.0))
+        self.streams.wanted = outer_wanted;
+        let printed = mem::replace(&mut self.streams.output, outer_output);
+        (result, printed)
     }
 
     /// Does `work` with another standard input, if one is given.
-    pub(super) fn feed<T>(&mut self, input: Option<Input>, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_input<T>(
+        &mut self,
+        input: Option<InputSource>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = input.map(|input| mem::replace(&mut self.streams.input, input));
         let result = work(self);
         if let Some(outer) = outer {
@@ -98,57 +111,76 @@ impl Machine<'_> {
         result
     }
 
-    pub(super) fn pipeline(&mut self, stages: &[Node], shell: &Shell) -> Status {
+    /// Runs the stages in turn, each with the output of the one before.
+    pub(super) fn pipeline(&mut self, stages: &[Statement], shell: &Shell) -> ShellStatus {
         let mut wanted = vec![self.streams.wanted; stages.len()];
         for (index, stage) in stages.iter().enumerate().skip(1).rev() {
             wanted[index - 1] = uses_input(stage, wanted[index], shell);
         }
-        let (mut status, mut piped) = (Status::Likely, None);
+        let mut status = ShellStatus::Likely;
+        let mut piped = None;
         for (stage, wanted) in stages.iter().zip(wanted) {
-            let input = piped.take().map(|text| Input::Text(text, 0));
-            let run =
-                |machine: &mut Self| machine.feed(input, |machine| machine.subshell(stage, shell.clone()));
+            let input = piped.take().map(|text| InputSource::Text(text, 0));
+            let run = |machine: &mut Self| {
+                machine.with_input(input, |machine| machine.subshell(stage, shell.clone()))
+            };
             let (last, output) = self.capture(wanted, run);
-            (status, piped) = (last, Some(output));
+            status = last;
+            piped = Some(output);
         }
         self.streams.print(&piped.unwrap_or_default());
         // Under `pipefail` any stage can fail the whole.
-        if status == Status::Success { Status::Likely } else { status }
+        if status == ShellStatus::Success { ShellStatus::Likely } else { status }
     }
 
-    pub(super) fn redirected(&mut self, node: &Node, redirects: &[Redirect], mut shell: Shell) -> Vec<Shell> {
-        let Opened { input, output, can_fail, effects } = self.open(redirects, &mut shell);
+    /// Runs a statement with its redirections, and gives their writes to its command.
+    pub(super) fn redirected(
+        &mut self,
+        statement: &Statement,
+        redirects: &[Redirect],
+        mut shell: Shell,
+    ) -> Vec<Shell> {
+        let Redirections { input, output, can_fail, effects } = self.open(redirects, &mut shell);
         self.last_started = None;
-        let run = |machine: &mut Self| machine.feed(input, |machine| machine.run(node, shell));
+        let run = |machine: &mut Self| machine.with_input(input, |machine| machine.run(statement, shell));
         let mut ends = match output {
-            Output::Inherited => run(self),
-            Output::Elsewhere => self.capture(false, run).0,
-            Output::File { path, kept } => {
+            OutputTarget::Inherited => run(self),
+            OutputTarget::Elsewhere => self.capture(false, run).0,
+            OutputTarget::File { path, kept } => {
                 let (ends, printed) = self.capture(false, run);
-                self.disk.put(&path, Entry::File(kept + &printed));
+                self.disk.put(&path, PathChange::File(kept + &printed));
                 ends
             }
         };
-        let command = if matches!(node, Node::Simple { .. }) { self.last_started } else { None };
+        let command = if matches!(statement, Statement::Simple { .. }) { self.last_started } else { None };
         for effect in effects {
             self.recorder.attribute(effect, command);
         }
-        for end in ends.iter_mut().filter(|end| can_fail && end.status == Status::Success) {
-            end.status = Status::Likely;
+        for end in &mut ends {
+            if can_fail && end.status == ShellStatus::Success {
+                end.status = ShellStatus::Likely;
+            }
         }
         ends
     }
 
-    fn open(&mut self, redirects: &[Redirect], shell: &mut Shell) -> Opened {
-        let mut opened =
-            Opened { input: None, output: Output::Inherited, can_fail: false, effects: Vec::new() };
+    fn open(&mut self, redirects: &[Redirect], shell: &mut Shell) -> Redirections {
+        let mut opened = Redirections {
+            input: None,
+            output: OutputTarget::Inherited,
+            can_fail: false,
+            effects: Vec::new(),
+        };
         for redirect in redirects {
             match redirect {
-                Redirect::Text(word) => opened.input = Some(Input::Text(self.expand_text(word, shell), 0)),
-                Redirect::Read(word) => {
-                    opened.input = Some(self.target(word, shell).map_or(Input::Unknown, Input::File))
+                Redirect::Text(word) => {
+                    opened.input = Some(InputSource::Text(self.expand_text(word, shell), 0))
                 }
-                Redirect::Divert => opened.output = Output::Elsewhere,
+                Redirect::Read(word) => {
+                    opened.input =
+                        Some(self.target(word, shell).map_or(InputSource::Unknown, InputSource::File))
+                }
+                Redirect::Divert => opened.output = OutputTarget::Elsewhere,
                 Redirect::Write { target, stdout, append } => {
                     let path = self.target(target, shell);
                     opened.can_fail |= !path.as_deref().is_some_and(paths::is_device);
@@ -165,10 +197,10 @@ impl Machine<'_> {
         opened
     }
 
-    fn output_to(&self, path: Option<&Path>, append: bool) -> Output {
+    fn output_to(&self, path: Option<&Path>, append: bool) -> OutputTarget {
         match path.filter(|path| !paths::is_device(path)) {
-            Some(path) => Output::File { path: path.to_owned(), kept: self.content_kept(path, append) },
-            None => Output::Elsewhere,
+            Some(path) => OutputTarget::File { path: path.to_owned(), kept: self.content_kept(path, append) },
+            None => OutputTarget::Elsewhere,
         }
     }
 
@@ -177,20 +209,22 @@ impl Machine<'_> {
         self.disk.resolve(shell.scope.cwd.as_deref(), names.first()?)
     }
 
+    /// What a file still holds once it is opened for writing.
     fn content_kept(&self, path: &Path, append: bool) -> String {
-        if !append || self.disk.kind(path) == Kind::Missing {
+        if !append || self.disk.kind(path) == PathKind::Missing {
             return String::new();
         }
         let written_here = !self.disk.is_untouched(path);
-        written_here.then(|| self.disk.read(path)).flatten().unwrap_or_else(|| format!("{ANYTHING}\n"))
+        let known = if written_here { self.disk.read(path) } else { None };
+        known.unwrap_or_else(|| format!("{ANYTHING}\n"))
     }
 }
 
 /// Whether what is piped into `stage` can decide an effect.
-fn uses_input(stage: &Node, output_wanted: bool, shell: &Shell) -> bool {
+fn uses_input(stage: &Statement, output_wanted: bool, shell: &Shell) -> bool {
     match stage {
-        Node::Redirected(node, _) => uses_input(node, output_wanted, shell),
-        Node::Simple { words, .. } => {
+        Statement::Redirected(statement, _) => uses_input(statement, output_wanted, shell),
+        Statement::Simple { words, .. } => {
             words.first().and_then(|word| syntax::literal(word)).is_none_or(|name| {
                 shell.scope.functions.contains_key(&name)
                     || matches!(name.as_str(), "read" | "mapfile" | "readarray" | "source" | ".")

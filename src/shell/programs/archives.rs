@@ -1,9 +1,9 @@
 //! Archivers and compressors.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use super::files;
 use crate::shell::WriteKind;
-use crate::shell::disk::Kind;
+use crate::shell::disk::PathKind;
 use crate::shell::options::{Names, Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 
@@ -23,13 +23,13 @@ const TAR_VALUED: [&str; 13] = [
     "transform",
 ];
 
-pub fn tar(call: &mut Call) {
+pub fn tar(call: &mut ProgramCall) {
     let args = dashed(call.args);
     let options = call.adopt(Options::parse(&borrowed(&args), TAR_VALUED));
     call.only_reads = options.has(["t", "list"]);
     call.print(ANYTHING);
     if options.has(["to-command", "I", "use-compress-program"]) {
-        call.opaque();
+        call.may_do_anything();
     }
     if options.has(["c", "create", "r", "append", "u", "update", "A", "delete"]) {
         call.output(options.value(["f", "file"]).unwrap_or("-"));
@@ -55,13 +55,13 @@ fn dashed(args: &[&str]) -> Vec<String> {
     rewritten.into_iter().chain(args).collect()
 }
 
-pub fn zip(call: &mut Call) {
+pub fn zip(call: &mut ProgramCall) {
     let options = call.options(["b", "n", "t", "P", "O", "out", "x", "i"]);
-    let Some(archive) =
-        options.value(["O", "out"]).or(options.first()).filter(|_| !call.args.contains(&"-sf"))
-    else {
+    // `-sf` only shows the files.
+    if call.args.contains(&"-sf") {
         return;
-    };
+    }
+    let Some(archive) = options.value(["O", "out"]).or(options.first()) else { return };
     let is_complete = archive == "-" || text::base_name(archive).contains('.');
     call.output(&if is_complete { archive.to_owned() } else { format!("{archive}.zip") });
     if options.has(["m", "move"]) {
@@ -69,7 +69,7 @@ pub fn zip(call: &mut Call) {
     }
 }
 
-pub fn unzip(call: &mut Call) {
+pub fn unzip(call: &mut ProgramCall) {
     let options = call.options(["d", "P"]);
     call.print(ANYTHING);
     call.only_reads = options.has(["l", "t", "p", "c", "v", "z", "Z"]);
@@ -78,7 +78,8 @@ pub fn unzip(call: &mut Call) {
     }
 }
 
-pub fn compress(call: &mut Call) {
+/// `gzip`, `gunzip` and their kin, which replace each file with its packed or unpacked form.
+pub fn compress(call: &mut ProgramCall) {
     let options = call.options(["S", "suffix", "o", "T"]);
     if options.has(["c", "stdout", "to-stdout", "l", "list", "t", "test"]) {
         return call.only_reports();
@@ -91,7 +92,7 @@ pub fn compress(call: &mut Call) {
         other => other,
     };
     for &name in options.operands.iter().filter(|&&name| name != "-") {
-        if call.kind(name) == Kind::Folder || call.is_unmatched(name) {
+        if call.kind(name) == PathKind::Folder || call.is_unmatched(name) {
             call.change(name);
             continue;
         }

@@ -1,10 +1,10 @@
 //! awk, whose program can write files and start others.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use crate::shell::WriteKind;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
-pub fn awk(call: &mut Call) {
+pub fn awk(call: &mut ProgramCall) {
     let options = call.leading_options(["F", "v", "f", "file", "i", "include", "e"]);
     let has_program_operand = !options.has(["f", "file", "e"]);
     call.print(ANYTHING);
@@ -17,17 +17,18 @@ pub fn awk(call: &mut Call) {
         Some(program) if has_program_operand && !program.starts_with(ANYTHING) => {
             follow(call, program, &options.values(["v"]))
         }
-        _ => call.opaque(),
+        _ => call.may_do_anything(),
     }
 }
 
 /// Finds redirected output and started programs. A `>` redirects only in a `print`, outside parentheses.
-fn follow(call: &mut Call, mut program: &str, assignments: &[&str]) {
-    let (mut printing, mut depth) = (false, 0);
+fn follow(call: &mut ProgramCall, mut program: &str, assignments: &[&str]) {
+    let mut printing = false;
+    let mut depth = 0;
     while let Some(letter) = program.chars().next() {
         printing |= program.starts_with("print");
         if ["system", "| getline", "|getline"].iter().any(|start| program.starts_with(start)) {
-            return call.opaque();
+            return call.may_do_anything();
         }
         program = &program[letter.len_utf8()..];
         match letter {
@@ -35,7 +36,7 @@ fn follow(call: &mut Call, mut program: &str, assignments: &[&str]) {
             '(' => depth += 1,
             ')' => depth -= 1,
             ';' | '}' | '\n' => printing = false,
-            '|' if printing && depth == 0 => return call.opaque(),
+            '|' if printing && depth == 0 => return call.may_do_anything(),
             '>' if printing && depth == 0 => {
                 call.write(&file_name(program.trim_start_matches('>'), assignments), WriteKind::File);
                 printing = false;

@@ -3,25 +3,26 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::shell::disk::Kind;
-use crate::shell::machine::{Machine, Scope, Status};
+use crate::shell::disk::PathKind;
+use crate::shell::machine::{Machine, ShellScope, ShellStatus};
 use crate::shell::options::{Names, Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{WriteKind, pattern};
 
-pub struct Call<'c, 'm> {
+/// One start of a program, through which its model reads the arguments and notes what happens.
+pub struct ProgramCall<'c, 'm> {
     pub machine: &'c mut Machine<'m>,
-    pub scope: Scope,
+    pub scope: ShellScope,
     pub name: &'c str,
     pub args: &'c [&'c str],
-    pub status: Status,
+    pub status: ShellStatus,
     /// The model's word that the program changes nothing. An effect that is noted overrules it.
     pub only_reads: bool,
     /// Whether the model has said what the arguments are.
     pub has_arguments: bool,
 }
 
-impl<'c> Call<'c, '_> {
+impl<'c> ProgramCall<'c, '_> {
     /// The arguments, in which the options in `valued` take a value. They become the command's own.
     pub fn options(&mut self, valued: impl Names) -> Options<'c> {
         self.adopt(Options::parse(self.args, valued))
@@ -50,6 +51,7 @@ impl<'c> Call<'c, '_> {
         self.print(ANYTHING);
     }
 
+    /// Where `name` leads from the program's folder, if that can be known.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         self.machine.disk.resolve(self.scope.cwd.as_deref(), name)
     }
@@ -59,17 +61,18 @@ impl<'c> Call<'c, '_> {
         self.machine.disk.resolve_entry(self.scope.cwd.as_deref(), name)
     }
 
-    pub fn kind(&self, name: &str) -> Kind {
-        self.path(name).map_or(Kind::Unsure, |path| self.machine.disk.kind(&path))
+    /// What `name` leads to.
+    pub fn kind(&self, name: &str) -> PathKind {
+        self.path(name).map_or(PathKind::Unsure, |path| self.machine.disk.kind(&path))
     }
 
     /// Like [`Self::kind`], but a link at the end stays the link.
-    pub fn entry_kind(&self, name: &str) -> Kind {
-        self.entry(name).map_or(Kind::Unsure, |path| self.machine.disk.kind(&path))
+    pub fn entry_kind(&self, name: &str) -> PathKind {
+        self.entry(name).map_or(PathKind::Unsure, |path| self.machine.disk.kind(&path))
     }
 
     /// A folder's entries; `None` when they cannot be known.
-    pub fn list(&self, folder: &str) -> Option<BTreeMap<String, Kind>> {
+    pub fn list(&self, folder: &str) -> Option<BTreeMap<String, PathKind>> {
         self.machine.disk.list(&self.path(folder)?)
     }
 
@@ -78,10 +81,12 @@ impl<'c> Call<'c, '_> {
         pattern::has_wildcard(name) && !self.kind(name).exists()
     }
 
+    /// Moves the program into `folder`, as an option such as `-C` does.
     pub fn enter(&mut self, folder: &str) {
         self.scope = self.scope.at(self.path(folder));
     }
 
+    /// Notes a write to `name`. A removal takes a link itself, and other writes go through it.
     pub fn write(&mut self, name: &str, kind: WriteKind) {
         let path = if kind == WriteKind::Remove { self.entry(name) } else { self.path(name) };
         if !name.is_empty() {
@@ -96,12 +101,12 @@ impl<'c> Call<'c, '_> {
         }
     }
 
-    /// Changes a file that is there, or what is in a folder. A glob left for the program stands for its folder.
+    /// Changes a file that is there, or what is in a folder. A glob that matched nothing changes nothing.
     pub fn change(&mut self, name: &str) {
         if !self.is_unmatched(name) {
             self.write(
                 name,
-                if self.kind(name) == Kind::Folder { WriteKind::Within } else { WriteKind::File },
+                if self.kind(name) == PathKind::Folder { WriteKind::Within } else { WriteKind::File },
             );
         }
     }
@@ -110,7 +115,8 @@ impl<'c> Call<'c, '_> {
     pub fn change_matching(&mut self, name: &str) {
         match name.find(['*', '?', '{']) {
             Some(at) => {
-                self.write(name[..at].rfind('/').map_or(".", |slash| &name[..=slash]), WriteKind::Within)
+                let folder = name[..at].rfind('/').map_or(".", |slash| &name[..=slash]);
+                self.write(folder, WriteKind::Within);
             }
             None => self.change(name),
         }
@@ -147,15 +153,16 @@ impl<'c> Call<'c, '_> {
         names.iter().map(|name| super::read_file(self.machine, &self.scope, name)).collect()
     }
 
-    /// The program may do more than has been noted.
-    pub fn opaque(&mut self) {
-        self.machine.opaque(if text::is_known(self.name) {
+    /// Notes that the program may do more than its model has found.
+    pub fn may_do_anything(&mut self) {
+        self.machine.may_do_anything(if text::is_known(self.name) {
             self.name
         } else {
             "a program that is not known"
         });
     }
 
+    /// Starts another program, whose status becomes this one's.
     pub fn start(&mut self, command: &[&str]) {
         self.status = super::run(self.machine, &self.scope, command).0;
     }
@@ -175,9 +182,9 @@ impl<'c> Call<'c, '_> {
     }
 
     /// Has a new shell that starts with `scope` run `code`.
-    pub fn shell_in(&mut self, scope: Scope, code: &str) {
+    pub fn shell_in(&mut self, scope: ShellScope, code: &str) {
         if !text::is_known(code) {
-            self.opaque();
+            self.may_do_anything();
         }
         self.status = self.machine.run_script(code, scope);
     }

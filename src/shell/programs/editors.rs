@@ -1,19 +1,21 @@
 //! Editors, and the interpreters that can edit in place.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use super::scripts;
 use crate::shell::WriteKind;
 use crate::shell::options::{Grammar, Options};
 
-/// The copy that `-i.bak` keeps.
-pub fn back_up(call: &mut Call, options: &Options, name: &str) {
-    if let Some(suffix) = options.value(["i", "in-place"]).filter(|_| !call.is_unmatched(name)) {
+/// Writes the copy of `name` that `-i.bak` keeps.
+pub fn back_up(call: &mut ProgramCall, options: &Options, name: &str) {
+    if let Some(suffix) = options.value(["i", "in-place"])
+        && !call.is_unmatched(name)
+    {
         call.write(&format!("{name}{suffix}"), WriteKind::File);
     }
 }
 
 /// `perl` and `ruby`.
-pub fn perl(call: &mut Call) {
+pub fn perl(call: &mut ProgramCall) {
     let (valued, attached) = if call.name == "perl" {
         (["e", "E", "I"], vec!["i", "M", "m", "F", "C", "x"])
     } else {
@@ -32,7 +34,7 @@ pub fn perl(call: &mut Call) {
 }
 
 /// `ed`, `ex` and `vim`, which write only when told to.
-pub fn ed(call: &mut Call) {
+pub fn ed(call: &mut ProgramCall) {
     let options = call.options(["c", "cmd", "p", "u", "S"]);
     let (commands, files): (Vec<&str>, Vec<&str>) =
         options.operands.iter().partition(|operand| operand.starts_with('+'));
@@ -46,5 +48,5 @@ pub fn ed(call: &mut Call) {
     if script.split(['\n', '|']).any(saves) {
         files.iter().for_each(|name| call.write(name, WriteKind::File));
     }
-    call.opaque();
+    call.may_do_anything();
 }

@@ -1,10 +1,10 @@
 //! fd. Its matches are not worked out, so each folder that it searches stands for them.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use crate::shell::options::Options;
 use crate::shell::text::{self, SOME_NAME};
 
-pub fn fd(call: &mut Call) {
+pub fn fd(call: &mut ProgramCall) {
     let cut = call.args.iter().position(|arg| matches!(*arg, "-x" | "-X" | "--exec" | "--exec-batch"));
     let (own, command) = call.args.split_at(cut.unwrap_or(call.args.len()));
     let options = call.adopt(Options::parse(

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use super::call::Call;
+use super::call::ProgramCall;
 use crate::shell::WriteKind;
-use crate::shell::disk::Kind;
+use crate::shell::disk::PathKind;
 use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
-pub fn remove(call: &mut Call) {
+/// `rm`, `rmdir` and their kin.
+pub fn remove(call: &mut ProgramCall) {
     let options = call.options([]);
     for name in &options.operands {
         if !call.is_unmatched(name) && removes(call, &options, name) {
@@ -17,21 +18,22 @@ pub fn remove(call: &mut Call) {
     }
 }
 
-fn removes(call: &Call, options: &Options, name: &str) -> bool {
+/// Whether the program would remove `name`, rather than refuse or skip it.
+fn removes(call: &ProgramCall, options: &Options, name: &str) -> bool {
     let takes_folders =
         options.has(["r", "R", "recursive"]) || !matches!(call.name, "rm" | "unlink" | "rmdir");
     let takes_empty_folders = call.name == "rmdir" || options.has(["d", "dir"]);
     let may_be_empty = || call.list(name).is_none_or(|entries| entries.is_empty());
     match call.entry_kind(name) {
         // Without `-f`, the command counts on the file being there.
-        Kind::Missing => !options.has(["f", "force"]),
-        Kind::File | Kind::Link => call.name != "rmdir",
-        Kind::Folder => takes_folders || (takes_empty_folders && may_be_empty()),
-        Kind::Unsure => true,
+        PathKind::Missing => !options.has(["f", "force"]),
+        PathKind::File | PathKind::Link => call.name != "rmdir",
+        PathKind::Folder => takes_folders || (takes_empty_folders && may_be_empty()),
+        PathKind::Unsure => true,
     }
 }
 
-pub fn mkdir(call: &mut Call) {
+pub fn mkdir(call: &mut ProgramCall) {
     for name in call.options(["m", "mode"]).operands {
         // With `-p`, a folder is made even if the path then leaves it again.
         name.match_indices("/../").for_each(|(at, _)| call.make_folders(&name[..at]));
@@ -40,13 +42,13 @@ pub fn mkdir(call: &mut Call) {
 }
 
 /// `touch` and `truncate`.
-pub fn touch(call: &mut Call) {
+pub fn touch(call: &mut ProgramCall) {
     let options = call.options(["d", "date", "r", "reference", "t", "s", "size"]);
     for name in &options.operands {
         match call.kind(name) {
-            Kind::Missing if options.has(["c", "no-create"]) => {}
-            Kind::Folder => {
-                call.path(name).iter().for_each(|path| call.machine.report(path, WriteKind::Folder))
+            PathKind::Missing if options.has(["c", "no-create"]) => {}
+            PathKind::Folder => {
+                call.path(name).iter().for_each(|path| call.machine.note_write(path, WriteKind::Folder))
             }
             _ => call.write(name, WriteKind::File),
         }
@@ -54,19 +56,21 @@ pub fn touch(call: &mut Call) {
 }
 
 /// `chmod`, `chown` and `chgrp`. The content stays, so that a script can still be read afterwards.
-pub fn chmod(call: &mut Call) {
+pub fn chmod(call: &mut ProgramCall) {
     let options = call.options(["reference"]);
     let mode_looks_like_option = options.has(["r", "w", "x", "X", "s", "t", "reference"]);
     for name in options.after(usize::from(!mode_looks_like_option)) {
         match call.path(name) {
             Some(path) if options.first() == Some("+x") && call.machine.disk.is_executable(&path) => {}
-            Some(path) if call.kind(name) == Kind::File => call.machine.report(&path, WriteKind::File),
+            Some(path) if call.kind(name) == PathKind::File => {
+                call.machine.note_write(&path, WriteKind::File)
+            }
             _ => call.change(name),
         }
     }
 }
 
-pub fn mktemp(call: &mut Call) {
+pub fn mktemp(call: &mut ProgramCall) {
     let options = call.options(["p", "suffix"]);
     let temp = Some(call.machine.value("TMPDIR", &call.scope)).filter(|folder| folder.starts_with('/'));
     let folder = match (options.value(["p", "tmpdir"]), options.first()) {
@@ -75,7 +79,7 @@ pub fn mktemp(call: &mut Call) {
         _ => temp.as_deref().unwrap_or("/tmp"),
     };
     // The number keeps two of them apart.
-    let random = format!("{SOME_NAME}{}", call.machine.serial());
+    let random = format!("{SOME_NAME}{}", call.machine.unique_number());
     let template = options.first().unwrap_or("tmp.");
     let (stem, ending) = template.rsplit_once("XXX").unwrap_or((template, ""));
     let name =
@@ -87,7 +91,7 @@ pub fn mktemp(call: &mut Call) {
     call.print_line(&name);
 }
 
-pub fn dd(call: &mut Call) {
+pub fn dd(call: &mut ProgramCall) {
     match call.args.iter().rev().find_map(|arg| arg.strip_prefix("of=")) {
         Some(target) => call.write(target, WriteKind::File),
         None => call.print(ANYTHING),
@@ -95,7 +99,7 @@ pub fn dd(call: &mut Call) {
 }
 
 /// `split` and `csplit`.
-pub fn split(call: &mut Call) {
+pub fn split(call: &mut ProgramCall) {
     let options = call.options([
         "a",
         "b",
@@ -114,7 +118,7 @@ pub fn split(call: &mut Call) {
         "filter",
     ]);
     if options.has(["filter"]) {
-        return call.opaque();
+        return call.may_do_anything();
     }
     let prefix =
         if call.name == "split" { options.operands.get(1).copied() } else { options.value(["f", "prefix"]) };

@@ -1,15 +1,15 @@
 //! Programs that pass lines on. They are followed because the lines may be paths or commands.
 
-use super::call::Call;
-use crate::shell::disk::{Entry, Kind};
-use crate::shell::machine::Status;
+use super::call::ProgramCall;
+use crate::shell::disk::{PathChange, PathKind};
+use crate::shell::machine::ShellStatus;
 use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 use crate::shell::{WriteKind, pattern};
 
 const MAX_SEARCHED_FILES: usize = 100;
 
-pub fn cat(call: &mut Call) {
+pub fn cat(call: &mut ProgramCall) {
     let options = call.options([]);
     if options.has(["n", "b", "A", "e", "t", "v"]) {
         call.print(ANYTHING);
@@ -19,21 +19,23 @@ pub fn cat(call: &mut Call) {
     }
 }
 
-pub fn tee(call: &mut Call) {
+pub fn tee(call: &mut ProgramCall) {
     let options = call.options([]);
     let content = call.read(&[]);
     for name in &options.operands {
         call.write(name, WriteKind::File);
-        if let Some(path) = call.path(name).filter(|_| call.machine.budget.affords_bytes(content.len())) {
+        if let Some(path) = call.path(name)
+            && call.machine.budget.affords_bytes(content.len())
+        {
             let earlier = if options.has(["a", "append"]) { "…\n" } else { "" };
-            call.machine.disk.put(&path, Entry::File(format!("{earlier}{content}")));
+            call.machine.disk.put(&path, PathChange::File(format!("{earlier}{content}")));
         }
     }
     call.print(&content);
 }
 
 /// Prints what `edit` makes of the lines of `files`. It gives `None` if it cannot tell.
-pub fn rewrite(call: &mut Call, files: &[&str], edit: impl FnOnce(Vec<&str>) -> Option<Vec<String>>) {
+pub fn rewrite(call: &mut ProgramCall, files: &[&str], edit: impl FnOnce(Vec<&str>) -> Option<Vec<String>>) {
     if call.output_matters() {
         let content = call.read(files);
         match edit(content.lines().collect()) {
@@ -48,13 +50,16 @@ fn owned(lines: &[&str]) -> Vec<String> {
 }
 
 /// `head` and `tail`.
-pub fn ends(call: &mut Call) {
+pub fn head_or_tail(call: &mut ProgramCall) {
     let options = call.options(["n", "lines", "c", "bytes"]);
     let count =
         options.value(["n", "lines"]).or_else(|| call.args.first()?.strip_prefix('-')).unwrap_or("10");
     let is_head = call.name == "head";
     rewrite(call, &options.operands, |lines| {
-        let number = count.parse::<usize>().ok().filter(|_| !options.has(["c", "bytes"]))?;
+        if options.has(["c", "bytes"]) {
+            return None;
+        }
+        let number = count.parse::<usize>().ok()?;
         let range = match (is_head, count.starts_with('+')) {
             (true, _) => 0..number.min(lines.len()),
             (false, true) => number.saturating_sub(1).min(lines.len())..lines.len(),
@@ -65,7 +70,7 @@ pub fn ends(call: &mut Call) {
 }
 
 /// `sort` and `uniq`.
-pub fn sort(call: &mut Call) {
+pub fn sort(call: &mut ProgramCall) {
     let is_sort = call.name == "sort";
     let options = if is_sort {
         call.options(["o", "output", "k", "key", "t", "field-separator", "S", "T"])
@@ -87,11 +92,11 @@ pub fn sort(call: &mut Call) {
     });
 }
 
-pub fn cut(call: &mut Call) {
+pub fn cut(call: &mut ProgramCall) {
     let options = call.options(["d", "delimiter", "f", "fields", "c", "b"]);
     rewrite(call, &options.operands, |lines| {
-        let (separator, fields) =
-            (options.value(["d", "delimiter"]).unwrap_or("\t"), options.value(["f", "fields"])?);
+        let separator = options.value(["d", "delimiter"]).unwrap_or("\t");
+        let fields = options.value(["f", "fields"])?;
         let first = fields.trim_end_matches('-').parse::<usize>().ok()?.checked_sub(1)?;
         let count = if fields.ends_with('-') { usize::MAX } else { 1 };
         let select = |line: &&str| match line.contains(separator) {
@@ -102,7 +107,7 @@ pub fn cut(call: &mut Call) {
     });
 }
 
-pub fn tr(call: &mut Call) {
+pub fn tr(call: &mut ProgramCall) {
     let options = call.options([]);
     let sets: Vec<_> = options.operands.iter().map(|set| text::unescaped(set)).collect();
     let content = call.read(&[]);
@@ -114,7 +119,8 @@ pub fn tr(call: &mut Call) {
     });
 }
 
-pub fn grep(call: &mut Call) {
+/// `grep`, `rg` and their kin.
+pub fn grep(call: &mut ProgramCall) {
     let is_grep = call.name.ends_with("grep");
     let options = if is_grep {
         call.options([
@@ -161,9 +167,9 @@ pub fn grep(call: &mut Call) {
             "sort",
         ])
     };
-    call.status = Status::Either;
+    call.status = ShellStatus::Either;
     if options.has(["pre"]) {
-        return call.opaque();
+        return call.may_do_anything();
     }
     let has_pattern_operand = !options.has(["e", "regexp", "f", "file", "files"]);
     let files = options.after(usize::from(has_pattern_operand));
@@ -188,15 +194,20 @@ pub fn grep(call: &mut Call) {
 }
 
 /// The files at or below `start` whose content may match; `None` when there are too many to read.
-fn matching_files(call: &mut Call, start: &str, may_match: impl Fn(&str) -> bool) -> Option<Vec<String>> {
-    let (mut open, mut found) = (vec![start.to_owned()], Vec::new());
+fn matching_files(
+    call: &mut ProgramCall,
+    start: &str,
+    may_match: impl Fn(&str) -> bool,
+) -> Option<Vec<String>> {
+    let mut open = vec![start.to_owned()];
+    let mut found = Vec::new();
     for _ in 0..MAX_SEARCHED_FILES {
         let Some(name) = open.pop() else { return Some(found) };
         match call.kind(&name) {
-            Kind::Missing => {}
-            Kind::Folder => {
+            PathKind::Missing => {}
+            PathKind::Folder => {
                 let entries = call.list(&name)?.into_iter();
-                let searched = entries.filter(|(entry, kind)| entry != ".git" && *kind != Kind::Link);
+                let searched = entries.filter(|(entry, kind)| entry != ".git" && *kind != PathKind::Link);
                 open.extend(searched.map(|(entry, _)| text::joined(&name, &entry)));
             }
             _ => found.extend(may_match(&call.read(&[&name])).then_some(name)),

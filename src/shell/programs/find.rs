@@ -2,48 +2,53 @@
 
 use std::path::Path;
 
-use super::call::Call;
-use crate::shell::disk::Kind;
+use super::call::ProgramCall;
+use crate::shell::disk::PathKind;
 use crate::shell::options::{Options, borrowed};
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 use crate::shell::{WriteKind, pattern};
 
 const MAX_VISITS: usize = 20_000;
+const MAX_DEPTH: usize = 64;
 const MAX_ARGUMENTS: usize = 200;
 
+/// The tests and actions of a `find`, as a tree.
 enum Expression<'a> {
     All(Vec<Self>),
     Any(Vec<Self>),
     Not(Box<Self>),
     Test(&'a str, &'a str),
     /// By its place in the list of actions.
-    Action(usize),
+    FindAction(usize),
 }
 
+/// One `find`: the arguments that are still to be read, its settings and the progress of its walk.
 #[derive(Default)]
 struct Search<'a> {
     rest: &'a [&'a str],
-    actions: Vec<Action<'a>>,
+    actions: Vec<FindAction<'a>>,
     min_depth: usize,
     max_depth: Option<usize>,
     follows_links: bool,
     visits: usize,
 }
 
-struct Action<'a> {
+/// An action such as `-delete` or `-exec`, with its arguments.
+struct FindAction<'a> {
     words: &'a [&'a str],
     /// The files that it may be applied to.
     matches: Vec<String>,
 }
 
+/// The file that the walk has come to.
 struct Visit<'a> {
     name: &'a str,
     path: &'a Path,
-    kind: Kind,
+    kind: PathKind,
     pruned: bool,
 }
 
-pub fn find(call: &mut Call) {
+pub fn find(call: &mut ProgramCall) {
     call.adopt(Options::unbundled(
         call.args,
         ["name", "iname", "path", "ipath", "regex", "type", "maxdepth", "mindepth"],
@@ -53,27 +58,28 @@ pub fn find(call: &mut Call) {
     let args = &call.args[flags..];
     let (starts, rest) =
         args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count());
-    if !call.machine.budget.within(rest.len() <= MAX_ARGUMENTS) {
-        return call.opaque();
+    if !call.machine.budget.check_limit(rest.len() <= MAX_ARGUMENTS) {
+        return call.may_do_anything();
     }
     let follows_links = call.args.first() == Some(&"-L") || rest.contains(&"-follow");
     let mut search = Search { rest, follows_links, ..Search::default() };
     let expression = search.whole_expression();
     call.only_reads = !search.actions.iter().any(|action| action.words == ["-delete"]);
-    if search.actions.iter().all(Action::only_prints) && !call.output_matters() {
+    if search.actions.iter().all(FindAction::only_prints) && !call.output_matters() {
         return;
     }
-    let needs_matches = call.machine.streams.wanted || search.actions.iter().any(Action::can_change);
+    let needs_matches = call.machine.streams.wanted || search.actions.iter().any(FindAction::can_change);
     for &start in if starts.is_empty() { &["."] } else { starts } {
         let is_exact = needs_matches && search.walk_from(call, &expression, start).is_some();
         for action in &mut search.actions {
             let matches = std::mem::take(&mut action.matches);
-            act(call, action.words, &if is_exact { matches } else { vec![text::joined(start, SOME_NAME)] });
+            let matches = if is_exact { matches } else { vec![text::joined(start, SOME_NAME)] };
+            act(call, action.words, &matches);
         }
     }
 }
 
-impl Action<'_> {
+impl FindAction<'_> {
     fn only_prints(&self) -> bool {
         self.words[0].starts_with("-print") || self.words[0] == "-ls"
     }
@@ -93,7 +99,7 @@ impl<'a> Search<'a> {
         taken
     }
 
-    /// With no action, find prints.
+    /// Reads all of the expression. One with no action gets `-print`, as in find.
     fn whole_expression(&mut self) -> Expression<'a> {
         let written = self.any();
         if self.actions.is_empty() {
@@ -104,8 +110,8 @@ impl<'a> Search<'a> {
     }
 
     fn add_action(&mut self, words: &'a [&'a str]) -> Expression<'a> {
-        self.actions.push(Action { words, matches: Vec::new() });
-        Expression::Action(self.actions.len() - 1)
+        self.actions.push(FindAction { words, matches: Vec::new() });
+        Expression::FindAction(self.actions.len() - 1)
     }
 
     fn action_length(&self, action: &str) -> usize {
@@ -158,27 +164,43 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// `None` when the matches cannot be known.
-    fn walk_from(&mut self, call: &Call, expression: &Expression, start: &str) -> Option<()> {
-        let path = &call.entry(start).filter(|_| text::is_known(start))?;
-        let kind = Some(call.machine.disk.kind(path)).filter(|kind| *kind != Kind::Unsure)?;
+    /// Collects the matches at and below `start`; `None` when they cannot be known.
+    fn walk_from(&mut self, call: &ProgramCall, expression: &Expression, start: &str) -> Option<()> {
+        if !text::is_known(start) {
+            return None;
+        }
+        let path = &call.entry(start)?;
+        let kind = Some(call.machine.disk.kind(path)).filter(|kind| *kind != PathKind::Unsure)?;
         self.walk(call, expression, Visit { name: start, path, kind, pruned: false }, 0)
     }
 
-    /// `None` when the tree is too large.
-    fn walk(&mut self, call: &Call, expression: &Expression, mut visit: Visit, depth: usize) -> Option<()> {
+    /// Collects the matches at and below one file; `None` when the tree is too large.
+    fn walk(
+        &mut self,
+        call: &ProgramCall,
+        expression: &Expression,
+        mut visit: Visit,
+        depth: usize,
+    ) -> Option<()> {
         self.visits += 1;
-        (self.visits <= MAX_VISITS && depth < 64 && call.machine.budget.affords(2)).then_some(())?;
-        if self.follows_links && visit.kind == Kind::Link {
-            let path = &call.path(visit.name).filter(|_| call.kind(visit.name) != Kind::Link)?;
+        if self.visits > MAX_VISITS || depth >= MAX_DEPTH || !call.machine.budget.affords(2) {
+            return None;
+        }
+        if self.follows_links && visit.kind == PathKind::Link {
+            // A link that still leads to a link is a loop.
+            if call.kind(visit.name) == PathKind::Link {
+                return None;
+            }
+            let path = &call.path(visit.name)?;
             return self.walk(call, expression, Visit { path, kind: call.kind(visit.name), ..visit }, depth);
         }
         if depth >= self.min_depth && visit.kind.exists() {
             self.holds(call, expression, &mut visit);
         }
-        if visit.kind == Kind::Folder && !visit.pruned && self.max_depth != Some(depth) {
+        if visit.kind == PathKind::Folder && !visit.pruned && self.max_depth != Some(depth) {
             for (entry, kind) in call.machine.disk.list(visit.path)? {
-                let (name, path) = (&text::joined(visit.name, &entry), &visit.path.join(&entry));
+                let name = &text::joined(visit.name, &entry);
+                let path = &visit.path.join(&entry);
                 self.walk(call, expression, Visit { name, path, kind, pruned: false }, depth + 1)?;
             }
         }
@@ -186,7 +208,7 @@ impl<'a> Search<'a> {
     }
 
     /// Whether the file satisfies `expression`, if that can be told. An action is noted if it may be reached.
-    fn holds(&mut self, call: &Call, expression: &Expression, visit: &mut Visit) -> Option<bool> {
+    fn holds(&mut self, call: &ProgramCall, expression: &Expression, visit: &mut Visit) -> Option<bool> {
         match expression {
             Expression::All(terms) | Expression::Any(terms) => {
                 let decisive = matches!(expression, Expression::Any(_));
@@ -202,8 +224,8 @@ impl<'a> Search<'a> {
             }
             Expression::Not(term) => self.holds(call, term, visit).map(|value| !value),
             Expression::Test(test, value) => visit.test(call, test, value),
-            Expression::Action(index) => {
-                let Action { words, matches } = &mut self.actions[*index];
+            Expression::FindAction(index) => {
+                let FindAction { words, matches } = &mut self.actions[*index];
                 matches.push(visit.name.to_owned());
                 (!words[0].starts_with("-exec")).then_some(true)
             }
@@ -212,7 +234,7 @@ impl<'a> Search<'a> {
 }
 
 impl Visit<'_> {
-    fn test(&mut self, call: &Call, test: &str, value: &str) -> Option<bool> {
+    fn test(&mut self, call: &ProgramCall, test: &str, value: &str) -> Option<bool> {
         let base = text::base_name(self.name);
         match test {
             _ if !text::is_known(value) || value.len() > pattern::MAX_BYTES => None,
@@ -220,22 +242,26 @@ impl Visit<'_> {
             "-iname" => Some(pattern::matches(&value.to_lowercase(), &base.to_lowercase())),
             "-path" | "-wholename" => Some(pattern::matches(value, self.name)),
             "-ipath" => Some(pattern::matches(&value.to_lowercase(), &self.name.to_lowercase())),
-            "-regex" => Some(pattern::matches(
-                &pattern::from_regex(&format!("^{}$", value.trim_matches(['^', '$'])))?,
-                self.name,
-            )),
+            "-regex" => {
+                let whole_path = format!("^{}$", value.trim_matches(['^', '$']));
+                Some(pattern::matches(&pattern::from_regex(&whole_path)?, self.name))
+            }
             "-type" => Some(value.contains(match self.kind {
-                Kind::Folder => 'd',
-                Kind::Link => 'l',
+                PathKind::Folder => 'd',
+                PathKind::Link => 'l',
                 _ => 'f',
             })),
-            "-empty" if self.kind == Kind::Folder => Some(call.machine.disk.list(self.path)?.is_empty()),
+            "-empty" if self.kind == PathKind::Folder => Some(call.machine.disk.list(self.path)?.is_empty()),
             "-empty" => Some(call.machine.disk.size(self.path)? == 0),
             "-size" => {
                 let number = value.trim_end_matches(char::is_alphabetic);
                 let unit = match &value[number.len()..] {
                     "" => 512,
-                    suffix => 1 << (10 * "ckMG".find(suffix)?),
+                    "c" => 1,
+                    "k" => 1 << 10,
+                    "M" => 1 << 20,
+                    "G" => 1 << 30,
+                    _ => return None,
                 };
                 rule_out(call.machine.disk.size(self.path)?, number, unit)
             }
@@ -252,14 +278,16 @@ impl Visit<'_> {
     }
 }
 
-/// False if `amount` is not within a bound such as `+3` or `-3`. It is never sure to be, as finds round differently.
+/// False if `amount` is not within a bound such as `+3` or `-3`. It is never sure to be, since
+/// versions of find round differently.
 fn rule_out(amount: u64, bound: &str, unit: u64) -> Option<bool> {
     let (sign, count) = bound.split_at_checked(1)?;
     let limit = count.parse::<u64>().ok()?.checked_mul(unit)?;
     ((sign == "+" && amount <= limit) || (sign == "-" && amount > limit)).then_some(false)
 }
 
-fn act(call: &mut Call, action: &[&str], matches: &[String]) {
+/// Does an action to its matches.
+fn act(call: &mut ProgramCall, action: &[&str], matches: &[String]) {
     match action {
         ["-delete"] => matches.iter().rev().for_each(|name| call.write(name, WriteKind::Remove)),
         ["-print"] => matches.iter().for_each(|name| call.print_line(name)),

@@ -1,10 +1,10 @@
 //! GitHub's client, which runs git for a few of its subcommands.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use crate::shell::WriteKind;
 use crate::shell::text::ANYTHING;
 
-pub fn gh(call: &mut Call) {
+pub fn gh(call: &mut ProgramCall) {
     let options = call.options([
         "R", "repo", "b", "branch", "body", "t", "subject", "title", "D", "dir", "O", "output", "p",
         "pattern", "n", "name",
@@ -29,6 +29,6 @@ pub fn gh(call: &mut Call) {
         ["repo", "clone", ..] => call.start(&[&["git"], &options.operands[1..]].concat()),
         [_, "view" | "list" | "status" | "diff" | "checks", ..] | ["search", ..] => call.only_reports(),
         [_, "watch" | "comment", ..] | ["api", ..] => call.print(ANYTHING),
-        _ => call.opaque(),
+        _ => call.may_do_anything(),
     }
 }

@@ -20,12 +20,12 @@ mod tools;
 mod transfers;
 mod wrappers;
 
-use self::call::Call;
+use self::call::ProgramCall;
 pub use self::wrappers::wrapped_command;
 use super::CommandId;
-use super::analysis::Conduct;
-use super::disk::Kind;
-use super::machine::{Machine, Scope, Status};
+use super::analysis::CommandTraits;
+use super::disk::PathKind;
+use super::machine::{Machine, ShellScope, ShellStatus};
 use super::options::Options;
 use super::text::{self, ANYTHING};
 
@@ -36,28 +36,30 @@ enum Program {
     /// Changes nothing, and is run for its exit status.
     Question,
     /// Changes no file, but acts on processes or lets time pass.
-    Bystander,
+    ProcessControl,
     /// Changes nothing, and its model works out what it prints.
-    Printer(fn(&mut Call)),
+    Printer(fn(&mut ProgramCall)),
     /// Like `Printer`, and its output depends on its input in a way that is followed.
-    Filter(fn(&mut Call)),
+    Filter(fn(&mut ProgramCall)),
     /// Only reads, unless its model finds otherwise.
-    Reading(fn(&mut Call)),
+    Reading(fn(&mut ProgramCall)),
     /// Like `Reading`, and its output depends on its input in a way that is followed.
-    WritingFilter(fn(&mut Call)),
+    WritingFilter(fn(&mut ProgramCall)),
     /// Like `Reading`, and its input can decide which commands it starts.
-    Launcher(fn(&mut Call)),
+    Launcher(fn(&mut ProgramCall)),
     /// Is run to change something, even if there is nothing to do, unless its model finds otherwise.
-    Changing(fn(&mut Call)),
+    Changing(fn(&mut ProgramCall)),
     /// Like `Changing`, and its input can decide what it changes.
-    Editor(fn(&mut Call)),
+    Editor(fn(&mut ProgramCall)),
     Wrapper(wrappers::Wrapper),
-    Tool(tools::Tool),
+    Tool(tools::ToolModel),
 }
 
+/// The table of programs.
 fn lookup(name: &str) -> Option<Program> {
     use Program::{
-        Bystander, Changing, Editor, Filter, Launcher, Printer, Question, Reading, Reporter, WritingFilter,
+        Changing, Editor, Filter, Launcher, Printer, ProcessControl, Question, Reading, Reporter,
+        WritingFilter,
     };
     Some(match name {
         "git" => Changing(git::git),
@@ -74,7 +76,7 @@ fn lookup(name: &str) -> Option<Program> {
         "ls" => Printer(printers::ls),
         "cat" => Filter(filters::cat),
         "tee" => WritingFilter(filters::tee),
-        "head" | "tail" => Filter(filters::ends),
+        "head" | "tail" => Filter(filters::head_or_tail),
         "sort" | "uniq" => WritingFilter(filters::sort),
         "cut" => Filter(filters::cut),
         "tr" => Filter(filters::tr),
@@ -112,7 +114,7 @@ fn lookup(name: &str) -> Option<Program> {
         "uv" | "poetry" | "pdm" | "pipenv" | "pipx" | "bundle" => Changing(packages::project),
         "node" | "nodejs" | "php" | "tsx" | "ts-node" => Changing(scripts::interpreter),
         "hookgate" => Printer(hookgate),
-        "sleep" | "wait" | "kill" | "pkill" | "killall" | "disown" | "sync" | "pbcopy" => Bystander,
+        "sleep" | "wait" | "kill" | "pkill" | "killall" | "disown" | "sync" | "pbcopy" => ProcessControl,
         _ if is_reporter(name) => Reporter,
         _ if name.starts_with("python3.") => Changing(packages::python),
         _ => {
@@ -124,7 +126,7 @@ fn lookup(name: &str) -> Option<Program> {
 }
 
 /// hookgate itself, whose own records count as no change.
-fn hookgate(call: &mut Call) {
+fn hookgate(call: &mut ProgramCall) {
     call.options(["workspace", "green", "reason", "spec", "pipeline", "effort", "branch"]);
     call.print(ANYTHING);
 }
@@ -148,7 +150,8 @@ fn is_reporter(name: &str) -> bool {
     )
 }
 
-/// Also finds GNU programs under the names that they have on macOS, such as `gsed`.
+/// A program's usual name and its model. GNU programs are also found under their names on macOS, such as
+/// `gsed`.
 fn known(name: &str) -> Option<(&str, Program)> {
     let gnu = name.strip_prefix('g').filter(|name| {
         matches!(*name, "sed" | "tar" | "find" | "xargs" | "grep" | "cp" | "mv" | "rm" | "ln" | "timeout")
@@ -167,18 +170,18 @@ pub fn uses_input(name: &str, output_wanted: bool) -> bool {
 }
 
 /// Notes what `words`, a program and its arguments, do. Gives the status, and the command that they make.
-pub fn run(machine: &mut Machine, scope: &Scope, words: &[&str]) -> (Status, Option<CommandId>) {
-    let [file, args @ ..] = words else { return (Status::Success, None) };
+pub fn run(machine: &mut Machine, scope: &ShellScope, words: &[&str]) -> (ShellStatus, Option<CommandId>) {
+    let [file, args @ ..] = words else { return (ShellStatus::Success, None) };
     if !machine.descend() {
-        return (Status::Either, None);
+        return (ShellStatus::Either, None);
     }
     let command = machine.recorder.begin_command(file, args, scope.cwd.as_deref());
-    let mut call = Call {
+    let mut call = ProgramCall {
         machine,
         scope: scope.clone(),
         name: text::base_name(file),
         args,
-        status: Status::Likely,
+        status: ShellStatus::Likely,
         only_reads: false,
         has_arguments: false,
     };
@@ -191,28 +194,30 @@ pub fn run(machine: &mut Machine, scope: &Scope, words: &[&str]) -> (Status, Opt
             call.name = name;
             program.apply(&mut call);
         }
-        None if file.contains('/') && call.kind(file) == Kind::File => scripts::executable(&mut call, file),
+        None if file.contains('/') && call.kind(file) == PathKind::File => {
+            scripts::executable(&mut call, file)
+        }
         None if args == ["--version"] => call.only_reports(),
-        None => call.opaque(),
+        None => call.may_do_anything(),
     }
     if !call.has_arguments {
         call.set_arguments(None, &Options::guess(args));
     }
-    let Call { status, only_reads, .. } = call;
-    machine.recorder.end_command(Conduct { only_reads, is_modelled });
+    let ProgramCall { status, only_reads, .. } = call;
+    machine.recorder.end_command(CommandTraits { only_reads, is_modelled });
     machine.ascend();
     (status, Some(command))
 }
 
 impl Program {
-    fn apply(self, call: &mut Call) {
+    fn apply(self, call: &mut ProgramCall) {
         match self {
             Self::Reporter => call.only_reports(),
             Self::Question => {
                 call.only_reports();
-                call.status = Status::Either;
+                call.status = ShellStatus::Either;
             }
-            Self::Bystander => call.print(ANYTHING),
+            Self::ProcessControl => call.print(ANYTHING),
             Self::Printer(model)
             | Self::Filter(model)
             | Self::Reading(model)
@@ -229,7 +234,7 @@ impl Program {
 }
 
 /// A file's partly known content, where `-` stands for standard input.
-pub fn read_file(machine: &mut Machine, scope: &Scope, name: &str) -> String {
+pub fn read_file(machine: &mut Machine, scope: &ShellScope, name: &str) -> String {
     if matches!(name, "-" | "/dev/stdin") {
         return machine.read_input(None);
     }
@@ -244,7 +249,7 @@ fn never_writes(name: &str) -> bool {
         Some(
             Program::Reporter
                 | Program::Question
-                | Program::Bystander
+                | Program::ProcessControl
                 | Program::Printer(_)
                 | Program::Filter(_)
         )

@@ -1,11 +1,11 @@
 //! Programs that fetch or send files.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use crate::shell::WriteKind;
-use crate::shell::disk::Kind;
+use crate::shell::disk::PathKind;
 use crate::shell::text::{self, ANYTHING};
 
-pub fn curl(call: &mut Call) {
+pub fn curl(call: &mut ProgramCall) {
     let options = call.options([
         "o",
         "output",
@@ -59,7 +59,7 @@ pub fn curl(call: &mut Call) {
     names.iter().for_each(|name| call.output(&text::joined(folder, name)));
 }
 
-pub fn wget(call: &mut Call) {
+pub fn wget(call: &mut ProgramCall) {
     let options = call.options([
         "O",
         "output-document",
@@ -94,7 +94,7 @@ fn file_of(url: &str) -> &str {
 }
 
 /// `rsync` and `scp`.
-pub fn rsync(call: &mut Call) {
+pub fn rsync(call: &mut ProgramCall) {
     let options = if call.name == "scp" {
         call.options(["P", "i", "o", "F", "J"])
     } else {
@@ -106,9 +106,9 @@ pub fn rsync(call: &mut Call) {
     }
     let is_remote = |name: &str| name.split('/').next().is_some_and(|host| host.contains(':'));
     for source in sources {
-        let is_folder = source.ends_with('/') || call.kind(source) == Kind::Folder;
+        let is_folder = source.ends_with('/') || call.kind(source) == PathKind::Folder;
         let is_inside = !source.ends_with('/')
-            && (is_folder || target.ends_with('/') || call.kind(target) == Kind::Folder);
+            && (is_folder || target.ends_with('/') || call.kind(target) == PathKind::Folder);
         let name =
             if is_inside { text::joined(target, text::base_name(source)) } else { (*target).to_owned() };
         if !is_remote(target) {

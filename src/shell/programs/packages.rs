@@ -1,30 +1,30 @@
 //! Build tools and package managers. They run the project's code, so what is noted is only their sure part.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use super::{scripts, wrappers};
 use crate::shell::WriteKind;
-use crate::shell::disk::Kind;
+use crate::shell::disk::PathKind;
 use crate::shell::options::Options;
 use crate::shell::text;
 
 /// The nearest folder, from the current one upwards, that holds `manifest`.
-fn project_folder(call: &Call, manifest: &str) -> String {
+fn project_folder(call: &ProgramCall, manifest: &str) -> String {
     let folders = call.scope.cwd.iter().flat_map(|cwd| cwd.ancestors());
     let mut folders = folders.map(|folder| folder.display().to_string());
     folders
-        .find(|folder| call.kind(&text::joined(folder, manifest)) == Kind::File)
+        .find(|folder| call.kind(&text::joined(folder, manifest)) == PathKind::File)
         .unwrap_or_else(|| ".".to_owned())
 }
 
-fn edit_manifest(call: &mut Call, manifest: &str) {
+fn edit_manifest(call: &mut ProgramCall, manifest: &str) {
     call.write(&text::joined(&project_folder(call, manifest), manifest), WriteKind::File);
 }
 
-fn edit_project(call: &mut Call, manifest: &str) {
+fn edit_project(call: &mut ProgramCall, manifest: &str) {
     call.write(&project_folder(call, manifest), WriteKind::Within);
 }
 
-pub fn cargo(call: &mut Call) {
+pub fn cargo(call: &mut ProgramCall) {
     let options = call.options([
         "C",
         "Z",
@@ -38,8 +38,12 @@ pub fn cargo(call: &mut Call) {
         "edition",
     ]);
     let mut operands = options.operands.iter().copied().skip_while(|operand| operand.starts_with('+'));
-    options.value(["C"]).into_iter().for_each(|folder| call.enter(folder));
-    options.value(["manifest-path"]).into_iter().for_each(|manifest| call.enter(text::dir_name(manifest)));
+    if let Some(folder) = options.value(["C"]) {
+        call.enter(folder);
+    }
+    if let Some(manifest) = options.value(["manifest-path"]) {
+        call.enter(text::dir_name(manifest));
+    }
     let only_checks =
         call.args.iter().any(|arg| matches!(*arg, "--check" | "--dry-run" | "--help" | "-h" | "--version"));
     let prints =
@@ -61,10 +65,10 @@ pub fn cargo(call: &mut Call) {
         ("vendor", folder) => call.write(folder.unwrap_or("vendor"), WriteKind::Within),
         _ => {}
     }
-    call.opaque();
+    call.may_do_anything();
 }
 
-pub fn go(call: &mut Call) {
+pub fn go(call: &mut ProgramCall) {
     let valued = [
         "C",
         "o",
@@ -104,11 +108,11 @@ pub fn go(call: &mut Call) {
         ["work", "init" | "use" | "edit" | "sync", ..] => edit_manifest(call, "go.work"),
         _ => {}
     }
-    call.opaque();
+    call.may_do_anything();
 }
 
 /// npm, pnpm, yarn and bun.
-pub fn node(call: &mut Call) {
+pub fn node(call: &mut ProgramCall) {
     let mut valued = vec![
         "prefix",
         "C",
@@ -133,7 +137,9 @@ pub fn node(call: &mut Call) {
     }
     let leading = Options::leading(call.args, &valued);
     let options = call.options(&valued);
-    options.value(["prefix", "C", "dir", "cwd"]).into_iter().for_each(|folder| call.enter(folder));
+    if let Some(folder) = options.value(["prefix", "C", "dir", "cwd"]) {
+        call.enter(folder);
+    }
     match &leading.operands[..] {
         ["exec" | "dlx" | "x", rest @ ..] => {
             if let [package, args @ ..] = &Options::leading(rest, &valued).operands[..] {
@@ -150,14 +156,14 @@ pub fn node(call: &mut Call) {
         _ if options.has(["g", "global", "dry-run", "no-save", "help", "check"]) => {}
         _ => change_packages(call, &options),
     }
-    call.opaque();
+    call.may_do_anything();
 }
 
 fn is_tool(command: &[&str]) -> bool {
     command.first().is_some_and(|name| super::tools::lookup(name).is_some())
 }
 
-fn change_packages(call: &mut Call, options: &Options) {
+fn change_packages(call: &mut ProgramCall, options: &Options) {
     let lock = match call.name {
         "npm" => "package-lock.json",
         "pnpm" => "pnpm-lock.yaml",
@@ -187,7 +193,7 @@ fn change_packages(call: &mut Call, options: &Options) {
 }
 
 /// uv, poetry, bundler and their kin.
-pub fn project(call: &mut Call) {
+pub fn project(call: &mut ProgramCall) {
     let valued = [
         "directory",
         "C",
@@ -207,7 +213,9 @@ pub fn project(call: &mut Call) {
     ];
     let options = Options::leading(call.args, valued);
     let all = call.options(valued);
-    options.value(["directory", "C"]).into_iter().for_each(|folder| call.enter(folder));
+    if let Some(folder) = options.value(["directory", "C"]) {
+        call.enter(folder);
+    }
     let (manifest, lock) = match call.name {
         "bundle" => ("Gemfile", "Gemfile.lock".to_owned()),
         "pipenv" => ("Pipfile", "Pipfile.lock".to_owned()),
@@ -232,10 +240,10 @@ pub fn project(call: &mut Call) {
         }
         _ => {}
     }
-    call.opaque();
+    call.may_do_anything();
 }
 
-pub fn python(call: &mut Call) {
+pub fn python(call: &mut ProgramCall) {
     let flags =
         call.args.iter().take_while(|arg| arg.starts_with('-') && !matches!(**arg, "-m" | "-c")).count();
     let options = call.leading_options(["c", "m", "W", "X"]);
@@ -252,7 +260,7 @@ pub fn python(call: &mut Call) {
             call.only_reads = true;
             call.start(command);
         }
-        _ if options.has(["c", "m"]) => call.opaque(),
+        _ if options.has(["c", "m"]) => call.may_do_anything(),
         _ => scripts::interpret(call, &options.operands),
     }
 }

@@ -1,35 +1,38 @@
 //! Programs whose output or status follows from their arguments.
 
-use super::call::Call;
-use crate::shell::disk::Kind;
-use crate::shell::machine::{self, Status};
+use super::call::ProgramCall;
+use crate::shell::disk::PathKind;
+use crate::shell::machine::{self, ShellStatus};
 use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
-pub fn test(call: &mut Call) {
+/// `test`, `[`, `true`, `false` and `:`.
+pub fn test(call: &mut ProgramCall) {
     let args = call.args.strip_suffix(&["]"]).unwrap_or(call.args);
     call.adopt(Options::unbundled(args, []));
     call.status = match call.name {
-        "true" | ":" => Status::Success,
-        "false" => Status::Failure,
-        _ => Status::of(machine::test(&call.machine.disk, &call.scope, args)),
+        "true" | ":" => ShellStatus::Success,
+        "false" => ShellStatus::Failure,
+        _ => ShellStatus::of(machine::test(&call.machine.disk, &call.scope, args)),
     };
 }
 
-pub fn echo(call: &mut Call) {
+pub fn echo(call: &mut ProgramCall) {
     let is_flag = |arg: &str| {
         arg.len() > 1 && arg.starts_with('-') && arg[1..].chars().all(|flag| "neE".contains(flag))
     };
     let (flags, words) = call.args.split_at(call.args.iter().take_while(|arg| is_flag(arg)).count());
-    let (flags, line) = (flags.concat(), words.join(" "));
+    let flags = flags.concat();
+    let line = words.join(" ");
     call.print(&if flags.contains('e') { text::unescaped(&line) } else { line });
     call.print(if flags.contains('n') { "" } else { "\n" });
-    call.status = Status::Success;
+    call.status = ShellStatus::Success;
 }
 
-pub fn printf(call: &mut Call) {
+pub fn printf(call: &mut ProgramCall) {
     let [format, values @ ..] = call.args.strip_prefix(&["--"]).unwrap_or(call.args) else { return };
-    let (format, mut values) = (text::unescaped(format), values.iter());
+    let format = text::unescaped(format);
+    let mut values = values.iter();
     // The format is used again for as long as it takes values.
     loop {
         let unused = values.len();
@@ -41,7 +44,7 @@ pub fn printf(call: &mut Call) {
     }
 }
 
-fn print_once<'v>(call: &mut Call, mut format: &str, mut value: impl FnMut() -> &'v str) {
+fn print_once<'v>(call: &mut ProgramCall, mut format: &str, mut value: impl FnMut() -> &'v str) {
     while let Some((plain, directive)) = format.split_once('%') {
         call.print(plain);
         let length =
@@ -60,7 +63,7 @@ fn print_once<'v>(call: &mut Call, mut format: &str, mut value: impl FnMut() -> 
 }
 
 /// `pwd`, `basename`, `dirname`, `realpath` and `readlink`.
-pub fn path(call: &mut Call) {
+pub fn path(call: &mut ProgramCall) {
     let options = call.options(["s", "suffix", "relative-to"]);
     let name = options.first().unwrap_or(".");
     let answer = match call.name {
@@ -80,22 +83,22 @@ pub fn path(call: &mut Call) {
 }
 
 /// Programs that print a date, a number or a name.
-pub fn name(call: &mut Call) {
+pub fn name(call: &mut ProgramCall) {
     call.print_line(SOME_NAME);
 }
 
 /// `which` and `command -v`. The folder is left open, and the name still tells which program it is.
-pub fn which(call: &mut Call) {
-    call.status = Status::Either;
+pub fn which(call: &mut ProgramCall) {
+    call.status = ShellStatus::Either;
     match call.options([]).operands[..] {
         [name] => call.print_line(&format!("{ANYTHING}/bin/{}", text::base_name(name))),
         _ => call.print(ANYTHING),
     }
 }
 
-pub fn ls(call: &mut Call) {
+pub fn ls(call: &mut ProgramCall) {
     let options = call.options(["I", "ignore", "w"]);
-    call.status = Status::Either;
+    call.status = ShellStatus::Either;
     if !call.output_matters() {
         return;
     }
@@ -105,8 +108,8 @@ pub fn ls(call: &mut Call) {
     let is_shown = |entry: &&String| options.has(["a", "A"]) || !entry.starts_with('.');
     for name in options.paths_after(0) {
         match call.kind(name) {
-            Kind::Missing => {}
-            Kind::Folder if !options.has(["d"]) => match call.list(name) {
+            PathKind::Missing => {}
+            PathKind::Folder if !options.has(["d"]) => match call.list(name) {
                 Some(entries) => entries.keys().filter(is_shown).for_each(|entry| call.print_line(entry)),
                 None => call.print_line(SOME_NAME),
             },

@@ -1,17 +1,17 @@
 //! Script files, and the shells and interpreters that run them. A script is a command of its own.
 
-use super::call::Call;
-use crate::shell::analysis::Conduct;
+use super::call::ProgramCall;
+use crate::shell::analysis::CommandTraits;
 use crate::shell::options::Options;
 use crate::shell::text;
 
 /// `sh`, `bash` and their kin.
-pub fn shell(call: &mut Call) {
+pub fn shell(call: &mut ProgramCall) {
     let options = call.leading_options(["o", "O", "rcfile", "init-file"]);
     if options.has(["n"]) {
         return;
     }
-    let run = |call: &mut Call, code: &str, arguments: &[&str]| {
+    let run = |call: &mut ProgramCall, code: &str, arguments: &[&str]| {
         let mut scope = call.scope.child(arguments);
         scope.exits_on_error = options.has(["e"]);
         call.shell_in(scope, code);
@@ -32,7 +32,7 @@ pub fn shell(call: &mut Call) {
 }
 
 /// A file that is started by its path, and followed if it is a shell script.
-pub fn executable(call: &mut Call, file: &str) {
+pub fn executable(call: &mut ProgramCall, file: &str) {
     let code = call.read(&[file]);
     let is_shell = |word: &str| matches!(text::base_name(word), "sh" | "bash" | "dash" | "zsh" | "ksh");
     let is_shell_script = match code.lines().next().and_then(|line| line.strip_prefix("#!")) {
@@ -43,12 +43,12 @@ pub fn executable(call: &mut Call, file: &str) {
         call.only_reads = true;
         call.shell(&code, &[&[file], call.args].concat());
     } else {
-        call.opaque();
+        call.may_do_anything();
     }
 }
 
 /// `node`, `php` and their kin.
-pub fn interpreter(call: &mut Call) {
+pub fn interpreter(call: &mut ProgramCall) {
     let options = call.leading_options(["e", "eval", "p", "print", "r", "require", "import", "loader", "d"]);
     let has_inline_code =
         options.has(["e", "eval", "p", "print"]) || (call.name == "php" && options.has(["r"]));
@@ -56,15 +56,15 @@ pub fn interpreter(call: &mut Call) {
 }
 
 /// Runs code that is not followed. `script` is its file and that file's arguments, or empty for other code.
-pub fn interpret(call: &mut Call, script: &[&str]) {
+pub fn interpret(call: &mut ProgramCall, script: &[&str]) {
     match script {
-        [] | ["-", ..] => call.opaque(),
-        [file, args @ ..] => as_script(call, file, args, |call| call.opaque()),
+        [] | ["-", ..] => call.may_do_anything(),
+        [file, args @ ..] => as_script(call, file, args, |call| call.may_do_anything()),
     }
 }
 
 /// Does `work` as the script `file`, a command that `call` starts.
-fn as_script(call: &mut Call, file: &str, args: &[&str], work: impl FnOnce(&mut Call)) {
+fn as_script(call: &mut ProgramCall, file: &str, args: &[&str], work: impl FnOnce(&mut ProgramCall)) {
     if matches!(file, "-" | "/dev/stdin") {
         return work(call);
     }
@@ -72,5 +72,5 @@ fn as_script(call: &mut Call, file: &str, args: &[&str], work: impl FnOnce(&mut 
     recorder.begin_command(file, args, call.scope.cwd.as_deref());
     recorder.set_arguments(None, &Options::guess(args));
     work(call);
-    call.machine.recorder.end_command(Conduct::SCRIPT);
+    call.machine.recorder.end_command(CommandTraits::SCRIPT);
 }

@@ -1,13 +1,13 @@
 //! sed, which edits files in place, writes them from its script, or passes lines on.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use super::{editors, filters};
 use crate::shell::WriteKind;
-use crate::shell::disk::Kind;
+use crate::shell::disk::PathKind;
 use crate::shell::options::{Options, borrowed};
 use crate::shell::text::{ANYTHING, after_delimiter};
 
-pub fn sed(call: &mut Call) {
+pub fn sed(call: &mut ProgramCall) {
     let args = with_suffix_attached(call);
     let options =
         call.adopt(Options::with_attached(&borrowed(&args), ["e", "expression", "f", "file", "l"], ["i"]));
@@ -19,7 +19,7 @@ pub fn sed(call: &mut Call) {
     };
     let files = options.after(usize::from(has_script_operand));
     if options.has(["f", "file"]) || scripts.iter().any(|script| script.starts_with(ANYTHING)) {
-        call.opaque();
+        call.may_do_anything();
     }
     scripts.iter().for_each(|script| follow(call, script));
     if options.has(["i", "in-place"]) {
@@ -30,10 +30,10 @@ pub fn sed(call: &mut Call) {
     }
 }
 
-fn edit_in_place(call: &mut Call, options: &Options, name: &str) {
+fn edit_in_place(call: &mut ProgramCall, options: &Options, name: &str) {
     editors::back_up(call, options, name);
     // The edited copy replaces a link, and not what it points to.
-    if call.entry_kind(name) == Kind::Link && !options.has(["follow-symlinks"]) {
+    if call.entry_kind(name) == PathKind::Link && !options.has(["follow-symlinks"]) {
         call.machine.write(call.entry(name).as_deref(), WriteKind::File);
     } else {
         call.change(name);
@@ -41,11 +41,12 @@ fn edit_in_place(call: &mut Call, options: &Options, name: &str) {
 }
 
 /// BSD's `-i` takes the backup's suffix as an argument of its own, and GNU's as part of the option.
-fn with_suffix_attached(call: &Call) -> Vec<String> {
+fn with_suffix_attached(call: &ProgramCall) -> Vec<String> {
     let is_suffix = |arg: &&&str| {
         arg.is_empty() || (arg.starts_with('.') && !arg.contains('/') && !call.kind(arg).exists())
     };
-    let (mut args, mut attached) = (call.args.iter().peekable(), Vec::new());
+    let mut args = call.args.iter().peekable();
+    let mut attached = Vec::new();
     while let Some(arg) = args.next() {
         // A suffix is followed by at least the script and a file.
         let may_have_suffix = arg.starts_with('-') && arg.ends_with('i') && args.len() > 2;
@@ -65,11 +66,15 @@ fn substituted(scripts: &[&str], line: &str) -> Option<String> {
     let is_plain =
         plain.chars().chain(to.chars()).all(|letter| letter.is_alphanumeric() || "/-_ ".contains(letter));
     let applies = plain == from || line.starts_with(plain);
-    is_plain.then(|| line.replacen(plain, to, usize::from(applies)))
+    match (is_plain, applies) {
+        (false, _) => None,
+        (true, true) => Some(line.replacen(plain, to, 1)),
+        (true, false) => Some(line.to_owned()),
+    }
 }
 
 /// Finds the commands in a script that write a file or run a program.
-fn follow(call: &mut Call, mut script: &str) {
+fn follow(call: &mut ProgramCall, mut script: &str) {
     while let Some(command) = script.chars().next() {
         let rest = &script[command.len_utf8()..];
         script = match command {
@@ -78,7 +83,7 @@ fn follow(call: &mut Call, mut script: &str) {
                 call.write(file.trim(), WriteKind::File);
                 later
             }
-            'e' => return call.opaque(),
+            'e' => return call.may_do_anything(),
             _ => after_operands(command, rest),
         };
     }

@@ -1,12 +1,12 @@
 //! Formatters, linters and other programs whose writes follow from their options alone.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use crate::shell::options::{Names, Options};
 use crate::shell::text::ANYTHING;
 
 /// The model of a tool, as a row of the table. The lists hold names of options.
 #[derive(Default)]
-pub struct Tool {
+pub struct ToolModel {
     /// The options that take a value.
     valued: Vec<&'static str>,
     /// The options that take a value only when it is attached.
@@ -37,81 +37,96 @@ enum Edits {
     UnderOrWith(Vec<&'static str>, Vec<&'static str>),
 }
 
-pub fn lookup(name: &str) -> Option<Tool> {
+/// The table of tools.
+pub fn lookup(name: &str) -> Option<ToolModel> {
     use Edits::{Always, UnderOrWith, With};
     Some(match name {
-        "tree" => Tool { valued: vec!["o", "L", "I", "P"], output: vec!["o"], ..Tool::reader() },
-        "shuf" | "iconv" | "base64" => {
-            Tool { valued: vec!["o", "output", "f", "t", "n"], output: vec!["o", "output"], ..Tool::reader() }
-        }
-        "xxd" => {
-            Tool { valued: vec!["l", "s", "c", "g", "o", "n"], edits: Always, skipped: 1, ..Tool::reader() }
-        }
+        "tree" => ToolModel { valued: vec!["o", "L", "I", "P"], output: vec!["o"], ..ToolModel::reader() },
+        "shuf" | "iconv" | "base64" => ToolModel {
+            valued: vec!["o", "output", "f", "t", "n"],
+            output: vec!["o", "output"],
+            ..ToolModel::reader()
+        },
+        "xxd" => ToolModel {
+            valued: vec!["l", "s", "c", "g", "o", "n"],
+            edits: Always,
+            skipped: 1,
+            ..ToolModel::reader()
+        },
         "sponge" | "mkfifo" | "shred" | "fallocate" => {
-            Tool { valued: vec!["m", "n", "s", "l"], edits: Always, ..Tool::reader() }
+            ToolModel { valued: vec!["m", "n", "s", "l"], edits: Always, ..ToolModel::reader() }
         }
-        "dos2unix" | "unix2dos" => Tool { check: vec!["i", "info"], ..Tool::formatter() },
-        "rename" => Tool { check: vec!["n", "no-act"], skipped: 1, ..Tool::formatter() },
-        "sd" => Tool { valued: vec!["f", "n"], check: vec!["p", "preview"], skipped: 2, ..Tool::formatter() },
-        "yq" => Tool {
+        "dos2unix" | "unix2dos" => ToolModel { check: vec!["i", "info"], ..ToolModel::formatter() },
+        "rename" => ToolModel { check: vec!["n", "no-act"], skipped: 1, ..ToolModel::formatter() },
+        "sd" => ToolModel {
+            valued: vec!["f", "n"],
+            check: vec!["p", "preview"],
+            skipped: 2,
+            ..ToolModel::formatter()
+        },
+        "yq" => ToolModel {
             valued: vec!["o", "p", "I"],
             edits: With(vec!["i", "inplace", "in-place"]),
             skipped: 1,
-            ..Tool::reader()
+            ..ToolModel::reader()
         },
-        "rustfmt" => Tool {
+        "rustfmt" => ToolModel {
             valued: vec!["edition", "config", "config-path", "emit"],
             check: vec!["check", "print-config"],
             check_values: vec![("emit", "stdout"), ("emit", "json")],
-            ..Tool::formatter()
+            ..ToolModel::formatter()
         },
-        "black" => Tool {
+        "black" => ToolModel {
             valued: vec!["l", "line-length", "t", "target-version", "config", "exclude", "c", "code"],
-            ..Tool::formatter()
+            ..ToolModel::formatter()
         },
-        "isort" => Tool {
+        "isort" => ToolModel {
             valued: vec!["profile", "l", "settings-path", "skip"],
             check: vec!["c", "check", "check-only", "diff", "d", "stdout"],
-            ..Tool::formatter()
+            ..ToolModel::formatter()
         },
-        "autopep8" | "yapf" | "autoflake" | "docformatter" | "clang-format" => Tool {
+        "autopep8" | "yapf" | "autoflake" | "docformatter" | "clang-format" => ToolModel {
             valued: vec!["style", "max-line-length"],
             edits: With(vec!["i", "in-place"]),
             check: vec!["dry-run"],
-            ..Tool::reader()
+            ..ToolModel::reader()
         },
-        "pyupgrade" => Tool::formatter(),
+        "pyupgrade" => ToolModel::formatter(),
         "sort-package-json" => {
-            Tool { edits: Always, check: vec!["c", "check"], runs_code: false, ..Tool::linter() }
+            ToolModel { edits: Always, check: vec!["c", "check"], runs_code: false, ..ToolModel::linter() }
         }
         "ast-grep" => {
-            Tool { edits: With(vec!["U", "update-all"]), runs_code: false, ..Tool::whole_project() }
+            ToolModel { edits: With(vec!["U", "update-all"]), runs_code: false, ..ToolModel::whole_project() }
         }
-        "jest" | "vitest" | "playwright" => Tool {
+        "jest" | "vitest" | "playwright" => ToolModel {
             valued: vec!["t", "g", "c"],
             edits: With(vec!["u", "update", "updateSnapshot", "update-snapshots"]),
-            ..Tool::whole_project()
+            ..ToolModel::whole_project()
         },
-        "pytest" => Tool {
+        "pytest" => ToolModel {
             valued: vec!["junitxml", "junit-xml"],
             output: vec!["junitxml", "junit-xml"],
             edits: With(vec!["snapshot-update"]),
-            ..Tool::whole_project()
+            ..ToolModel::whole_project()
         },
-        "ncu" | "npm-check-updates" => Tool { edits: With(vec!["u", "upgrade"]), ..Tool::whole_project() },
-        "tsc" => Tool { edits: With(vec!["init"]), ..Tool::whole_project() },
-        "pre-commit" => Tool { edits: UnderOrWith(vec!["autoupdate"], vec![]), ..Tool::whole_project() },
-        "pip-compile" => Tool {
+        "ncu" | "npm-check-updates" => {
+            ToolModel { edits: With(vec!["u", "upgrade"]), ..ToolModel::whole_project() }
+        }
+        "tsc" => ToolModel { edits: With(vec!["init"]), ..ToolModel::whole_project() },
+        "pre-commit" => {
+            ToolModel { edits: UnderOrWith(vec!["autoupdate"], vec![]), ..ToolModel::whole_project() }
+        }
+        "pip-compile" => ToolModel {
             edits: Always,
             check: vec!["n", "dry-run"],
             check_values: vec![("o", "-"), ("output-file", "-")],
             valued: vec!["o", "output-file"],
-            ..Tool::whole_project()
+            ..ToolModel::whole_project()
         },
         "gofmt" | "goimports" | "gofumpt" | "shfmt" => {
-            Tool { valued: vec!["r", "i"], edits: With(vec!["w", "write"]), ..Tool::reader() }
+            ToolModel { valued: vec!["r", "i"], edits: With(vec!["w", "write"]), ..ToolModel::reader() }
         }
-        "prettier" => Tool {
+        "prettier" => ToolModel {
             valued: vec![
                 "config",
                 "ignore-path",
@@ -122,12 +137,12 @@ pub fn lookup(name: &str) -> Option<Tool> {
                 "print-width",
             ],
             edits: With(vec!["w", "write"]),
-            ..Tool::reader()
+            ..ToolModel::reader()
         },
         "codespell" | "typos" => {
-            Tool { edits: With(vec!["w", "write-changes"]), runs_code: false, ..Tool::linter() }
+            ToolModel { edits: With(vec!["w", "write-changes"]), runs_code: false, ..ToolModel::linter() }
         }
-        "eslint" | "stylelint" | "oxlint" | "standard" | "markdownlint" | "markdownlint-cli2" => Tool {
+        "eslint" | "stylelint" | "oxlint" | "standard" | "markdownlint" | "markdownlint-cli2" => ToolModel {
             valued: vec![
                 "c",
                 "config",
@@ -142,21 +157,21 @@ pub fn lookup(name: &str) -> Option<Tool> {
             ],
             output: vec!["o", "output-file"],
             edits: With(vec!["fix"]),
-            ..Tool::linter()
+            ..ToolModel::linter()
         },
-        "rubocop" => Tool {
+        "rubocop" => ToolModel {
             valued: vec!["c", "config", "only", "except", "f"],
             edits: With(vec!["a", "A", "x", "autocorrect", "autocorrect-all"]),
-            ..Tool::linter()
+            ..ToolModel::linter()
         },
-        "biome" | "golangci-lint" => Tool {
+        "biome" | "golangci-lint" => ToolModel {
             valued: vec!["config-path", "c", "config"],
             edits: UnderOrWith(vec!["fmt"], vec!["write", "fix", "apply", "apply-unsafe"]),
             check: vec!["d", "diff"],
             skipped: 1,
-            ..Tool::linter()
+            ..ToolModel::linter()
         },
-        "ruff" => Tool {
+        "ruff" => ToolModel {
             valued: vec![
                 "config",
                 "select",
@@ -174,26 +189,26 @@ pub fn lookup(name: &str) -> Option<Tool> {
             check: vec!["check", "diff", "no-fix"],
             skipped: 1,
             runs_code: false,
-            ..Tool::linter()
+            ..ToolModel::linter()
         },
-        "deno" | "dprint" | "terraform" | "tofu" | "taplo" | "zig" | "hatch" => Tool {
+        "deno" | "dprint" | "terraform" | "tofu" | "taplo" | "zig" | "hatch" => ToolModel {
             edits: UnderOrWith(vec!["fmt", "format"], vec!["fix"]),
             check: vec!["check", "c", "diff"],
             skipped: 1,
-            ..Tool::linter()
+            ..ToolModel::linter()
         },
-        "gcc" | "g++" | "cc" | "c++" | "clang" | "clang++" | "rustc" | "pandoc" => Tool {
+        "gcc" | "g++" | "cc" | "c++" | "clang" | "clang++" | "rustc" | "pandoc" => ToolModel {
             valued: vec!["o", "output"],
             attached: vec!["I", "L", "l", "D", "W", "f", "s", "m"],
             output: vec!["o", "output"],
             runs_code: true,
-            ..Tool::reader()
+            ..ToolModel::reader()
         },
         _ => return None,
     })
 }
 
-impl Tool {
+impl ToolModel {
     /// A tool that edits nothing.
     fn reader() -> Self {
         Self::default()
@@ -215,7 +230,7 @@ impl Tool {
     }
 
     /// Notes what the tool does with the arguments of `call`.
-    pub fn apply(&self, call: &mut Call) {
+    pub fn apply(&self, call: &mut ProgramCall) {
         let options = call.adopt(Options::with_attached(call.args, &self.valued, &self.attached));
         call.print(ANYTHING);
         options.values(&self.output).iter().for_each(|name| call.output(name));
@@ -229,7 +244,7 @@ impl Tool {
             files.iter().filter(|&&name| name != "-").for_each(|name| call.change_matching(name));
         }
         if self.runs_code {
-            call.opaque();
+            call.may_do_anything();
         }
     }
 

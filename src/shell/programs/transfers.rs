@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::call::Call;
+use super::call::ProgramCall;
 use crate::shell::WriteKind;
-use crate::shell::disk::{Entry, Kind};
+use crate::shell::disk::{PathChange, PathKind};
 use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING};
 
+/// How a file gets to its new name.
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
     Copy,
@@ -17,12 +18,14 @@ enum Method {
     SymbolicLink,
 }
 
+/// One call of these programs.
 struct Transfer<'a> {
     method: Method,
     options: Options<'a>,
 }
 
-pub fn transfer(call: &mut Call) {
+/// `cp`, `mv`, `ln`, `link` and `install`.
+pub fn transfer(call: &mut ProgramCall) {
     let options =
         call.options(["t", "target-directory", "S", "suffix", "m", "mode", "o", "owner", "g", "group"]);
     if call.name == "install" && options.has(["d", "directory"]) {
@@ -33,13 +36,13 @@ pub fn transfer(call: &mut Call) {
         match (transfer.options.value(["t", "target-directory"]), &transfer.options.operands[..]) {
             (Some(folder), sources) => (folder, sources),
             (None, sources @ [_]) if call.name == "ln" => (".", sources),
-            (None, [only]) if !text::is_known(only) => return call.opaque(),
+            (None, [only]) if !text::is_known(only) => return call.may_do_anything(),
             (None, [sources @ .., target]) => (*target, sources),
             (None, []) => return,
         };
     let is_folder = sources.len() > 1
         || transfer.options.has(["t", "target-directory"])
-        || call.kind(target) == Kind::Folder;
+        || call.kind(target) == PathKind::Folder;
     for source in sources {
         if !call.is_unmatched(source) {
             transfer.place(call, source, &transfer.destination(call, source, target, is_folder));
@@ -61,11 +64,11 @@ impl Method {
 
 impl Transfer<'_> {
     /// The target itself, or a name inside it.
-    fn destination(&self, call: &Call, source: &str, target: &str, is_folder: bool) -> String {
+    fn destination(&self, call: &ProgramCall, source: &str, target: &str, is_folder: bool) -> String {
         let replaces_link = call.name == "ln"
             && self.options.has(["n", "h", "no-dereference"])
-            && call.entry_kind(target) == Kind::Link;
-        let means_folder = is_folder || (target.ends_with('/') && call.kind(source) != Kind::Folder);
+            && call.entry_kind(target) == PathKind::Link;
+        let means_folder = is_folder || (target.ends_with('/') && call.kind(source) != PathKind::Folder);
         if !means_folder || replaces_link || self.options.has(["T", "no-target-directory"]) {
             return target.to_owned();
         }
@@ -77,14 +80,16 @@ impl Transfer<'_> {
         text::joined(target, name)
     }
 
-    fn place(&self, call: &mut Call, source: &str, target: &str) {
+    /// Brings one source to its destination.
+    fn place(&self, call: &mut ProgramCall, source: &str, target: &str) {
         let from = if self.keeps_links() { call.entry(source) } else { call.path(source) };
         // Only a copy writes through a link; the others replace it.
         let to = if self.method == Method::Copy { call.path(target) } else { call.entry(target) };
-        let kind_at =
-            |path: &Option<PathBuf>| path.as_ref().map_or(Kind::Unsure, |path| call.machine.disk.kind(path));
-        let (brings_folder, existing) =
-            (self.method != Method::SymbolicLink && kind_at(&from) == Kind::Folder, kind_at(&to));
+        let kind_at = |path: &Option<PathBuf>| {
+            path.as_ref().map_or(PathKind::Unsure, |path| call.machine.disk.kind(path))
+        };
+        let brings_folder = self.method != Method::SymbolicLink && kind_at(&from) == PathKind::Folder;
+        let existing = kind_at(&to);
         if existing.exists() && self.spares_existing(call.name) {
             return;
         }
@@ -96,8 +101,8 @@ impl Transfer<'_> {
         }
         let kind = match (brings_folder, existing) {
             (false, _) => WriteKind::File,
-            (true, Kind::File) => return,
-            (true, Kind::Folder) => WriteKind::Within,
+            (true, PathKind::File) => return,
+            (true, PathKind::Folder) => WriteKind::Within,
             (true, _) => WriteKind::Folder,
         };
         call.machine.write(to.as_deref(), kind);
@@ -110,14 +115,21 @@ impl Transfer<'_> {
     }
 
     /// Lets the rest of the command see what `to` now is.
-    fn remember(&self, call: &mut Call, source: &str, from: Option<PathBuf>, to: &Path, kind: WriteKind) {
+    fn remember(
+        &self,
+        call: &mut ProgramCall,
+        source: &str,
+        from: Option<PathBuf>,
+        to: &Path,
+        kind: WriteKind,
+    ) {
         let disk = &mut call.machine.disk;
         match (self.method, from) {
             (Method::SymbolicLink, _) if !source.starts_with(ANYTHING) => {
-                disk.put(to, Entry::Link(source.into()))
+                disk.put(to, PathChange::Link(source.into()))
             }
             // A write to either name changes the one file, as it does through a symbolic link.
-            (Method::HardLink, Some(from)) if kind == WriteKind::File => disk.put(to, Entry::Link(from)),
+            (Method::HardLink, Some(from)) if kind == WriteKind::File => disk.put(to, PathChange::Link(from)),
             (_, Some(from)) if kind != WriteKind::Within => disk.copy(&from, to),
             _ => {}
         }

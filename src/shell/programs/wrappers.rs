@@ -1,6 +1,6 @@
 //! Programs that start other programs.
 
-use super::call::Call;
+use super::call::ProgramCall;
 use super::printers;
 use crate::shell::options::{Grammar, Options, borrowed};
 use crate::shell::syntax;
@@ -12,7 +12,7 @@ pub struct Wrapper {
     /// The options that take a value.
     valued: Vec<&'static str>,
     /// The options with which nothing is started.
-    idle: Vec<&'static str>,
+    starts_nothing: Vec<&'static str>,
     /// The options whose value is the folder to start in.
     folder: Vec<&'static str>,
     /// The options whose value is a variable to remove.
@@ -29,6 +29,7 @@ pub struct Wrapper {
     joins: bool,
 }
 
+/// The table of wrappers.
 pub fn lookup(name: &str) -> Option<Wrapper> {
     let plain = Wrapper::default();
     Some(match name {
@@ -36,7 +37,7 @@ pub fn lookup(name: &str) -> Option<Wrapper> {
             plain
         }
         "exec" => Wrapper { valued: vec!["a"], ..plain },
-        "command" => Wrapper { idle: vec!["v", "V"], ..plain },
+        "command" => Wrapper { starts_nothing: vec!["v", "V"], ..plain },
         "env" => Wrapper {
             valued: vec!["u", "unset", "C", "chdir", "S", "split-string", "P"],
             folder: vec!["C", "chdir"],
@@ -46,7 +47,7 @@ pub fn lookup(name: &str) -> Option<Wrapper> {
         },
         "sudo" | "doas" => Wrapper {
             valued: vec!["u", "user", "g", "group", "h", "p", "C", "D", "chdir", "R", "T", "U"],
-            idle: vec!["l", "v", "K"],
+            starts_nothing: vec!["l", "v", "K"],
             folder: vec!["D", "chdir"],
             ..plain
         },
@@ -80,7 +81,7 @@ pub fn wrapped_command(words: &[&str]) -> Option<usize> {
     let (file, args) = words.split_first()?;
     let (_, super::Program::Wrapper(wrapper)) = super::known(text::base_name(file))? else { return None };
     let options = Options::leading(args, &wrapper.valued);
-    if options.has(&wrapper.idle) || options.has(&wrapper.code) {
+    if options.has(&wrapper.starts_nothing) || options.has(&wrapper.code) {
         return None;
     }
     let (_, command) = split_settings(options.after(wrapper.skipped));
@@ -92,10 +93,10 @@ pub fn wrapped_command(words: &[&str]) -> Option<usize> {
 
 impl Wrapper {
     /// Notes what the wrapper does itself, and starts the command that it wraps.
-    pub fn apply(&self, call: &mut Call) {
+    pub fn apply(&self, call: &mut ProgramCall) {
         call.only_reads = true;
         let options = call.leading_options(&self.valued);
-        if options.has(&self.idle) {
+        if options.has(&self.starts_nothing) {
             return printers::which(call);
         }
         options.values(&self.output).iter().for_each(|name| call.output(name));
@@ -132,12 +133,13 @@ fn split_settings<'w>(words: &'w [&'w str]) -> (&'w [&'w str], &'w [&'w str]) {
 }
 
 /// Starts the program of a package such as `@scope/name@1.2`.
-pub fn start_package(call: &mut Call, package: &str, args: &[&str]) {
+pub fn start_package(call: &mut ProgramCall, package: &str, args: &[&str]) {
     let name = text::base_name(package);
     call.start(&[&[name.split('@').next().unwrap_or(name)], args].concat());
 }
 
-pub fn xargs(call: &mut Call) {
+/// `xargs`, which starts its command with the items of its input.
+pub fn xargs(call: &mut ProgramCall) {
     let valued =
         ["I", "J", "n", "max-args", "L", "P", "max-procs", "d", "delimiter", "a", "arg-file", "s", "E"];
     let attached = ["i", "l", "e"];

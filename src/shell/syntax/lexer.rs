@@ -3,6 +3,7 @@
 
 use super::{Part, Redirect, Word, literal};
 
+/// A word, a redirection or an operator.
 pub enum Token {
     Word(Word),
     Redirect(Redirect),
@@ -13,6 +14,7 @@ pub enum Token {
     Operator(&'static str),
 }
 
+/// A place in the text, from which words are read.
 #[derive(Clone, Copy)]
 pub struct Lexer<'a> {
     pub(super) rest: &'a str,
@@ -25,6 +27,7 @@ pub struct Lexer<'a> {
     pub(super) gave_up: bool,
 }
 
+/// The tokens of a text, with as much of its structure as shows where a statement ends.
 pub struct Tokens<'a> {
     pub lexer: Lexer<'a>,
     announced: Vec<Document>,
@@ -41,6 +44,7 @@ enum Bracket {
     Case,
 }
 
+/// Where in a statement the next token stands.
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
     /// After `;`, `&` or the end of a line.
@@ -63,12 +67,20 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn tokens(self) -> Tokens<'a> {
-        let (announced, brackets, blocks) = Default::default();
-        Tokens { lexer: self, announced, brackets, blocks, place: Place::AfterStatement }
+        Tokens {
+            lexer: self,
+            announced: Vec::new(),
+            brackets: Vec::new(),
+            blocks: 0,
+            place: Place::AfterStatement,
+        }
     }
 
+    /// Consumes `prefix` if the text starts with it, and says whether it did.
     pub(super) fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
+        self.rest = rest;
+        true
     }
 
     pub(super) fn take(&mut self, bytes: usize) -> &'a str {
@@ -156,7 +168,9 @@ impl Tokens<'_> {
     }
 
     fn line_end(&mut self) -> Option<Token> {
-        self.lexer.eat("\n").then_some(())?;
+        if !self.lexer.eat("\n") {
+            return None;
+        }
         if self.place == Place::InCommand {
             self.place = Place::AfterStatement;
         }
@@ -175,7 +189,8 @@ impl Tokens<'_> {
             lexer.eat_any(["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"])?;
         lexer.skip_blanks();
         let target = lexer.word();
-        (self.lexer, self.place) = (lexer, Place::InCommand);
+        self.lexer = lexer;
+        self.place = Place::InCommand;
         Some(Token::Redirect(match operator {
             "<<" | "<<-" => return Some(self.announce(&target, operator == "<<-")),
             "<<<" => Redirect::Text(target),
@@ -206,7 +221,9 @@ impl Tokens<'_> {
             ")" if self.close(Bracket::Parenthesis) => Place::InCommand,
             _ => Place::BeforeCommand,
         };
-        self.brackets.extend((operator == "(").then_some(Bracket::Parenthesis));
+        if operator == "(" {
+            self.brackets.push(Bracket::Parenthesis);
+        }
         Some(Token::Operator(operator))
     }
 

@@ -6,18 +6,20 @@ use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
 use super::lexer::Lexer;
-use super::{Arm, Assignment, Node, Part, Redirect, Value, Word, literal};
+use super::{Arm, AssignedValue, Assignment, Part, Redirect, Statement, Word, literal};
 use crate::shell::text::{ANYTHING, SOME_NAME};
 
-pub fn parse(text: &str) -> Option<Vec<Node>> {
+/// The statements of `text`; `None` if it does not parse.
+pub fn parse(text: &str) -> Option<Vec<Statement>> {
     let result = Parser::new(text).parse();
-    result.is_ok().then(|| Source(text).statements(&result.file.body))
+    result.is_ok().then(|| ParsedText(text).statements(&result.file.body))
 }
 
+/// The text that shuck's spans point into.
 #[derive(Clone, Copy)]
-struct Source<'a>(&'a str);
+struct ParsedText<'a>(&'a str);
 
-impl<'a> Source<'a> {
+impl<'a> ParsedText<'a> {
     fn text(self, span: ast::Span) -> &'a str {
         self.0.get(span.start.offset()..span.end.offset()).unwrap_or(ANYTHING)
     }
@@ -30,29 +32,29 @@ impl<'a> Source<'a> {
         words.into_iter().map(|word| self.word(word.span)).filter(|word| !word.is_empty()).collect()
     }
 
-    fn statements(self, statements: &ast::StmtSeq) -> Vec<Node> {
+    fn statements(self, statements: &ast::StmtSeq) -> Vec<Statement> {
         statements.iter().map(|statement| self.statement(statement)).collect()
     }
 
-    fn sequence(self, statements: &ast::StmtSeq) -> Node {
-        Node::Sequence(self.statements(statements))
+    fn sequence(self, statements: &ast::StmtSeq) -> Statement {
+        Statement::Sequence(self.statements(statements))
     }
 
-    fn statement(self, statement: &ast::Stmt) -> Node {
+    fn statement(self, statement: &ast::Stmt) -> Statement {
         let redirects = statement.redirects.iter().filter_map(|redirect| self.redirect(redirect));
         let mut node = self.command(&statement.command).redirected(redirects.collect());
         if statement.negated {
-            node = Node::Not(Box::new(node));
+            node = Statement::Not(Box::new(node));
         }
         match statement.terminator {
-            Some(ast::StmtTerminator::Background(_)) => Node::Subshell(Box::new(node)),
+            Some(ast::StmtTerminator::Background(_)) => Statement::Subshell(Box::new(node)),
             _ => node,
         }
     }
 
-    fn command(self, command: &ast::Command) -> Node {
+    fn command(self, command: &ast::Command) -> Statement {
         match command {
-            ast::Command::Simple(simple) => Node::Simple {
+            ast::Command::Simple(simple) => Statement::Simple {
                 assignments: simple
                     .assignments
                     .iter()
@@ -65,14 +67,14 @@ impl<'a> Source<'a> {
             ast::Command::Binary(binary) => self.binary(binary),
             ast::Command::Compound(compound) => self.compound(compound),
             ast::Command::Function(function) => match function.static_names().next() {
-                Some(name) => Node::Function(name.to_string(), Rc::new(self.statement(&function.body))),
-                None => Node::Unsupported,
+                Some(name) => Statement::Function(name.to_string(), Rc::new(self.statement(&function.body))),
+                None => Statement::Unsupported,
             },
-            ast::Command::AnonymousFunction(_) => Node::Unsupported,
+            ast::Command::AnonymousFunction(_) => Statement::Unsupported,
         }
     }
 
-    fn jump(self, builtin: &ast::BuiltinCommand) -> Node {
+    fn jump(self, builtin: &ast::BuiltinCommand) -> Statement {
         let (name, argument) = match builtin {
             ast::BuiltinCommand::Break(command) => ("break", &command.depth),
             ast::BuiltinCommand::Continue(command) => ("continue", &command.depth),
@@ -80,11 +82,12 @@ impl<'a> Source<'a> {
             ast::BuiltinCommand::Exit(command) => ("exit", &command.code),
         };
         let words = [fixed(name)].into_iter().chain(self.words(argument)).collect();
-        Node::Simple { assignments: Vec::new(), words }
+        Statement::Simple { assignments: Vec::new(), words }
     }
 
-    fn declaration(self, declaration: &ast::DeclClause) -> Node {
-        let (mut assignments, mut words) = (Vec::new(), Vec::new());
+    fn declaration(self, declaration: &ast::DeclClause) -> Statement {
+        let mut assignments = Vec::new();
+        let mut words = Vec::new();
         for operand in &declaration.operands {
             match operand {
                 ast::DeclOperand::Assignment(assignment) => assignments.push(self.assignment(assignment)),
@@ -94,15 +97,15 @@ impl<'a> Source<'a> {
                 }
             }
         }
-        Node::Declare { keyword: declaration.variant.to_string(), assignments, words }
+        Statement::Declare { keyword: declaration.variant.to_string(), assignments, words }
     }
 
     fn assignment(self, assignment: &ast::Assignment) -> Assignment {
         let value = match &assignment.value {
             ast::AssignmentValue::Scalar(word) if assignment.target.subscript.is_some() => {
-                Value::Keyed(self.words([word]))
+                AssignedValue::Keyed(self.words([word]))
             }
-            ast::AssignmentValue::Scalar(word) => Value::Scalar(self.word(word.span)),
+            ast::AssignmentValue::Scalar(word) => AssignedValue::Scalar(self.word(word.span)),
             ast::AssignmentValue::Compound(array) => {
                 let words = self.words(array.elements.iter().map(|element| match element {
                     ast::ArrayElem::Sequential(value)
@@ -111,14 +114,14 @@ impl<'a> Source<'a> {
                 }));
                 let in_order =
                     array.elements.iter().all(|element| matches!(element, ast::ArrayElem::Sequential(_)));
-                if in_order { Value::Array(words) } else { Value::Keyed(words) }
+                if in_order { AssignedValue::Array(words) } else { AssignedValue::Keyed(words) }
             }
         };
         Assignment { name: assignment.target.name.to_string(), value, append: assignment.append }
     }
 
-    /// Long chains lean to the left, and are flattened without recursion.
-    fn binary(self, mut binary: &ast::BinaryCommand) -> Node {
+    /// A pipeline or a chain. Long ones lean to the left, and are flattened without recursion.
+    fn binary(self, mut binary: &ast::BinaryCommand) -> Statement {
         let is_pipe =
             |binary: &ast::BinaryCommand| matches!(binary.op, ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll);
         let mut later = Vec::new();
@@ -134,35 +137,37 @@ impl<'a> Source<'a> {
         later.reverse();
         let first = self.statement(&binary.left);
         if is_pipe(binary) {
-            Node::Pipeline([first].into_iter().chain(later.into_iter().map(|(_, stage)| stage)).collect())
+            Statement::Pipeline(
+                [first].into_iter().chain(later.into_iter().map(|(_, stage)| stage)).collect(),
+            )
         } else {
-            Node::Chain(Box::new(first), later)
+            Statement::Chain(Box::new(first), later)
         }
     }
 
-    fn compound(self, compound: &ast::CompoundCommand) -> Node {
+    fn compound(self, compound: &ast::CompoundCommand) -> Statement {
         use ast::CompoundCommand as Compound;
         let block = |statements| Box::new(self.sequence(statements));
         match compound {
             Compound::BraceGroup(body) => self.sequence(body),
-            Compound::Subshell(body) => Node::Subshell(block(body)),
-            Compound::Coproc(coproc) => Node::Subshell(Box::new(self.statement(&coproc.body))),
+            Compound::Subshell(body) => Statement::Subshell(block(body)),
+            Compound::Coproc(coproc) => Statement::Subshell(Box::new(self.statement(&coproc.body))),
             Compound::Time(time) => {
-                Node::Sequence(time.command.iter().map(|timed| self.statement(timed)).collect())
+                Statement::Sequence(time.command.iter().map(|timed| self.statement(timed)).collect())
             }
             Compound::If(command) => self.branches(command),
-            Compound::Case(command) => Node::Case(
+            Compound::Case(command) => Statement::Case(
                 self.word(command.word.span),
                 command.cases.iter().map(|arm| self.arm(arm)).collect(),
             ),
             Compound::While(command) => {
-                Node::While { condition: block(&command.condition), body: block(&command.body) }
+                Statement::While { condition: block(&command.condition), body: block(&command.body) }
             }
-            Compound::Until(command) => Node::While {
-                condition: Box::new(Node::Not(block(&command.condition))),
+            Compound::Until(command) => Statement::While {
+                condition: Box::new(Statement::Not(block(&command.condition))),
                 body: block(&command.body),
             },
-            Compound::For(command) => Node::For {
+            Compound::For(command) => Statement::For {
                 name: command.targets.first().map_or("", |target| self.text(target.span)).to_owned(),
                 words: command
                     .words
@@ -170,28 +175,32 @@ impl<'a> Source<'a> {
                     .map_or_else(|| vec![Lexer::new("\"$@\"").whole_word()], |words| self.words(words)),
                 body: block(&command.body),
             },
-            Compound::Select(command) => Node::For {
+            Compound::Select(command) => Statement::For {
                 name: command.variable.to_string(),
                 words: self.words(&command.words),
                 body: block(&command.body),
             },
             Compound::ArithmeticFor(command) => {
                 let header = self.word(command.left_paren_span.merge(command.right_paren_span));
-                Node::While { condition: Box::new(Node::Arithmetic(header)), body: block(&command.body) }
+                Statement::While {
+                    condition: Box::new(Statement::Arithmetic(header)),
+                    body: block(&command.body),
+                }
             }
-            Compound::Arithmetic(command) => {
-                Node::Arithmetic(command.expr_span.map_or_else(|| fixed(SOME_NAME), |span| self.word(span)))
-            }
+            Compound::Arithmetic(command) => Statement::Arithmetic(
+                command.expr_span.map_or_else(|| fixed(SOME_NAME), |span| self.word(span)),
+            ),
             Compound::Conditional(command) => self.condition(&command.expression),
-            Compound::Repeat(_) | Compound::Foreach(_) | Compound::Always(_) => Node::Unsupported,
+            Compound::Repeat(_) | Compound::Foreach(_) | Compound::Always(_) => Statement::Unsupported,
         }
     }
 
-    fn branches(self, command: &ast::IfCommand) -> Node {
+    fn branches(self, command: &ast::IfCommand) -> Statement {
         let later = command.elif_branches.iter().map(|(condition, body)| (condition, body));
         let branches = [(&command.condition, &command.then_branch)].into_iter().chain(later);
-        let otherwise = Node::Sequence(command.else_branch.iter().map(|body| self.sequence(body)).collect());
-        Node::If(
+        let otherwise =
+            Statement::Sequence(command.else_branch.iter().map(|body| self.sequence(body)).collect());
+        Statement::If(
             branches.map(|(condition, body)| (self.sequence(condition), self.sequence(body))).collect(),
             Box::new(otherwise),
         )
@@ -205,26 +214,26 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn condition(self, expression: &ast::ConditionalExpr) -> Node {
+    fn condition(self, expression: &ast::ConditionalExpr) -> Statement {
         use ast::{ConditionalBinaryOp as Binary, ConditionalExpr as Expression};
         match expression {
             Expression::Parenthesized(inner) => self.condition(&inner.expr),
-            Expression::Binary(both) if matches!(both.op, Binary::And | Binary::Or) => Node::Chain(
+            Expression::Binary(both) if matches!(both.op, Binary::And | Binary::Or) => Statement::Chain(
                 Box::new(self.condition(&both.left)),
                 vec![(both.op == Binary::And, self.condition(&both.right))],
             ),
-            Expression::Binary(test) => Node::Test(vec![
+            Expression::Binary(test) => Statement::Test(vec![
                 self.word(test.left.span()),
                 fixed(self.text(test.op_span)),
                 self.word(test.right.span()),
             ]),
             Expression::Unary(test) if test.op == ast::ConditionalUnaryOp::Not => {
-                Node::Not(Box::new(self.condition(&test.expr)))
+                Statement::Not(Box::new(self.condition(&test.expr)))
             }
             Expression::Unary(test) => {
-                Node::Test(vec![fixed(self.text(test.op_span)), self.word(test.expr.span())])
+                Statement::Test(vec![fixed(self.text(test.op_span)), self.word(test.expr.span())])
             }
-            operand => Node::Test(vec![self.word(operand.span())]),
+            operand => Statement::Test(vec![self.word(operand.span())]),
         }
     }
 

@@ -9,13 +9,16 @@ mod word;
 
 use std::rc::Rc;
 
-/// Beyond these counts the parser could overflow the stack, which cannot be caught.
+/// The deepest nesting that is parsed. Beyond it the parser could overflow the stack, which cannot be
+/// caught.
 const MAX_NESTING: usize = 40;
+/// Likewise, the most expansions in one text.
 const MAX_EXPANSIONS: usize = 4000;
 /// The most operators and parts of words in one statement. The parser needs up to 700 bytes for each.
 const MAX_PARTS: usize = 250_000;
 
-pub enum Node {
+/// A command, or a construct that is made of commands.
+pub enum Statement {
     Simple {
         assignments: Vec<Assignment>,
         words: Vec<Word>,
@@ -29,48 +32,52 @@ pub enum Node {
     /// One test inside `[[ ]]`.
     Test(Vec<Word>),
     Arithmetic(Word),
-    Sequence(Vec<Node>),
-    /// Each later node runs only after success (`true`) or only after failure.
-    Chain(Box<Node>, Vec<(bool, Node)>),
-    Pipeline(Vec<Node>),
-    Not(Box<Node>),
-    Subshell(Box<Node>),
-    Redirected(Box<Node>, Vec<Redirect>),
+    Sequence(Vec<Statement>),
+    /// Each later statement runs only after success (`true`) or only after failure.
+    Chain(Box<Statement>, Vec<(bool, Statement)>),
+    Pipeline(Vec<Statement>),
+    Not(Box<Statement>),
+    Subshell(Box<Statement>),
+    Redirected(Box<Statement>, Vec<Redirect>),
     /// Conditions with their bodies, and what runs if none holds.
-    If(Vec<(Node, Node)>, Box<Node>),
+    If(Vec<(Statement, Statement)>, Box<Statement>),
     For {
         name: String,
         words: Vec<Word>,
-        body: Box<Node>,
+        body: Box<Statement>,
     },
     While {
-        condition: Box<Node>,
-        body: Box<Node>,
+        condition: Box<Statement>,
+        body: Box<Statement>,
     },
     Case(Word, Vec<Arm>),
-    Function(String, Rc<Node>),
+    Function(String, Rc<Statement>),
     Unsupported,
 }
 
+/// One arm of a `case`.
 pub struct Arm {
     pub patterns: Vec<Word>,
-    pub body: Node,
+    pub body: Statement,
     pub falls_through: bool,
 }
 
+/// `name=value`, or `name+=value`.
 pub struct Assignment {
     pub name: String,
-    pub value: Value,
+    pub value: AssignedValue,
     pub append: bool,
 }
 
-pub enum Value {
+/// The right side of an assignment.
+pub enum AssignedValue {
     Scalar(Word),
     Array(Vec<Word>),
     /// Elements set by key. The words are kept for the commands in them.
     Keyed(Vec<Word>),
 }
 
+/// A redirection, as far as it matters to effects.
 pub enum Redirect {
     Write {
         target: Word,
@@ -83,8 +90,10 @@ pub enum Redirect {
     Text(Word),
 }
 
+/// One word, before it is expanded.
 pub type Word = Vec<Part>;
 
+/// A piece of a word that is expanded in one way.
 pub enum Part {
     Bare(String),
     Quoted(String),
@@ -106,6 +115,7 @@ pub enum Part {
     Arithmetic(Word),
 }
 
+/// `$name`, or `${name…}` with its operator.
 #[derive(Default)]
 pub struct Parameter {
     /// `#` or `!` before the name.
@@ -118,12 +128,14 @@ pub struct Parameter {
     pub replacement: Word,
 }
 
+/// Text that has been parsed.
 pub struct Script {
     /// With a flaw, these are only the commands that stand plainly in the text.
-    pub statements: Vec<Node>,
+    pub statements: Vec<Statement>,
     pub flaw: Option<Flaw>,
 }
 
+/// Why text did not parse.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flaw {
     Invalid,
@@ -133,7 +145,7 @@ pub enum Flaw {
 /// The scripts that do what `text` does when they run in turn. Only a long text has several.
 pub fn parse(text: &str) -> impl Iterator<Item = Script> {
     pieces::Pieces::of(text).map(|piece| {
-        let parsed = match piece.is_torn || !is_within_limits(&piece.text) {
+        let parsed = match piece.splits_statement || !is_within_limits(&piece.text) {
             true => Err(Flaw::PastLimits),
             false => lower::parse(&piece.text).ok_or(Flaw::Invalid),
         };
@@ -170,7 +182,7 @@ pub fn literal(word: &[Part]) -> Option<String> {
     Some(text)
 }
 
-/// The parser recurses for each keyword that stands before a command.
+/// Whether few keywords stand in a row before a command. The parser recurses for each.
 fn has_few_prefixes(text: &str) -> bool {
     let mut in_a_row = 0;
     text.split_ascii_whitespace().all(|word| {
@@ -179,12 +191,18 @@ fn has_few_prefixes(text: &str) -> bool {
     })
 }
 
+/// Whether brackets and expansions stay within the parser's limits.
 fn is_shallow(text: &str) -> bool {
-    let (mut depth, mut expansions, mut previous) = (0_usize, 0, 0);
+    let mut depth = 0_usize;
+    let mut expansions = 0;
+    let mut previous = 0;
     text.bytes().all(|byte| {
         match byte {
             b'(' | b'{' | b'[' => {
-                (depth, expansions) = (depth + 1, expansions + usize::from(previous == b'$'))
+                depth += 1;
+                if previous == b'$' {
+                    expansions += 1;
+                }
             }
             b')' | b'}' | b']' => depth = depth.saturating_sub(1),
             _ => {}
@@ -195,12 +213,14 @@ fn is_shallow(text: &str) -> bool {
 }
 
 impl Assignment {
+    /// Whether the value is plain text with no command in it, so that the assignment cannot fail.
     pub fn runs_nothing(&self) -> bool {
-        matches!(&self.value, Value::Scalar(word) if !word.iter().any(|part| matches!(part, Part::Command { .. })))
+        let AssignedValue::Scalar(word) = &self.value else { return false };
+        !word.iter().any(|part| matches!(part, Part::Command { .. }))
     }
 }
 
-impl Node {
+impl Statement {
     fn redirected(self, redirects: Vec<Redirect>) -> Self {
         if redirects.is_empty() { self } else { Self::Redirected(Box::new(self), redirects) }
     }

@@ -7,15 +7,17 @@ use super::MAX_PARTS;
 use super::lexer::Lexer;
 use crate::shell::text::ANYTHING;
 
-/// Shorter text is not cut, and a piece ends with the first statement that takes it past this.
+/// The size of a piece: it ends with the first statement that takes it past this. Shorter text is not cut.
 const USUAL_BYTES: usize = 32 << 10;
 
+/// Some whole statements of a text.
 pub struct Piece<'a> {
     pub text: Cow<'a, str>,
     /// Whether it ends inside a statement that is too large to parse.
-    pub is_torn: bool,
+    pub splits_statement: bool,
 }
 
+/// The pieces of a text, in order.
 pub struct Pieces<'a> {
     rest: Option<&'a str>,
     /// Whether the rest starts among a command's arguments.
@@ -38,13 +40,13 @@ impl<'a> Iterator for Pieces<'a> {
         // Leftover arguments must not pass for a program's name.
         let text = if self.continues_command { format!("{ANYTHING} {text}").into() } else { text.into() };
         *self = Self { rest: Some(rest).filter(|rest| !rest.is_empty()), continues_command: cut.in_command };
-        Some(Piece { text, is_torn: cut.tears })
+        Some(Piece { text, splits_statement: cut.splits_statement })
     }
 }
 
 struct Cut {
     at: usize,
-    tears: bool,
+    splits_statement: bool,
     in_command: bool,
 }
 
@@ -52,12 +54,12 @@ fn first_cut(text: &str) -> Cut {
     let mut tokens = Lexer::new(text).tokens();
     while text.len() > USUAL_BYTES && tokens.next().is_some() {
         let at = text.len() - tokens.lexer.rest.len();
-        let tears = tokens.lexer.parts_read > MAX_PARTS;
-        if tears || (at > USUAL_BYTES && tokens.is_between_statements()) {
-            return Cut { at, tears, in_command: tokens.is_in_command() };
+        let splits_statement = tokens.lexer.parts_read > MAX_PARTS;
+        if splits_statement || (at > USUAL_BYTES && tokens.is_between_statements()) {
+            return Cut { at, splits_statement, in_command: tokens.is_in_command() };
         }
     }
-    Cut { at: text.len(), tears: false, in_command: false }
+    Cut { at: text.len(), splits_statement: false, in_command: false }
 }
 
 #[cfg(test)]

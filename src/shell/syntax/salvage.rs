@@ -3,17 +3,19 @@
 use std::mem;
 
 use super::lexer::{Lexer, Token, is_keyword};
-use super::{Assignment, Node, Part, Redirect, Value, Word, literal};
+use super::{AssignedValue, Assignment, Part, Redirect, Statement, Word, literal};
 use crate::shell::text;
 
+/// The parts of the simple command that is being read.
 #[derive(Default)]
-struct Command {
+struct SalvagedCommand {
     assignments: Vec<Assignment>,
     words: Vec<Word>,
     redirects: Vec<Redirect>,
 }
 
-pub fn commands(text: &str) -> Vec<Node> {
+/// The simple commands and pipelines in `text`, without the structure around them.
+pub fn commands(text: &str) -> Vec<Statement> {
     let whole = Salvage::of(text);
     // One line that nests too deep should not hide the others.
     if whole.gave_up {
@@ -25,10 +27,10 @@ pub fn commands(text: &str) -> Vec<Node> {
 
 #[derive(Default)]
 struct Salvage {
-    commands: Vec<Node>,
+    commands: Vec<Statement>,
     /// The earlier commands of the pipeline that is being read.
-    stages: Vec<Node>,
-    current: Command,
+    stages: Vec<Statement>,
+    current: SalvagedCommand,
     gave_up: bool,
 }
 
@@ -59,7 +61,7 @@ impl Salvage {
         self.end_stage();
         match self.stages.len() {
             0 | 1 => self.commands.append(&mut self.stages),
-            _ => self.commands.push(Node::Pipeline(mem::take(&mut self.stages))),
+            _ => self.commands.push(Statement::Pipeline(mem::take(&mut self.stages))),
         }
     }
 }
@@ -73,7 +75,7 @@ fn take_documents(tokens: &mut [Token]) -> Vec<Word> {
     tokens.iter_mut().flat_map(of_line).collect()
 }
 
-impl Command {
+impl SalvagedCommand {
     fn push(&mut self, mut word: Word) {
         if self.words.is_empty() {
             if literal(&word).is_some_and(|word| is_keyword(&word)) {
@@ -85,13 +87,17 @@ impl Command {
             {
                 value.clone_into(start);
                 let name = name.to_owned();
-                return self.assignments.push(Assignment { name, value: Value::Scalar(word), append: false });
+                return self.assignments.push(Assignment {
+                    name,
+                    value: AssignedValue::Scalar(word),
+                    append: false,
+                });
             }
         }
         self.words.push(word);
     }
 
-    fn finish(self) -> Option<Node> {
+    fn finish(self) -> Option<Statement> {
         let Self { assignments, words, redirects } = self;
         // Without the structure around it, nobody knows whether an `exit` is reached.
         let leaves = words
@@ -99,6 +105,6 @@ impl Command {
             .and_then(|name| literal(name))
             .is_some_and(|name| matches!(name.as_str(), "exit" | "return" | "break" | "continue"));
         let is_empty = assignments.is_empty() && words.is_empty() && redirects.is_empty();
-        (!leaves && !is_empty).then(|| Node::Simple { assignments, words }.redirected(redirects))
+        (!leaves && !is_empty).then(|| Statement::Simple { assignments, words }.redirected(redirects))
     }
 }

@@ -42,7 +42,8 @@ impl Lexer<'_> {
     fn parts(&mut self, quoting: Quoting, ends: &str) -> Word {
         let mut word = Word::new();
         if self.depth > MAX_NESTING {
-            (self.rest, self.gave_up) = ("", true);
+            self.rest = "";
+            self.gave_up = true;
             return vec![Part::Command { text: ANYTHING.to_owned(), quoted: true }];
         }
         self.depth += 1;
@@ -56,7 +57,9 @@ impl Lexer<'_> {
             if ends.contains(letter) {
                 break;
             }
-            self.parts_read += usize::from(!word.is_empty());
+            if !word.is_empty() {
+                self.parts_read += 1;
+            }
             word.truncate(MAX_PARTS);
             let start = self.rest;
             self.take(letter.len_utf8());
@@ -91,7 +94,8 @@ impl Lexer<'_> {
         (text != "\n").then(|| plain(text, true))
     }
 
-    /// A quote that never closes is taken for an apostrophe, so that what follows is still read.
+    /// The text up to the closing quote. One that never closes is taken for an apostrophe, so that what
+    /// follows is still read.
     fn single_quoted(&mut self) -> String {
         let Some((inside, rest)) = self.rest.split_once('\'') else { return "'".to_owned() };
         self.rest = rest;
@@ -106,7 +110,8 @@ impl Lexer<'_> {
                 return if inside.is_empty() { vec![plain("", true)] } else { inside };
             }
         }
-        (self.rest, self.stray_quotes) = (start, true);
+        self.rest = start;
+        self.stray_quotes = true;
         vec![plain("\"", true)]
     }
 
@@ -119,7 +124,9 @@ impl Lexer<'_> {
             found
         });
         let inside = self.take(length.unwrap_or(self.rest.len()));
-        self.take(length.map_or(0, |_| 1));
+        if length.is_some() {
+            self.take(end.len_utf8());
+        }
         inside
     }
 
@@ -169,15 +176,21 @@ impl Lexer<'_> {
 
     fn name(&mut self) -> String {
         let special = self.rest.starts_with(['@', '*', '#', '?', '$', '!', '-']);
-        if special { self.take(1) } else { self.take_while(text::is_identifier_char) }.to_owned()
+        let name = if special { self.take(1) } else { self.take_while(text::is_identifier_char) };
+        name.to_owned()
     }
 
     fn arithmetic(&mut self) -> Word {
-        let (mut word, mut open) = (Word::new(), 2);
+        let mut word = Word::new();
+        let mut open = 2;
         while open > 0 && !self.rest.is_empty() {
             word.extend(self.parts(Quoting::Double, "()"));
-            open += i32::from(self.eat("("));
-            open -= i32::from(self.eat(")"));
+            if self.eat("(") {
+                open += 1;
+            }
+            if self.eat(")") {
+                open -= 1;
+            }
         }
         word
     }

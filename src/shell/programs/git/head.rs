@@ -5,6 +5,7 @@ use crate::shell::Effect;
 use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING};
 
+/// The options of `checkout` and `switch` whose value is a branch to make.
 const CREATING: [&str; 7] = ["b", "B", "c", "C", "create", "force-create", "orphan"];
 /// Endings after which a revision still names its branch's tip.
 const SAME_TIP: [&str; 7] = ["^0", "~0", "^{commit}", "^{}", "@{0}", "@{u}", "@{upstream}"];
@@ -33,6 +34,7 @@ pub fn switch(git: &mut Git) {
     move_head(git, &options);
 }
 
+/// What `switch` does, and `checkout` when it is given no paths.
 fn move_head(git: &mut Git, options: &Options) {
     let start = options.first().map(|name| git.branch_named(name));
     let stays = options

@@ -1,17 +1,17 @@
 //! The subcommands that make commits.
 
 use super::{Git, refs};
-use crate::shell::disk::Kind;
+use crate::shell::disk::PathKind;
 
 /// Stands for the id of a commit that the command makes, and that is on no branch yet.
-pub const LOOSE_COMMIT: &str = "…commit";
+pub const UNATTACHED_COMMIT: &str = "…commit";
 
 pub fn commit_tree(git: &mut Git) {
-    git.call.print_line(LOOSE_COMMIT);
+    git.call.print_line(UNATTACHED_COMMIT);
 }
 
 pub fn update_ref(git: &mut Git) {
-    if let [name, LOOSE_COMMIT, ..] = git.options(["m"]).operands[..]
+    if let [name, UNATTACHED_COMMIT, ..] = git.options(["m"]).operands[..]
         && (name == "HEAD" || name.strip_prefix("refs/heads/") == git.current_branch().as_deref())
     {
         git.commit();
@@ -58,7 +58,9 @@ pub fn integrate(git: &mut Git) {
             ["S"],
         )
     };
-    if options.has(["dry-run", "quit", "show-current-patch"]) || (options.has(["abort"]) && is_idle(git)) {
+    if options.has(["dry-run", "quit", "show-current-patch"])
+        || (options.has(["abort"]) && has_nothing_to_abort(git))
+    {
         return;
     }
     let keeps_tree = options.value(["s", "strategy"]) == Some("ours")
@@ -80,7 +82,9 @@ pub fn rebase(git: &mut Git) {
         ["onto", "s", "strategy", "X", "strategy-option", "x", "exec", "C"],
         ["S", "r"],
     );
-    if options.has(["quit", "show-current-patch", "edit-todo"]) || (options.has(["abort"]) && is_idle(git)) {
+    if options.has(["quit", "show-current-patch", "edit-todo"])
+        || (options.has(["abort"]) && has_nothing_to_abort(git))
+    {
         return;
     }
     if let [branch, ..] = options.after(usize::from(!options.has(["root"]))) {
@@ -98,11 +102,11 @@ pub fn subtree(git: &mut Git) {
         git.change_tree();
         git.commit();
     }
-    git.call.opaque();
+    git.call.may_do_anything();
 }
 
 /// Whether there is surely no merge, rebase or the like to abort.
-fn is_idle(git: &Git) -> bool {
+fn has_nothing_to_abort(git: &Git) -> bool {
     let marks = [
         "MERGE_HEAD",
         "CHERRY_PICK_HEAD",
@@ -112,8 +116,9 @@ fn is_idle(git: &Git) -> bool {
         "rebase-apply",
         "reftable",
     ];
-    let is_missing =
-        |git_dir: &std::path::Path, mark| git.call.machine.disk.kind(&git_dir.join(mark)) == Kind::Missing;
+    let is_missing = |git_dir: &std::path::Path, mark| {
+        git.call.machine.disk.kind(&git_dir.join(mark)) == PathKind::Missing
+    };
     git.repository()
         .is_some_and(|repository| marks.into_iter().all(|mark| is_missing(&repository.git_dir, mark)))
 }

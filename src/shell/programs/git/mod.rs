@@ -10,9 +10,9 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 
-use super::call::Call;
+use super::call::ProgramCall;
 use crate::git::Repository;
-use crate::shell::disk::Kind;
+use crate::shell::disk::PathKind;
 use crate::shell::options::{Names, Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{Effect, Repo, WriteKind, syntax};
@@ -20,8 +20,9 @@ use crate::shell::{Effect, Repo, WriteKind, syntax};
 const GLOBAL_VALUED: [&str; 6] = ["C", "c", "git-dir", "work-tree", "namespace", "config-env"];
 const MAX_ALIAS_DEPTH: usize = 8;
 
+/// One git subcommand, with what the global options have set.
 struct Git<'g, 'c, 'm> {
-    call: &'g mut Call<'c, 'm>,
+    call: &'g mut ProgramCall<'c, 'm>,
     verb: &'g str,
     args: &'g [&'g str],
     git_dir: Option<&'g str>,
@@ -30,6 +31,7 @@ struct Git<'g, 'c, 'm> {
     settings: Vec<&'g str>,
 }
 
+/// The table of subcommands.
 fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
     Some(match verb {
         "checkout" => head::checkout,
@@ -41,7 +43,7 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "rebase" => history::rebase,
         "commit-tree" => history::commit_tree,
         "update-ref" => history::update_ref,
-        "fetch" | "push" => refs::exchange,
+        "fetch" | "push" => refs::fetch_or_push,
         "tag" => refs::tag,
         "pack-refs" => refs::pack,
         "reflog" => refs::reflog,
@@ -97,7 +99,7 @@ fn changes_only_records(verb: &str) -> bool {
 }
 
 /// Git itself: it reads the global options, resolves aliases and hands over to the subcommand's model.
-pub fn git(call: &mut Call) {
+pub fn git(call: &mut ProgramCall) {
     let scope = call.scope.clone();
     let mut words: Vec<String> = call.args.iter().map(|&arg| arg.to_owned()).collect();
     for _ in 0..MAX_ALIAS_DEPTH {
@@ -125,11 +127,12 @@ pub fn git(call: &mut Call) {
         let at = words.len() - global.operands.len();
         words.splice(at..=at, syntax::split(&alias));
     }
-    call.opaque();
+    call.may_do_anything();
 }
 
-/// `words` are the alias's name and its arguments. Git runs it at the top of the work tree.
-fn run_shell_alias(call: &mut Call, code: &str, words: &[&str]) {
+/// Runs an alias that begins with `!`, at the top of the work tree as git does. `words` are its name and
+/// arguments.
+fn run_shell_alias(call: &mut ProgramCall, code: &str, words: &[&str]) {
     let repo = call.scope.cwd.as_ref().map(|cwd| call.machine.disk.repo_holding(cwd));
     if let Some(Repo::WorkTree(root)) = repo {
         call.scope = call.scope.at(Some(root));
@@ -139,7 +142,8 @@ fn run_shell_alias(call: &mut Call, code: &str, words: &[&str]) {
     call.shell(&format!("{code}{arguments}"), words);
 }
 
-fn alias(call: &Call, global: &Options, name: &str) -> Option<String> {
+/// What the alias `name` stands for, by `-c` or by the configuration.
+fn alias(call: &ProgramCall, global: &Options, name: &str) -> Option<String> {
     let prefix = format!("alias.{name}=");
     match global.values(["c"]).iter().rev().find_map(|setting| setting.strip_prefix(&prefix)) {
         Some(alias) => Some(alias.to_owned()),
@@ -194,29 +198,32 @@ impl<'g> Git<'g, '_, '_> {
         }
     }
 
+    /// Notes that some files of the work tree change.
     fn change_tree(&mut self) {
         let tree = self.tree();
         self.call.machine.write(tree.as_deref(), WriteKind::Within);
     }
 
+    /// Notes that the files which `pathspecs` name change.
     fn change_paths(&mut self, pathspecs: &[&str]) {
         let is_inside = |cwd: &Path| self.tree().is_some_and(|tree| cwd.starts_with(tree));
-        if let Some(folder) =
-            self.work_tree.filter(|_| !self.call.scope.cwd.as_deref().is_some_and(is_inside))
+        if let Some(folder) = self.work_tree
+            && !self.call.scope.cwd.as_deref().is_some_and(is_inside)
         {
             self.call.enter(folder);
         }
         for pathspec in pathspecs {
             match self.call.entry(pathspec) {
                 _ if pathspec.starts_with(':') => self.change_tree(),
-                Some(link) if self.call.entry_kind(pathspec) == Kind::Link => {
-                    self.call.machine.report(&link, WriteKind::File)
+                Some(link) if self.call.entry_kind(pathspec) == PathKind::Link => {
+                    self.call.machine.note_write(&link, WriteKind::File)
                 }
                 _ => self.call.change_matching(pathspec),
             }
         }
     }
 
+    /// Notes that a new commit becomes HEAD.
     fn commit(&mut self) {
         let repo = self.repo();
         if repo == Repo::Unknown {

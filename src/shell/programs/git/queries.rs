@@ -2,8 +2,8 @@
 
 use super::{Git, tree};
 use crate::shell::WriteKind;
-use crate::shell::disk::Kind;
-use crate::shell::machine::Status;
+use crate::shell::disk::PathKind;
+use crate::shell::machine::ShellStatus;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
 /// `diff`, `log`, `show`, `archive`, `format-patch` and `bundle`.
@@ -19,7 +19,7 @@ pub fn export(git: &mut Git) {
         _ => options.values(["o", "output"]).iter().for_each(|file| git.call.output(file)),
     }
     if options.has(["quiet", "exit-code"]) {
-        git.call.status = Status::Either;
+        git.call.status = ShellStatus::Either;
     }
     git.call.print(if options.has(["name-only"]) { SOME_NAME } else { ANYTHING });
 }
@@ -66,14 +66,14 @@ pub fn rev_parse(git: &mut Git) {
 pub fn grep(git: &mut Git) {
     let options = git.options(["e", "f", "A", "B", "C", "m", "max-depth"]);
     git.call.only_reads = !options.has(["O", "open-files-in-pager"]);
-    git.call.status = Status::Either;
+    git.call.status = ShellStatus::Either;
     if !options.has(["l", "L", "name-only", "files-with-matches", "files-without-match"]) {
         return git.call.print(ANYTHING);
     }
     for path in options.paths_after(usize::from(!options.has(["e", "f"]))) {
         match git.call.kind(path) {
-            Kind::File => git.call.print_line(path),
-            Kind::Folder => git.call.print_line(&text::joined(path, SOME_NAME)),
+            PathKind::File => git.call.print_line(path),
+            PathKind::Folder => git.call.print_line(&text::joined(path, SOME_NAME)),
             _ => git.call.print_line(SOME_NAME),
         }
     }
@@ -114,7 +114,10 @@ pub fn list_refs(git: &mut Git) {
         is_plain && (!arg.starts_with('-') || selects_or_formats)
     };
     git.print_found(|git| {
-        let root = git.root().filter(|_| git.args.iter().all(only_lists))?;
+        if !git.args.iter().all(only_lists) {
+            return None;
+        }
+        let root = git.root()?;
         git.call.machine.disk.repository_to_ask(&root)?.listed_refs(git.verb, git.args)
     });
 }

@@ -1,9 +1,9 @@
 //! The subcommands that move or delete refs, expire their logs or prune objects.
 
-use super::history::LOOSE_COMMIT;
+use super::history::UNATTACHED_COMMIT;
 use super::{Git, queries};
 use crate::git::refs::{BRANCHES, STASH, TAGS};
-use crate::shell::disk::Entry;
+use crate::shell::disk::PathChange;
 use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{Effect, HistoryChange, Repo};
@@ -36,6 +36,7 @@ const NOT_TAGGING: [&str; 10] =
 /// For how long `git gc` keeps unreachable objects, unless it is told otherwise.
 const GRACE_DAYS: u64 = 14;
 
+/// What `git branch` does to refs.
 pub fn branch(git: &mut Git, options: &Options) {
     let is_forced = options.has(["D", "f", "force"]);
     if options.has(["d", "D", "delete"]) {
@@ -45,7 +46,8 @@ pub fn branch(git: &mut Git, options: &Options) {
         }
     } else if options.has(["m", "M", "move", "c", "C", "copy"]) {
         rename_or_copy(git, options);
-    } else if let Some(name) = options.first().filter(|_| !options.has(NOT_CREATING))
+    } else if let Some(name) = options.first()
+        && !options.has(NOT_CREATING)
         && (is_forced || !git.has_branch(name))
     {
         git.set_branch(name, Some(options.after(1).first().unwrap_or(&"HEAD")));
@@ -91,10 +93,11 @@ pub fn tag(git: &mut Git) {
     }
 }
 
+/// `pack-refs`, which `gc` does too.
 pub fn pack(git: &mut Git) {
     if let Some(repository) = git.repository() {
         git.change_history(HistoryChange::PackRefs);
-        git.call.machine.disk.put(&repository.packed_refs_file(), Entry::File(ANYTHING.to_owned()));
+        git.call.machine.disk.put(&repository.packed_refs_file(), PathChange::File(ANYTHING.to_owned()));
     }
 }
 
@@ -104,7 +107,7 @@ pub fn reset(git: &mut Git, options: &Options) {
         && options.dashes != Some(0)
         && !options.has(["p", "patch"])
         && !matches!(revision, "HEAD" | "@")
-        && revision != LOOSE_COMMIT
+        && revision != UNATTACHED_COMMIT
         && !git.is_path(revision)
     {
         git.set_ref("HEAD", Some(revision));
@@ -118,13 +121,14 @@ pub fn update_ref(git: &mut Git) {
         ["HEAD", ..] if options.has(["no-deref"]) => {}
         [name, ..] if options.has(["d"]) => git.set_ref(name, None),
         [name, target, ..] if target.bytes().all(|digit| digit == b'0') => git.set_ref(name, None),
-        [name, target, ..] if target != LOOSE_COMMIT => git.set_ref(name, Some(target)),
+        [name, target, ..] if target != UNATTACHED_COMMIT => git.set_ref(name, Some(target)),
         _ => {}
     }
 }
 
-/// `fetch` and `push`. A forced refspec can overwrite a local branch, with a commit that only the remote knows.
-pub fn exchange(git: &mut Git) {
+/// `fetch` and `push`. A forced refspec can overwrite a local branch, with a commit that only the
+/// remote knows.
+pub fn fetch_or_push(git: &mut Git) {
     let options = git.options(["depth", "j", "jobs", "o", "push-option", "upload-pack", "receive-pack"]);
     let overwrites_branch = |refspec: &&str| {
         let is_forced = refspec.starts_with('+') || options.has(["f", "force"]);
@@ -238,7 +242,8 @@ impl<'g> Git<'g, '_, '_> {
         }
     }
 
-    /// Earlier parts of the command may have moved HEAD, so it is replaced by the branch that it is on by now.
+    /// `revision` with HEAD replaced by the branch that it is on by now, since earlier parts of the command
+    /// may have moved it.
     fn with_head_resolved(&self, revision: &str) -> String {
         let steps =
             revision.strip_prefix("HEAD").filter(|rest| rest.is_empty() || rest.starts_with(['~', '^']));

@@ -2,7 +2,7 @@
 
 use super::Git;
 use crate::shell::WriteKind;
-use crate::shell::disk::Entry;
+use crate::shell::disk::PathChange;
 use crate::shell::text::{self, ANYTHING};
 
 /// `init` and `clone`.
@@ -61,16 +61,20 @@ pub fn worktree(git: &mut Git) {
     }
 }
 
+/// Notes that `folder` is filled with a checkout.
 fn populate(git: &mut Git, folder: &str) {
     git.call.write(folder, WriteKind::Within);
     mark_repository(git, folder);
 }
 
+/// Lets the rest of the command find a repository in `folder`.
 fn mark_repository(git: &mut Git, folder: &str) {
     let dot_git = text::joined(folder, ".git");
-    if let Some(path) = git.call.path(&dot_git).filter(|_| !git.call.kind(&dot_git).exists()) {
-        git.call.machine.disk.put(&path, Entry::Folder);
-        git.call.machine.disk.stir(&path);
+    if let Some(path) = git.call.path(&dot_git)
+        && !git.call.kind(&dot_git).exists()
+    {
+        git.call.machine.disk.put(&path, PathChange::Folder);
+        git.call.machine.disk.mark_uncertain(&path);
     }
 }
 

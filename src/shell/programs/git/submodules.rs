@@ -31,7 +31,7 @@ fn for_each(git: &mut Git, options: &Options) {
         git.call.shell(&code, &options.operands);
     }
     // The command may have checked out others on the way.
-    git.call.opaque();
+    git.call.may_do_anything();
 }
 
 struct Submodule {

@@ -1,7 +1,7 @@
 //! The subcommands that change the files of a work tree.
 
 use super::{Git, history, refs};
-use crate::shell::disk::Kind;
+use crate::shell::disk::PathKind;
 use crate::shell::options::{Names, Options};
 use crate::shell::programs::patch;
 use crate::shell::text::{self, ANYTHING};
@@ -17,7 +17,7 @@ pub fn restore(git: &mut Git) {
 /// `reset`, `read-tree` and `checkout-index`.
 pub fn reset(git: &mut Git) {
     let options = git.options(["prefix"]);
-    if git.verb == "reset" && options.operands == [history::LOOSE_COMMIT] {
+    if git.verb == "reset" && options.operands == [history::UNATTACHED_COMMIT] {
         git.commit();
     }
     if git.verb == "reset" {
@@ -62,7 +62,8 @@ pub fn clean(git: &mut Git) {
         let repository = git.call.machine.disk.repository_to_ask(&git.root()?)?;
         repository.cleaned(git.call.scope.cwd.as_deref()?, &flags, &options.operands)
     };
-    match git.args.iter().all(|arg| text::is_known(arg)).then(ask).flatten() {
+    let doomed = if git.args.iter().all(|arg| text::is_known(arg)) { ask() } else { None };
+    match doomed {
         Some(paths) => paths.iter().for_each(|path| git.call.machine.write(Some(path), WriteKind::Remove)),
         None => git.change_paths(options.paths_after(0)),
     }
@@ -86,7 +87,9 @@ pub fn apply(git: &mut Git) {
     }
     let diff = git.call.read(&options.operands);
     git.call.scope = git.call.scope.at(git.tree());
-    options.value(["directory"]).into_iter().for_each(|folder| git.call.enter(folder));
+    if let Some(folder) = options.value(["directory"]) {
+        git.call.enter(folder);
+    }
     patch::apply_diff(git.call, &diff, options.value(["p"]).unwrap_or("1").parse().ok());
 }
 
@@ -109,7 +112,9 @@ pub fn remove_or_move(git: &mut Git) {
 
 pub fn merge_file(git: &mut Git) {
     let options = git.options(["L"]);
-    if let Some(name) = options.first().filter(|_| !options.has(["p", "stdout"])) {
+    if let Some(name) = options.first()
+        && !options.has(["p", "stdout"])
+    {
         git.call.write(name, WriteKind::File);
     }
 }
@@ -117,7 +122,8 @@ pub fn merge_file(git: &mut Git) {
 /// `submodule`, `sparse-checkout` and `bisect`.
 pub fn rearrange(git: &mut Git) {
     let has_no_modules = |git: &Git| {
-        git.tree().is_some_and(|tree| git.call.machine.disk.kind(&tree.join(".gitmodules")) == Kind::Missing)
+        git.tree()
+            .is_some_and(|tree| git.call.machine.disk.kind(&tree.join(".gitmodules")) == PathKind::Missing)
     };
     match git.options([]).operands[..] {
         [] | ["status" | "summary" | "list" | "log", ..] => git.call.only_reports(),
@@ -128,7 +134,7 @@ pub fn rearrange(git: &mut Git) {
         ["start"] | ["start", _] => {}
         _ => {
             git.change_tree();
-            git.call.opaque();
+            git.call.may_do_anything();
         }
     }
 }
@@ -137,5 +143,5 @@ pub fn lfs(git: &mut Git) {
     if let ["track" | "untrack", _, ..] = git.options([]).operands[..] {
         git.call.output(".gitattributes");
     }
-    git.call.opaque();
+    git.call.may_do_anything();
 }

@@ -82,7 +82,7 @@ impl Outline {
     /// Text that is too intricate to read safely has an empty outline.
     pub fn of(text: &str) -> Self {
         let mut outline = Self::default();
-        Reader { text, base: 0, depth: 0, outline: &mut outline }.read(&Context::default());
+        OutlineBuilder { text, base: 0, depth: 0, outline: &mut outline }.read(&Context::default());
         if outline.fault.is_some() { Self { fault: outline.fault, ..Self::default() } } else { outline }
     }
 }
@@ -113,15 +113,15 @@ impl Word {
     }
 }
 
-/// Reads the whole text, or one substitution, which begins at `base`.
-struct Reader<'a> {
+/// Adds the whole text, or one substitution, which begins at `base`, to an outline.
+struct OutlineBuilder<'a> {
     text: &'a str,
     base: usize,
     depth: usize,
     outline: &'a mut Outline,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> OutlineBuilder<'a> {
     fn span(&self, span: shuck_ast::Span) -> Span {
         self.base + span.start.offset()..self.base + span.end.offset()
     }

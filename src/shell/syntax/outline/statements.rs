@@ -3,11 +3,11 @@
 use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
-use super::{Call, Context, Input, Output, Reader, Span, Word};
+use super::{Call, Context, Input, OutlineBuilder, Output, Span, Word};
 use crate::shell::syntax::lexer::{Lexer, Token};
 use crate::shell::syntax::{MAX_NESTING, Part, has_few_prefixes, is_shallow};
 
-impl Reader<'_> {
+impl OutlineBuilder<'_> {
     pub(super) fn read(&mut self, context: &Context) {
         if self.depth > MAX_NESTING || !is_shallow(self.text) || !has_few_prefixes(self.text) {
             return;
@@ -181,7 +181,8 @@ impl Reader<'_> {
     }
 
     fn case(&mut self, command: &ast::CaseCommand, outer: &Context) {
-        let (subject, start) = (self.word(command.word.span, false, outer), self.span(command.span).start);
+        let subject = self.word(command.word.span, false, outer);
+        let start = self.span(command.span).start;
         for arm in &command.cases {
             let mut words = vec![subject.clone()];
             words.extend(arm.patterns.iter().map(|pattern| self.word(pattern.span, false, outer)));

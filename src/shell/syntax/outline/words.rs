@@ -2,7 +2,7 @@
 
 use shuck_ast as ast;
 
-use super::{Context, Output, Reader, Span, Variable, Word};
+use super::{Context, OutlineBuilder, Output, Span, Variable, Word};
 use crate::shell::syntax::lexer::Lexer;
 use crate::shell::syntax::{Parameter, Part};
 
@@ -17,7 +17,8 @@ struct Cursor<'a> {
 impl Cursor<'_> {
     fn take(&mut self, range: Span) -> Span {
         let start = self.at;
-        (self.rest, self.at) = (&self.rest[range.end..], start + range.end);
+        self.rest = &self.rest[range.end..];
+        self.at = start + range.end;
         start + range.start..self.at
     }
 
@@ -31,13 +32,16 @@ impl Cursor<'_> {
             let after = &self.rest[start + 1..];
             let after = after.strip_prefix('{').map_or(after, |inside| inside.trim_start_matches(['#', '!']));
             let is_escaped = self.rest[..start].ends_with('\\');
-            after.strip_prefix(name).filter(|_| !is_escaped).map(|after| start..self.rest.len() - after.len())
+            if is_escaped {
+                return None;
+            }
+            after.strip_prefix(name).map(|after| start..self.rest.len() - after.len())
         });
         found.map(|range| self.take(range))
     }
 }
 
-impl Reader<'_> {
+impl OutlineBuilder<'_> {
     pub(super) fn word(&mut self, span: ast::Span, splits: bool, context: &Context) -> Word {
         let raw = self.raw(span);
         let parts = Lexer::new(raw).whole_word();
@@ -100,8 +104,13 @@ impl Reader<'_> {
                     if let Some(span) = cursor.find(text) {
                         let context =
                             Context { output: Output::Captured, is_tested: true, ..context.clone() };
-                        Reader { text, base: span.start, depth: self.depth + 1, outline: self.outline }
-                            .read(&context);
+                        OutlineBuilder {
+                            text,
+                            base: span.start,
+                            depth: self.depth + 1,
+                            outline: self.outline,
+                        }
+                        .read(&context);
                     }
                 }
                 Part::Arithmetic(inner) => {
@@ -117,7 +126,8 @@ impl Reader<'_> {
         let is_braced = |span: &Span| span.len() > name.len() + 1;
         let Some(mut span) = cursor.variable(name) else { return };
         // A variable that only stands in for another is not relied on.
-        let (first, has_default) = (self.outline.variables.len(), operator.ends_with(['-', '=', '+']));
+        let first = self.outline.variables.len();
+        let has_default = operator.ends_with(['-', '=', '+']);
         for inner in [&parameter.operand, &parameter.replacement] {
             self.parts(inner, &mut Word::default(), cursor, false, context);
         }
