@@ -1,6 +1,6 @@
 //! A matcher, judged as Claude Code judges it: an exact list, or else a JavaScript regular expression.
 
-use regress::Regex;
+use super::js_regex::{JsRegex, PatternError};
 
 /// Real matchers are far shorter, and a long one can take any time to compile or try.
 const MOST_BYTES: usize = 2000;
@@ -8,7 +8,7 @@ const MOST_BYTES: usize = 2000;
 pub enum Matcher<'a> {
     Everything,
     Names(Vec<&'a str>),
-    Pattern(Regex),
+    Pattern(JsRegex),
     Invalid(String),
     /// Too long or too intricate to try.
     Unjudged,
@@ -16,20 +16,16 @@ pub enum Matcher<'a> {
 
 impl<'a> Matcher<'a> {
     pub fn new(text: &'a str) -> Self {
-        let repeats = text.matches(['*', '+', '{', '?']).count();
-        let repeats_group = [")*", ")+", "){"].iter().any(|repeat| text.contains(repeat));
-        let branch_repeats =
-            text.split('|').map(|branch| branch.matches(['*', '+', '{']).count()).max().unwrap_or(0);
         match text {
             "" | "*" | ".*" => Self::Everything,
             _ if text.chars().all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c)) => {
                 Self::Names(text.split(['|', ',']).map(str::trim).filter(|name| !name.is_empty()).collect())
             }
             _ if text.len() > MOST_BYTES || text.matches('(').count() > 50 => Self::Unjudged,
-            _ => match Regex::new(text) {
-                Err(error) => Self::Invalid(error.to_string()),
-                // Nested repetition can backtrack for ever.
-                Ok(_) if (repeats_group && repeats > 1) || branch_repeats > 5 => Self::Unjudged,
+            _ => match JsRegex::new(text) {
+                Err(PatternError::Syntax(cause)) => Self::Invalid(cause),
+                Err(PatternError::Backreference) => Self::Unjudged,
+                Ok(_) if repeats_intricately(text) => Self::Unjudged,
                 Ok(pattern) => Self::Pattern(pattern),
             },
         }
@@ -40,7 +36,7 @@ impl<'a> Matcher<'a> {
         match self {
             Self::Everything | Self::Unjudged => true,
             Self::Names(names) => names.contains(&value),
-            Self::Pattern(pattern) => pattern.find(value).is_some(),
+            Self::Pattern(pattern) => pattern.is_match(value),
             Self::Invalid(_) => false,
         }
     }
@@ -50,6 +46,14 @@ impl<'a> Matcher<'a> {
             || (tool == "Agent" && self.matches("Task"))
             || (tool == "Task" && self.matches("Agent"))
     }
+}
+
+/// Whether it has nested or piled-up repetition, which can take very long to try.
+fn repeats_intricately(text: &str) -> bool {
+    let repeats = text.matches(['*', '+', '{', '?']).count();
+    let repeats_group = [")*", ")+", "){"].iter().any(|repeat| text.contains(repeat));
+    let piles_up = text.split('|').any(|branch| branch.matches(['*', '+', '{']).count() > 5);
+    (repeats_group && repeats > 1) || piles_up
 }
 
 /// The alternatives outside any brackets, each with its offset.

@@ -6,6 +6,7 @@ pub mod discovery;
 mod finding;
 pub mod fix;
 mod hook_config;
+mod js_regex;
 mod matcher;
 mod parse;
 mod phrases;

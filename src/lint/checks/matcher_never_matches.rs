@@ -2,6 +2,7 @@ use crate::base::words;
 use crate::claude::protocol::{Event, Matched, TOOLS};
 use crate::formats::text;
 use crate::lint::hook_config::MatcherEntry;
+use crate::lint::js_regex::JsRegex;
 use crate::lint::{Findings, HookConfig, Lint, Matcher, Severity, matcher};
 
 pub static LINT: Lint = Lint {
@@ -37,8 +38,8 @@ fn check(config: &HookConfig, out: &mut Findings) {
 }
 
 fn is_dead(part: &str, is_exact: bool, matched: Matched) -> bool {
-    let pattern = (!is_exact).then(|| regress::Regex::new(part).ok()).flatten();
-    let fits = |value: &str| pattern.as_ref().map_or(value == part, |pattern| pattern.find(value).is_some());
+    let pattern = if is_exact { None } else { JsRegex::new(part).ok() };
+    let fits = |value: &str| pattern.as_ref().map_or(value == part, |pattern| pattern.is_match(value));
     match matched {
         Matched::Tool if is_exact && part.starts_with("mcp__") => names_only_a_server(part),
         Matched::Tool if !is_exact && may_fit_mcp_tool(part) => false,

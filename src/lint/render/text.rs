@@ -1,7 +1,6 @@
 //! Findings in rustc's style.
 
-use clap::builder::styling::{AnsiColor, Style};
-use unicode_width::UnicodeWidthStr;
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use crate::base::words::counted;
 use crate::formats::text::Position;
@@ -14,27 +13,18 @@ const MOST_LINE_BYTES: usize = 130;
 const CONTEXT_BYTES: usize = 35;
 const MOST_MARKED_BYTES: usize = 60;
 
-#[derive(Default)]
-struct Palette {
-    error: Style,
-    warning: Style,
-    margin: Style,
-    emphasis: Style,
-}
+/// The excerpt is already cut to size, so the renderer is told never to cut it again.
+const UNLIMITED_WIDTH: usize = 10_000;
 
-const COLOURS: Palette = Palette {
-    error: AnsiColor::BrightRed.on_default().bold(),
-    warning: AnsiColor::Yellow.on_default().bold(),
-    margin: AnsiColor::BrightBlue.on_default().bold(),
-    emphasis: Style::new().bold(),
-};
-
+/// Each finding with its line of source, then a count of them all.
 pub fn render(findings: &[Finding], colour: bool) -> String {
     if findings.is_empty() {
         return String::new();
     }
-    let palette = if colour { COLOURS } else { Palette::default() };
-    findings.iter().map(|finding| report(finding, &palette)).chain([summary(findings)]).collect()
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    let renderer = renderer.term_width(UNLIMITED_WIDTH);
+    let reports: String = findings.iter().map(|finding| report(finding, &renderer) + "\n\n").collect();
+    reports + &summary(findings)
 }
 
 fn summary(findings: &[Finding]) -> String {
@@ -46,28 +36,25 @@ fn summary(findings: &[Finding]) -> String {
     }
 }
 
-/// A style's alternate form, `{style:#}`, ends it.
-fn report(finding: &Finding, Palette { error, warning, margin, emphasis }: &Palette) -> String {
-    let (level, alarm) = if finding.is_error() { ("error", error) } else { ("warning", warning) };
-    let (id, message, help) = (finding.lint.id, one_line(&finding.message), one_line(&finding.help));
+fn report(finding: &Finding, renderer: &Renderer) -> String {
+    let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
+    let title = level.primary_title(one_line(&finding.message)).id(finding.lint.id);
+
+    // The place stands apart from the snippet, which would count columns from the excerpt's start.
     let path = finding.source.path.to_string_lossy();
     let Position { line, column } = finding.source.position(finding.span.start);
-    let gutter = " ".repeat(line.to_string().len());
+    let place = Origin::path(one_line(&path)).line(line).char_column(column);
+
     let Excerpt { before, marked, after } = Excerpt::of(finding);
-    let (indent, carets) = (" ".repeat(before.width()), "^".repeat(marked.width().max(1)));
-    format!(
-        "{alarm}{level}[{id}]{alarm:#}{emphasis}: {message}{emphasis:#}\n\
-         {gutter}{margin}-->{margin:#} {}:{line}:{column}\n\
-         {gutter} {margin}|{margin:#}\n\
-         {margin}{line} |{margin:#} {before}{marked}{after}\n\
-         {gutter} {margin}|{margin:#} {indent}{alarm}{carets}{alarm:#}\n\
-         {gutter} {margin}|{margin:#}\n\
-         {gutter} {margin}={margin:#} {emphasis}help{emphasis:#}: {help}\n\n",
-        one_line(&path)
-    )
+    let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+    let snippet = Snippet::source(format!("{before}{marked}{after}\n")).line_start(line).annotation(mark);
+
+    let help = Level::HELP.message(one_line(&finding.help));
+    renderer.render(&[title.element(place).element(snippet).element(help)])
 }
 
-/// What is shown of a finding's line.
+/// What is shown of a finding's line. The renderer gets no more, since one minified line can hold a
+/// megabyte and thousands of findings.
 struct Excerpt {
     before: String,
     marked: String,
@@ -81,9 +68,10 @@ impl Excerpt {
         let start = in_line(span.start);
         let end = in_line(span.end.clamp(start, start + MOST_MARKED_BYTES));
         let context = if line.len() <= MOST_LINE_BYTES { line.len() } else { CONTEXT_BYTES };
-        let (from, to) = (in_line(start.saturating_sub(context)), in_line(end + context));
+        let from = in_line(start.saturating_sub(context));
+        let to = in_line(end + context);
 
-        let shown = |part: &str| printable(part).replace('\t', "    ");
+        let shown = |part: &str| printable(part).into_owned();
         let cut = |is_cut: bool| if is_cut { "…" } else { "" };
         Self {
             before: cut(from > line.start).to_owned() + &shown(&source.text[from..start]),
