@@ -18,7 +18,7 @@ pub struct Args {
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     // The hooks of a session that starts here are given this folder.
     let env = Env { project_dir: env.project_dir.clone().or(env.cwd.clone()), ..env.clone() };
-    let diagnoses = doctor::examine(&Project::current(&env)?, &env);
+    let diagnoses = doctor::examine(&Project::current(&env)?, &env, super::lint::is_subcommand);
     let is_well = diagnoses.iter().all(|diagnosis| diagnosis.status != Health::Problem);
     if args.json {
         say_json(&diagnoses)?;

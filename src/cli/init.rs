@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::base::exit::Exit;
-use crate::claude::settings::skill::{self, Found};
+use crate::claude::settings::skill::{self, SkillStatus};
 use crate::claude::settings::wiring::{self, PROGRAM};
-use crate::claude::settings::{self, Installation, Scope, exclusion, merge, permissions};
+use crate::claude::settings::{self, Installation, SettingsScope, exclusion, merge, permissions};
 use crate::config;
 use crate::gate::suggestion;
 use crate::project::Project;
@@ -17,7 +17,7 @@ use crate::sys::terminal::{complain, say};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    settings: Choice,
+    settings: ScopeFlags,
     /// Make this command the project's gate: the agent cannot finish while it fails (may be repeated)
     #[arg(long, value_name = "CMD", value_parser = command)]
     green: Vec<String>,
@@ -30,7 +30,7 @@ fn command(text: &str) -> Result<String, &'static str> {
 /// The choice of settings file, which `uninstall` shares.
 #[derive(clap::Args)]
 #[group(multiple = false)]
-pub struct Choice {
+pub struct ScopeFlags {
     /// In your own settings for every project (~/.claude/settings.json)
     #[arg(long)]
     user: bool,
@@ -39,12 +39,12 @@ pub struct Choice {
     local: bool,
 }
 
-impl Choice {
-    pub fn scope(&self) -> Scope {
+impl ScopeFlags {
+    pub fn scope(&self) -> SettingsScope {
         match (self.user, self.local) {
-            (true, _) => Scope::User,
-            (_, true) => Scope::Local,
-            _ => Scope::Project,
+            (true, _) => SettingsScope::User,
+            (_, true) => SettingsScope::Local,
+            _ => SettingsScope::Project,
         }
     }
 }
@@ -55,7 +55,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let installation = Installation::at(args.settings.scope(), &project.root.path, env)?;
     let is_on_path = env.is_on_path(PROGRAM);
     // A path on this machine would break the hooks for everyone else who shares the project's file.
-    let is_shared = installation.scope == Scope::Project;
+    let is_shared = installation.scope == SettingsScope::Project;
     let program = if is_on_path || is_shared { PROGRAM.to_owned() } else { own_path()? };
     let config_file = project.root.path.join(config::PROJECT_FILE);
     let set_green = |text: &str| config::gate::with_green(text, &args.green);
@@ -83,7 +83,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 
 /// There the project's settings are the user's, whose hooks run everywhere, but the config is for that folder alone.
 fn refuse_home(args: &Args, project: &Project, env: &Env) -> Result<()> {
-    let needs_project = args.settings.scope() != Scope::User || !args.green.is_empty();
+    let needs_project = args.settings.scope() != SettingsScope::User || !args.green.is_empty();
     ensure!(
         !(needs_project && env.is_home(&project.root.path)),
         "the project here would be your home folder, and what is set for it holds in no other project.\n\
@@ -108,10 +108,10 @@ fn install_hooks(file: &Path, program: &str, gate_timeout: u64) -> Result<()> {
 fn install_skill(folder: &Path) -> Result<()> {
     let file = skill::file(folder);
     match skill::install(folder)? {
-        Found::Nothing => say(&format!("Added the /pipeline skill as {}.", file.display())),
-        Found::Outdated => say(&format!("Updated the /pipeline skill in {}.", file.display())),
-        Found::Current => {}
-        Found::Theirs(theirs) => say(&format!(
+        SkillStatus::Nothing => say(&format!("Added the /pipeline skill as {}.", file.display())),
+        SkillStatus::Outdated => say(&format!("Updated the /pipeline skill in {}.", file.display())),
+        SkillStatus::Current => {}
+        SkillStatus::Theirs(theirs) => say(&format!(
             "Kept your own /pipeline in {}. To get hookgate's, move that away and run `init` again.",
             theirs.display()
         )),
@@ -149,8 +149,8 @@ fn suggest_gate(root: &Path, config_file: &Path) -> Result<()> {
     Ok(())
 }
 
-fn warn_of_path(scope: Scope, own_path: &str) {
-    if scope == Scope::Project {
+fn warn_of_path(scope: SettingsScope, own_path: &str) {
+    if scope == SettingsScope::Project {
         complain(&format!(
             "warning: hookgate is not on PATH, so Claude Code cannot run these hooks and nothing is guarded.\n\
              Put {own_path} on PATH. Or run `uninstall` and then `init --local`, which writes the full path."

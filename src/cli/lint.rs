@@ -12,7 +12,7 @@ use crate::base::words;
 use crate::config::{Config, LintConfig};
 use crate::formats::json;
 use crate::lint::render::{self, Format};
-use crate::lint::{self, Finding, Place, Source, Target, discovery};
+use crate::lint::{self, Finding, HookFile, SourceFile, Target, discovery};
 use crate::project::Project;
 use crate::sys::env::Env;
 use crate::sys::terminal::complain;
@@ -49,6 +49,11 @@ fn rule(id: &str) -> Result<String, String> {
     lint::named(id).map(|lint| lint.id.to_owned()).ok_or_else(|| lint::unknown_rule(id))
 }
 
+/// Whether hookgate has this subcommand, for the lint that checks handlers which call it.
+pub(super) fn is_subcommand(name: &str) -> bool {
+    super::command().find_subcommand(name).is_some()
+}
+
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = Project::current(env)?;
     let whole_project = [PathBuf::from(paths::shown(&project.root.path, &project.cwd))];
@@ -70,7 +75,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     Ok(if fails { Exit::Failed } else { Exit::Done })
 }
 
-/// Several configs may run one script.
+/// Keeps the first of equal findings, since several configs may run one script.
 fn drop_repeats(findings: &mut Vec<Finding>) {
     let mut seen = HashSet::new();
     findings.retain(|finding| {
@@ -78,12 +83,13 @@ fn drop_repeats(findings: &mut Vec<Finding>) {
     });
 }
 
+/// Lints one path after another, and collects what it finds.
 struct Linter<'a> {
     env: &'a Env,
     fixes: bool,
     /// The current project, with the command line's additions to its `[lint]`.
     project: Project,
-    /// By their projects' roots.
+    /// The configs of other projects, by their roots.
     other_configs: BTreeMap<PathBuf, Config>,
     files: usize,
     /// Whether some path could not be linted.
@@ -95,8 +101,15 @@ impl<'a> Linter<'a> {
     fn new(args: &Args, mut project: Project, env: &'a Env) -> Self {
         let given = LintConfig { ignore: args.ignore.clone(), known_events: args.known_event.clone() };
         project.config.lint.extend(&given);
-        let (other_configs, findings) = Default::default();
-        Self { env, fixes: args.fix, project, other_configs, files: 0, has_failed: false, findings }
+        Self {
+            env,
+            fixes: args.fix,
+            project,
+            other_configs: BTreeMap::new(),
+            files: 0,
+            has_failed: false,
+            findings: Vec::new(),
+        }
     }
 
     fn stdin(&mut self) -> Result<()> {
@@ -124,8 +137,8 @@ impl<'a> Linter<'a> {
         json::check_values(text.as_bytes())?;
         let fixes = self.fixes;
         let config = self.config_for(target);
-        let check = |source: &Rc<Source>| lint::check(target, source, config);
-        let mut source = Source::new(target.path().to_owned(), text);
+        let check = |source: &Rc<SourceFile>| lint::check(target, source, config, is_subcommand);
+        let mut source = SourceFile::new(target.path().to_owned(), text);
         if fixes && let (fixed, count @ 1..) = lint::fix::settle(Rc::clone(&source), check) {
             files::replace(&fixed.path, fixed.text.as_bytes()).context("the fixes cannot be written")?;
             complain(&format!("Fixed {count} in {}.", fixed.path.display()));
@@ -140,7 +153,7 @@ impl<'a> Linter<'a> {
     /// A file in another project is judged by that project's gate, and by both projects' `[lint]`.
     fn config_for(&mut self, target: &Target) -> &Config {
         let current = &self.project;
-        let Target::Hooks(Place { project: Some(shown), .. }) = target else { return &current.config };
+        let Target::Hooks(HookFile { project: Some(shown), .. }) = target else { return &current.config };
         let root = current.cwd.join(shown);
         if root == current.root.path {
             return &current.config;
@@ -160,7 +173,7 @@ impl<'a> Linter<'a> {
     }
 }
 
-/// With its byte order mark, which `--fix` must keep.
+/// A file's text with its byte order mark, which `--fix` must keep.
 fn as_text(bytes: Vec<u8>) -> Result<String> {
     String::from_utf8(bytes).ok().context("it is not UTF-8 text")
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::init::Choice;
+use super::init::ScopeFlags;
 use crate::base::exit::Exit;
-use crate::claude::settings::skill::{self, Found};
-use crate::claude::settings::{self, Installation, Scope, exclusion, merge, permissions};
+use crate::claude::settings::skill::{self, SkillStatus};
+use crate::claude::settings::{self, Installation, SettingsScope, exclusion, merge, permissions};
 use crate::config;
 use crate::gate::suggestion;
 use crate::project::Project;
@@ -18,7 +18,7 @@ use crate::sys::terminal::say;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    settings: Choice,
+    settings: ScopeFlags,
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
@@ -38,8 +38,8 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         None => remove_skill(&installation)?,
     }
     // In the home folder the project's hooks are the user's, whose permission rules lie beside them.
-    if installation.scope == Scope::Project && env.is_home(&root) {
-        remove_permissions(&Installation { scope: Scope::User, ..installation })?;
+    if installation.scope == SettingsScope::Project && env.is_home(&root) {
+        remove_permissions(&Installation { scope: SettingsScope::User, ..installation })?;
     }
     Ok(Exit::Done)
 }
@@ -56,9 +56,9 @@ fn remove_suggestion(root: &Path) {
 
 fn remove_skill(installation: &Installation) -> Result<()> {
     match skill::uninstall(&installation.folder)? {
-        Found::Nothing => {}
-        Found::Current | Found::Outdated => say("Removed the /pipeline skill."),
-        Found::Theirs(file) => say(&format!("Kept your own /pipeline in {}.", file.display())),
+        SkillStatus::Nothing => {}
+        SkillStatus::Current | SkillStatus::Outdated => say("Removed the /pipeline skill."),
+        SkillStatus::Theirs(file) => say(&format!("Kept your own /pipeline in {}.", file.display())),
     }
     remove_permissions(installation)
 }

@@ -1,7 +1,7 @@
 //! Whether the Claude Code on PATH would run the hooks.
 
 use super::settings::Settings;
-use super::{Chart, Check};
+use super::{Check, Diagnoses};
 use crate::claude::protocol::{HOOKLESS_MODES, OLDEST_CLIENT_VERSION};
 use crate::project::Project;
 use crate::sys::env::Env;
@@ -11,23 +11,29 @@ const CLIENT: &str = "claude";
 /// The oldest version that is known to load the main checkout's private settings in a linked work tree.
 const READS_MAIN_CHECKOUT: &str = "2.1.358";
 
-pub fn check(version: Option<&str>, settings: &Settings, env: &Env, chart: &mut Chart) {
+pub fn check(version: Option<&str>, settings: &Settings, env: &Env, diagnoses: &mut Diagnoses) {
     for name in HOOKLESS_MODES {
         let value = settings.variable(name).map(str::to_owned).or_else(|| env.var(name));
         if value.is_some_and(|value| is_yes(&value)) {
             let message = format!("{name} is set, so Claude Code runs no hooks");
-            chart.problem(Check::Client, message, "unset it, in your shell and under `env` in the settings");
+            diagnoses.problem(
+                Check::Client,
+                message,
+                "unset it, in your shell and under `env` in the settings",
+            );
         }
     }
     match version {
-        Some(version) if numbers(version) < numbers(OLDEST_CLIENT_VERSION) => chart.problem(
+        Some(version) if numbers(version) < numbers(OLDEST_CLIENT_VERSION) => diagnoses.problem(
             Check::Client,
             format!("Claude Code {version} is too old: hookgate needs {OLDEST_CLIENT_VERSION} or later"),
             "run `claude update`",
         ),
-        Some(version) => chart.otherwise(Check::Client, format!("Claude Code {version} is recent enough")),
+        Some(version) => {
+            diagnoses.ok_unless_reported(Check::Client, format!("Claude Code {version} is recent enough"))
+        }
         // An editor may bring its own copy.
-        None => chart.note(
+        None => diagnoses.note(
             Check::Client,
             "`claude --version` gives no version here",
             format!("make sure that the Claude Code you use is {OLDEST_CLIENT_VERSION} or later"),

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::forge::{self, ForgeHook};
-use super::{Chart, Check, client};
+use super::{Check, Diagnoses, client};
 use crate::claude::host;
 use crate::claude::protocol::{Event, Matched};
-use crate::claude::settings::{self, Installation, Scope, command_line, merge, wiring};
+use crate::claude::settings::{self, Installation, SettingsScope, merge, wiring};
 use crate::formats::tree::Node;
-use crate::lint::{self, Finding, Handler, Harm, HookConfig, Kind, Matcher, Place, Source};
+use crate::lint::{
+    self, FileKind, Finding, Handler, Harm, HookConfig, HookFile, IsSubcommand, Matcher, SourceFile,
+};
 use crate::project::Project;
 use crate::sys::env::Env;
 
@@ -18,7 +20,7 @@ use crate::sys::env::Env;
 pub struct SettingsFile {
     pub name: String,
     /// `None` if it is an administrator's.
-    pub scope: Option<Scope>,
+    pub scope: Option<SettingsScope>,
     /// Whether `init` would replace any of hookgate's entries.
     pub is_outdated: bool,
     pub root: Node,
@@ -50,16 +52,17 @@ impl SettingsFile {
     }
 }
 
-/// A later file overrides an earlier one.
+/// The settings files that a session here loads. A later file overrides an earlier one.
 pub fn load_all(
     project: &Project,
     client_version: Option<&str>,
     env: &Env,
-    chart: &mut Chart,
+    is_subcommand: IsSubcommand,
+    diagnoses: &mut Diagnoses,
 ) -> Vec<SettingsFile> {
-    let mut loader = Loader { project, scope: None, chart };
-    let installations =
-        [Scope::User, Scope::Project, Scope::Local].map(|scope| Installation::at(scope, &project.start, env));
+    let mut loader = Loader { project, scope: None, is_subcommand, diagnoses };
+    let installations = [SettingsScope::User, SettingsScope::Project, SettingsScope::Local]
+        .map(|scope| Installation::at(scope, &project.start, env));
     let mut installations: Vec<_> = installations.into_iter().flatten().collect();
     // In the home folder, the user's settings are the project's.
     installations.dedup_by_key(|installation| installation.hooks_file());
@@ -90,9 +93,10 @@ fn managed_paths(folder: &Path) -> Vec<PathBuf> {
 
 struct Loader<'a> {
     project: &'a Project,
-    /// That of the file at hand.
-    scope: Option<Scope>,
-    chart: &'a mut Chart,
+    /// The scope of the file at hand.
+    scope: Option<SettingsScope>,
+    is_subcommand: IsSubcommand,
+    diagnoses: &'a mut Diagnoses,
 }
 
 impl Loader<'_> {
@@ -100,29 +104,36 @@ impl Loader<'_> {
     fn load(&mut self, path: &Path) -> Option<SettingsFile> {
         let name = self.project.shown(path);
         let text = settings::read(path).map_err(|error| self.unusable(format!("{error:#}"))).ok()?;
-        let source = Source::new(path.to_owned(), text);
-        let root = lint::parse(Kind::Settings, &source.text).unwrap_or_else(|error| {
-            let (line, cause) = (source.position(error.at).line, error.message);
+        let source = SourceFile::new(path.to_owned(), text);
+        let root = lint::parse(FileKind::Settings, &source.text).unwrap_or_else(|error| {
+            let line = source.position(error.at).line;
+            let cause = error.message;
             self.unusable(format!("{name}:{line}: not valid JSON ({cause}), so the whole file is lost"));
             None
         })?;
         let project = Some(self.project.start.clone());
-        let place =
-            Place { path: path.to_owned(), kind: Kind::Settings, project, plugin: None, is_unread: false };
-        let config = HookConfig::new(&place, &source, &root, &self.project.config);
+        let place = HookFile {
+            path: path.to_owned(),
+            kind: FileKind::Settings,
+            project,
+            plugin: None,
+            is_unread: false,
+        };
+        let config = HookConfig::new(&place, &source, &root, &self.project.config, self.is_subcommand);
 
         let faults = self.report_faults(&name, &config);
         if faults.iter().any(|fault| fault.harm == Harm::File) {
             return None;
         }
         let loaded = || config.handlers.iter().filter(|handler| handler.loaded_kind().is_some());
-        let own_hooks = loaded().filter_map(|handler| OwnHook::of(handler, &config, &name)).collect();
+        let own_hooks = loaded().filter_map(|handler| OwnHook::of(handler, &name)).collect();
         let forge_hooks = loaded().filter_map(|handler| forge::hook_of(handler, &config)).collect();
         let is_outdated = merge::is_outdated(&source.text, &wiring::wiring(self.project.config.gate.timeout));
         Some(SettingsFile { name, scope: self.scope, is_outdated, root, own_hooks, forge_hooks })
     }
 
-    /// In a subfolder only recent clients load it. So it can turn the guards off, but is not relied on for them.
+    /// The private settings at the top of the work tree. In a subfolder only recent clients load them, so they
+    /// can turn the guards off, but are not relied on for them.
     fn load_tops_private_file(&mut self) -> Option<SettingsFile> {
         let top = &self.project.root.repo.as_ref()?.work_tree;
         if *top == self.project.start {
@@ -132,12 +143,15 @@ impl Loader<'_> {
         self.load(&private).map(SettingsFile::without_own_hooks)
     }
 
-    /// Recent clients load it in every linked work tree too.
+    /// The main checkout's private settings, which recent clients load in every linked work tree too.
     fn load_main_checkouts_private_file(&mut self, client_version: Option<&str>) -> Option<SettingsFile> {
         let repo = self.project.root.repo.as_ref()?;
         // A bare repository has no main checkout.
         let is_linked = repo.git_dir != repo.common_dir && repo.common_dir.ends_with(".git");
-        let private = repo.common_dir.parent().filter(|_| is_linked)?.join(host::PRIVATE_SETTINGS);
+        if !is_linked {
+            return None;
+        }
+        let private = repo.common_dir.parent()?.join(host::PRIVATE_SETTINGS);
         let file = self.load(&private)?;
         let is_relied_on =
             repo.work_tree == self.project.start && client::reads_main_checkout(client_version);
@@ -149,10 +163,10 @@ impl Loader<'_> {
         })
     }
 
-    /// Gives those that turn a guard off.
+    /// Reports lint's findings that turn a guard off, and returns them.
     fn report_faults(&mut self, name: &str, config: &HookConfig) -> Vec<Finding> {
         let own: Vec<_> =
-            config.handlers.iter().filter(|handler| handler.hookgate_call(config).is_some()).collect();
+            config.handlers.iter().filter(|handler| handler.hookgate_call().is_some()).collect();
         let mut faults = lint::check_hooks(config);
         faults.retain(|fault| match fault.harm {
             Harm::Guard => true,
@@ -164,7 +178,7 @@ impl Loader<'_> {
         });
         for fault in &faults {
             let line = fault.source.position(fault.span.start).line;
-            self.chart.problem(Check::Settings, format!("{name}:{line}: {}", fault.message), &fault.help);
+            self.diagnoses.problem(Check::Settings, format!("{name}:{line}: {}", fault.message), &fault.help);
         }
         faults
     }
@@ -172,9 +186,9 @@ impl Loader<'_> {
     fn unusable(&mut self, message: String) {
         if self.scope.is_none() {
             let remedy = "ask your administrator whether it is meant to turn hooks off";
-            self.chart.note(Check::Settings, message, remedy);
+            self.diagnoses.note(Check::Settings, message, remedy);
         } else {
-            self.chart.problem(Check::Settings, message, "make it a readable file of strict JSON");
+            self.diagnoses.problem(Check::Settings, message, "make it a readable file of strict JSON");
         }
     }
 }
@@ -190,36 +204,35 @@ fn concerns(finding: &Finding, handler: &Handler, config: &HookConfig) -> bool {
 }
 
 impl OwnHook {
-    fn of(handler: &Handler, config: &HookConfig, file: &str) -> Option<Self> {
-        let call = handler.hookgate_call(config).filter(|call| call.hook().is_some())?;
+    fn of(handler: &Handler, file: &str) -> Option<Self> {
+        let call = handler.hookgate_call().filter(|call| call.hook().is_some())?;
         let is_exec_form = handler.node.get("args").is_some();
         let command = handler.node.get_str("command")?;
         Some(Self {
             file: file.to_owned(),
             event: handler.event?,
             matcher: handler.matcher_text().to_owned(),
-            program: call.program.text.clone(),
-            arguments: call.arguments.iter().map(|word| word.text.clone()).collect(),
+            program: call.program.clone(),
+            arguments: call.arguments.clone(),
             shell_line: (!is_exec_form).then(|| command.to_owned()),
-            is_alone: command_line::own_program(command).is_some()
-                || handler.command(config)?.invocations().count() == 1,
+            is_alone: call.is_alone,
         })
     }
 
-    /// Claude Code runs such handlers once, even from different files.
+    /// Whether the two run the same command. Claude Code runs that once, even from different files.
     pub fn is_same_command(&self, other: &Self) -> bool {
         self.shell_line == other.shell_line
             && self.program == other.program
             && self.arguments == other.arguments
     }
 
-    /// With no tool, whether it sees every such event.
+    /// Whether it fires for this event and tool. With no tool, whether it fires for every such event.
     pub fn sees(&self, event: &str, tool: Option<&str>) -> bool {
         self.event.name == event
             && match (Matcher::new(&self.matcher), tool) {
                 (matcher, Some(tool)) => matcher.matches_tool(tool),
                 (Matcher::Everything, None) => true,
-                (_, None) => self.event.matched() == Matched::Nothing,
+                (_, None) => self.event.matched == Matched::Nothing,
             }
     }
 }

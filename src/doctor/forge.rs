@@ -1,12 +1,12 @@
 //! Whether claude-forge's own shell hooks, which hookgate replaces, run as well.
 
 use super::settings::Settings;
-use super::{Chart, Check, plugins};
+use super::{Check, Diagnoses, plugins};
 use crate::lint::{Handler, HookConfig};
 use crate::sys::env::Env;
 
 const PLUGIN: &str = "claude-forge";
-const SCRIPTS: &str = "pre-tool-hook.sh post-agent-hook.sh post-bash-hook.sh stop-hook.sh";
+const SCRIPTS: &[&str] = &["pre-tool-hook.sh", "post-agent-hook.sh", "post-bash-hook.sh", "stop-hook.sh"];
 
 pub struct ForgeHook {
     script: &'static str,
@@ -15,29 +15,29 @@ pub struct ForgeHook {
 
 pub fn hook_of(handler: &Handler, config: &HookConfig) -> Option<ForgeHook> {
     let mut words = handler.command(config)?.invocations().flatten();
-    let script = words.find_map(|word| SCRIPTS.split(' ').find(|script| *script == word.file_name()))?;
+    let script = words.find_map(|word| SCRIPTS.iter().copied().find(|script| *script == word.file_name()))?;
     Some(ForgeHook { script, event: handler.event?.name })
 }
 
-pub fn check(settings: &Settings, env: &Env, chart: &mut Chart) {
+pub fn check(settings: &Settings, env: &Env, diagnoses: &mut Diagnoses) {
     for file in &settings.files {
         for ForgeHook { script, event } in &file.forge_hooks {
             let message = format!("{} also runs claude-forge's {script} on {event}", file.name);
-            chart.problem(Check::ClaudeForge, message, "remove that handler; hookgate replaces it");
+            diagnoses.problem(Check::ClaudeForge, message, "remove that handler; hookgate replaces it");
         }
     }
     if settings.has_plugin(PLUGIN) && plugin_has_hooks(env) {
-        chart.problem(
+        diagnoses.problem(
             Check::ClaudeForge,
             "the claude-forge plugin is enabled, so its shell hooks run as well",
             "remove the hooks from that plugin's hooks/hooks.json, or disable it and keep only its MCP server",
         );
     }
-    chart.otherwise(Check::ClaudeForge, "its shell hooks are not running as well");
+    diagnoses.ok_unless_reported(Check::ClaudeForge, "its shell hooks are not running as well");
 }
 
 /// Unless the installed copy shows otherwise, the plugin has the hooks that it comes with.
 fn plugin_has_hooks(env: &Env) -> bool {
     let copies = plugins::hooks_of_copies(PLUGIN, env);
-    copies.is_empty() || copies.iter().any(|hooks| SCRIPTS.split(' ').any(|script| hooks.contains(script)))
+    copies.is_empty() || copies.iter().any(|hooks| SCRIPTS.iter().any(|script| hooks.contains(script)))
 }

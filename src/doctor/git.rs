@@ -1,16 +1,16 @@
 //! Whether git works in the project. Without it, gates and guards cannot see what has changed.
 
-use super::{Chart, Check};
+use super::{Check, Diagnoses};
 use crate::base::quoting::shell_word;
 use crate::project::Project;
 
-pub fn check(project: &Project, chart: &mut Chart) {
+pub fn check(project: &Project, diagnoses: &mut Diagnoses) {
     let Some(repo) = &project.root.repo else {
-        return chart.otherwise(Check::Git, "the project is not in a repository");
+        return diagnoses.ok_unless_reported(Check::Git, "the project is not in a repository");
     };
     // Unlike `rev-parse`, this also reads the index.
     let Err(error) = repo.ask(["ls-files", "--", ".claude"]) else {
-        return chart.otherwise(Check::Git, "it accepts the repository");
+        return diagnoses.ok_unless_reported(Check::Git, "it accepts the repository");
     };
     let complaint = format!("{error:#}");
     // The rest of git's message may be translated.
@@ -21,5 +21,5 @@ pub fn check(project: &Project, chart: &mut Chart) {
         "make `git status` work here".to_owned()
     };
     let cause = complaint.lines().next().unwrap_or_default();
-    chart.problem(Check::Git, format!("git cannot be used in the repository: {cause}"), remedy);
+    diagnoses.problem(Check::Git, format!("git cannot be used in the repository: {cause}"), remedy);
 }

@@ -15,6 +15,7 @@ mod wiring;
 use serde::Serialize;
 
 use self::settings::Settings;
+use crate::lint::IsSubcommand;
 use crate::project::Project;
 use crate::sys::env::Env;
 
@@ -48,6 +49,7 @@ impl std::fmt::Display for Check {
     }
 }
 
+/// One thing that a check found.
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
     pub check: Check,
@@ -56,25 +58,27 @@ pub struct Diagnosis {
     pub remedy: Option<String>,
 }
 
-pub fn examine(project: &Project, env: &Env) -> Vec<Diagnosis> {
-    let mut chart = Chart(Vec::new());
+/// Runs every check, in the order in which the results are shown.
+pub fn examine(project: &Project, env: &Env, is_subcommand: IsSubcommand) -> Vec<Diagnosis> {
+    let mut diagnoses = Diagnoses(Vec::new());
     let version = client::installed_version(project, env);
-    let files = files::load_all(project, version.as_deref(), env, &mut chart);
-    let settings = Settings::of(files, &mut chart);
-    client::check(version.as_deref(), &settings, env, &mut chart);
-    git::check(project, &mut chart);
-    forge::check(&settings, env, &mut chart);
-    plugins::check(&settings, env, &mut chart);
-    wiring::check(&settings, project, env, &mut chart);
-    unread_configs::check(project, env, &mut chart);
-    records::check(project, env, &mut chart);
-    proof::check(&settings, project, &mut chart);
-    chart.0
+    let files = files::load_all(project, version.as_deref(), env, is_subcommand, &mut diagnoses);
+    let settings = Settings::of(files, &mut diagnoses);
+    client::check(version.as_deref(), &settings, env, &mut diagnoses);
+    git::check(project, &mut diagnoses);
+    forge::check(&settings, env, &mut diagnoses);
+    plugins::check(&settings, env, &mut diagnoses);
+    wiring::check(&settings, project, env, &mut diagnoses);
+    unread_configs::check(project, env, &mut diagnoses);
+    records::check(project, env, &mut diagnoses);
+    proof::check(&settings, project, &mut diagnoses);
+    diagnoses.0
 }
 
-struct Chart(Vec<Diagnosis>);
+/// The diagnoses so far.
+struct Diagnoses(Vec<Diagnosis>);
 
-impl Chart {
+impl Diagnoses {
     fn problem(&mut self, check: Check, message: impl Into<String>, remedy: impl Into<String>) {
         self.add(check, Health::Problem, message.into(), Some(remedy.into()));
     }
@@ -83,8 +87,8 @@ impl Chart {
         self.add(check, Health::Note, message.into(), Some(remedy.into()));
     }
 
-    /// Says so if `check` has had nothing else to say.
-    fn otherwise(&mut self, check: Check, message: impl Into<String>) {
+    /// Records that all is well, unless `check` has already found something.
+    fn ok_unless_reported(&mut self, check: Check, message: impl Into<String>) {
         if self.0.iter().all(|diagnosis| diagnosis.check != check) {
             self.add(check, Health::Ok, message.into(), None);
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::settings::Settings;
-use super::{Chart, Check};
+use super::{Check, Diagnoses};
 use crate::claude::host;
 use crate::claude::settings::merge;
 use crate::claude::settings::wiring::{self, PROGRAM};
@@ -13,7 +13,7 @@ use crate::config::GateConfig;
 use crate::sys::env::Env;
 use crate::sys::files;
 
-pub fn check(settings: &Settings, env: &Env, chart: &mut Chart) {
+pub fn check(settings: &Settings, env: &Env, diagnoses: &mut Diagnoses) {
     if !settings.has_plugin(PROGRAM) {
         return;
     }
@@ -21,10 +21,14 @@ pub fn check(settings: &Settings, env: &Env, chart: &mut Chart) {
     let wiring = wiring::wiring(GateConfig::USUAL_SECONDS);
     if copies.iter().all(String::is_empty) {
         let message = "the hookgate plugin is enabled, but is not installed";
-        chart.problem(Check::Wiring, message, "run `claude plugin install hookgate@hookgate`, or disable it");
+        diagnoses.problem(
+            Check::Wiring,
+            message,
+            "run `claude plugin install hookgate@hookgate`, or disable it",
+        );
     } else if copies.iter().any(|hooks| merge::is_outdated(hooks, &wiring)) {
         let message = "the hookgate plugin's hooks are not those of this version";
-        chart.note(Check::Wiring, message, "run `claude plugin update hookgate@hookgate`");
+        diagnoses.note(Check::Wiring, message, "run `claude plugin update hookgate@hookgate`");
     }
 }
 

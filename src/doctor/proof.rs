@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::files::{OwnHook, with_variable};
 use super::settings::Settings;
-use super::{Chart, Check};
+use super::{Check, Diagnoses};
 use crate::claude::settings::wiring::PROGRAM;
 use crate::config::PROJECT_FILE;
 use crate::project::Project;
@@ -18,14 +18,14 @@ const PROJECT_DIR: &str = "CLAUDE_PROJECT_DIR";
 /// Holds the real project's folder while `CLAUDE_PROJECT_DIR` names the scratch one.
 const REAL_PROJECT: &str = "HOOKGATE_DOCTOR_PROJECT";
 
-pub fn check(settings: &Settings, project: &Project, chart: &mut Chart) {
+pub fn check(settings: &Settings, project: &Project, diagnoses: &mut Diagnoses) {
     let root = &project.start;
     let hook = settings.hooks().find(|hook| hook.sees("PreToolUse", Some("Write")));
     let command = match hook {
         Some(hook) if hook.is_alone => command_of(hook, root),
         Some(hook) => {
             let message = format!("the hook in {} runs more than hookgate, so it was not tried", hook.file);
-            return chart.note(
+            return diagnoses.note(
                 Check::Proof,
                 message,
                 "give hookgate a handler of its own with `hookgate init`",
@@ -34,7 +34,7 @@ pub fn check(settings: &Settings, project: &Project, chart: &mut Chart) {
         None if settings.has_plugin(PROGRAM) => Process::new(PROGRAM, root).args(["pre-tool"]),
         None => {
             let message = "no hook sees a Write, so no block could be proved";
-            return chart.problem(Check::Proof, message, super::wiring::how_to_wire(project));
+            return diagnoses.problem(Check::Proof, message, super::wiring::how_to_wire(project));
         }
     };
     let command = match settings.variable("PATH") {
@@ -49,9 +49,12 @@ pub fn check(settings: &Settings, project: &Project, chart: &mut Chart) {
             }
             None => super::wiring::how_to_put_on_path(settings),
         };
-        chart.problem(Check::Proof, message, remedy);
+        diagnoses.problem(Check::Proof, message, remedy);
     }
-    chart.otherwise(Check::Proof, "the configured command blocked a write in a scratch read-only run");
+    diagnoses.ok_unless_reported(
+        Check::Proof,
+        "the configured command blocked a write in a scratch read-only run",
+    );
 }
 
 fn command_of(hook: &OwnHook, root: &Path) -> Process {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::files::{OwnHook, SettingsFile};
-use super::{Chart, Check};
+use super::{Check, Diagnoses};
 use crate::claude::settings::wiring::PROGRAM;
 use crate::formats::tree::{Node, Value};
 
+/// The settings of a session, from all its files.
 pub struct Settings {
     /// Those whose hooks run.
     pub files: Vec<SettingsFile>,
@@ -24,11 +25,12 @@ struct Plugin {
 struct Switch {
     key: &'static str,
     file: String,
-    spares: Spared,
+    exemption: Exemption,
 }
 
+/// The hooks that still run in spite of a switch.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Spared {
+enum Exemption {
     Nothing,
     ManagedHooks,
     ManagedHooksAndTheirPlugins,
@@ -37,18 +39,18 @@ enum Spared {
 
 impl Settings {
     /// If a switch turns hookgate off altogether, that is reported and the rest is examined as if it were gone.
-    pub fn of(files: Vec<SettingsFile>, chart: &mut Chart) -> Self {
+    pub fn of(files: Vec<SettingsFile>, diagnoses: &mut Diagnoses) -> Self {
         let switches = switches(&files);
         let mut settings = Self { plugins: enabled_plugins(&files), files };
         for switch in switches {
-            if settings.has_hookgate_despite(switch.spares) {
-                settings.files.retain(|file| switch.spares.file(file));
-                settings.plugins.retain(|plugin| switch.spares.plugin(plugin));
+            if settings.has_hookgate_despite(switch.exemption) {
+                settings.files.retain(|file| switch.exemption.covers_file(file));
+                settings.plugins.retain(|plugin| switch.exemption.covers_plugin(plugin));
             } else {
-                switch.report(chart);
+                switch.report(diagnoses);
             }
         }
-        chart.otherwise(Check::Settings, "no fault or switch turns the hooks off");
+        diagnoses.ok_unless_reported(Check::Settings, "no fault or switch turns the hooks off");
         settings
     }
 
@@ -70,9 +72,9 @@ impl Settings {
         self.plugins.iter().any(|plugin| plugin.name == name)
     }
 
-    fn has_hookgate_despite(&self, spares: Spared) -> bool {
-        self.files.iter().any(|file| spares.file(file) && !file.own_hooks.is_empty())
-            || self.plugins.iter().any(|plugin| spares.plugin(plugin) && plugin.name == PROGRAM)
+    fn has_hookgate_despite(&self, exemption: Exemption) -> bool {
+        self.files.iter().any(|file| exemption.covers_file(file) && !file.own_hooks.is_empty())
+            || self.plugins.iter().any(|plugin| exemption.covers_plugin(plugin) && plugin.name == PROGRAM)
     }
 }
 
@@ -95,35 +97,39 @@ fn enabled_plugins(files: &[SettingsFile]) -> Vec<Plugin> {
 fn switches(files: &[SettingsFile]) -> Vec<Switch> {
     let names_hooks = |value: &Node| value.items().iter().any(|item| item.as_str() == Some("hooks"));
     let all = switch(files, "disableAllHooks", |file, value| {
-        value.is_true().then_some(if file.is_managed() { Spared::Nothing } else { Spared::ManagedHooks })
+        value.is_true().then_some(if file.is_managed() {
+            Exemption::Nothing
+        } else {
+            Exemption::ManagedHooks
+        })
     });
     // Only an administrator can set these two.
     let unmanaged = switch(files, "allowManagedHooksOnly", |file, value| {
-        (file.is_managed() && value.is_true()).then_some(Spared::ManagedHooksAndTheirPlugins)
+        (file.is_managed() && value.is_true()).then_some(Exemption::ManagedHooksAndTheirPlugins)
     });
     let outside_plugins = switch(files, "strictPluginOnlyCustomization", |file, value| {
         (file.is_managed() && (value.is_true() || names_hooks(value)))
-            .then_some(Spared::ManagedHooksAndAllPlugins)
+            .then_some(Exemption::ManagedHooksAndAllPlugins)
     });
     [all, unmanaged, outside_plugins].into_iter().flatten().collect()
 }
 
-/// The last file that has the key decides.
+/// The switch `key`, if it is on. The last file that has the key decides.
 fn switch(
     files: &[SettingsFile],
     key: &'static str,
-    effect: impl Fn(&SettingsFile, &Node) -> Option<Spared>,
+    effect: impl Fn(&SettingsFile, &Node) -> Option<Exemption>,
 ) -> Option<Switch> {
     let (file, value) = files.iter().rev().find_map(|file| Some((file, file.root.get(key)?)))?;
-    Some(Switch { key, file: file.name.clone(), spares: effect(file, value)? })
+    Some(Switch { key, file: file.name.clone(), exemption: effect(file, value)? })
 }
 
-impl Spared {
-    fn file(self, file: &SettingsFile) -> bool {
+impl Exemption {
+    fn covers_file(self, file: &SettingsFile) -> bool {
         file.is_managed() && self != Self::Nothing
     }
 
-    fn plugin(self, plugin: &Plugin) -> bool {
+    fn covers_plugin(self, plugin: &Plugin) -> bool {
         match self {
             Self::Nothing | Self::ManagedHooks => false,
             Self::ManagedHooksAndTheirPlugins => plugin.is_managed,
@@ -133,16 +139,16 @@ impl Spared {
 }
 
 impl Switch {
-    fn report(&self, chart: &mut Chart) {
-        let remedy = match self.spares {
-            Spared::ManagedHooks => "remove it",
-            Spared::Nothing => "ask your administrator to remove it",
-            Spared::ManagedHooksAndTheirPlugins => {
+    fn report(&self, diagnoses: &mut Diagnoses) {
+        let remedy = match self.exemption {
+            Exemption::ManagedHooks => "remove it",
+            Exemption::Nothing => "ask your administrator to remove it",
+            Exemption::ManagedHooksAndTheirPlugins => {
                 "ask your administrator to add hookgate's hooks, or its plugin, to the managed settings"
             }
-            Spared::ManagedHooksAndAllPlugins => "use hookgate as a plugin, in place of `hookgate init`",
+            Exemption::ManagedHooksAndAllPlugins => "use hookgate as a plugin, in place of `hookgate init`",
         };
-        chart.problem(
+        diagnoses.problem(
             Check::Settings,
             format!("{} in {} turns hookgate's hooks off", self.key, self.file),
             remedy,

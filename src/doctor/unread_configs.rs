@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Chart, Check};
+use super::{Check, Diagnoses};
 use crate::config::PROJECT_FILE;
 use crate::git::{self, Repository};
 use crate::lint::discovery;
@@ -12,23 +12,26 @@ use crate::sys::{files, paths};
 
 const FILE_NAME: &str = "hookgate.toml";
 /// A config under one of these is a sample, or somebody else's.
-const FOREIGN_FOLDERS: &str = "node_modules vendor third_party testdata fixtures tests examples docs";
+#[rustfmt::skip]
+const FOREIGN_FOLDERS: &[&str] = &[
+    "node_modules", "vendor", "third_party", "testdata", "fixtures", "tests", "examples", "docs",
+];
 
-pub fn check(project: &Project, env: &Env, chart: &mut Chart) {
+pub fn check(project: &Project, env: &Env, diagnoses: &mut Diagnoses) {
     let own = project.root.path.join(PROJECT_FILE);
     for file in below(project, env).iter().filter(|file| **file != own && sets_anything(file)) {
-        report_below(file, project, chart);
+        report_below(file, project, diagnoses);
     }
     if !sets_anything(&own) {
-        report_above(project, env, chart);
+        report_above(project, env, diagnoses);
     }
 }
 
-fn report_below(file: &Path, project: &Project, chart: &mut Chart) {
+fn report_below(file: &Path, project: &Project, diagnoses: &mut Diagnoses) {
     let (name, own) = (project.shown(file), project.root.path.join(PROJECT_FILE));
     let move_it = format!("move its settings into {}", project.shown(&own));
     let Some(package) = file.ancestors().nth(2).filter(|_| file.ends_with(PROJECT_FILE)) else {
-        return chart.problem(
+        return diagnoses.problem(
             Check::Config,
             format!("nothing reads {name}, as it is not in .claude/"),
             move_it,
@@ -36,9 +39,9 @@ fn report_below(file: &Path, project: &Project, chart: &mut Chart) {
     };
     if search::has_hooks(package, &crate::claude::ClaudeCode) {
         let message = format!("{name} applies only to sessions that start in {}", project.shown(package));
-        chart.note(Check::Config, message, format!("for it to apply here, {move_it}"));
+        diagnoses.note(Check::Config, message, format!("for it to apply here, {move_it}"));
     } else {
-        chart.problem(
+        diagnoses.problem(
             Check::Config,
             format!("{name} is not read by a session that starts here"),
             format!("{move_it}, or run `CLAUDE_PROJECT_DIR=. hookgate init` there and start sessions there"),
@@ -47,7 +50,7 @@ fn report_below(file: &Path, project: &Project, chart: &mut Chart) {
 }
 
 /// For a project with no config of its own, where one further up could be taken to apply.
-fn report_above(project: &Project, env: &Env, chart: &mut Chart) {
+fn report_above(project: &Project, env: &Env, diagnoses: &mut Diagnoses) {
     let root = &project.root;
     let home = env.home.as_ref().map(|home| paths::resolve(&root.path, home));
     let enclosing = root.path.ancestors().skip(1).take_while(|folder| folder.starts_with(root.tree()));
@@ -55,12 +58,12 @@ fn report_above(project: &Project, env: &Env, chart: &mut Chart) {
         let file = folder.join(PROJECT_FILE);
         if sets_anything(&file) {
             let message = format!("{} does not apply here, in a project of its own", file.display());
-            chart.note(Check::Config, message, format!("copy what you need into {PROJECT_FILE}"));
+            diagnoses.note(Check::Config, message, format!("copy what you need into {PROJECT_FILE}"));
         }
     }
     let in_home = home.filter(|home| *home != root.path).map(|home| home.join(PROJECT_FILE));
     if let Some((file, user_config)) = in_home.filter(|file| sets_anything(file)).zip(env.user_config()) {
-        chart.problem(
+        diagnoses.problem(
             Check::Config,
             format!("{} applies only to sessions that start in the home folder", file.display()),
             format!(
@@ -97,7 +100,7 @@ fn known_to_git(repo: &Repository, folder: &Path) -> Vec<PathBuf> {
 }
 
 fn is_foreign(path: &Path) -> bool {
-    path.iter().any(|part| FOREIGN_FOLDERS.split(' ').any(|name| part == name))
+    path.iter().any(|part| FOREIGN_FOLDERS.iter().any(|name| part == *name))
 }
 
 /// What `init` suggests is all comments.

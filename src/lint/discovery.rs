@@ -5,7 +5,7 @@ use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Kind, Place, Target, parse};
+use super::{FileKind, HookFile, Target, parse};
 use crate::formats::tree::Node;
 use crate::sys::env::Env;
 use crate::sys::files;
@@ -78,8 +78,9 @@ fn holds_freely_named_files(folder: &Path) -> bool {
 }
 
 /// The hook files that a plugin's manifest names.
-fn declared_files(target: &Target) -> Vec<Place> {
-    let Target::Hooks(manifest @ Place { kind: Kind::PluginManifest, plugin: Some(plugin), .. }) = target
+fn declared_files(target: &Target) -> Vec<HookFile> {
+    let Target::Hooks(manifest @ HookFile { kind: FileKind::PluginManifest, plugin: Some(plugin), .. }) =
+        target
     else {
         return Vec::new();
     };
@@ -88,5 +89,5 @@ fn declared_files(target: &Target) -> Vec<Place> {
     let Ok(Some(root)) = parse(manifest.kind, &text) else { return Vec::new() };
     let names = root.get("hooks").into_iter().flat_map(Node::one_or_many).filter_map(Node::as_str);
     let paths = names.map(|name| plugin.join(name.trim_start_matches("./"))).filter(|path| path.is_file());
-    paths.map(|path| Place { path, kind: Kind::PluginHooks, ..manifest.clone() }).collect()
+    paths.map(|path| HookFile { path, kind: FileKind::PluginHooks, ..manifest.clone() }).collect()
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Edit, HookConfig, Source};
+use super::{Edit, HookConfig, SourceFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,7 +37,7 @@ pub enum Harm {
 
 pub struct Finding {
     pub lint: &'static Lint,
-    pub source: Rc<Source>,
+    pub source: Rc<SourceFile>,
     pub span: Range<usize>,
     /// What will happen at run time.
     pub message: String,
@@ -51,7 +51,7 @@ pub struct Finding {
 /// Collects the findings of one lint on one file.
 pub struct Findings<'a> {
     pub(super) lint: &'static Lint,
-    pub(super) source: &'a Rc<Source>,
+    pub(super) source: &'a Rc<SourceFile>,
     pub(super) all: &'a mut Vec<Finding>,
 }
 
@@ -68,7 +68,7 @@ impl Findings<'_> {
     /// For a finding in a script that the config runs.
     pub fn add_in(
         &mut self,
-        source: &Rc<Source>,
+        source: &Rc<SourceFile>,
         span: Range<usize>,
         message: impl Into<String>,
         help: impl Into<String>,

@@ -2,13 +2,16 @@
 
 use std::rc::Rc;
 
-use super::{Edit, Finding, Source};
+use super::{Edit, Finding, SourceFile};
 
 /// One fix can uncover another, as when a renamed event's handlers are checked at last.
 const MOST_ROUNDS: usize = 10;
 
 /// The source once no fix is left to make, and how many were made.
-pub fn settle(mut source: Rc<Source>, check: impl Fn(&Rc<Source>) -> Vec<Finding>) -> (Rc<Source>, usize) {
+pub fn settle(
+    mut source: Rc<SourceFile>,
+    check: impl Fn(&Rc<SourceFile>) -> Vec<Finding>,
+) -> (Rc<SourceFile>, usize) {
     let mut made = 0;
     for _ in 0..MOST_ROUNDS {
         let edits = separate_edits(&source, check(&source));
@@ -16,13 +19,13 @@ pub fn settle(mut source: Rc<Source>, check: impl Fn(&Rc<Source>) -> Vec<Finding
             break;
         }
         made += edits.len();
-        source = Source::new(source.path.clone(), apply(&source.text, &edits));
+        source = SourceFile::new(source.path.clone(), apply(&source.text, &edits));
     }
     (source, made)
 }
 
 /// In order of place. Of edits that touch each other, the later waits for the next round.
-fn separate_edits(source: &Rc<Source>, findings: Vec<Finding>) -> Vec<Edit> {
+fn separate_edits(source: &Rc<SourceFile>, findings: Vec<Finding>) -> Vec<Edit> {
     let own = findings.into_iter().filter(|finding| Rc::ptr_eq(&finding.source, source));
     let mut edits: Vec<_> = own.filter_map(|finding| finding.fix).collect();
     edits.sort_by_key(|edit| edit.span.start);

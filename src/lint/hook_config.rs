@@ -4,17 +4,24 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::command::{Command, ScriptCache};
-use super::{Harm, Kind, Matcher, Place, Source};
+use super::{FileKind, Harm, HookFile, Matcher, SourceFile};
 use crate::claude::protocol::{Event, HandlerType};
+use crate::claude::settings::HookgateCall;
 use crate::config::Config;
 use crate::formats::tree::Node;
 
+/// Tells whether hookgate has a subcommand of this name. Only the command line knows, and finding out is slow,
+/// so it is asked when a handler names a subcommand that is no hook.
+pub type IsSubcommand = fn(&str) -> bool;
+
+/// One file's hooks, as the lints see them.
 pub struct HookConfig<'a> {
-    pub place: &'a Place,
-    pub source: &'a Rc<Source>,
+    pub place: &'a HookFile,
+    pub source: &'a Rc<SourceFile>,
     pub root: &'a Node,
     /// hookgate's own config for that project.
     pub own_config: &'a Config,
+    pub is_subcommand: IsSubcommand,
     pub events: Vec<EventEntry<'a>>,
     pub groups: Vec<Group<'a>>,
     pub matchers: Vec<MatcherEntry<'a>>,
@@ -22,6 +29,7 @@ pub struct HookConfig<'a> {
     pub(super) scripts: ScriptCache,
 }
 
+/// An event's name as a key, with its list of groups.
 pub struct EventEntry<'a> {
     pub key: &'a Node,
     pub value: &'a Node,
@@ -45,6 +53,7 @@ pub struct MatcherEntry<'a> {
     pub matcher: Matcher<'a>,
 }
 
+/// An object that says what to run: a command, a request or a prompt.
 pub struct Handler<'a> {
     pub event: Option<Event>,
     pub kind: Option<HandlerType>,
@@ -53,15 +62,23 @@ pub struct Handler<'a> {
     /// Whether it stands in a group's `hooks`, where it belongs.
     pub is_nested: bool,
     pub(super) command: OnceCell<Option<Command>>,
+    hookgate_call: OnceCell<Option<HookgateCall>>,
 }
 
 impl<'a> HookConfig<'a> {
-    pub fn new(place: &'a Place, source: &'a Rc<Source>, root: &'a Node, own_config: &'a Config) -> Self {
+    pub fn new(
+        place: &'a HookFile,
+        source: &'a Rc<SourceFile>,
+        root: &'a Node,
+        own_config: &'a Config,
+        is_subcommand: IsSubcommand,
+    ) -> Self {
         let mut this = Self {
             place,
             source,
             root,
             own_config,
+            is_subcommand,
             events: Vec::new(),
             groups: Vec::new(),
             matchers: Vec::new(),
@@ -88,7 +105,7 @@ impl<'a> HookConfig<'a> {
     /// The value of `hooks`. A manifest may wrap it once more.
     pub fn hooks(&self) -> Option<&'a Node> {
         let hooks = self.root.get("hooks")?;
-        Some(hooks.get("hooks").filter(|_| self.place.kind == Kind::PluginManifest).unwrap_or(hooks))
+        Some(hooks.get("hooks").filter(|_| self.place.kind == FileKind::PluginManifest).unwrap_or(hooks))
     }
 
     /// Whether the file's `env` gives hooks this variable.
@@ -99,7 +116,7 @@ impl<'a> HookConfig<'a> {
     /// What a malformed entry under `event` costs.
     pub fn harm_under(&self, event: Option<Event>) -> Harm {
         let disables_file =
-            event.is_some_and(Event::fault_disables_file) && !self.place.kind.is_front_matter();
+            event.is_some_and(|event| event.fault_disables_file) && !self.place.kind.is_front_matter();
         if disables_file { Harm::File } else { Harm::Entry }
     }
 
@@ -120,7 +137,15 @@ impl<'a> HookConfig<'a> {
             if node.is_map() {
                 let kind = node.get_str("type").and_then(HandlerType::named);
                 let is_nested = nested.is_some();
-                self.handlers.push(Handler { event, kind, group, node, is_nested, command: OnceCell::new() });
+                self.handlers.push(Handler {
+                    event,
+                    kind,
+                    group,
+                    node,
+                    is_nested,
+                    command: OnceCell::new(),
+                    hookgate_call: OnceCell::new(),
+                });
             }
         }
     }
@@ -137,12 +162,17 @@ impl<'a> Handler<'a> {
         self.kind.filter(|kind| self.is_nested && is_whole(kind))
     }
 
+    /// Its call of hookgate itself, if it has one.
+    pub fn hookgate_call(&self) -> Option<&HookgateCall> {
+        self.hookgate_call.get_or_init(|| HookgateCall::of_handler(self.node)).as_ref()
+    }
+
     pub fn is_under(&self, event: &str) -> bool {
         self.event.is_some_and(|own| own.name == event)
     }
 
     pub fn can_block(&self) -> bool {
-        self.event.is_some_and(Event::can_block)
+        self.event.is_some_and(|event| event.can_block)
     }
 
     pub fn matcher_text(&self) -> &'a str {

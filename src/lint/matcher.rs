@@ -2,9 +2,10 @@
 
 use super::js_regex::{JsRegex, PatternError};
 
-/// Real matchers are far shorter, and a long one can take any time to compile or try.
+/// The longest pattern that is tried. Real matchers are far shorter, and a long one can take any time to compile or try.
 const MOST_BYTES: usize = 2000;
 
+/// A group's `matcher`, as the client reads it.
 pub enum Matcher<'a> {
     Everything,
     Names(Vec<&'a str>),
@@ -31,7 +32,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// What cannot be judged is taken to match.
+    /// Whether the hook fires for `value`. What cannot be judged is taken to match.
     pub fn matches(&self, value: &str) -> bool {
         match self {
             Self::Everything | Self::Unjudged => true,
@@ -58,18 +59,24 @@ fn repeats_intricately(text: &str) -> bool {
 
 /// The alternatives outside any brackets, each with its offset.
 pub fn alternatives(text: &str) -> Vec<(usize, &str)> {
-    let (mut found, mut start, mut depth, mut escaped) = (Vec::new(), 0, 0_usize, false);
-    for (at, c) in text.char_indices() {
-        match c {
-            _ if std::mem::take(&mut escaped) => {}
-            '\\' => escaped = true,
+    let mut found = Vec::new();
+    let mut start = 0;
+    let mut depth = 0_usize;
+    let mut characters = text.char_indices();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '\\' => _ = characters.next(),
             '(' | '[' => depth += 1,
             ')' | ']' => depth = depth.saturating_sub(1),
-            '|' if depth == 0 => found.push((std::mem::replace(&mut start, at + 1), at)),
+            '|' if depth == 0 => {
+                found.push((start, &text[start..at]));
+                start = at + 1;
+            }
             _ => {}
         }
     }
-    found.into_iter().chain([(start, text.len())]).map(|(start, end)| (start, &text[start..end])).collect()
+    found.push((start, &text[start..]));
+    found
 }
 
 /// Whether it is written as if there were an expression language.

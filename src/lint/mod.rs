@@ -19,11 +19,11 @@ use std::rc::Rc;
 
 use self::checks::{hookgate_config, invalid_json};
 pub use self::finding::{Finding, Findings, Harm, Lint, Severity};
-pub use self::hook_config::{Handler, HookConfig};
+pub use self::hook_config::{Handler, HookConfig, IsSubcommand};
 pub use self::matcher::Matcher;
 pub use self::parse::parse;
-pub use self::source::{Edit, Source};
-pub use self::target::{Kind, Place, Target};
+pub use self::source::{Edit, SourceFile};
+pub use self::target::{FileKind, HookFile, Target};
 use crate::base::words;
 use crate::config::Config;
 use crate::formats::text;
@@ -42,11 +42,16 @@ pub fn unknown_rule(id: &str) -> String {
 }
 
 /// One file's findings, then those in the scripts that it runs, each in order of place.
-pub fn check(target: &Target, source: &Rc<Source>, config: &Config) -> Vec<Finding> {
+pub fn check(
+    target: &Target,
+    source: &Rc<SourceFile>,
+    config: &Config,
+    is_subcommand: IsSubcommand,
+) -> Vec<Finding> {
     let body = text::without_bom(&source.text);
     let mut found = match target {
         Target::Hooks(place) => match parse(place.kind, &source.text) {
-            Ok(Some(root)) => check_hooks(&HookConfig::new(place, source, &root, config)),
+            Ok(Some(root)) => check_hooks(&HookConfig::new(place, source, &root, config, is_subcommand)),
             Ok(None) => Vec::new(),
             Err(error) => invalid_json::findings(error, place.kind, source),
         },
@@ -69,7 +74,7 @@ pub fn check_hooks(config: &HookConfig) -> Vec<Finding> {
     found
 }
 
-fn rank<'a>(finding: &'a Finding, linted: &Rc<Source>) -> impl Ord + use<'a> {
+fn rank<'a>(finding: &'a Finding, linted: &Rc<SourceFile>) -> impl Ord + use<'a> {
     let script: Option<&Path> = (!Rc::ptr_eq(&finding.source, linted)).then_some(&finding.source.path);
     (script, finding.span.start, finding.lint.id)
 }

@@ -1,15 +1,12 @@
 //! Reading a hook config as strictly as Claude Code does.
 
-use jsonc_parser::ast;
-use jsonc_parser::common::Ranged;
-
-use super::Kind;
+use super::FileKind;
 use crate::formats::text::{self, SyntaxError};
-use crate::formats::tree::{Node, Value};
+use crate::formats::tree::Node;
 use crate::formats::{json, markdown, strict_json, yaml};
 
 /// `None` for a file that has nothing to say about hooks.
-pub fn parse(kind: Kind, text: &str) -> Result<Option<Node>, SyntaxError> {
+pub fn parse(kind: FileKind, text: &str) -> Result<Option<Node>, SyntaxError> {
     if kind.is_front_matter() {
         return hooks_in_front_matter(text).map(|hooks| parse_yaml(text, hooks)).transpose();
     }
@@ -19,7 +16,7 @@ pub fn parse(kind: Kind, text: &str) -> Result<Option<Node>, SyntaxError> {
     }
     let mut bytes = text.as_bytes().to_vec();
     json::replace_lone_surrogates(&mut bytes);
-    strict_json::parse(&String::from_utf8_lossy(&bytes)).map(|root| Some(convert(root)))
+    strict_json::parse(&String::from_utf8_lossy(&bytes)).map(Some)
 }
 
 /// Only the `hooks` key is read, since the client is lenient about the others' quoting.
@@ -36,21 +33,4 @@ fn parse_yaml(text: &str, part: &str) -> Result<Node, SyntaxError> {
     // Blank lines in front keep every offset as it is in the file.
     let padded = "\n".repeat(text::span_of(text, part).start) + part;
     yaml::parse(&padded).map_err(|(at, message)| SyntaxError::of_parser(at, &message))
-}
-
-fn convert(json: ast::Value) -> Node {
-    let (at, end) = (json.start(), json.end());
-    let value = match json {
-        ast::Value::NullKeyword(_) => Value::Null,
-        ast::Value::BooleanLit(literal) => Value::Bool(literal.value),
-        ast::Value::NumberLit(literal) => Value::Number(literal.value.parse().unwrap_or(f64::NAN)),
-        ast::Value::StringLit(literal) => Value::Text(literal.value.into_owned()),
-        ast::Value::Array(array) => Value::List(array.elements.into_iter().map(convert).collect()),
-        ast::Value::Object(object) => Value::Map(object.properties.into_iter().map(convert_entry).collect()),
-    };
-    Node { at, end, value }
-}
-
-fn convert_entry(ast::ObjectProp { name, value, .. }: ast::ObjectProp) -> (Node, Node) {
-    (Node { at: name.start(), end: name.end(), value: Value::Text(name.into_string()) }, convert(value))
 }

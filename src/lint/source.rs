@@ -8,7 +8,7 @@ use std::rc::Rc;
 use crate::formats::text::{self, Lines, Position};
 use crate::formats::tree::Node;
 
-pub struct Source {
+pub struct SourceFile {
     /// As it is shown.
     pub path: PathBuf,
     /// Byte for byte, a byte order mark included.
@@ -31,7 +31,7 @@ struct StringMap {
     offsets: Vec<usize>,
 }
 
-impl Source {
+impl SourceFile {
     pub fn new(path: PathBuf, text: String) -> Rc<Self> {
         Rc::new(Self { path, text, lines: OnceCell::new(), last_mapped: RefCell::default() })
     }

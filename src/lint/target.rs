@@ -12,14 +12,14 @@ const PLUGIN_DEPTH: usize = 4;
 
 #[derive(Debug)]
 pub enum Target {
-    Hooks(Place),
+    Hooks(HookFile),
     /// hookgate's own.
     Config(PathBuf),
     Spec(PathBuf),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     /// `.claude/settings.json`, which a team shares.
     Settings,
     /// The user's own settings, or `settings.local.json`.
@@ -34,9 +34,9 @@ pub enum Kind {
 
 /// A file with hooks, and what its commands can refer to. The paths are as they are shown.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct HookFile {
     pub path: PathBuf,
-    pub kind: Kind,
+    pub kind: FileKind,
     /// Where `CLAUDE_PROJECT_DIR` will lead. `None` where that cannot be known, as for a plugin or stdin.
     pub project: Option<PathBuf>,
     /// Where `CLAUDE_PLUGIN_ROOT` will lead, if the file lies in a plugin.
@@ -48,35 +48,35 @@ pub struct Place {
 impl Target {
     pub fn path(&self) -> &Path {
         match self {
-            Self::Hooks(Place { path, .. }) | Self::Config(path) | Self::Spec(path) => path,
+            Self::Hooks(HookFile { path, .. }) | Self::Config(path) | Self::Spec(path) => path,
         }
     }
 
     /// For text from stdin, which has no place.
     pub fn of_text(text: &str) -> Self {
         let kind = if text::without_bom(text).trim_start().starts_with("---") {
-            Kind::Skill
+            FileKind::Skill
         } else if text.contains("CLAUDE_PLUGIN_ROOT") {
-            Kind::PluginHooks
+            FileKind::PluginHooks
         } else {
-            Kind::Settings
+            FileKind::Settings
         };
-        Self::Hooks(Place { path: "<stdin>".into(), kind, project: None, plugin: None, is_unread: false })
+        Self::Hooks(HookFile { path: "<stdin>".into(), kind, project: None, plugin: None, is_unread: false })
     }
 
     /// `None` unless files at such a path are known to hold hooks, or are hookgate's.
     pub(super) fn of_found(path: &Path, env: &Env) -> Option<Self> {
-        Located::at(path, env).by_place()
+        FileLocation::at(path, env).by_place()
     }
 
     /// A file that the user names is linted whatever it is called.
     pub(super) fn of_named(path: &Path, env: &Env) -> Self {
-        let file = Located::at(path, env);
+        let file = FileLocation::at(path, env);
         file.by_place().unwrap_or_else(|| file.by_name())
     }
 }
 
-impl Kind {
+impl FileKind {
     pub fn is_settings(self) -> bool {
         matches!(self, Self::Settings | Self::PersonalSettings)
     }
@@ -86,14 +86,14 @@ impl Kind {
     }
 }
 
-struct Located {
+struct FileLocation {
     shown: PathBuf,
     /// Absolute, with its links left as they are: a linked `.claude` still belongs to its project.
     full: PathBuf,
     users_folder: Option<PathBuf>,
 }
 
-impl Located {
+impl FileLocation {
     fn at(path: &Path, env: &Env) -> Self {
         let cwd = env.cwd.as_deref().unwrap_or(Path::new("/"));
         Self {
@@ -112,29 +112,29 @@ impl Located {
                 (holder == ".claude" || self.looks_like_spec()).then(|| Target::Spec(self.shown.clone()))
             }
             _ => match unread_kind(&parts) {
-                Some(kind) => Some(Target::Hooks(Place { is_unread: true, ..self.place(kind) })),
+                Some(kind) => Some(Target::Hooks(HookFile { is_unread: true, ..self.place(kind) })),
                 None => Some(Target::Hooks(self.place(self.read_kind(&parts)?))),
             },
         }
     }
 
     /// For the paths that Claude Code reads.
-    fn read_kind(&self, parts: &[&str]) -> Option<Kind> {
+    fn read_kind(&self, parts: &[&str]) -> Option<FileKind> {
         let is_users = self.full.parent() == self.users_folder.as_deref();
         let (name, folders) = parts.split_first()?;
         let is_markdown_in = |folder| name.ends_with(".md") && folders.contains(&folder);
         Some(match parts {
-            ["settings.json", ..] if is_users => Kind::PersonalSettings,
-            ["settings.json", ".claude", ..] => Kind::Settings,
-            ["settings.local.json", ".claude", ..] => Kind::PersonalSettings,
-            ["plugin.json", ".claude-plugin", ..] => Kind::PluginManifest,
+            ["settings.json", ..] if is_users => FileKind::PersonalSettings,
+            ["settings.json", ".claude", ..] => FileKind::Settings,
+            ["settings.local.json", ".claude", ..] => FileKind::PersonalSettings,
+            ["plugin.json", ".claude-plugin", ..] => FileKind::PluginManifest,
             // Other tools have files of this name, in hidden folders of their own.
             ["hooks.json", "hooks", holder, ..] if !holder.starts_with('.') || self.plugin().is_some() => {
-                Kind::PluginHooks
+                FileKind::PluginHooks
             }
-            ["SKILL.md", ..] => Kind::Skill,
-            _ if is_markdown_in("commands") => Kind::Skill,
-            _ if is_markdown_in("agents") => Kind::Agent,
+            ["SKILL.md", ..] => FileKind::Skill,
+            _ if is_markdown_in("commands") => FileKind::Skill,
+            _ if is_markdown_in("agents") => FileKind::Agent,
             _ => return None,
         })
     }
@@ -146,28 +146,30 @@ impl Located {
         let kind = match name.as_str() {
             _ if has("toml") => return Target::Config(self.shown.clone()),
             _ if has("yaml") || has("yml") => return Target::Spec(self.shown.clone()),
-            _ if has("md") => Kind::Skill,
-            _ if name.contains("local") => Kind::PersonalSettings,
-            "plugin.json" => Kind::PluginManifest,
-            "hooks.json" => Kind::PluginHooks,
-            _ => Kind::Settings,
+            _ if has("md") => FileKind::Skill,
+            _ if name.contains("local") => FileKind::PersonalSettings,
+            "plugin.json" => FileKind::PluginManifest,
+            "hooks.json" => FileKind::PluginHooks,
+            _ => FileKind::Settings,
         };
         Target::Hooks(self.place(kind))
     }
 
-    fn place(&self, kind: Kind) -> Place {
+    fn place(&self, kind: FileKind) -> HookFile {
         let dot_claude = self.full.ancestors().find(|folder| folder.ends_with(".claude"));
         let plugin = match kind {
-            Kind::Settings | Kind::PersonalSettings => None,
+            FileKind::Settings | FileKind::PersonalSettings => None,
             // What lies in a plugin's own .claude serves its authors, as in any project.
-            Kind::Skill | Kind::Agent => {
+            FileKind::Skill | FileKind::Agent => {
                 self.plugin().filter(|plugin| dot_claude.is_none_or(|folder| plugin.starts_with(folder)))
             }
-            Kind::PluginHooks | Kind::PluginManifest => self.plugin().or_else(|| self.holder_of_hooks()),
+            FileKind::PluginHooks | FileKind::PluginManifest => {
+                self.plugin().or_else(|| self.holder_of_hooks())
+            }
         };
         let is_projects = plugin.is_none() && dot_claude != self.users_folder.as_deref();
         let project = dot_claude.and_then(Path::parent).filter(|_| is_projects);
-        Place {
+        HookFile {
             path: self.shown.clone(),
             kind,
             project: project.map(|folder| self.as_shown(folder)),
@@ -207,13 +209,13 @@ impl Located {
 }
 
 /// For the paths at which people put hooks by mistake.
-fn unread_kind(parts: &[&str]) -> Option<Kind> {
+fn unread_kind(parts: &[&str]) -> Option<FileKind> {
     match parts {
         ["hooks.json" | "hooks.local.json", ".claude", ..]
-        | ["hooks.json" | "settings.json", "hooks", ".claude", ..] => Some(Kind::Settings),
-        ["settings.local.json", "hooks", ".claude", ..] => Some(Kind::PersonalSettings),
+        | ["hooks.json" | "settings.json", "hooks", ".claude", ..] => Some(FileKind::Settings),
+        ["settings.local.json", "hooks", ".claude", ..] => Some(FileKind::PersonalSettings),
         ["hooks.json", ".claude-plugin", ..] | ["hooks.json", "hooks", ".claude-plugin", ..] => {
-            Some(Kind::PluginHooks)
+            Some(FileKind::PluginHooks)
         }
         _ => None,
     }

@@ -7,7 +7,7 @@ use hookgate::claude::Hook;
 use hookgate::claude::payload::Payload;
 use hookgate::config::{self, Config, Problem};
 use hookgate::lint::render::{self, Format};
-use hookgate::lint::{self, Source, Target};
+use hookgate::lint::{self, SourceFile, Target};
 use hookgate::pipeline::definition::Pipeline;
 use hookgate::pipeline::request::Request;
 use hookgate::pipeline::state::State;
@@ -78,8 +78,8 @@ fn pipeline(text: &str) {
 
 fn settings(text: &str) {
     let (target, config) = (Target::of_text(text), Config::default());
-    let lint = |source: &Rc<Source>| lint::check(&target, source, &config);
-    let source = Source::new(target.path().to_owned(), text.to_owned());
+    let lint = |source: &Rc<SourceFile>| lint::check(&target, source, &config, |_| false);
+    let source = SourceFile::new(target.path().to_owned(), text.to_owned());
     let found = lint(&source);
     for format in [Format::Text, Format::Json, Format::Github] {
         assert!(!render::render(&found, format, false).contains('\u{1b}'));

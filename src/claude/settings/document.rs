@@ -4,42 +4,47 @@
 use std::ops::Range;
 
 use anyhow::{Result, anyhow};
-use jsonc_parser::ast::{ObjectProp, Value as Node};
-use jsonc_parser::common::Ranged;
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
 use crate::formats::strict_json;
 use crate::formats::text::{self, Position};
+use crate::formats::tree::Node;
 
 const USUAL_INDENT: &str = "  ";
 
-pub struct Document<'a> {
+/// A JSON file's text and its tree.
+pub struct JsonDocument<'a> {
     text: &'a str,
-    pub root: Node<'a>,
+    pub root: Node,
 }
 
-impl<'a> Document<'a> {
+impl<'a> JsonDocument<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
         let root = strict_json::parse(text).map_err(|error| located(text, error.at, &error.message))?;
         Ok(Self { text, root })
     }
 
-    /// `name` is what the error calls the node.
+    /// The value of `node`, in a form that can be compared whatever its layout.
+    pub fn value_of(&self, node: &Node) -> Value {
+        serde_json::from_str(&self.text[node.span()]).unwrap_or_default()
+    }
+
+    /// Fails unless `node` is an object. `name` is what the error calls the node.
     pub fn expect_object(&self, node: &Node, name: &str) -> Result<()> {
-        self.expect(node.as_object().is_some(), node, &format!("an object for {name}"))
+        self.expect(node.is_map(), node, &format!("an object for {name}"))
     }
 
     pub fn expect_list(&self, node: &Node, name: &str) -> Result<()> {
-        self.expect(node.as_array().is_some(), node, &format!("a list for {name}"))
+        self.expect(node.is_list(), node, &format!("a list for {name}"))
     }
 
     /// The text with one more item at the end of `container`: a property if it has a `key`.
     pub fn append(&self, container: &Node, key: Option<&str>, value: &Value) -> Result<String> {
         let key = key.map(Value::from);
         let Some(last) = spans(container).pop() else {
-            let outer = self.line_break(container.start());
+            let outer = self.line_break(container.at);
             let inner = format!("{outer}{}", self.indent_unit());
             let item = self.render(key, value, &inner)?;
             return Ok(text::spliced(self.text, interior(container), &format!("{inner}{item}{outer}")));
@@ -65,7 +70,7 @@ impl<'a> Document<'a> {
     }
 
     fn expect(&self, is_met: bool, node: &Node, what: &str) -> Result<()> {
-        if is_met { Ok(()) } else { Err(located(self.text, node.start(), &format!("Expected {what}"))) }
+        if is_met { Ok(()) } else { Err(located(self.text, node.at, &format!("Expected {what}"))) }
     }
 
     fn render(&self, key: Option<Value>, value: &Value, line_break: &str) -> Result<String> {
@@ -92,16 +97,16 @@ impl<'a> Document<'a> {
 
 /// An element of an array, or a property of an object.
 #[derive(Clone, Copy)]
-pub struct Item<'n, 'a> {
-    pub container: &'n Node<'a>,
+pub struct Item<'n> {
+    pub container: &'n Node,
     pub index: usize,
 }
 
-impl<'n, 'a> Item<'n, 'a> {
-    /// `None` for a duplicate key, whose removal would bring the overridden one to life.
-    pub fn of_sole_key(container: &'n Node<'a>, key: &str) -> Option<Self> {
-        let mut named =
-            properties(container).iter().enumerate().filter(|(_, item)| item.name.as_str() == key);
+impl<'n> Item<'n> {
+    /// The property `key`. `None` for a duplicate key, whose removal would bring the overridden one to life.
+    pub fn of_sole_key(container: &'n Node, key: &str) -> Option<Self> {
+        let keys = container.entries().iter().map(|(name, _)| name.as_str());
+        let mut named = keys.enumerate().filter(|(_, name)| *name == Some(key));
         let (index, _) = named.next()?;
         named.next().is_none().then_some(Self { container, index })
     }
@@ -109,7 +114,7 @@ impl<'n, 'a> Item<'n, 'a> {
     /// Steps out through the items around it, for as long as they hold nothing else.
     pub fn widened(mut self, around: &[Option<Self>]) -> Self {
         for outer in around.iter().map_while(|outer| *outer) {
-            if elements(self.container).len() + properties(self.container).len() > 1 {
+            if self.container.items().len() + self.container.entries().len() > 1 {
                 break;
             }
             self = outer;
@@ -123,37 +128,15 @@ fn located(text: &str, at: usize, message: &str) -> anyhow::Error {
     anyhow!("{message} on line {line} column {column}")
 }
 
-/// The value that counts for `key`: of duplicates, the last.
-pub fn get<'n, 'a>(object: &'n Node<'a>, key: &str) -> Option<&'n Node<'a>> {
-    properties(object).iter().rfind(|property| property.name.as_str() == key).map(|property| &property.value)
-}
-
-pub fn get_text<'n>(object: &'n Node, key: &str) -> Option<&'n str> {
-    get(object, key).and_then(text_of)
-}
-
-pub fn text_of<'n>(node: &'n Node) -> Option<&'n str> {
-    node.as_string_lit().map(|literal| literal.value.as_ref())
-}
-
-/// Empty for anything but an object.
-pub fn properties<'n, 'a>(node: &'n Node<'a>) -> &'n [ObjectProp<'a>] {
-    node.as_object().map_or(&[], |object| &object.properties)
-}
-
-/// Empty for anything but an array.
-pub fn elements<'n, 'a>(node: &'n Node<'a>) -> &'n [Node<'a>] {
-    node.as_array().map_or(&[], |array| &array.elements)
-}
-
+/// Where each item of a list stands, or each key of an object together with its value.
 fn spans(container: &Node) -> Vec<Range<usize>> {
-    let properties = properties(container).iter().map(|property| property.start()..property.end());
-    properties.chain(elements(container).iter().map(|element| element.start()..element.end())).collect()
+    let properties = container.entries().iter().map(|(key, value)| key.at..value.end);
+    properties.chain(container.items().iter().map(Node::span)).collect()
 }
 
 /// What lies between the brackets.
 fn interior(container: &Node) -> Range<usize> {
-    container.start() + 1..container.end() - 1
+    container.at + 1..container.end - 1
 }
 
 fn indentation(line: &str) -> &str {

@@ -8,7 +8,7 @@ use crate::claude::host;
 use crate::sys::env::Env;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum SettingsScope {
     /// Shared with everyone who checks the project out.
     Project,
     /// This user's, for this project.
@@ -18,16 +18,16 @@ pub enum Scope {
 }
 
 pub struct Installation {
-    pub scope: Scope,
+    pub scope: SettingsScope,
     /// Holds the settings and the skills.
     pub folder: PathBuf,
 }
 
 impl Installation {
-    pub fn at(scope: Scope, project_root: &Path, env: &Env) -> Result<Self> {
+    pub fn at(scope: SettingsScope, project_root: &Path, env: &Env) -> Result<Self> {
         let folder = match scope {
-            Scope::Project | Scope::Local => project_root.join(".claude"),
-            Scope::User => host::user_folder(env).context("HOME is not set")?,
+            SettingsScope::Project | SettingsScope::Local => project_root.join(".claude"),
+            SettingsScope::User => host::user_folder(env).context("HOME is not set")?,
         };
         Ok(Self { scope, folder })
     }
@@ -38,23 +38,23 @@ impl Installation {
 
     /// Never the shared file: Claude Code ignores its rules until someone has trusted the project in a terminal.
     pub fn permissions_file(&self) -> PathBuf {
-        self.file_of(if self.is_in_project() { Scope::Local } else { Scope::User })
+        self.file_of(if self.is_in_project() { SettingsScope::Local } else { SettingsScope::User })
     }
 
     /// That of the other scope which uses the same skill and permission rules.
     pub fn siblings_hooks_file(&self) -> Option<PathBuf> {
         match self.scope {
-            Scope::Project => Some(self.file_of(Scope::Local)),
-            Scope::Local => Some(self.file_of(Scope::Project)),
-            Scope::User => None,
+            SettingsScope::Project => Some(self.file_of(SettingsScope::Local)),
+            SettingsScope::Local => Some(self.file_of(SettingsScope::Project)),
+            SettingsScope::User => None,
         }
     }
 
     pub fn is_in_project(&self) -> bool {
-        self.scope != Scope::User
+        self.scope != SettingsScope::User
     }
 
-    fn file_of(&self, scope: Scope) -> PathBuf {
-        self.folder.join(if scope == Scope::Local { "settings.local.json" } else { "settings.json" })
+    fn file_of(&self, scope: SettingsScope) -> PathBuf {
+        self.folder.join(if scope == SettingsScope::Local { "settings.local.json" } else { "settings.json" })
     }
 }

@@ -2,10 +2,12 @@
 
 pub mod command_line;
 mod document;
-mod entries;
 pub mod exclusion;
+pub mod handler_command;
+mod hookgate_call;
 mod installation;
 pub mod merge;
+mod own_handlers;
 pub mod permissions;
 pub mod skill;
 pub mod wiring;
@@ -15,9 +17,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use self::document::Document;
-use self::entries::{Entry, Essence};
-pub use self::installation::{Installation, Scope};
+use self::document::JsonDocument;
+pub use self::hookgate_call::HookgateCall;
+pub use self::installation::{Installation, SettingsScope};
+use self::own_handlers::HandlerDefinition;
 use crate::sys::files;
 
 /// A settings file's text, byte order mark and all. A missing file reads as an empty one.
@@ -44,30 +47,36 @@ pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<
     Ok(Some(new))
 }
 
+/// Whether the settings file has any handler of hookgate's.
 pub fn has_hooks(path: &Path) -> bool {
     let text = read(path).unwrap_or_default();
     text.contains(wiring::PROGRAM)
-        && Document::parse(&text).is_ok_and(|document| !entries::find(&document.root).is_empty())
+        && JsonDocument::parse(&text).is_ok_and(|document| own_handlers::all(&document.root).next().is_some())
 }
 
 /// Whether going from one text to the other takes away any of hookgate's hooks, or turns all hooks off.
 pub fn weakens(old: &str, new: &str) -> bool {
-    let (old, new) = (Guarding::of(old), Guarding::of(new));
-    (new.is_disabled && !old.is_disabled) || old.hooks.iter().any(|hook| !new.hooks.contains(hook))
+    let old = HookSetup::of(old);
+    let new = HookSetup::of(new);
+    let turns_all_off = new.are_all_off && !old.are_all_off;
+    turns_all_off || old.own_handlers.iter().any(|handler| !new.own_handlers.contains(handler))
 }
 
 /// What a settings file does for hookgate. One that does not parse does nothing.
 #[derive(Default)]
-struct Guarding {
-    hooks: Vec<Essence>,
-    is_disabled: bool,
+struct HookSetup {
+    own_handlers: Vec<HandlerDefinition>,
+    /// Whether `disableAllHooks` is set.
+    are_all_off: bool,
 }
 
-impl Guarding {
+impl HookSetup {
     fn of(text: &str) -> Self {
-        let Ok(Document { root, .. }) = Document::parse(text) else { return Self::default() };
-        let switch = document::get(&root, "disableAllHooks").and_then(|node| node.as_boolean_lit());
-        let hooks = entries::find(&root).iter().map(Entry::essence).collect();
-        Self { hooks, is_disabled: switch.is_some_and(|switch| switch.value) }
+        let Ok(document) = JsonDocument::parse(text) else { return Self::default() };
+        let handlers = own_handlers::all(&document.root);
+        Self {
+            own_handlers: handlers.map(|handler| handler.definition(&document)).collect(),
+            are_all_off: document.root.flag("disableAllHooks").is_some(),
+        }
     }
 }

@@ -15,7 +15,7 @@ const STAMP: &str = "\n<!-- hookgate init updates this file until you edit it: "
 
 /// What is there under the skill's name.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Found {
+pub enum SkillStatus {
     Nothing,
     Current,
     Outdated,
@@ -28,14 +28,14 @@ pub fn file(claude_folder: &Path) -> PathBuf {
 }
 
 /// Gives what was there before.
-pub fn install(claude_folder: &Path) -> Result<Found> {
+pub fn install(claude_folder: &Path) -> Result<SkillStatus> {
     let (file, command) = (file(claude_folder), claude_folder.join("commands/pipeline.md"));
     let found = match examine(&file) {
         // A skill would hide the command of the same name.
-        Found::Nothing if command.exists() => Found::Theirs(command),
+        SkillStatus::Nothing if command.exists() => SkillStatus::Theirs(command),
         found => found,
     };
-    if matches!(found, Found::Nothing | Found::Outdated) {
+    if matches!(found, SkillStatus::Nothing | SkillStatus::Outdated) {
         files::replace(&file, stamped(SOURCE).as_bytes())
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
@@ -43,10 +43,10 @@ pub fn install(claude_folder: &Path) -> Result<Found> {
 }
 
 /// Gives what was there before.
-pub fn uninstall(claude_folder: &Path) -> Result<Found> {
+pub fn uninstall(claude_folder: &Path) -> Result<SkillStatus> {
     let file = file(claude_folder);
     let found = examine(&file);
-    if matches!(found, Found::Current | Found::Outdated) {
+    if matches!(found, SkillStatus::Current | SkillStatus::Outdated) {
         fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
         for folder in file.ancestors().skip(1).take_while(|folder| folder.starts_with(claude_folder)) {
             // Only an empty one goes.
@@ -56,17 +56,17 @@ pub fn uninstall(claude_folder: &Path) -> Result<Found> {
     Ok(found)
 }
 
-fn examine(file: &Path) -> Found {
+fn examine(file: &Path) -> SkillStatus {
     let text = match files::read_text_if_present(file) {
-        Ok(None) => return Found::Nothing,
+        Ok(None) => return SkillStatus::Nothing,
         // A checkout may have changed the line ends.
         Ok(Some(text)) if !file.is_symlink() => text.replace("\r\n", "\n"),
-        _ => return Found::Theirs(file.to_owned()),
+        _ => return SkillStatus::Theirs(file.to_owned()),
     };
     match text.rsplit_once(STAMP).filter(|(body, _)| stamped(body) == text) {
-        Some((SOURCE, _)) => Found::Current,
-        Some(_) => Found::Outdated,
-        None => Found::Theirs(file.to_owned()),
+        Some((SOURCE, _)) => SkillStatus::Current,
+        Some(_) => SkillStatus::Outdated,
+        None => SkillStatus::Theirs(file.to_owned()),
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::claude::protocol::Event;
+use crate::claude::protocol::{Event, JsonType};
 use crate::formats::text;
 use crate::formats::tree::{Node, Value};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
@@ -46,8 +46,8 @@ fn bad_matcher(node: &Node) -> Option<BadValue<'_>> {
     Some(BadValue { name: "matcher", node, wanted: "a string, such as \"Edit|Write\"".to_owned(), meant })
 }
 
-fn bad_field<'a>(name: &'a str, json_type: &str, node: &'a Node) -> Option<BadValue<'a>> {
-    if node.type_name() == json_type {
+fn bad_field<'a>(name: &'a str, json_type: JsonType, node: &'a Node) -> Option<BadValue<'a>> {
+    if json_type.fits(node) {
         return Some(BadValue { name, node, wanted: missed_range(name, node)?.to_owned(), meant: None });
     }
     let meant = node.as_str().filter(|text| is_quoted_by_mistake(text, json_type)).map(str::to_owned);
@@ -70,10 +70,10 @@ fn missed_range(name: &str, node: &Node) -> Option<&'static str> {
     })
 }
 
-fn is_quoted_by_mistake(text: &str, json_type: &str) -> bool {
+fn is_quoted_by_mistake(text: &str, json_type: JsonType) -> bool {
     match json_type {
-        "number" => text.parse::<u32>().is_ok_and(|number| number > 0 && number.to_string() == text),
-        "boolean" => text.parse::<bool>().is_ok(),
+        JsonType::Number => text.parse::<u32>().is_ok_and(|number| number > 0 && number.to_string() == text),
+        JsonType::Boolean => text.parse::<bool>().is_ok(),
         _ => false,
     }
 }

@@ -1,4 +1,4 @@
-use crate::claude::protocol::{SETTINGS, typed};
+use crate::claude::protocol::SETTINGS;
 use crate::lint::{Findings, Harm, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -16,8 +16,8 @@ fn check(config: &HookConfig, out: &mut Findings) {
     if !config.place.kind.is_settings() {
         return;
     }
-    for (name, wanted) in typed(SETTINGS) {
-        if let Some(value) = config.root.get(name).filter(|value| value.type_name() != wanted) {
+    for (name, wanted) in SETTINGS {
+        if let Some(value) = config.root.get(name).filter(|value| !wanted.fits(value)) {
             let fault = format!("`{name}` is of type {}", value.type_name());
             out.add_refused(Harm::File, value.span(), &fault, format!("give it a value of type {wanted}"));
         }

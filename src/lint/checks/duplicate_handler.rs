@@ -14,14 +14,15 @@ It runs once. Usually it is a paste where a different command was meant.",
 };
 
 /// The fields that say what a handler does.
-const WORK: &str = "type command args url prompt server tool input if";
+const WORK: &[&str] = &["type", "command", "args", "url", "prompt", "server", "tool", "input", "if"];
 
 fn check(config: &HookConfig, out: &mut Findings) {
     let lists = config.groups.iter().filter_map(|group| group.node.get("hooks")).map(Node::items);
     for handlers in lists.filter(|handlers| handlers.len() > 1) {
         let mut seen = HashSet::new();
         for handler in handlers.iter().filter(|handler| handler.get("type").is_some()) {
-            let work: Vec<_> = WORK.split(' ').map(|field| handler.get(field).map(Node::inline)).collect();
+            let work: Vec<_> =
+                WORK.iter().copied().map(|field| handler.get(field).map(Node::inline)).collect();
             if !seen.insert(work) {
                 out.add(
                     handler.span(),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::config::{self, Config, Problem, ProblemKind};
 use crate::formats::text;
-use crate::lint::{self, Finding, Findings, Lint, Severity, Source};
+use crate::lint::{self, Finding, Findings, Lint, Severity, SourceFile};
 
 /// Each costs a search of the file.
 const MOST_UNKNOWN_IDS: usize = 100;
@@ -66,7 +66,7 @@ pub fn problems_in_config(text: &str) -> Vec<Problem> {
 }
 
 /// The problems' places are in the text after any byte order mark.
-pub fn findings(problems: Vec<Problem>, source: &Rc<Source>) -> Vec<Finding> {
+pub fn findings(problems: Vec<Problem>, source: &Rc<SourceFile>) -> Vec<Finding> {
     let mark = text::bom_length(&source.text);
     let mut found = Vec::new();
     for Problem { kind, span, message } in problems {

@@ -16,7 +16,7 @@ plainly a guard.",
 fn check(config: &HookConfig, out: &mut Findings) {
     for handler in config.handlers.iter().filter(|handler| handler.is_under("PreToolUse")) {
         let Some((node, rule)) = handler.node.string("if") else { continue };
-        let harm = if handler.hookgate_call(config).is_some_and(|call| call.hook().is_some()) {
+        let harm = if handler.hookgate_call().is_some_and(|call| call.hook().is_some()) {
             Harm::Guard
         } else if rule.starts_with("Bash(") && rule.ends_with(":*)") && is_plainly_a_guard(handler) {
             Harm::Entry
@@ -29,5 +29,5 @@ fn check(config: &HookConfig, out: &mut Findings) {
 }
 
 fn is_plainly_a_guard(handler: &Handler) -> bool {
-    holds_any(handler.node.get_str("command").unwrap_or_default(), "exit 2|guard|block")
+    holds_any(handler.node.get_str("command").unwrap_or_default(), &["exit 2", "guard", "block"])
 }

@@ -15,7 +15,7 @@ through. For several rules, write a handler for each.",
 fn check(config: &HookConfig, out: &mut Findings) {
     for handler in config.handlers.iter().filter(|handler| handler.is_nested) {
         if let Some((node, rule)) = handler.node.string("if")
-            && handler.event.is_some_and(|event| event.matched() == Matched::Tool)
+            && handler.event.is_some_and(|event| event.matched == Matched::Tool)
             && let Some((fault, help)) = fault_and_help(rule.trim(), handler)
         {
             out.add(node.span(), format!("{fault}, so this handler is never run"), help);
@@ -46,5 +46,5 @@ fn fault_and_help(rule: &str, handler: &Handler) -> Option<(String, &'static str
 fn is_followed_by_rule(rule: &str) -> bool {
     let Some((first, rest)) = rule.split_once(')') else { return false };
     let is_closed = first.matches('(').count() == 1;
-    is_closed && rest.contains('(') && TOOLS.split(' ').any(|tool| rest.contains(&format!("{tool}(")))
+    is_closed && rest.contains('(') && TOOLS.iter().copied().any(|tool| rest.contains(&format!("{tool}(")))
 }

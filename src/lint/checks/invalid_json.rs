@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
 use crate::formats::text::{BOM, SyntaxError};
-use crate::lint::{Finding, Findings, Harm, HookConfig, Kind, Lint, Severity, Source};
+use crate::lint::{FileKind, Finding, Findings, Harm, HookConfig, Lint, Severity, SourceFile};
 
 pub static LINT: Lint = Lint {
     id: "invalid-json",
@@ -15,14 +15,18 @@ A byte order mark passes in settings, but not in a plugin's `hooks.json`.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    if config.place.kind == Kind::PluginHooks && config.source.text.starts_with(BOM) {
+    if config.place.kind == FileKind::PluginHooks && config.source.text.starts_with(BOM) {
         let message = "the byte order mark makes the plugin fail validation";
         out.add(0..BOM.len_utf8(), message, "save the file as UTF-8 without one").replace_with("");
     }
 }
 
 /// For a file that no check can look at.
-pub fn findings(SyntaxError { at, message }: SyntaxError, kind: Kind, source: &Rc<Source>) -> Vec<Finding> {
+pub fn findings(
+    SyntaxError { at, message }: SyntaxError,
+    kind: FileKind,
+    source: &Rc<SourceFile>,
+) -> Vec<Finding> {
     let mut found = Vec::new();
     let mut out = Findings { lint: &LINT, source, all: &mut found };
     let (message, help) = if kind.is_front_matter() {

@@ -14,7 +14,7 @@ MessageDisplay. Test the payload inside the hook instead.",
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for entry in &config.matchers {
-        if entry.event.matched() == Matched::Nothing && !matches!(entry.matcher, Matcher::Everything) {
+        if entry.event.matched == Matched::Nothing && !matches!(entry.matcher, Matcher::Everything) {
             out.add(
                 entry.node.span(),
                 format!("{} ignores matchers, so this hook fires every time", entry.event.name),

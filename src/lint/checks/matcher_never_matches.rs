@@ -26,7 +26,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
             }
             _ => continue,
         };
-        let matched = entry.event.matched();
+        let matched = entry.event.matched;
         let dead: Vec<_> = parts.iter().filter(|part| is_dead(part, is_exact, matched)).collect();
         // Beside a live name, an unknown one may be a newer tool; a miscased one is a slip.
         for part in &dead {
@@ -44,7 +44,7 @@ fn is_dead(part: &str, is_exact: bool, matched: Matched) -> bool {
         Matched::Tool if is_exact && part.starts_with("mcp__") => names_only_a_server(part),
         Matched::Tool if !is_exact && may_fit_mcp_tool(part) => false,
         Matched::Tool => !super::tools_ever().any(fits),
-        Matched::Values(values) => !values.split(' ').any(fits),
+        Matched::Values(values) => !values.iter().copied().any(fits),
         Matched::AgentType => matches!(part, "Agent" | "Task"),
         Matched::FileName => part.contains('/') || part.starts_with('*'),
         Matched::Nothing | Matched::Unknown => false,
@@ -62,12 +62,12 @@ fn may_fit_mcp_tool(pattern: &str) -> bool {
 }
 
 fn candidates(event: Event) -> impl Iterator<Item = &'static str> {
-    let names = match event.matched() {
+    let names = match event.matched {
         Matched::Tool => TOOLS,
         Matched::Values(values) => values,
-        _ => "",
+        _ => &[],
     };
-    names.split_whitespace()
+    names.iter().copied()
 }
 
 fn recased(part: &str, event: Event) -> Option<&'static str> {
@@ -75,7 +75,7 @@ fn recased(part: &str, event: Event) -> Option<&'static str> {
 }
 
 fn report(part: &str, entry: &MatcherEntry, config: &HookConfig, out: &mut Findings) {
-    let subject = match entry.event.matched() {
+    let subject = match entry.event.matched {
         Matched::Tool => "tool's name",
         Matched::Values(_) => "value of this event",
         Matched::AgentType => "agent's type",
@@ -93,12 +93,12 @@ fn help(part: &str, event: Event) -> String {
     {
         return format!("did you mean `{near}`");
     }
-    match event.matched() {
+    match event.matched {
         Matched::Tool if part.starts_with("mcp__") => {
             format!("write \"{}__.*\" for all of that server's tools", part.trim_end_matches('_'))
         }
         Matched::Tool => "name a tool; a command or a path belongs in the handler's `if`".to_owned(),
-        Matched::Values(values) => format!("use one of {}", values.replace(' ', ", ")),
+        Matched::Values(values) => format!("use one of {}", values.join(", ")),
         Matched::AgentType => "name an agent type, or remove the matcher".to_owned(),
         _ => "name the files themselves, with no folder or glob".to_owned(),
     }

@@ -74,12 +74,12 @@ fn quote(text: &str) -> String {
 
 /// The tools that Claude Code has, or once had.
 fn tools_ever() -> impl Iterator<Item = &'static str> {
-    TOOLS.split(' ').chain(RETIRED_TOOLS.split(' '))
+    TOOLS.iter().copied().chain(RETIRED_TOOLS.iter().copied())
 }
 
 /// The matchers that their event does not ignore.
 fn live_matchers<'a>(config: &'a HookConfig) -> impl Iterator<Item = &'a MatcherEntry<'a>> {
-    config.matchers.iter().filter(|entry| entry.event.matched() != Matched::Nothing)
+    config.matchers.iter().filter(|entry| entry.event.matched != Matched::Nothing)
 }
 
 /// Those that are not some other syntax altogether, which has a check of its own.

@@ -1,4 +1,4 @@
-use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
+use crate::lint::{FileKind, Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
     id: "once-ignored",
@@ -11,7 +11,7 @@ It works in a skill's front matter only. Elsewhere the hook runs every time.",
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    if config.place.kind == Kind::Skill {
+    if config.place.kind == FileKind::Skill {
         return;
     }
     for handler in config.handlers.iter().filter(|handler| handler.is_nested) {

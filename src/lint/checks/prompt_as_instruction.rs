@@ -1,4 +1,4 @@
-use crate::lint::phrases::{holds_any, listed, starts_with_any};
+use crate::lint::phrases::{holds_any, starts_with_any};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -13,12 +13,22 @@ are reported: a reminder, or a role such as `You are a SQL tutor.`, in English a
     check,
 };
 
-const ROLES: &str = "you are a |you are an |you're a |you're an |act as ";
-const REMINDERS: &str = "remind |reminder:|remember to |don't forget |tell the user |tell claude ";
-const SERVING_THE_USER: &str = "the user is asking|guidance|your expertise|help the user|answer the user";
+const ROLES: &[&str] = &["you are a ", "you are an ", "you're a ", "you're an ", "act as "];
+#[rustfmt::skip]
+const REMINDERS: &[&str] = &[
+    "remind ", "reminder:", "remember to ", "don't forget ", "tell the user ", "tell claude ",
+];
+#[rustfmt::skip]
+const SERVING_THE_USER: &[&str] = &[
+    "the user is asking", "guidance", "your expertise", "help the user", "answer the user",
+];
 /// Any of these may ask for a verdict, or give a role that implies one.
-const VERDICT_WORDS: &str = "ok yes whether unless approve allow deny block reject refuse decide decision verdict \
-    evaluate judge json true false fail gate gatekeeper guard reviewer validator checker auditor moderator filter";
+#[rustfmt::skip]
+const VERDICT_WORDS: &[&str] = &[
+    "ok", "yes", "whether", "unless", "approve", "allow", "deny", "block", "reject", "refuse", "decide",
+    "decision", "verdict", "evaluate", "judge", "json", "true", "false", "fail", "gate", "gatekeeper",
+    "guard", "reviewer", "validator", "checker", "auditor", "moderator", "filter",
+];
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for handler in &config.handlers {
@@ -39,12 +49,12 @@ fn check(config: &HookConfig, out: &mut Findings) {
 
 fn is_instruction(prompt: &str) -> bool {
     let is_one_clause = !prompt.trim_end_matches('.').contains(['.', ':', ';', ',', '\n'])
-        && !holds_any(prompt, " that | who ");
+        && !holds_any(prompt, &[" that ", " who "]);
     let gives_role = starts_with_any(prompt, ROLES) && (is_one_clause || holds_any(prompt, SERVING_THE_USER));
     (gives_role || starts_with_any(prompt, REMINDERS)) && !may_ask_for_verdict(prompt)
 }
 
 fn may_ask_for_verdict(prompt: &str) -> bool {
     let mut words = prompt.split(|c: char| !c.is_alphanumeric() && c != '-');
-    holds_any(prompt, "?|$arguments") || words.any(|word| listed(VERDICT_WORDS, word))
+    holds_any(prompt, &["?", "$arguments"]) || words.any(|word| VERDICT_WORDS.contains(&word))
 }

@@ -13,10 +13,10 @@ Beside a live name, as in `Edit|MultiEdit`, a retired one is harmless.",
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for entry in super::plain_matchers(config) {
-        if entry.event.matched() == Matched::Tool
+        if entry.event.matched == Matched::Tool
             && !entry.text.contains("mcp")
-            && let Some(retired) = RETIRED_TOOLS.split(' ').find(|tool| entry.matcher.matches(tool))
-            && !TOOLS.split(' ').any(|tool| entry.matcher.matches(tool))
+            && let Some(retired) = RETIRED_TOOLS.iter().copied().find(|tool| entry.matcher.matches(tool))
+            && !TOOLS.iter().any(|tool| entry.matcher.matches(tool))
         {
             out.add(
                 entry.node.span(),

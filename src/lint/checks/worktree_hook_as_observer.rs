@@ -13,13 +13,13 @@ or that has nothing to do with work trees, breaks every isolated agent.",
     check,
 };
 
-const WATCHING: &str = "afplay|paplay|notify|osascript|sound|log|>>";
-const CREATING: &str = "worktree add|mkdir|clone|checkout|workspace add";
+const WATCHING: &[&str] = &["afplay", "paplay", "notify", "osascript", "sound", "log", ">>"];
+const CREATING: &[&str] = &["worktree add", "mkdir", "clone", "checkout", "workspace add"];
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for handler in config.handlers.iter().filter(|handler| handler.is_under("WorktreeCreate")) {
         let line = handler.node.get_str("command").unwrap_or_default().to_lowercase();
-        let creates = |command: &Command| CREATING.split('|').any(|sign| command.mentions(sign));
+        let creates = |command: &Command| CREATING.iter().any(|sign| command.mentions(sign));
         let only_watches = holds_any(&line, WATCHING) && !handler.command(config).is_some_and(creates);
         if handler.is_async() || only_watches {
             out.add(

@@ -1,4 +1,4 @@
-use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
+use crate::lint::{FileKind, Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
     id: "wrong-file",
@@ -18,7 +18,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
         && let Some(key) = hooks_key.or(first_event)
     {
         let help = match config.place.kind {
-            Kind::PluginHooks => "move them to hooks/hooks.json at the plugin's root",
+            FileKind::PluginHooks => "move them to hooks/hooks.json at the plugin's root",
             _ => "move them to .claude/settings.json",
         };
         out.add(key.span(), "Claude Code never reads this file, so none of these hooks runs", help);

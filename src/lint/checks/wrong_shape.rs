@@ -1,5 +1,5 @@
 use crate::formats::tree::Node;
-use crate::lint::{Findings, Harm, HookConfig, Kind, Lint, Severity};
+use crate::lint::{FileKind, Findings, Harm, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
     id: "wrong-shape",
@@ -17,7 +17,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
     expect(config.root, "object", "the file's content", Harm::Entry, out);
     if let Some(hooks) = config.hooks() {
         let names_files =
-            config.place.kind == Kind::PluginManifest && (hooks.is_list() || hooks.as_str().is_some());
+            config.place.kind == FileKind::PluginManifest && (hooks.is_list() || hooks.as_str().is_some());
         if !names_files {
             expect(hooks, "object", "`hooks`", Harm::Entry, out);
         }

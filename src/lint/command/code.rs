@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::MOST_BYTES;
 use super::script::ScriptFile;
 use crate::formats::tree::Node;
-use crate::lint::{Edit, Finding, Findings, Source};
+use crate::lint::{Edit, Finding, Findings, SourceFile};
 use crate::shell::outline::{Call, Input, Outline, Output, Span, Word};
 
 #[derive(Clone)]
@@ -13,8 +13,8 @@ pub struct Code {
     pub text: Rc<str>,
     /// Empty if the text is too long.
     pub outline: Rc<Outline>,
-    pub source: Rc<Source>,
-    pub setting: Setting,
+    pub source: Rc<SourceFile>,
+    pub run_context: RunContext,
     origin: Origin,
 }
 
@@ -32,7 +32,7 @@ pub enum Origin {
 
 /// How the code is run.
 #[derive(Clone, Copy)]
-pub struct Setting {
+pub struct RunContext {
     /// By `/bin/sh` rather than bash.
     pub is_posix: bool,
     pub gets_payload: bool,
@@ -46,7 +46,7 @@ pub struct Setting {
     pub has_moved: bool,
 }
 
-impl Setting {
+impl RunContext {
     pub const OF_HOOK: Self = Self {
         is_posix: true,
         gets_payload: true,
@@ -58,14 +58,14 @@ impl Setting {
 }
 
 impl Code {
-    pub fn inline(text: &str, source: &Rc<Source>, origin: Origin, setting: Setting) -> Self {
+    pub fn inline(text: &str, source: &Rc<SourceFile>, origin: Origin, run_context: RunContext) -> Self {
         let outline = if text.len() > MOST_BYTES { Outline::default() } else { Outline::of(text) };
-        Self { text: text.into(), outline: outline.into(), source: Rc::clone(source), origin, setting }
+        Self { text: text.into(), outline: outline.into(), source: Rc::clone(source), origin, run_context }
     }
 
-    pub fn of_script(file: &ScriptFile, setting: Setting) -> Self {
+    pub fn of_script(file: &ScriptFile, run_context: RunContext) -> Self {
         let (source, origin) = (Rc::clone(&file.source), Origin::Script { from: 0 });
-        Self { text: source.text.as_str().into(), outline: file.outline(), source, origin, setting }
+        Self { text: source.text.as_str().into(), outline: file.outline(), source, origin, run_context }
     }
 
     pub fn is_script(&self) -> bool {
@@ -114,7 +114,7 @@ impl Code {
     }
 
     pub fn is_heard(&self, call: &Call) -> bool {
-        self.setting.is_heard && call.context.output == Output::Stdout
+        self.run_context.is_heard && call.context.output == Output::Stdout
     }
 
     pub fn report<'a>(
@@ -153,7 +153,7 @@ impl Code {
     /// The change to the config that replaces `span`. In exec form, that must be a whole word.
     pub fn edit(&self, span: &Span, replacement: &str) -> Option<Edit> {
         // The outer shell would read the replacement's quotes.
-        let (string, part) = self.string_at(span).filter(|_| !self.setting.is_nested)?;
+        let (string, part) = self.string_at(span).filter(|_| !self.run_context.is_nested)?;
         if self.is_exec_form() {
             return Some(Edit::of_string(string, replacement));
         }

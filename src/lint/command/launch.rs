@@ -1,8 +1,9 @@
 //! Which file or inline program a call runs.
 
-use crate::lint::phrases::listed;
+use crate::claude::settings::handler_command::{ShellInput, is_shell, shell_input, unwrapped};
 use crate::shell::outline::{Call, Word};
 
+/// A file or an inline program that a call runs.
 pub enum Launch<'a> {
     File {
         word: &'a Word,
@@ -15,10 +16,6 @@ pub enum Launch<'a> {
     },
     /// `python -c TEXT` and the like.
     Foreign(&'a Word),
-}
-
-pub fn is_shell(program: &str) -> bool {
-    matches!(program, "sh" | "dash" | "bash" | "zsh" | "ksh")
 }
 
 pub fn is_sourcing(program: &str) -> bool {
@@ -35,38 +32,7 @@ fn runs_packages(program: &str) -> bool {
     matches!(program, "npx" | "bunx")
 }
 
-fn is_wrapper(program: &str) -> bool {
-    matches!(program, "exec" | "env" | "nohup" | "nice" | "time" | "timeout") || runs_packages(program)
-}
-
-/// The words from the program onwards, past `env`, `timeout`, `poetry run` and their kin.
-pub fn unwrapped(mut words: &[Word]) -> &[Word] {
-    loop {
-        words = match words {
-            [first, rest @ ..] if is_wrapper(first.file_name()) => past_settings(rest),
-            [manager, verb, rest @ ..] if runs_in_environment(&manager.text, &verb.text) => rest,
-            _ => return words,
-        };
-    }
-}
-
-fn runs_in_environment(manager: &str, verb: &str) -> bool {
-    matches!((manager, verb), ("poetry" | "pipenv" | "pdm", "run") | ("pnpm" | "bundle", "exec"))
-}
-
-/// Past a wrapper's options, durations and assignments.
-fn past_settings(mut words: &[Word]) -> &[Word] {
-    while let [first, rest @ ..] = words {
-        words = match first.text.as_str() {
-            "-s" | "--signal" | "-u" | "--unset" => rest.get(1..).unwrap_or_default(),
-            text if text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || text.contains('=') => rest,
-            _ => break,
-        };
-    }
-    words
-}
-
-/// There can be two, as in `.venv/bin/python guard.py`.
+/// What the call runs. There can be two, as in `.venv/bin/python guard.py`.
 pub fn of(call: &Call) -> impl Iterator<Item = Launch<'_>> {
     direct(call).into_iter().chain(interpreted(call))
 }
@@ -94,20 +60,10 @@ fn interpreted(call: &Call) -> Option<Launch<'_>> {
 }
 
 fn by_shell<'a>(shell: &'a str, arguments: &'a [Word]) -> Option<Launch<'a>> {
-    let mut words = arguments.iter();
-    while let Some(word) = words.next() {
-        match word.text.strip_prefix('-') {
-            None => return Some(Launch::File { word, interpreter: Some(shell) }),
-            Some("-rcfile" | "-init-file") => _ = words.next(),
-            Some(long) if long.starts_with('-') => {}
-            Some(flags) if flags.contains('c') => return Some(Launch::Shell { word: words.next()?, shell }),
-            // It reads its stdin, or only checks the syntax.
-            Some(flags) if flags.contains(['s', 'n']) => return None,
-            Some(flags) if flags.ends_with(['o', 'O']) => _ = words.next(),
-            Some(_) => {}
-        }
-    }
-    None
+    Some(match shell_input(arguments)? {
+        ShellInput::Script(word) => Launch::File { word, interpreter: Some(shell) },
+        ShellInput::Text(word) => Launch::Shell { word, shell },
+    })
 }
 
 fn by_interpreter<'a>(program: &'a str, arguments: &'a [Word]) -> Option<Launch<'a>> {
@@ -130,16 +86,16 @@ fn by_interpreter<'a>(program: &'a str, arguments: &'a [Word]) -> Option<Launch<
 }
 
 pub fn has_script_extension(path: &str) -> bool {
-    has_extension(path, "sh bash zsh") || has_foreign_extension(path)
+    has_extension(path, &["sh", "bash", "zsh"]) || has_foreign_extension(path)
 }
 
-/// That of a script in a language other than the shell's.
+/// Whether the extension is that of a script in a language other than the shell's.
 pub fn has_foreign_extension(path: &str) -> bool {
-    has_extension(path, "py js mjs cjs ts mts rb pl php ps1")
+    has_extension(path, &["py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "ps1"])
 }
 
-fn has_extension(path: &str, extensions: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| listed(extensions, extension))
+fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| extensions.contains(&extension))
 }
 
 /// The program that a script's first line names.

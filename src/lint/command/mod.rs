@@ -2,26 +2,23 @@
 
 mod checks;
 mod code;
-mod hookgate_call;
 mod launch;
+mod path_resolver;
 mod payload;
 mod reader;
 mod reply;
 mod script;
 mod variables;
-mod whereabouts;
 
 pub use self::checks::LINTS;
 use self::code::Code;
-pub use self::hookgate_call::HookgateCall;
 use self::script::Script;
 pub use self::script::ScriptCache;
 use super::{Handler, HookConfig};
+use crate::claude::settings::handler_command::{self, MOST_BYTES};
 use crate::shell::outline::{Call, Span, Word};
 
-/// The longest command or script that is parsed.
-const MOST_BYTES: usize = 128 << 10;
-
+/// A handler's command, with all the shell code and the files that it leads to.
 #[derive(Default)]
 pub struct Command {
     /// The command first, then each `sh -c` string and shell script that it leads to.
@@ -33,15 +30,16 @@ pub struct Command {
     has_unread_code: bool,
 }
 
+/// A part of a command that was not read.
 struct Omission {
     /// The index of the code that holds `span`.
     code: usize,
     span: Span,
-    cause: Excess,
+    cause: ExceededLimit,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Excess {
+enum ExceededLimit {
     LongCommand,
     LongScript,
     ManyScripts,
@@ -57,7 +55,7 @@ impl Handler<'_> {
 impl Command {
     /// The words of each program that the handler itself runs.
     pub fn invocations(&self) -> impl Iterator<Item = &[Word]> {
-        self.inline().flat_map(|code| &code.outline.calls).map(|call| launch::unwrapped(&call.words))
+        self.inline().flat_map(|code| &code.outline.calls).map(|call| handler_command::unwrapped(&call.words))
     }
 
     /// What is written in the config itself.

@@ -1,7 +1,6 @@
 //! Where the payload flows, and which of its fields jq is asked for.
 
 use super::code::Code;
-use crate::lint::phrases::listed;
 use crate::shell::outline::{Call, Input, Word};
 
 /// Whether the call's stdin is the hook's payload.
@@ -15,14 +14,14 @@ pub fn reaches<'a>(code: &'a Code, mut call: &'a Call) -> bool {
         }
     }
     match &call.context.input {
-        Input::Inherited => code.setting.gets_payload,
+        Input::Inherited => code.run_context.gets_payload,
         Input::Text(word) => is_payload(code, word),
         Input::Pipe(_) | Input::Other => false,
     }
 }
 
 fn is_payload(code: &Code, word: &Word) -> bool {
-    let Some(name) = word.variable().filter(|_| code.setting.gets_payload) else { return false };
+    let Some(name) = word.variable().filter(|_| code.run_context.gets_payload) else { return false };
     match code.values_of(name).count() {
         0 => is_read_from_stdin(code, name),
         _ => code.only_value_of(name).is_some_and(|value| is_all_of_stdin(code, value)),
@@ -64,7 +63,7 @@ pub fn jq_operands(call: &Call) -> Option<Vec<&Word>> {
     }
     let (mut words, mut operands) = (call.arguments().iter(), Vec::new());
     while let Some(word) = words.next() {
-        if listed("--arg --argjson --slurpfile --rawfile", &word.text) {
+        if matches!(word.text.as_str(), "--arg" | "--argjson" | "--slurpfile" | "--rawfile") {
             words.nth(1);
         } else if !word.text.starts_with('-') {
             operands.push(word);
@@ -76,7 +75,10 @@ pub fn jq_operands(call: &Call) -> Option<Vec<&Word>> {
 fn changes_input(word: &Word) -> bool {
     let is_short = word.text.starts_with('-') && !word.text.starts_with("--");
     (is_short && word.text.contains(['n', 'R', 's', 'f']))
-        || listed("--null-input --raw-input --slurp --from-file --stream", &word.text)
+        || matches!(
+            word.text.as_str(),
+            "--null-input" | "--raw-input" | "--slurp" | "--from-file" | "--stream"
+        )
 }
 
 /// The paths that a filter takes from its input, such as `tool_input.command`, up to where the input changes.

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::code::{Code, Origin, Setting};
+use super::code::{Code, Origin, RunContext};
 use super::launch::{self, Launch};
-use super::script::{Script, State};
-use super::whereabouts::{self, Whereabouts};
-use super::{Command, Excess, MOST_BYTES, Omission, payload, variables};
+use super::path_resolver::{self, PathResolver};
+use super::script::{Script, ScriptLookup};
+use super::{Command, ExceededLimit, MOST_BYTES, Omission, payload, variables};
 use crate::formats::tree::Node;
 use crate::lint::HookConfig;
 use crate::shell::outline::{Call, Span, Word};
@@ -22,23 +22,24 @@ pub fn read(handler: &Node, config: &HookConfig) -> Option<Command> {
         None if handler.get_str("shell") == Some("powershell") => return None,
         None => (line.to_owned(), Origin::Value { string: node.clone().into(), from: 0 }),
     };
-    let first = Code::inline(&text, config.source, origin, Setting::OF_HOOK);
+    let first = Code::inline(&text, config.source, origin, RunContext::OF_HOOK);
     let mut command = Command { code: vec![first], ..Command::default() };
     if text.len() > MOST_BYTES {
-        command.omissions.push(Omission { code: 0, span: 0..text.len(), cause: Excess::LongCommand });
+        command.omissions.push(Omission { code: 0, span: 0..text.len(), cause: ExceededLimit::LongCommand });
     }
     let mut index = 0;
     while let Some(code) = command.code.get(index).cloned() {
-        let here = Whereabouts::at_start_of(&code, config.place);
-        Reader { command: &mut command, config, code: &code, index, here }.read();
+        let here = PathResolver::at_start_of(&code, config.place);
+        CommandBuilder { command: &mut command, config, code: &code, index, here }.read();
         index += 1;
     }
     Some(command)
 }
 
-/// Shell text that means the same.
+/// The words of a handler in exec form, as shell text that means the same.
 fn exec_form<'a>(nodes: impl Iterator<Item = &'a Node>) -> (String, Origin) {
-    let (mut text, mut words) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut words = Vec::new();
     for node in nodes {
         let Some(word) = node.text() else { continue };
         words.push((text.len(), Rc::new(node.clone())));
@@ -49,7 +50,8 @@ fn exec_form<'a>(nodes: impl Iterator<Item = &'a Node>) -> (String, Origin) {
 
 /// For text inside single quotes: steps out of them for each placeholder.
 fn with_live_placeholders(quoted: &str) -> String {
-    let (mut text, mut copied) = (String::new(), 0);
+    let mut text = String::new();
+    let mut copied = 0;
     for placeholder in variables::mentions(quoted).filter(|mention| mention.is_placeholder()) {
         text += &format!("{}'\"${{{}}}\"'", &quoted[copied..placeholder.span.start], placeholder.name);
         copied = placeholder.span.end;
@@ -58,16 +60,16 @@ fn with_live_placeholders(quoted: &str) -> String {
 }
 
 /// Adds to a command what one piece of its code runs.
-struct Reader<'a> {
+struct CommandBuilder<'a> {
     command: &'a mut Command,
     config: &'a HookConfig<'a>,
     code: &'a Code,
     /// That of `code` in the command.
     index: usize,
-    here: Whereabouts<'a>,
+    here: PathResolver<'a>,
 }
 
-impl Reader<'_> {
+impl CommandBuilder<'_> {
     fn read(mut self) {
         for call in &self.code.outline.calls {
             self.here.follow(call);
@@ -83,21 +85,22 @@ impl Reader<'_> {
     }
 
     fn add_shell_text(&mut self, call: &Call, word: &Word, shell: &str) {
-        let setting = Setting { is_nested: !self.code.is_exec_form(), ..self.setting(call, shell) };
+        let run_context =
+            RunContext { is_nested: !self.code.is_exec_form(), ..self.run_context(call, shell) };
         let origin = self.code.origin_of(word);
-        self.add_code(word, Code::inline(&word.text, &self.code.source, origin, setting));
+        self.add_code(word, Code::inline(&word.text, &self.code.source, origin, run_context));
     }
 
     fn add_file(&mut self, call: &Call, word: &Word, interpreter: Option<&str>) {
         if self.command.scripts.len() == MOST_FILES {
-            return self.omit(word.span.clone(), Excess::ManyScripts);
+            return self.omit(word.span.clone(), ExceededLimit::ManyScripts);
         }
         let script = self.script(word, interpreter);
         match script.file().zip(script.shell()) {
-            Some((file, _)) if file.is_too_long => self.omit(word.span.clone(), Excess::LongScript),
+            Some((file, _)) if file.is_too_long => self.omit(word.span.clone(), ExceededLimit::LongScript),
             Some((file, shell)) => {
                 if self.command.code.iter().all(|known| known.source.path != file.source.path) {
-                    self.add_code(word, Code::of_script(file, self.setting(call, shell)));
+                    self.add_code(word, Code::of_script(file, self.run_context(call, shell)));
                 }
             }
             None => self.command.has_unread_code |= script.is_sourced(),
@@ -109,22 +112,22 @@ impl Reader<'_> {
         if self.command.code.len() < MOST_PIECES {
             self.command.code.push(code);
         } else {
-            self.omit(word.span.clone(), Excess::ManyScripts);
+            self.omit(word.span.clone(), ExceededLimit::ManyScripts);
         }
     }
 
-    fn omit(&mut self, span: Span, cause: Excess) {
+    fn omit(&mut self, span: Span, cause: ExceededLimit) {
         self.command.has_unread_code = true;
-        let is_said =
-            cause == Excess::ManyScripts && self.command.omissions.iter().any(|other| other.cause == cause);
+        let is_said = cause == ExceededLimit::ManyScripts
+            && self.command.omissions.iter().any(|other| other.cause == cause);
         if !is_said {
             self.command.omissions.push(Omission { code: self.index, span, cause });
         }
     }
 
-    fn setting(&self, call: &Call, shell: &str) -> Setting {
-        let outer = self.code.setting;
-        Setting {
+    fn run_context(&self, call: &Call, shell: &str) -> RunContext {
+        let outer = self.code.run_context;
+        RunContext {
             is_posix: matches!(shell, "sh" | "dash") || (outer.is_posix && launch::is_sourcing(shell)),
             gets_payload: payload::reaches(self.code, call),
             is_heard: self.code.is_heard(call),
@@ -136,14 +139,14 @@ impl Reader<'_> {
 
     fn script(&self, word: &Word, interpreter: Option<&str>) -> Script {
         let is_sought_on_path = interpreter.is_some_and(launch::is_sourcing) && !word.text.contains('/');
-        let path = self.here.resolve(word).filter(|_| !is_sought_on_path);
+        let path = if is_sought_on_path { None } else { self.here.resolve(word) };
         Script {
             code: self.index,
             word: word.clone(),
             interpreter: interpreter.map(str::to_owned),
-            is_relative: !self.here.has_moved && !is_sought_on_path && whereabouts::is_relative(&word.text),
+            is_relative: !self.here.has_moved && !is_sought_on_path && path_resolver::is_relative(&word.text),
             is_provided_for: self.code.outline.calls.iter().any(|call| provides_for(call, word)),
-            state: path.map_or(State::Unknown, |path| self.config.scripts.state(path)),
+            lookup: path.map_or(ScriptLookup::Unknown, |path| self.config.scripts.look_up(path)),
         }
     }
 }

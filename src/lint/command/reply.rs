@@ -31,7 +31,7 @@ pub fn json<'a>(code: &Code, call: &'a Call) -> Option<&'a Word> {
     filter.into_iter().chain(printed(call)).find(|word| word.text.trim_start().starts_with('{'))
 }
 
-pub struct Field<'a> {
+pub struct ReplyField<'a> {
     /// The key of the object that holds it; empty at the top.
     pub parent: &'a str,
     pub name: &'a str,
@@ -41,8 +41,8 @@ pub struct Field<'a> {
 }
 
 /// Read leniently, since the text may hold variables, `%s` or jq's bare keys.
-pub fn fields(json: &str) -> Vec<Field<'_>> {
-    let mut found: Vec<Field> = Vec::new();
+pub fn fields(json: &str) -> Vec<ReplyField<'_>> {
+    let mut found: Vec<ReplyField> = Vec::new();
     let mut parents = Vec::new();
     let (mut last_word, mut rest) = ("", json);
     while let Some(c) = rest.chars().next() {
@@ -53,7 +53,7 @@ pub fn fields(json: &str) -> Vec<Field<'_>> {
             '{' | '[' => parents.push(found.last().map_or("[", |field| field.name)),
             '}' | ']' if parents.len() <= 1 => break,
             '}' | ']' => _ = parents.pop(),
-            ':' => found.push(Field {
+            ':' => found.push(ReplyField {
                 parent: parents.last().copied().unwrap_or_default(),
                 name: last_word,
                 text: string(rest.trim_start()),
@@ -79,7 +79,7 @@ fn string(text: &str) -> Option<&str> {
 
 /// Whether the call ends the hook with this status.
 pub fn exits_with(code: &Code, call: &Call, status: u8) -> bool {
-    if !code.setting.decides || call.context.output == Output::Captured {
+    if !code.run_context.decides || call.context.output == Output::Captured {
         return false;
     }
     if call.program() == "exit" {
@@ -89,13 +89,8 @@ pub fn exits_with(code: &Code, call: &Call, status: u8) -> bool {
     !call.context.is_tested && launch::foreign_code(call).is_some_and(exits)
 }
 
-/// Whether it is an `exit` whose status is not plainly 0.
-pub fn may_exit_in_failure(call: &Call) -> bool {
-    call.program() == "exit" && call.arguments().first().is_none_or(|status| status.text != "0")
-}
-
 pub fn refuses_in_json(code: &Code, call: &Call) -> bool {
-    let refuses = |field: &Field| {
+    let refuses = |field: &ReplyField| {
         matches!(
             (field.name, field.text),
             ("decision", Some("block")) | ("permissionDecision" | "behavior", Some("deny"))

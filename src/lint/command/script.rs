@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{MOST_BYTES, launch};
-use crate::lint::Source;
+use crate::claude::settings::handler_command;
+use crate::lint::SourceFile;
 use crate::shell::outline::{Outline, Word};
 use crate::sys::file_info::FileInfo;
 use crate::sys::files;
 
-/// The kernel reads no more of a `#!` line either.
+/// How much is read of a script that is too long. The kernel reads no more of a `#!` line either.
 const SHEBANG_BYTES: u64 = 256;
 
 /// A file that a call runs.
@@ -26,32 +27,34 @@ pub struct Script {
     pub is_relative: bool,
     /// Whether the code tests for it, or may have made it.
     pub is_provided_for: bool,
-    pub state: State,
+    pub lookup: ScriptLookup,
 }
 
+/// What looking for a script on disk found.
 #[derive(Clone)]
-pub enum State {
+pub enum ScriptLookup {
     /// Its place cannot be told, or it cannot be read.
     Unknown,
     Missing(PathBuf),
     Present(Rc<ScriptFile>),
 }
 
+/// A script that exists.
 pub struct ScriptFile {
     pub is_executable: bool,
     /// If so, `source` holds only its beginning.
     pub is_too_long: bool,
-    pub source: Rc<Source>,
+    pub source: Rc<SourceFile>,
     outline: OnceCell<Rc<Outline>>,
 }
 
-/// One script often serves many handlers.
+/// The scripts that have been looked for, since one often serves many handlers.
 #[derive(Default)]
-pub struct ScriptCache(RefCell<BTreeMap<PathBuf, State>>);
+pub struct ScriptCache(RefCell<BTreeMap<PathBuf, ScriptLookup>>);
 
 impl Script {
     pub fn file(&self) -> Option<&ScriptFile> {
-        if let State::Present(file) = &self.state { Some(file) } else { None }
+        if let ScriptLookup::Present(file) = &self.lookup { Some(file) } else { None }
     }
 
     pub fn is_sourced(&self) -> bool {
@@ -63,7 +66,7 @@ impl Script {
         let by_first_line = launch::shebang(&self.file()?.source.text);
         let by_name = self.word.text.ends_with(".sh").then_some("sh");
         let reader = self.interpreter.as_deref().or(by_first_line).or(by_name)?;
-        (launch::is_shell(reader) || launch::is_sourcing(reader)).then_some(reader)
+        (handler_command::is_shell(reader) || launch::is_sourcing(reader)).then_some(reader)
     }
 }
 
@@ -81,18 +84,18 @@ impl ScriptFile {
         Ok(Self {
             is_executable: FileInfo::of(&metadata).someone_may_execute(),
             is_too_long,
-            source: Source::new(path.to_owned(), String::from_utf8_lossy(&bytes).into_owned()),
+            source: SourceFile::new(path.to_owned(), String::from_utf8_lossy(&bytes).into_owned()),
             outline: OnceCell::new(),
         })
     }
 }
 
 impl ScriptCache {
-    pub fn state(&self, path: PathBuf) -> State {
+    pub fn look_up(&self, path: PathBuf) -> ScriptLookup {
         let read = |path: &PathBuf| match ScriptFile::read(path) {
-            Ok(file) => State::Present(file.into()),
-            Err(error) if error.kind() == ErrorKind::NotFound => State::Missing(path.clone()),
-            Err(_) => State::Unknown,
+            Ok(file) => ScriptLookup::Present(file.into()),
+            Err(error) if error.kind() == ErrorKind::NotFound => ScriptLookup::Missing(path.clone()),
+            Err(_) => ScriptLookup::Unknown,
         };
         self.0.borrow_mut().entry(path).or_insert_with_key(read).clone()
     }

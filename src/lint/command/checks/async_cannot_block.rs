@@ -15,7 +15,7 @@ only logs is fine, and so is `asyncRewake`, whose exit 2 is meant to wake the mo
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
         if let Some(flag) = handler.node.flag("async")
-            && let Some(event) = handler.event.filter(|event| event.can_block())
+            && let Some(event) = handler.event.filter(|event| event.can_block)
             && handler.node.flag("asyncRewake").is_none()
             && (handler.blocks_on_failure() || reply::block(command).is_some())
         {

@@ -1,5 +1,4 @@
 use crate::lint::command::commands;
-use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::{Call, Span};
 
@@ -19,7 +18,7 @@ const HELP: &str = "use POSIX syntax, or run it as a script that begins with `#!
 
 fn check(config: &HookConfig, out: &mut Findings) {
     let all_code = commands(config).flat_map(|(_, command)| &command.code);
-    for code in all_code.filter(|code| code.setting.is_posix && !code.is_exec_form()) {
+    for code in all_code.filter(|code| code.run_context.is_posix && !code.is_exec_form()) {
         let in_calls = code.outline.calls.iter().filter_map(in_call);
         // One remedy covers them all.
         let first =
@@ -42,7 +41,12 @@ fn in_call(call: &Call) -> Option<(Span, &'static str)> {
         "read" => {
             (["-a", "-d", "-n", "-t", "-ra", "-rd"].into_iter().find_map(argument)?, "this option of `read`")
         }
-        program if listed("source shopt pushd popd let mapfile readarray disown", program) => {
+        program
+            if matches!(
+                program,
+                "source" | "shopt" | "pushd" | "popd" | "let" | "mapfile" | "readarray" | "disown"
+            ) =>
+        {
             (&call.words[0], "this builtin")
         }
         _ => return None,

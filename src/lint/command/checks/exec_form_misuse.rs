@@ -1,7 +1,6 @@
 use crate::formats::tree::Node;
 use crate::lint::command::launch;
-use crate::lint::command::variables::{self, Mention};
-use crate::lint::phrases::listed;
+use crate::lint::command::variables::{self, VariableMention};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -29,8 +28,11 @@ fn check(config: &HookConfig, out: &mut Findings) {
             continue;
         }
         // What follows `-c` is code, which does its own expanding.
-        let is_code_flag =
-            |arg: &Node| arg.as_str().is_some_and(|arg| listed("-c -lc -ec -euc -e --eval -Command", arg));
+        let is_code_flag = |arg: &Node| {
+            arg.as_str().is_some_and(|arg| {
+                matches!(arg, "-c" | "-lc" | "-ec" | "-euc" | "-e" | "--eval" | "-Command")
+            })
+        };
         for node in [node].into_iter().chain(args.items().iter().take_while(|arg| !is_code_flag(arg))) {
             check_word(config, node, out);
         }
@@ -50,8 +52,8 @@ pub fn is_command_line(program: &str) -> bool {
 
 fn check_word(config: &HookConfig, node: &Node, out: &mut Findings) {
     let text = node.as_str().unwrap_or_default();
-    if let Some(Mention { span, name, .. }) = variables::mentions(text).find(needs_a_shell) {
-        let help = if listed(variables::PATHS, name) {
+    if let Some(VariableMention { span, name, .. }) = variables::mentions(text).find(needs_a_shell) {
+        let help = if variables::PATHS.contains(&name) {
             format!("write `${{{name}}}`")
         } else {
             USE_A_SHELL.to_owned()
@@ -64,11 +66,13 @@ fn check_word(config: &HookConfig, node: &Node, out: &mut Findings) {
 }
 
 /// Any other `$` may be the program's own, as in a jq filter.
-fn needs_a_shell(mention: &Mention) -> bool {
+fn needs_a_shell(mention: &VariableMention) -> bool {
     !mention.is_placeholder()
-        && (mention.name.starts_with("CLAUDE_") || listed("HOME PWD USER TMPDIR", mention.name))
+        && (mention.name.starts_with("CLAUDE_") || matches!(mention.name, "HOME" | "PWD" | "USER" | "TMPDIR"))
 }
 
 fn is_shell_syntax(word: &str) -> bool {
-    word.starts_with("~/") || word.starts_with("\"${") || listed("| || && > >> 2>&1 2>/dev/null", word)
+    word.starts_with("~/")
+        || word.starts_with("\"${")
+        || matches!(word, "|" | "||" | "&&" | ">" | ">>" | "2>&1" | "2>/dev/null")
 }

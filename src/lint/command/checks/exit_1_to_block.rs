@@ -15,12 +15,19 @@ such as a missing tool, is not reported.",
     check,
 };
 
-const REFUSALS: &str = "block|denied|deny|not allowed|not permitted|forbid|prohibit|refus|reject|protected|dangerous|\
-    do not |don't |never |must not|not edit|not modify|instead|before stopping|before finishing";
-const OWN_TROUBLE: &str =
-    "not found|not installed|missing|usage|required|command -v|which |could not|failed to|unable to";
+#[rustfmt::skip]
+const REFUSALS: &[&str] = &[
+    "block", "denied", "deny", "not allowed", "not permitted", "forbid", "prohibit", "refus", "reject",
+    "protected", "dangerous", "do not ", "don't ", "never ", "must not", "not edit", "not modify", "instead",
+    "before stopping", "before finishing",
+];
+#[rustfmt::skip]
+const OWN_TROUBLE: &[&str] = &[
+    "not found", "not installed", "missing", "usage", "required", "command -v", "which ", "could not",
+    "failed to", "unable to",
+];
 /// Conditions that judge the call or the work.
-const JUDGEMENTS: &str = "grep |=~|== *|case |jq -e| test|lint|pytest";
+const JUDGEMENTS: &[&str] = &["grep ", "=~", "== *", "case ", "jq -e", " test", "lint", "pytest"];
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
@@ -72,7 +79,8 @@ fn printing_just_before<'a>(code: &'a Code, exit: &Call) -> &'a [Call] {
 /// A script has many reasons to fail, so more is asked of it than of a one-line command.
 fn passes_judgement(code: &Code, condition: &str, said: &str) -> bool {
     if code.is_script() {
-        return holds_any(condition, JUDGEMENTS) && holds_any(&code.text, "tool_input|stop_hook_active");
+        return holds_any(condition, JUDGEMENTS)
+            && holds_any(&code.text, &["tool_input", "stop_hook_active"]);
     }
     let gives_reason = !said.is_empty() && (condition.is_empty() || condition.contains("= "));
     gives_reason || holds_any(condition, JUDGEMENTS)

@@ -1,5 +1,5 @@
 use crate::lint::command::code::Code;
-use crate::lint::command::{commands, launch, payload, reply, whereabouts};
+use crate::lint::command::{commands, launch, path_resolver, payload, reply};
 use crate::lint::phrases::holds_any;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::{Call, Input, Word};
@@ -16,7 +16,10 @@ was shortened, or beside a pattern such as `*/Cargo.lock`.",
 };
 
 /// Signs that a path is changed on its way.
-const SHORTENERS: &str = "basename|relpath|relative|sed |sub(|split|trimstr|replace|cut |awk |.name|slice|#";
+const SHORTENERS: &[&str] = &[
+    "basename", "relpath", "relative", "sed ", "sub(", "split", "trimstr", "replace", "cut ", "awk ",
+    ".name", "slice", "#",
+];
 
 /// A relative path, and the word that holds it.
 struct Compared<'a> {
@@ -71,14 +74,14 @@ fn as_anchored_regex(word: &Word) -> Option<Compared<'_>> {
 }
 
 fn is_relative(path: &str) -> bool {
-    whereabouts::is_relative(path) && !matches!(path, "null" | "None" | "undefined" | "unknown" | "none")
+    path_resolver::is_relative(path) && !matches!(path, "null" | "None" | "undefined" | "unknown" | "none")
 }
 
 fn gives_file_path(text: &str) -> bool {
     text.contains("tool_input")
         && text.contains("file_path")
         && !holds_any(text, SHORTENERS)
-        && !holds_any(text, "test(|with(|==")
+        && !holds_any(text, &["test(", "with(", "=="])
 }
 
 fn is_file_path(code: &Code, word: &Word) -> bool {
@@ -111,11 +114,12 @@ fn is_fed_file_path(code: &Code, call: &Call) -> bool {
 /// In a jq filter, or in Python or JavaScript that reads nothing but the path.
 fn in_program(word: &Word) -> Option<Compared<'_>> {
     let (_, after) = word.text.split_once("file_path")?;
-    if holds_any(&word.text, SHORTENERS) || holds_any(&word.text, "command|content|tool_name") {
+    if holds_any(&word.text, SHORTENERS) || holds_any(&word.text, &["command", "content", "tool_name"]) {
         return None;
     }
-    let mut strings =
-        "startswith(|startsWith(|test(\"^|== |===".split('|').filter_map(|test| string_after(after, test));
+    let mut strings = ["startswith(", "startsWith(", "test(\"^", "== ", "==="]
+        .into_iter()
+        .filter_map(|test| string_after(after, test));
     let path =
         strings.find(|path| is_relative(path) && path.contains(['/', '.']) && !path.starts_with(".*"))?;
     Some(Compared { word, path })

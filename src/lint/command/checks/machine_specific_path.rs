@@ -1,7 +1,7 @@
 use crate::lint::command::code::Code;
 use crate::lint::command::commands;
-use crate::lint::phrases::{holds_any, listed};
-use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
+use crate::lint::phrases::holds_any;
+use crate::lint::{FileKind, Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::Word;
 
 pub static LINT: Lint = Lint {
@@ -15,13 +15,13 @@ The hook works on its author's machine only. In user settings and `settings.loca
 };
 
 /// Programs whose arguments are patterns or prose.
-const TAKE_TEXT: &str = "grep egrep rg sed case [[ echo printf";
-const FOLDERS_OF_HOMES: &str = r"/Users/|/home/|:\Users\";
+const TAKE_TEXT: &[&str] = &["grep", "egrep", "rg", "sed", "case", "[[", "echo", "printf"];
+const FOLDERS_OF_HOMES: &[&str] = &["/Users/", "/home/", r":\Users\"];
 /// Homes that are the same wherever the image or the package manager is.
-const SHARED_HOMES: &str = "Shared Public linuxbrew node vscode runner";
+const SHARED_HOMES: &[&str] = &["Shared", "Public", "linuxbrew", "node", "vscode", "runner"];
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    if config.place.kind == Kind::PersonalSettings {
+    if config.place.kind == FileKind::PersonalSettings {
         return;
     }
     let inline = commands(config).flat_map(|(_, command)| command.inline());
@@ -38,14 +38,14 @@ fn check(config: &HookConfig, out: &mut Findings) {
 }
 
 fn possible_paths(code: &Code) -> impl Iterator<Item = &Word> {
-    let calls = code.outline.calls.iter().filter(|call| !listed(TAKE_TEXT, call.program()));
+    let calls = code.outline.calls.iter().filter(|call| !TAKE_TEXT.contains(&call.program()));
     let values = code.outline.assignments.iter().map(|(_, value)| value);
     let literal_values = values.filter(|value| !value.text.contains("$("));
     calls.flat_map(|call| &call.words).chain(literal_values).chain(&code.outline.targets)
 }
 
 fn home_in<'a>(code: &'a Code, word: &'a Word) -> Option<&'a str> {
-    let find = |text| FOLDERS_OF_HOMES.split('|').find_map(|folder| home_under(folder, text));
+    let find = |text| FOLDERS_OF_HOMES.iter().find_map(|folder| home_under(folder, text));
     // The shell takes the backslashes out of a Windows path.
     find(&word.text).or_else(|| find(code.raw(&word.span)).filter(|home| home.contains('\\')))
 }
@@ -56,5 +56,5 @@ fn home_under<'a>(folder: &str, text: &'a str) -> Option<&'a str> {
     let follows_drive = folder.starts_with(':') || matches!(before, "/c" | "/mnt/c");
     let starts_path = before.is_empty() || before.ends_with(['=', ' ', ':', '\'', '"']) || follows_drive;
     let home = &text[before.len()..before.len() + folder.len() + name.len()];
-    (starts_path && !name.is_empty() && !listed(SHARED_HOMES, name)).then_some(home)
+    (starts_path && !name.is_empty() && !SHARED_HOMES.contains(&name)).then_some(home)
 }

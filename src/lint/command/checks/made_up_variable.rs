@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use crate::lint::command::code::Code;
 use crate::lint::command::{commands, launch, leading_name, variables};
 use crate::lint::phrases::holds_any;
-use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
+use crate::lint::{FileKind, Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::{Span, Word};
 
 pub static LINT: Lint = Lint {
@@ -18,7 +18,7 @@ reported if the command, a script or the settings' `env` sets the name, or if it
 };
 
 /// What stands before a variable's name where Python or JavaScript reads it.
-const ENVIRONMENT_READS: &str = "environ[|environ.get(|getenv(|process.env.";
+const ENVIRONMENT_READS: &[&str] = &["environ[", "environ.get(", "getenv(", "process.env."];
 
 struct Use<'a> {
     name: &'a str,
@@ -27,7 +27,7 @@ struct Use<'a> {
 
 fn check(config: &HookConfig, out: &mut Findings) {
     let is_given = |name: &str| {
-        config.sets_variable(name) || (name == "CLAUDE_SESSION_ID" && config.place.kind == Kind::Skill)
+        config.sets_variable(name) || (name == "CLAUDE_SESSION_ID" && config.place.kind == FileKind::Skill)
     };
     for (_, command) in commands(config).filter(|(_, command)| !command.has_unread_code) {
         for code in &command.code {
@@ -56,10 +56,10 @@ fn first_uses_relied_on(code: &Code) -> impl Iterator<Item = Use<'_>> {
 
 /// Not in a program that reads the payload too, where the variable can only be a fallback.
 fn use_in_program<'a>(code: &Code, program: &'a Word) -> Option<Use<'a>> {
-    if !program.text.contains("env") || holds_any(&program.text, "stdin|readFileSync(0") {
+    if !program.text.contains("env") || holds_any(&program.text, &["stdin", "readFileSync(0"]) {
         return None;
     }
-    let after_reads = ENVIRONMENT_READS.split('|').flat_map(|read| program.text.split(read).skip(1));
+    let after_reads = ENVIRONMENT_READS.iter().flat_map(|read| program.text.split(read).skip(1));
     let mut names = after_reads.map(|rest| leading_name(rest.trim_start_matches(['"', '\''])));
     let name = names.find(|name| variables::is_made_up(name))?;
     Some(Use { name, span: code.narrow(program, name) })

@@ -1,7 +1,8 @@
 use crate::claude::protocol::Event;
+use crate::claude::settings::handler_command;
 use crate::lint::command::code::Code;
 use crate::lint::command::{Command, commands, launch, reply};
-use crate::lint::phrases::{holds_any, listed};
+use crate::lint::phrases::holds_any;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::{Call, Output};
 
@@ -17,10 +18,13 @@ prompt events. In a script, where logging is usual, only text that reads like ad
 };
 
 /// Programs that say nothing about the hook's status.
-const HARMLESS: &str = "echo printf cat exit true : [ [[ test case read";
+const HARMLESS: &[&str] = &["echo", "printf", "cat", "exit", "true", ":", "[", "[[", "test", "case", "read"];
 /// Signs of text that is addressed to someone, unlike a line in a log.
-const ADVICE: &str = "remind|remember|forget|consider |please |make sure|be sure|you should|you must";
-const ASIDES: &str = "skip|not found|not installed|debug";
+#[rustfmt::skip]
+const ADVICE: &[&str] = &[
+    "remind", "remember", "forget", "consider ", "please ", "make sure", "be sure", "you should", "you must",
+];
+const ASIDES: &[&str] = &["skip", "not found", "not installed", "debug"];
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
@@ -28,11 +32,11 @@ fn check(config: &HookConfig, out: &mut Findings) {
         let Some(event) = handler.event.filter(|event| event.name != "WorktreeCreate") else { continue };
         let is_unheard = |output| match output {
             Output::Stderr => true,
-            Output::Stdout => !event.shows_stdout_to_model(),
+            Output::Stdout => !event.shows_stdout_to_model,
             Output::Captured | Output::File => false,
         };
         let mut calls =
-            command.all_calls().filter(|(code, call)| code.setting.is_heard && !call.context.in_function);
+            command.all_calls().filter(|(code, call)| code.run_context.is_heard && !call.context.in_function);
         if let Some((code, call)) =
             calls.find(|(code, call)| message(command, code, call).is_some_and(is_unheard))
         {
@@ -43,7 +47,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
 }
 
 fn help(event: Event) -> &'static str {
-    if event.shows_stdout_to_model() {
+    if event.shows_stdout_to_model {
         "print it on stdout"
     } else if event.reply_fields().any(|field| field == "additionalContext") {
         "print JSON: `hookSpecificOutput.additionalContext` reaches the model, and `systemMessage` the user"
@@ -77,12 +81,12 @@ fn message(command: &Command, code: &Code, call: &Call) -> Option<Output> {
 /// Whether the hook has other work to do, on which the text may only report.
 fn may_be_log(command: &Command, code: &Code, later: &[Call]) -> bool {
     code.is_script()
-        || later.iter().any(|call| !listed(HARMLESS, call.program()))
+        || later.iter().any(|call| !HARMLESS.contains(&call.program()))
         || command.all_calls().any(|(code, call)| reply::json(code, call).is_some())
 }
 
 fn may_end_in_failure(later: &[Call]) -> bool {
-    let fails = |call: &Call| call.program() == "false" || reply::may_exit_in_failure(call);
+    let fails = |call: &Call| call.program() == "false" || handler_command::may_exit_in_failure(call);
     let mut endings = later.iter().filter(|call| matches!(call.program(), "exit" | "false"));
     endings.next().is_some_and(fails) || endings.any(|call| call.context.condition.is_none() && fails(call))
 }
@@ -92,17 +96,20 @@ fn is_prose(text: &str) -> bool {
         !word.contains(['$', '%', '\\', '/']) && word.chars().filter(|c| c.is_alphabetic()).count() > 1
     };
     let is_json = || text.contains("{\"") || text.trim_start().starts_with(['{', '"']);
-    text.split_whitespace().any(is_word) && !is_json() && !holds_any(text, r"\033]|\e]")
+    text.split_whitespace().any(is_word) && !is_json() && !holds_any(text, &[r"\033]", r"\e]"])
 }
 
 fn foreign_message(program: &str) -> Option<Output> {
     let only_exits_well = program.matches("exit").count() == program.matches("exit(0)").count();
-    if !only_exits_well || holds_any(program, "throw |raise |stringify|dumps|{\"") {
+    if !only_exits_well || holds_any(program, &["throw ", "raise ", "stringify", "dumps", "{\""]) {
         None
-    } else if holds_any(program, "console.error(|console.warn(|sys.stderr") {
+    } else if holds_any(program, &["console.error(", "console.warn(", "sys.stderr"]) {
         Some(Output::Stderr)
     } else {
-        holds_any(program, "console.log('|console.log(\"|console.log(`|print('|print(\"|print(f")
-            .then_some(Output::Stdout)
+        holds_any(
+            program,
+            &["console.log('", "console.log(\"", "console.log(`", "print('", "print(\"", "print(f"],
+        )
+        .then_some(Output::Stdout)
     }
 }

@@ -2,7 +2,7 @@ use super::unfilled_placeholder;
 use crate::lint::command::code::Code;
 use crate::lint::command::commands;
 use crate::lint::command::script::Script;
-use crate::lint::{Findings, HookConfig, Kind, Lint, Severity};
+use crate::lint::{FileKind, Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
     id: "relative-script-path",
@@ -18,7 +18,8 @@ mean the plugin's file or the project's.",
 
 fn check(config: &HookConfig, out: &mut Findings) {
     let place = config.place;
-    let in_plugin = place.plugin.is_some() || matches!(place.kind, Kind::PluginHooks | Kind::PluginManifest);
+    let in_plugin =
+        place.plugin.is_some() || matches!(place.kind, FileKind::PluginHooks | FileKind::PluginManifest);
     for (_, command) in commands(config) {
         for script in command.scripts.iter().filter(|script| script.is_relative) {
             let code = &command.code[script.code];

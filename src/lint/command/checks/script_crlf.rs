@@ -1,4 +1,5 @@
-use crate::lint::command::{commands, launch};
+use crate::claude::settings::handler_command;
+use crate::lint::command::{commands};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -22,7 +23,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
             None if line.starts_with("#!") => {
                 "this line ends in a carriage return, so the interpreter is not found and the script never runs"
             }
-            Some(program) if launch::is_shell(program) => {
+            Some(program) if handler_command::is_shell(program) => {
                 "the lines end in carriage returns, which the shell takes for part of each command"
             }
             _ => continue,

@@ -1,8 +1,7 @@
 use super::{exec_form_misuse, unfilled_placeholder};
 use crate::lint::command::code::Code;
 use crate::lint::command::commands;
-use crate::lint::command::script::{Script, State};
-use crate::lint::phrases::listed;
+use crate::lint::command::script::{Script, ScriptLookup};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::Word;
 
@@ -19,13 +18,13 @@ build or an install puts things, such as `node_modules`.",
 };
 
 /// What an install or a build fills.
-const GENERATED_FOLDERS: &str = "node_modules venv .venv target vendor dist build";
+const GENERATED_FOLDERS: &[&str] = &["node_modules", "venv", ".venv", "target", "vendor", "dist", "build"];
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (handler, command) in commands(config) {
         for script in &command.scripts {
             let code = &command.code[script.code];
-            let State::Missing(path) = &script.state else { continue };
+            let ScriptLookup::Missing(path) = &script.lookup else { continue };
             if may_be_intended(code, script) || has_another_cause(code, &script.word.text) {
                 continue;
             }
@@ -52,7 +51,7 @@ fn may_be_intended(code: &Code, script: &Script) -> bool {
 fn is_left_out_of_git(path: &Word) -> bool {
     let name = path.file_name();
     let is_private = name.starts_with(".env") || name.ends_with(".env") || name.contains(".local.");
-    is_private || path.text.split('/').any(|part| listed(GENERATED_FOLDERS, part))
+    is_private || path.text.split('/').any(|part| GENERATED_FOLDERS.contains(&part))
 }
 
 /// One that another lint reports.

@@ -34,5 +34,5 @@ fn check(config: &HookConfig, out: &mut Findings) {
 
 /// A script may be for zsh, or switch on options that change bash's grammar. CRLF has a lint of its own.
 fn may_be_dialect(code: &Code) -> bool {
-    code.is_script() && holds_any(&code.text, "zsh|ksh|shopt |\r")
+    code.is_script() && holds_any(&code.text, &["zsh", "ksh", "shopt ", "\r"])
 }

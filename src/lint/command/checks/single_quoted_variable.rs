@@ -1,7 +1,7 @@
+use crate::claude::settings::handler_command;
 use crate::lint::command::code::Code;
-use crate::lint::command::variables::{self, Mention};
+use crate::lint::command::variables::{self, VariableMention};
 use crate::lint::command::{Command, commands, launch};
-use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::{Call, Output, Span, Word};
 
@@ -17,10 +17,13 @@ text later, as in `sh -c '…'`, or where `$` belongs to a pattern or another la
 };
 
 /// Programs for which a `$` as typed is usual.
-const OWN_DOLLARS: &str = "eval trap awk gawk sed grep egrep rg perl php ruby envsubst ssh su watch pwsh powershell \
-    powershell.exe tmux case [[ alias";
+#[rustfmt::skip]
+const OWN_DOLLARS: &[&str] = &[
+    "eval", "trap", "awk", "gawk", "sed", "grep", "egrep", "rg", "perl", "php", "ruby", "envsubst", "ssh",
+    "su", "watch", "pwsh", "powershell", "powershell.exe", "tmux", "case", "[[", "alias",
+];
 /// Those that people mean to run; any other `$(` may be an example in a message.
-const SUBSTITUTIONS: &str = "$(date|$(pwd|$(git |$(basename ";
+const SUBSTITUTIONS: &[&str] = &["$(date", "$(pwd", "$(git ", "$(basename "];
 
 fn check(config: &HookConfig, out: &mut Findings) {
     for (_, command) in commands(config) {
@@ -34,8 +37,8 @@ fn check(config: &HookConfig, out: &mut Findings) {
 
 fn check_call(config: &HookConfig, command: &Command, code: &Code, call: &Call, out: &mut Findings) {
     // In a plugin, the client fills placeholders in before any shell sees them.
-    let is_filled = |mention: &Mention| mention.is_placeholder() && !config.place.kind.is_settings();
-    let is_lost = |mention: &Mention| !is_filled(mention) && is_meant(command, call, mention.name);
+    let is_filled = |mention: &VariableMention| mention.is_placeholder() && !config.place.kind.is_settings();
+    let is_lost = |mention: &VariableMention| !is_filled(mention) && is_meant(command, call, mention.name);
     for quotes in call.words.iter().flat_map(|word| &word.single_quoted) {
         let text = code.raw(quotes);
         let variable = variables::mentions(text).find(is_lost).map(|mention| mention.span);
@@ -53,18 +56,19 @@ fn check_call(config: &HookConfig, command: &Command, code: &Code, call: &Call, 
 }
 
 fn substitution(text: &str) -> Option<Span> {
-    SUBSTITUTIONS.split('|').find_map(|start| text.find(start)).map(|at| at..at + "$(".len())
+    SUBSTITUTIONS.iter().find_map(|start| text.find(start)).map(|at| at..at + "$(".len())
 }
 
 fn is_read_later(command: &Command, call: &Call) -> bool {
     let feeds_shell = || {
-        command
-            .all_calls()
-            .any(|(_, other)| launch::is_shell(other.program()) || listed("eval envsubst", other.program()))
+        command.all_calls().any(|(_, other)| {
+            handler_command::is_shell(other.program()) || matches!(other.program(), "eval" | "envsubst")
+        })
     };
-    let passes_code = |pair: &[Word]| launch::is_shell(pair[0].file_name()) && pair[1].text.starts_with('-');
+    let passes_code =
+        |pair: &[Word]| handler_command::is_shell(pair[0].file_name()) && pair[1].text.starts_with('-');
     call.words.windows(2).any(passes_code)
-        || call.words.iter().any(|word| listed(OWN_DOLLARS, word.file_name()))
+        || call.words.iter().any(|word| OWN_DOLLARS.contains(&word.file_name()))
         || (call.context.output == Output::File && command.mentions("CLAUDE_ENV_FILE"))
         || (call.context.output == Output::Captured && feeds_shell())
 }
@@ -74,7 +78,7 @@ fn is_meant(command: &Command, call: &Call, name: &str) -> bool {
         return name.starts_with("CLAUDE_") && !call.arguments().iter().any(|word| word.text == name);
     }
     name.starts_with("CLAUDE_")
-        || listed("HOME PWD USER", name)
+        || matches!(name, "HOME" | "PWD" | "USER")
         || variables::is_made_up(name)
         || command.sets(name)
 }

@@ -45,6 +45,11 @@ fn may_read_flag(script: &Script) -> bool {
 /// Whether it writes a file, and tests for one or compares a count.
 fn keeps_state(code: &Code) -> bool {
     let is_file = |target: &Word| target.text.len() > 1 && !target.text.starts_with("/dev/");
-    let writes = holds_any(&code.text, "touch |rm |mkdir ") || code.outline.targets.iter().any(is_file);
-    writes && holds_any(&code.text, "[ -f |[ -e |! -f |! -e |test -f |test -e | -ge | -gt | -lt | -le ")
+    let writes =
+        holds_any(&code.text, &["touch ", "rm ", "mkdir "]) || code.outline.targets.iter().any(is_file);
+    writes
+        && holds_any(
+            &code.text,
+            &["[ -f ", "[ -e ", "! -f ", "! -e ", "test -f ", "test -e ", " -ge ", " -gt ", " -lt ", " -le "],
+        )
 }

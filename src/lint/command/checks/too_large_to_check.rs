@@ -1,4 +1,4 @@
-use crate::lint::command::{Excess, MOST_BYTES, commands};
+use crate::lint::command::{ExceededLimit, MOST_BYTES, commands};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -17,9 +17,13 @@ fn check(config: &HookConfig, out: &mut Findings) {
     for (_, command) in commands(config) {
         for omission in &command.omissions {
             let message = match omission.cause {
-                Excess::LongCommand => format!("this command is over {kilobytes} KB, so it was not checked"),
-                Excess::LongScript => format!("this script is over {kilobytes} KB, so it was not checked"),
-                Excess::ManyScripts => {
+                ExceededLimit::LongCommand => {
+                    format!("this command is over {kilobytes} KB, so it was not checked")
+                }
+                ExceededLimit::LongScript => {
+                    format!("this script is over {kilobytes} KB, so it was not checked")
+                }
+                ExceededLimit::ManyScripts => {
                     "the hook runs too many scripts, so from this one on some were not checked".to_owned()
                 }
             };

@@ -1,6 +1,5 @@
 use crate::formats::text;
 use crate::lint::command::commands;
-use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::Call;
 
@@ -15,8 +14,11 @@ filled in later, ignore this rule.",
     check,
 };
 
-const PHRASES: &str =
-    "/path/to/|path/to/|/absolute/path|/PATH/TO/|/your/|/your-|YOUR_|REPLACE_ME|CHANGE_ME|CHANGEME";
+#[rustfmt::skip]
+const PHRASES: &[&str] = &[
+    "/path/to/", "path/to/", "/absolute/path", "/PATH/TO/", "/your/", "/your-", "YOUR_", "REPLACE_ME",
+    "CHANGE_ME", "CHANGEME",
+];
 const MOST_NAME_BYTES: usize = 60;
 
 /// The ways in which templates set a name off.
@@ -31,8 +33,9 @@ fn check(config: &HookConfig, out: &mut Findings) {
     for code in commands(config).filter_map(|(_, command)| command.code.first()) {
         let Some(placeholder) = find(&code.text) else { continue };
         let span = text::span_of(&code.text, placeholder);
-        let is_prose =
-            |call: &Call| listed("echo printf grep sed", call.program()) && call.span().contains(&span.start);
+        let is_prose = |call: &Call| {
+            matches!(call.program(), "echo" | "printf" | "grep" | "sed") && call.span().contains(&span.start)
+        };
         if placeholder.starts_with("{{") || !code.outline.calls.iter().any(is_prose) {
             let message = format!("`{placeholder}` looks like template text, and will be taken literally");
             code.report(out, &span, message, "put the real value in its place");
@@ -44,7 +47,7 @@ fn check(config: &HookConfig, out: &mut Findings) {
 pub fn find(text: &str) -> Option<&str> {
     let marked =
         [Marks::Braces, Marks::Angles, Marks::Underscores].into_iter().find_map(|marks| marks.find(text));
-    marked.or_else(|| PHRASES.split('|').find_map(|phrase| find_phrase(text, phrase)))
+    marked.or_else(|| PHRASES.iter().find_map(|phrase| find_phrase(text, phrase)))
 }
 
 fn find_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {

@@ -1,5 +1,4 @@
 use crate::lint::command::{commands, variables};
-use crate::lint::phrases::listed;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::Variable;
 
@@ -14,7 +13,7 @@ A path variable stands outside double quotes.
 };
 
 fn check(config: &HookConfig, out: &mut Findings) {
-    let is_split_path = |used: &&Variable| used.splits && listed(variables::PATHS, &used.name);
+    let is_split_path = |used: &&Variable| used.splits && variables::PATHS.contains(&used.name.as_str());
     for code in commands(config).flat_map(|(_, command)| command.inline()) {
         for Variable { name, span, .. } in code.outline.variables.iter().filter(is_split_path) {
             let quoted = format!("\"{}\"", code.raw(span));

@@ -1,8 +1,7 @@
 use crate::claude::protocol::{Event, REPLY_FIELDS};
 use crate::lint::command::code::Code;
-use crate::lint::command::reply::{self, Field};
+use crate::lint::command::reply::{self, ReplyField};
 use crate::lint::command::{commands, launch};
-use crate::lint::phrases::{holds_any, listed};
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 use crate::shell::outline::Word;
 
@@ -19,17 +18,17 @@ event lacks, a missing or wrong `hookEventName`, and a decision that is not one 
 
 const SPECIFIC: &str = "hookSpecificOutput";
 const EVENT_NAME: &str = "hookEventName";
-const INPUT_GUESSES: &str = "modifiedToolInput modifiedInput updatedToolInput";
+const INPUT_GUESSES: &[&str] = &["modifiedToolInput", "modifiedInput", "updatedToolInput"];
 const WRITE_BLOCK: &str = r#"write `"decision": "block"`, with a `reason`"#;
 const WRITE_UPDATED_INPUT: &str = "write `hookSpecificOutput.updatedInput`";
 
-struct Fault<'a> {
+struct ReplyFault<'a> {
     field: &'a str,
     message: String,
     help: String,
 }
 
-impl<'a> Fault<'a> {
+impl<'a> ReplyFault<'a> {
     fn ignored(field: &'a str, help: impl Into<String>) -> Self {
         let message = format!("Claude Code does not act on `{field}` here, so this reply has no effect");
         Self { field, message, help: help.into() }
@@ -47,19 +46,20 @@ fn check(config: &HookConfig, out: &mut Findings) {
             } else {
                 continue;
             };
-            if let Some(Fault { field, message, help }) = fault {
+            if let Some(ReplyFault { field, message, help }) = fault {
                 code.report(out, &code.narrow(word, field), message, help);
             }
         }
     }
 }
 
-fn in_foreign_code(program: &Word) -> Option<Fault<'static>> {
-    let is_key = |name: &&str| holds_any(&program.text, &format!("{name}:|{name}':"));
-    INPUT_GUESSES.split(' ').find(is_key).map(|name| Fault::ignored(name, WRITE_UPDATED_INPUT))
+fn in_foreign_code(program: &Word) -> Option<ReplyFault<'static>> {
+    let is_key =
+        |name: &&str| [format!("{name}:"), format!("{name}':")].iter().any(|key| program.text.contains(key));
+    INPUT_GUESSES.iter().copied().find(is_key).map(|name| ReplyFault::ignored(name, WRITE_UPDATED_INPUT))
 }
 
-fn in_json<'a>(config: &HookConfig, code: &Code, json: &'a Word, event: Event) -> Option<Fault<'a>> {
+fn in_json<'a>(config: &HookConfig, code: &Code, json: &'a Word, event: Event) -> Option<ReplyFault<'a>> {
     let fields = reply::fields(&json.text);
     let served = super::events_served(config, code, event);
     // A script may answer other programs too, each in its own form.
@@ -73,26 +73,26 @@ fn in_json<'a>(config: &HookConfig, code: &Code, json: &'a Word, event: Event) -
     })
 }
 
-fn unnamed(event: Event) -> Fault<'static> {
-    Fault {
+fn unnamed(event: Event) -> ReplyFault<'static> {
+    ReplyFault {
         field: SPECIFIC,
         message: format!("without `{EVENT_NAME}`, Claude Code throws this reply away"),
         help: format!("add `\"{EVENT_NAME}\": \"{}\"`", event.name),
     }
 }
 
-fn at_top<'a>(&Field { name, text, is_false, .. }: &Field<'a>) -> Option<Fault<'a>> {
+fn at_top<'a>(&ReplyField { name, text, is_false, .. }: &ReplyField<'a>) -> Option<ReplyFault<'a>> {
     let help = match name {
-        "decision" if text.is_some_and(|text| listed("deny ask reject", text)) => {
+        "decision" if text.is_some_and(|text| matches!(text, "deny" | "ask" | "reject")) => {
             "write `\"decision\": \"block\"`, or use `hookSpecificOutput.permissionDecision`".to_owned()
         }
-        _ if listed(REPLY_FIELDS, name) => return None,
+        _ if REPLY_FIELDS.contains(&name) => return None,
         "block" | "deny" => WRITE_BLOCK.to_owned(),
         "ok" | "allow" | "allowed" if is_false => WRITE_BLOCK.to_owned(),
-        _ if listed(INPUT_GUESSES, name) => WRITE_UPDATED_INPUT.to_owned(),
+        _ if INPUT_GUESSES.contains(&name) => WRITE_UPDATED_INPUT.to_owned(),
         _ => help_for_near_miss(name)?,
     };
-    Some(Fault::ignored(name, help))
+    Some(ReplyFault::ignored(name, help))
 }
 
 /// `None` for a name that is like no field of a reply, which may be there for another reader.
@@ -103,32 +103,36 @@ fn help_for_near_miss(name: &str) -> Option<String> {
     let is_telling = |field: &&str| field.contains(char::is_uppercase) && *field != EVENT_NAME;
     match Event::all().flat_map(Event::reply_fields).filter(is_telling).find(is_meant) {
         Some(field) => Some(format!("put `{field}` inside `{SPECIFIC}`, beside `{EVENT_NAME}`")),
-        None => REPLY_FIELDS.split_whitespace().find(is_meant).map(|field| format!("write `{field}`")),
+        None => REPLY_FIELDS.iter().copied().find(is_meant).map(|field| format!("write `{field}`")),
     }
 }
 
 fn in_specific<'a>(
-    &Field { name, text, .. }: &Field<'a>,
+    &ReplyField { name, text, .. }: &ReplyField<'a>,
     event: Event,
     served: &[Event],
-) -> Option<Fault<'a>> {
+) -> Option<ReplyFault<'a>> {
     let literal = text.filter(|text| !text.contains(['$', '%', '\\']));
     Some(match (name, literal) {
-        (EVENT_NAME, Some(named)) if served.iter().all(|event| event.name != named) => Fault {
+        (EVENT_NAME, Some(named)) if served.iter().all(|event| event.name != named) => ReplyFault {
             field: name,
             message: format!("the hook runs on {}, so a reply for `{named}` is thrown away", event.name),
             help: format!("write `{}`", event.name),
         },
-        ("permissionDecision", Some(word)) if !listed("allow deny ask defer", word) => Fault {
-            field: name,
-            message: format!("`{word}` is not a permission decision, so the call goes ahead"),
-            help: "write `allow`, `deny` or `ask`".to_owned(),
-        },
+        ("permissionDecision", Some(word)) if !matches!(word, "allow" | "deny" | "ask" | "defer") => {
+            ReplyFault {
+                field: name,
+                message: format!("`{word}` is not a permission decision, so the call goes ahead"),
+                help: "write `allow`, `deny` or `ask`".to_owned(),
+            }
+        }
         _ if served.iter().flat_map(|event| event.reply_fields()).any(|field| field == name) => return None,
-        _ if listed(REPLY_FIELDS, name) => Fault::ignored(name, format!("move it out of `{SPECIFIC}`")),
+        _ if REPLY_FIELDS.contains(&name) => {
+            ReplyFault::ignored(name, format!("move it out of `{SPECIFIC}`"))
+        }
         _ => {
             let fields = event.reply_fields().collect::<Vec<_>>().join(", ");
-            Fault::ignored(name, format!("on {} the fields are {fields}", event.name))
+            ReplyFault::ignored(name, format!("on {} the fields are {fields}", event.name))
         }
     })
 }

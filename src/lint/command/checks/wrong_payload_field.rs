@@ -2,7 +2,7 @@ use crate::base::words;
 use crate::claude::protocol::Event;
 use crate::lint::command::code::Code;
 use crate::lint::command::{commands, launch, payload};
-use crate::lint::phrases::{holds_any, listed};
+use crate::lint::phrases::holds_any;
 use crate::lint::{Findings, Handler, HookConfig, Lint, Matcher, Severity};
 use crate::shell::outline::Word;
 
@@ -18,7 +18,10 @@ that exists, as in `.prompt // .user_prompt`, or in a script that also serves an
 };
 
 /// Names that people guess.
-const GUESSES: &str = "tool_output tool_result user_prompt teammate_id";
+const GUESSES: &[&str] = &["tool_output", "tool_result", "user_prompt", "teammate_id"];
+/// What stands before and after a field's name where Python or JavaScript reads it.
+const FIELD_ACCESSES: &[(&str, &str)] =
+    &[(".", ""), ("['", "'"), ("[\"", "\""), ("get('", "'"), ("get(\"", "\"")];
 
 fn meant_by(guess: &str) -> Option<&'static str> {
     match guess {
@@ -54,7 +57,7 @@ fn absent_path<'a>(code: &Code, filter: &'a Word, handler: &Handler, events: &[E
     };
     let (present, absent): (Vec<_>, Vec<_>) = payload::paths(&filter.text).into_iter().partition(exists);
     let first = absent.first()?;
-    let has_alternative = !present.is_empty() && holds_any(&filter.text, "//| or |if ");
+    let has_alternative = !present.is_empty() && holds_any(&filter.text, &["//", " or ", "if "]);
     (!has_alternative && !is_fallback(code, filter)).then_some(first)
 }
 
@@ -79,9 +82,9 @@ fn is_fallback(code: &Code, filter: &Word) -> bool {
 fn fits_tools(handler: &Handler, path: &str) -> bool {
     let Some(field) = path.strip_prefix("tool_input.").map(root) else { return true };
     let lacks = |tool: &&str| match *tool {
-        "Bash" => listed("cmd file_path path", field),
+        "Bash" => matches!(field, "cmd" | "file_path" | "path"),
         "Edit" | "Write" | "Read" | "MultiEdit" => {
-            listed("command path file filePath filepath filename", field)
+            matches!(field, "command" | "path" | "file" | "filePath" | "filepath" | "filename")
         }
         _ => false,
     };
@@ -97,10 +100,10 @@ fn guess_in_foreign_code(program: &str) -> Option<&'static str> {
         return None;
     }
     let reads = |field: &str| {
-        program.contains(field)
-            && holds_any(program, &format!(".{field}|['{field}'|[\"{field}\"|get('{field}'|get(\"{field}\""))
+        let is_access = |(before, after): &(&str, &str)| program.contains(&format!("{before}{field}{after}"));
+        program.contains(field) && FIELD_ACCESSES.iter().any(is_access)
     };
-    GUESSES.split(' ').find(|guess| reads(guess) && !meant_by(guess).is_some_and(reads))
+    GUESSES.iter().copied().find(|guess| reads(guess) && !meant_by(guess).is_some_and(reads))
 }
 
 fn report(code: &Code, word: &Word, path: &str, event: Event, out: &mut Findings) {

@@ -3,30 +3,35 @@
 use std::path::{Path, PathBuf};
 
 use super::code::Code;
-use crate::lint::Place;
+use crate::lint::HookFile;
 use crate::shell::outline::{Call, Word};
 
 /// How an outline writes any command substitution.
 const SUBSTITUTION: &str = "$(…)";
 
-pub struct Whereabouts<'a> {
+/// Resolves paths while it follows the `cd`s in a piece of code.
+pub struct PathResolver<'a> {
     code: &'a Code,
-    place: &'a Place,
+    place: &'a HookFile,
     /// Where relative paths lead, if that is known.
     folder: Option<PathBuf>,
     pub has_moved: bool,
 }
 
-impl<'a> Whereabouts<'a> {
-    pub fn at_start_of(code: &'a Code, place: &'a Place) -> Self {
-        let has_moved = code.setting.has_moved;
-        Self { code, place, folder: place.project.clone().filter(|_| !has_moved), has_moved }
+impl<'a> PathResolver<'a> {
+    pub fn at_start_of(code: &'a Code, place: &'a HookFile) -> Self {
+        let has_moved = code.run_context.has_moved;
+        let folder = if has_moved { None } else { place.project.clone() };
+        Self { code, place, folder, has_moved }
     }
 
     pub fn follow(&mut self, call: &Call) {
         if matches!(call.program(), "cd" | "pushd") {
             let is_certain = call.context.condition.is_none() && !self.has_moved && !self.code.is_script();
-            self.folder = call.arguments().first().filter(|_| is_certain).and_then(|word| self.resolve(word));
+            self.folder = match call.arguments().first() {
+                Some(word) if is_certain => self.resolve(word),
+                _ => None,
+            };
             self.has_moved = true;
         }
     }
@@ -64,11 +69,11 @@ impl<'a> Whereabouts<'a> {
     fn own_folder(&self, word: &Word) -> Option<PathBuf> {
         let raw = self.code.raw(&word.span).replace(['"', ' ', '{', '}'], "").replace("BASH_SOURCE[0]", "0");
         let asks = raw.starts_with("$(dirname$0)") || raw.starts_with("$(cd$(dirname$0)&&pwd)");
-        self.code.source.path.parent().filter(|_| asks && self.code.is_script()).map(Path::to_owned)
+        if asks && self.code.is_script() { self.code.source.path.parent().map(Path::to_owned) } else { None }
     }
 }
 
-/// As against an absolute path, a URL, or one that begins with an expansion or a pattern.
+/// Whether the path is relative, as against an absolute path, a URL, or one that begins with an expansion or a pattern.
 pub fn is_relative(path: &str) -> bool {
     path.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_') && !path.contains(':')
 }
