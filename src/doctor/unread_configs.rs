@@ -28,9 +28,11 @@ pub fn check(project: &Project, env: &Env, diagnoses: &mut Diagnoses) {
 }
 
 fn report_below(file: &Path, project: &Project, diagnoses: &mut Diagnoses) {
-    let (name, own) = (project.shown(file), project.root.path.join(PROJECT_FILE));
+    let name = project.shown(file);
+    let own = project.root.path.join(PROJECT_FILE);
     let move_it = format!("move its settings into {}", project.shown(&own));
-    let Some(package) = file.ancestors().nth(2).filter(|_| file.ends_with(PROJECT_FILE)) else {
+    let package = if file.ends_with(PROJECT_FILE) { file.ancestors().nth(2) } else { None };
+    let Some(package) = package else {
         return diagnoses.problem(
             Check::Config,
             format!("nothing reads {name}, as it is not in .claude/"),

@@ -44,7 +44,7 @@ pub struct Finding {
     /// How to put it right.
     pub help: String,
     pub harm: Harm,
-    /// Only a fix that cannot make a working hook do something else belongs here.
+    /// What `--fix` changes. It must not be able to make a working hook do something else.
     pub fix: Option<Edit>,
 }
 
@@ -65,7 +65,7 @@ impl Findings<'_> {
         self.add_in(self.source, span, message, help)
     }
 
-    /// For a finding in a script that the config runs.
+    /// Adds a finding in a script that the config runs.
     pub fn add_in(
         &mut self,
         source: &Rc<SourceFile>,
@@ -84,7 +84,7 @@ impl Findings<'_> {
         })
     }
 
-    /// For what the client refuses to load. The message says how much is lost with it.
+    /// Adds a finding about what the client refuses to load. The message says how much is lost with it.
     pub fn add_refused(
         &mut self,
         harm: Harm,

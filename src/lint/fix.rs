@@ -34,7 +34,8 @@ fn separate_edits(source: &Rc<SourceFile>, findings: Vec<Finding>) -> Vec<Edit> 
 }
 
 fn apply(text: &str, edits: &[Edit]) -> String {
-    let (mut edited, mut copied) = (String::new(), 0);
+    let mut edited = String::new();
+    let mut copied = 0;
     for edit in edits {
         edited += &text[copied..edit.span.start];
         edited += &edit.text;

@@ -105,7 +105,10 @@ impl<'a> HookConfig<'a> {
     /// The value of `hooks`. A manifest may wrap it once more.
     pub fn hooks(&self) -> Option<&'a Node> {
         let hooks = self.root.get("hooks")?;
-        Some(hooks.get("hooks").filter(|_| self.place.kind == FileKind::PluginManifest).unwrap_or(hooks))
+        match hooks.get("hooks") {
+            Some(inner) if self.place.kind == FileKind::PluginManifest => Some(inner),
+            _ => Some(hooks),
+        }
     }
 
     /// Whether the file's `env` gives hooks this variable.

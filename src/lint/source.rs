@@ -14,7 +14,8 @@ pub struct SourceFile {
     /// Byte for byte, a byte order mark included.
     pub text: String,
     lines: OnceCell<Lines>,
-    /// One long command can have many findings, and mapping it anew for each would be quadratic.
+    /// The string that was mapped last. One long command can have many findings, and mapping it anew for each
+    /// would be quadratic.
     last_mapped: RefCell<StringMap>,
 }
 
@@ -52,7 +53,8 @@ impl SourceFile {
 
     /// Replaces `part` of a string's value, in a way that keeps the JSON or YAML valid.
     pub fn edit(&self, string: &Node, part: Range<usize>, replacement: &str) -> Option<Edit> {
-        let (value, raw) = (string.as_str()?, self.text.get(string.span())?);
+        let value = string.as_str()?;
+        let raw = self.text.get(string.span())?;
         let is_block = self.is_yaml_block(string);
         let is_plain_yaml = raw == value && !is_block;
         let needs_quotes = replacement.contains('{') || (part.start == 0 && replacement.starts_with('"'));
@@ -76,7 +78,7 @@ impl SourceFile {
         self.locate_by_map(string, part.clone()).or_else(|| self.locate_by_line(string, part))
     }
 
-    /// A block's text begins on the line after its `|` or `>`.
+    /// Whether the string is a YAML block, whose text begins on the line after its `|` or `>`.
     fn is_yaml_block(&self, string: &Node) -> bool {
         let earlier = self.text[..string.at].trim_end();
         if !self.text[earlier.len()..string.at].contains('\n') {
@@ -86,10 +88,11 @@ impl SourceFile {
         line_before.split_once(':').is_some_and(|(_, header)| header.trim_start().starts_with(['|', '>']))
     }
 
-    /// YAML indents a string of several lines, so they are found one after another.
+    /// Finds `part` line by line, since YAML indents a string of several lines.
     fn locate_by_line(&self, string: &Node, part: Range<usize>) -> Option<Range<usize>> {
         let raw = self.text.get(string.span())?;
-        let (mut raw_at, mut value_at) = (0, 0);
+        let mut raw_at = 0;
+        let mut value_at = 0;
         for line in string.as_str()?.split_inclusive('\n') {
             let content = line.trim_end();
             raw_at += raw[raw_at..].find(content)?;
@@ -112,13 +115,15 @@ impl SourceFile {
     }
 
     fn offsets_of(&self, string: &Node) -> Option<Vec<usize>> {
-        let (value, raw) = (string.as_str()?, self.text.get(string.span())?);
+        let value = string.as_str()?;
+        let raw = self.text.get(string.span())?;
         if !raw.starts_with('"') {
             let start = string.at + raw.find(value)?;
             return Some((start..=start + value.len()).collect());
         }
         // Between double quotes, each character of the value is either itself or one escape.
-        let (mut raw_at, mut offsets) = (string.at + 1, Vec::with_capacity(value.len() + 1));
+        let mut raw_at = string.at + 1;
+        let mut offsets = Vec::with_capacity(value.len() + 1);
         for c in value.chars().chain(['"']) {
             offsets.extend(std::iter::repeat_n(raw_at, c.len_utf8()));
             let rest = self.text.get(raw_at..).unwrap_or_default();

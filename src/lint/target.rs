@@ -10,14 +10,17 @@ use crate::sys::{files, paths};
 /// How many folders lie between a plugin's root and its deepest file with hooks, the root included.
 const PLUGIN_DEPTH: usize = 4;
 
+/// A file to lint.
 #[derive(Debug)]
 pub enum Target {
     Hooks(HookFile),
-    /// hookgate's own.
+    /// A `hookgate.toml`.
     Config(PathBuf),
+    /// A pipeline spec.
     Spec(PathBuf),
 }
 
+/// The kinds of file in which Claude Code looks for hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     /// `.claude/settings.json`, which a team shares.
@@ -52,7 +55,7 @@ impl Target {
         }
     }
 
-    /// For text from stdin, which has no place.
+    /// The target for text from stdin, whose kind only its content can tell.
     pub fn of_text(text: &str) -> Self {
         let kind = if text::without_bom(text).trim_start().starts_with("---") {
             FileKind::Skill
@@ -69,7 +72,7 @@ impl Target {
         FileLocation::at(path, env).by_place()
     }
 
-    /// A file that the user names is linted whatever it is called.
+    /// The target for a file that the user names, which is linted whatever it is called.
     pub(super) fn of_named(path: &Path, env: &Env) -> Self {
         let file = FileLocation::at(path, env);
         file.by_place().unwrap_or_else(|| file.by_name())
@@ -86,6 +89,7 @@ impl FileKind {
     }
 }
 
+/// Where a file lies, from which its kind is told.
 struct FileLocation {
     shown: PathBuf,
     /// Absolute, with its links left as they are: a linked `.claude` still belongs to its project.
@@ -118,7 +122,7 @@ impl FileLocation {
         }
     }
 
-    /// For the paths that Claude Code reads.
+    /// The kind of a file at a path that Claude Code reads.
     fn read_kind(&self, parts: &[&str]) -> Option<FileKind> {
         let is_users = self.full.parent() == self.users_folder.as_deref();
         let (name, folders) = parts.split_first()?;
@@ -168,7 +172,7 @@ impl FileLocation {
             }
         };
         let is_projects = plugin.is_none() && dot_claude != self.users_folder.as_deref();
-        let project = dot_claude.and_then(Path::parent).filter(|_| is_projects);
+        let project = if is_projects { dot_claude.and_then(Path::parent) } else { None };
         HookFile {
             path: self.shown.clone(),
             kind,
@@ -178,13 +182,13 @@ impl FileLocation {
         }
     }
 
-    /// A marketplace has `.claude-plugin` too, but its plugins are the folders below it.
+    /// The root of the file's plugin. A marketplace has `.claude-plugin` too, but its plugins lie below it.
     fn plugin(&self) -> Option<&Path> {
         let mut folders = self.full.ancestors().skip(1).take(PLUGIN_DEPTH);
         folders.find(|folder| folder.join(".claude-plugin/plugin.json").exists())
     }
 
-    /// A plugin needs no manifest.
+    /// The folder above `hooks/`, which is the root of a plugin that has no manifest.
     fn holder_of_hooks(&self) -> Option<&Path> {
         self.full.parent().filter(|folder| folder.ends_with("hooks"))?.parent()
     }
@@ -198,7 +202,7 @@ impl FileLocation {
         shown.unwrap_or(folder).to_owned()
     }
 
-    /// Other programs keep YAML in folders named `workflows`.
+    /// Whether it has a spec's keys. Other programs keep YAML in folders named `workflows` too.
     fn looks_like_spec(&self) -> bool {
         let text = files::read_text(&self.full).unwrap_or_default();
         let has = |key: &str| text.lines().any(|line| line.starts_with(key));
@@ -208,7 +212,7 @@ impl FileLocation {
     }
 }
 
-/// For the paths at which people put hooks by mistake.
+/// The kind of a file at a path where people put hooks by mistake.
 fn unread_kind(parts: &[&str]) -> Option<FileKind> {
     match parts {
         ["hooks.json" | "hooks.local.json", ".claude", ..]

@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use hookgate::base::digest::Digest;
+use hookgate::claude::settings::weakens;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Project, Reply, source_path};
@@ -100,6 +101,29 @@ fn older_and_hand_written_entries_are_brought_up_to_date() {
     ] {
         let project = project_with(stop_hooks(json!([old, old])));
         assert_eq!(parsed(&after(&project, "init"))["hooks"], parsed(&example())["hooks"], "{old}");
+    }
+}
+
+/// `is_alone` says whether the command holds nothing of the user's own, so that `uninstall` may remove it.
+#[test]
+fn every_call_of_a_hook_is_protected_and_one_that_stands_alone_is_uninstalled() {
+    for (command, is_alone) in [
+        ("env RUST_BACKTRACE=1 hookgate stop", true),
+        ("RUST_BACKTRACE=1 timeout 900 hookgate stop", true),
+        ("\"$(git rev-parse --show-toplevel)\"/bin/hookgate stop", true),
+        ("make && hookgate stop", false),
+        ("hookgate stop; say done", false),
+        ("command -v hookgate >/dev/null || make install; hookgate stop", false),
+        ("bash -c 'make; hookgate stop'", false),
+    ] {
+        let settings = stop_hooks(json!([{"type": "command", "command": command}]));
+        assert!(weakens(&settings, "{}"), "{command} is not protected");
+        assert!(!weakens(&settings, &settings.replace("opus", "sonnet")), "{command}");
+        let is_removed = after(&project_with(&settings), "uninstall") != settings;
+        assert_eq!(is_removed, is_alone, "{command}");
+    }
+    for command in ["hookgate status", "echo hookgate stop", "command -v hookgate"] {
+        assert!(!weakens(&stop_hooks(json!([{"type": "command", "command": command}])), "{}"), "{command}");
     }
 }
 

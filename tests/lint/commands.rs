@@ -168,3 +168,21 @@ fn a_script_is_read_whatever_its_comments_are_encoded_in() {
     project.write("hook.sh", b"#!/bin/sh\n# caf\xe9\nlog $TOOL_NAME");
     assert_eq!(findings(&project, &[]), ["made-up-variable hook.sh:3:5"]);
 }
+
+#[test]
+fn a_missing_script_is_found_behind_the_wrappers_that_the_guards_know() {
+    let is_reported = |command: &str| {
+        let project = Project::without_git();
+        project.write(SETTINGS, settings("PostToolUse", command));
+        project.hookgate(&["lint"]).stdout.contains("script-missing")
+    };
+    for wrapper in
+        ["timeout -k 1 5", "command", "stdbuf -oL", "setsid nice -n 5", "exec env A=1", "poetry run"]
+    {
+        assert!(is_reported(&format!("{wrapper} \"$CLAUDE_PROJECT_DIR\"/gone.sh")), "{wrapper}");
+    }
+    for command in ["command -v ./gone.sh", "env -C tools ./gone.sh", "nice npx owner/tool", "uvx owner/tool"]
+    {
+        assert!(!is_reported(command), "{command}");
+    }
+}

@@ -121,3 +121,16 @@ fn the_mark_stands_under_its_text_after_tabs_and_wide_characters() {
         .hookgate(&["lint"])
         .assert_stdout(&format!("1 |     {{\"漢\": 1, \"model\": 5}}\n  | {}^\n", " ".repeat(23)));
 }
+
+#[test]
+fn a_long_line_is_cut_but_its_column_is_the_files() {
+    let padding = "é".repeat(500);
+    let project =
+        with_settings(&format!(r#"{{"model":"{padding}","hooks":{{"Stopp":[]}},"agent":"{padding}"}}"#));
+    let text = project.hookgate(&["lint"]).stdout;
+    let lines: Vec<_> = text.lines().collect();
+    assert_eq!(lines[1], " --> .claude/settings.json:1:522");
+    assert!(lines[3].starts_with("1 | …") && lines[3].ends_with('…'), "{text}");
+    let column_of = |line: &str, part: &str| line[..line.find(part).unwrap()].chars().count();
+    assert_eq!(column_of(lines[3], "\"Stopp"), column_of(lines[4], "^^^^^^^"), "{text}");
+}

@@ -67,3 +67,19 @@ fn rules_can_be_ignored_and_events_declared() {
     assert_eq!(findings(&project, &[]), ["config-unknown-key .claude/hookgate.toml:2:12"]);
     project.hookgate(&["lint", "--ignore", "unknown-evnt"]).assert_status(64).assert_stderr("unknown-event");
 }
+
+#[test]
+fn a_config_or_spec_that_cannot_be_read_is_invalid() {
+    for (file, text, line) in [
+        (".claude/hookgate.toml", "[gate]\ngreen = \n", 2),
+        (".claude/hookgate.toml", "[guards]\n\nmax_parallel_agents = \"many\"\n", 3),
+        (".claude/workflows/a.yaml", "nodes: ]\n", 1),
+    ] {
+        let project = Project::without_git();
+        project.write(file, text);
+        let found = findings(&project, &[file]);
+        let expected = format!("config-invalid {file}:{line}:");
+        assert!(matches!(&found[..], [only] if only.starts_with(&expected)), "{text}: {found:?}");
+        project.hookgate(&["lint", file]).assert_status(1);
+    }
+}

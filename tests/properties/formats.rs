@@ -9,6 +9,7 @@ use hookgate::config::{self, Config, Problem};
 use hookgate::lint::render::{self, Format};
 use hookgate::lint::{self, SourceFile, Target};
 use hookgate::pipeline::definition::Pipeline;
+use hookgate::pipeline::findings::Severity;
 use hookgate::pipeline::request::Request;
 use hookgate::pipeline::state::State;
 use hookgate::pipeline::verdict::{self, Reading, Scale};
@@ -49,7 +50,25 @@ fn review(text: &str) {
             }
         }
     }
-    assert!(findings::read(text).len() <= text.len());
+    review_findings(text);
+}
+
+/// Each finding comes from a tag of its severity, and no later text hides or changes an earlier finding.
+fn review_findings(text: &str) {
+    let found = findings::read(text);
+    for severity in Severity::ALL {
+        let tags = text.to_ascii_uppercase().matches(&format!("[{}]", severity.word())).count();
+        let reported = found.iter().filter(|finding| finding.severity == severity).count();
+        assert!(reported <= tags, "{reported} findings from {tags} tags of {severity:?}");
+    }
+    let expected = findings::Finding {
+        severity: Severity::Major,
+        file: Some("src/net.rs".to_owned()),
+        line: Some(40),
+        description: "The socket leaks".to_owned(),
+    };
+    let review = format!("[MAJOR] The socket leaks — src/net.rs:40\n\nThe rest follows.\n\n{text}");
+    assert_eq!(findings::read(&review).first(), Some(&expected));
 }
 
 fn tasks(text: &str) {
@@ -92,9 +111,13 @@ fn settings(text: &str) {
     }
 }
 
+/// Each problem points into the text, and its message names the line on which it begins.
 fn assert_located(problems: &[Problem], text: &str) {
     for problem in problems {
-        assert!(problem.located(Path::new("file"), text).starts_with("file"));
+        let Problem { span, message, .. } = problem;
+        assert!(text.get(span.clone()).is_some(), "{span:?} is no part of the text: {message}");
+        let line = 1 + text[..span.start].matches('\n').count();
+        assert_eq!(problem.located(Path::new("file"), text), format!("file:{line}: {message}"));
     }
 }
 

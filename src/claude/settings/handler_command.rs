@@ -1,9 +1,12 @@
 //! Reading the calls in a handler's command, as far as both `lint` and the search for hookgate's own hook need.
 
+use crate::shell;
 use crate::shell::outline::{Call, Word};
 
 /// The longest command or script that is parsed.
 pub const MOST_BYTES: usize = 128 << 10;
+/// How many wrappers around one program are seen through. Each costs a pass over the words.
+const MOST_WRAPPERS: usize = 32;
 
 /// What a shell is told to run.
 pub enum ShellInput<'a> {
@@ -12,36 +15,27 @@ pub enum ShellInput<'a> {
     Text(&'a Word),
 }
 
-fn is_wrapper(program: &str) -> bool {
-    matches!(program, "exec" | "env" | "nohup" | "nice" | "time" | "timeout")
-        || matches!(program, "npx" | "bunx")
-}
-
 /// The words from the program onwards, past `env`, `timeout`, `poetry run` and their kin.
-pub fn unwrapped(mut words: &[Word]) -> &[Word] {
-    loop {
-        words = match words {
-            [first, rest @ ..] if is_wrapper(first.file_name()) => past_settings(rest),
-            [manager, verb, rest @ ..] if runs_in_environment(&manager.text, &verb.text) => rest,
-            _ => return words,
+pub fn unwrapped(words: &[Word]) -> &[Word] {
+    let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
+    let mut start = 0;
+    for _ in 0..MOST_WRAPPERS {
+        let rest = &texts[start..];
+        let Some(skipped) = shell::wrapped_command(rest).or_else(|| command_in_environment(rest)) else {
+            break;
         };
+        start += skipped;
     }
+    &words[start..]
 }
 
-fn runs_in_environment(manager: &str, verb: &str) -> bool {
-    matches!((manager, verb), ("poetry" | "pipenv" | "pdm", "run") | ("pnpm" | "bundle", "exec"))
-}
-
-/// Past a wrapper's options, durations and assignments.
-fn past_settings(mut words: &[Word]) -> &[Word] {
-    while let [first, rest @ ..] = words {
-        words = match first.text.as_str() {
-            "-s" | "--signal" | "-u" | "--unset" => rest.get(1..).unwrap_or_default(),
-            text if text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || text.contains('=') => rest,
-            _ => break,
-        };
+/// The index at which the command begins, if a package manager runs one in the project's environment.
+/// The shell analysis has these as package managers, and not as wrappers.
+fn command_in_environment(words: &[&str]) -> Option<usize> {
+    match words {
+        ["poetry" | "pipenv" | "pdm", "run", ..] | ["pnpm" | "bundle", "exec", ..] => Some(2),
+        _ => None,
     }
-    words
 }
 
 pub fn is_shell(program: &str) -> bool {

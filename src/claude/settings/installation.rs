@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use crate::claude::host;
 use crate::sys::env::Env;
 
+/// Whom a settings file serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SettingsScope {
     /// Shared with everyone who checks the project out.
@@ -36,12 +37,13 @@ impl Installation {
         self.file_of(self.scope)
     }
 
-    /// Never the shared file: Claude Code ignores its rules until someone has trusted the project in a terminal.
+    /// The file for the permission rules. It is never the shared one, whose rules Claude Code ignores until
+    /// someone has trusted the project in a terminal.
     pub fn permissions_file(&self) -> PathBuf {
         self.file_of(if self.is_in_project() { SettingsScope::Local } else { SettingsScope::User })
     }
 
-    /// That of the other scope which uses the same skill and permission rules.
+    /// The hooks file of the other scope which uses the same skill and permission rules.
     pub fn siblings_hooks_file(&self) -> Option<PathBuf> {
         match self.scope {
             SettingsScope::Project => Some(self.file_of(SettingsScope::Local)),

@@ -62,7 +62,9 @@ fn check_shape(document: &JsonDocument, wiring: &[Wire]) -> Result<()> {
 
 fn add(text: &str, wire: &Wire, program: &str) -> Result<String> {
     let document = JsonDocument::parse(text)?;
-    let (root, event, group) = (&document.root, wire.event, wire.group(program));
+    let root = &document.root;
+    let event = wire.event;
+    let group = wire.group(program);
     if own_handlers::removable(root).iter().any(|handler| handler.serves(wire, program)) {
         return Ok(text.to_owned());
     }

@@ -29,7 +29,8 @@ pub fn file(claude_folder: &Path) -> PathBuf {
 
 /// Gives what was there before.
 pub fn install(claude_folder: &Path) -> Result<SkillStatus> {
-    let (file, command) = (file(claude_folder), claude_folder.join("commands/pipeline.md"));
+    let file = file(claude_folder);
+    let command = claude_folder.join("commands/pipeline.md");
     let found = match examine(&file) {
         // A skill would hide the command of the same name.
         SkillStatus::Nothing if command.exists() => SkillStatus::Theirs(command),

@@ -9,14 +9,14 @@ use crate::claude::protocol::COPILOT_FIELDS;
 pub const PROGRAM: &str = "hookgate";
 
 const TIMEOUT: Option<u64> = Some(30);
-/// For the hooks that may run a gate, or git's commit and push hooks.
+/// The timeout of the hooks that may run a gate, or git's commit and push hooks.
 const LONG_SECONDS: u64 = 60 * 60;
-/// The client lets a hook that times out pass, so the gate must always give up first.
+/// How much longer than the gate its hook may take. A hook that times out passes, so the gate must give up first.
 const GATE_MARGIN_SECONDS: u64 = 60;
 
 /// Calls that may change something, or end an agent.
 const TRACKED_TOOLS: &str = "^(Edit|Write|NotebookEdit|TaskStop|mcp__.*)$";
-/// post-bash takes the other two.
+/// Every tool but the two that post-bash takes.
 const ALL_BUT_SHELLS: &str = "^(?!(Bash|Monitor)$)";
 /// A person opens a session. After `/clear` and compaction they have had the notice already.
 const OPENINGS: &str = "startup|resume";
@@ -26,7 +26,8 @@ const GATE_STATUS: &str = "hookgate is checking the work";
 /// Copilot CLI reads the same files, and denies a call whenever a hook fails. It gets a line that cannot.
 const DO_NOTHING: &str = "exit 0";
 
-/// Every event here is known to the oldest client that works: an unknown one opens a dialog at each start.
+/// The handlers that `init` writes. The oldest client that works must know every event here, since an unknown
+/// one opens a dialog at each start.
 pub fn wiring(gate_timeout: u64) -> [Wire; 16] {
     let gated = Some(LONG_SECONDS.max(gate_timeout + GATE_MARGIN_SECONDS));
     [
@@ -50,6 +51,7 @@ pub fn wiring(gate_timeout: u64) -> [Wire; 16] {
     ]
 }
 
+/// One handler that hookgate needs, with the event and matcher under which it stands.
 #[derive(Debug)]
 pub struct Wire {
     pub event: &'static str,

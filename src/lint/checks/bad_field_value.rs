@@ -83,7 +83,9 @@ fn report(bad: BadValue, event: Option<Event>, config: &HookConfig, out: &mut Fi
     let help = meant.as_ref().map_or_else(|| format!("make it {wanted}"), |meant| format!("write {meant}"));
     let fault = format!("`{name}` must be {wanted}");
     let finding = out.add_refused(config.harm_under(event), node.span(), &fault, help);
-    if let Some(meant) = meant.filter(|_| !config.place.kind.is_front_matter()) {
+    if let Some(meant) = meant
+        && !config.place.kind.is_front_matter()
+    {
         finding.replace_with(meant);
     }
 }

@@ -18,7 +18,8 @@ fn check(config: &HookConfig, out: &mut Findings) {
             && value >= 1000.0
             && value % 500.0 == 0.0
         {
-            let (hours, seconds) = (value / 3600.0, value / 1000.0);
+            let hours = value / 3600.0;
+            let seconds = value / 1000.0;
             let finding = out.add(
                 node.span(),
                 format!("the unit is seconds, so a stuck hook may run for {hours:.1} hours"),

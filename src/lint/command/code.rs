@@ -8,6 +8,7 @@ use crate::formats::tree::Node;
 use crate::lint::{Edit, Finding, Findings, SourceFile};
 use crate::shell::outline::{Call, Input, Outline, Output, Span, Word};
 
+/// A handler's command, an `sh -c` string or a shell script.
 #[derive(Clone)]
 pub struct Code {
     pub text: Rc<str>,
@@ -18,6 +19,7 @@ pub struct Code {
     origin: Origin,
 }
 
+/// Where a piece of code stands in its file.
 #[derive(Clone)]
 pub enum Origin {
     /// In a script, from this offset.
@@ -64,7 +66,8 @@ impl Code {
     }
 
     pub fn of_script(file: &ScriptFile, run_context: RunContext) -> Self {
-        let (source, origin) = (Rc::clone(&file.source), Origin::Script { from: 0 });
+        let source = Rc::clone(&file.source);
+        let origin = Origin::Script { from: 0 };
         Self { text: source.text.as_str().into(), outline: file.outline(), source, origin, run_context }
     }
 
@@ -87,7 +90,8 @@ impl Code {
     /// The variable's value, if it is assigned just once.
     pub fn only_value_of(&self, name: &str) -> Option<&Word> {
         let mut values = self.values_of(name);
-        values.next().filter(|_| values.next().is_none())
+        let first = values.next()?;
+        values.next().is_none().then_some(first)
     }
 
     /// The calls that come before `call`, and those that come after it.
@@ -153,7 +157,10 @@ impl Code {
     /// The change to the config that replaces `span`. In exec form, that must be a whole word.
     pub fn edit(&self, span: &Span, replacement: &str) -> Option<Edit> {
         // The outer shell would read the replacement's quotes.
-        let (string, part) = self.string_at(span).filter(|_| !self.run_context.is_nested)?;
+        if self.run_context.is_nested {
+            return None;
+        }
+        let (string, part) = self.string_at(span)?;
         if self.is_exec_form() {
             return Some(Edit::of_string(string, replacement));
         }

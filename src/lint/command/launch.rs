@@ -29,7 +29,19 @@ fn is_interpreter(program: &str) -> bool {
 }
 
 fn runs_packages(program: &str) -> bool {
-    matches!(program, "npx" | "bunx")
+    matches!(program, "npx" | "bunx" | "pnpx" | "uvx")
+}
+
+/// The words before the program: its wrappers, with their options.
+pub fn wrapping(call: &Call) -> &[Word] {
+    &call.words[..call.words.len() - unwrapped(&call.words).len()]
+}
+
+/// Whether a wrapper may start the program in another folder, as `env -C` does.
+pub fn may_start_elsewhere(call: &Call) -> bool {
+    let names_folder =
+        |word: &Word| ["-C", "-D", "--chdir"].iter().any(|option| word.text.starts_with(option));
+    wrapping(call).iter().any(names_folder)
 }
 
 /// What the call runs. There can be two, as in `.venv/bin/python guard.py`.
@@ -43,7 +55,8 @@ pub fn foreign_code(call: &Call) -> Option<&Word> {
 
 fn direct(call: &Call) -> Option<Launch<'_>> {
     let word = unwrapped(&call.words).first()?;
-    let is_package = runs_packages(call.program()) && !word.text.starts_with(['.', '/', '$']);
+    let is_behind_runner = wrapping(call).iter().any(|wrapper| runs_packages(wrapper.file_name()));
+    let is_package = is_behind_runner && !word.text.starts_with(['.', '/', '$']);
     (word.text.contains('/') && !is_package).then_some(Launch::File { word, interpreter: None })
 }
 

@@ -21,7 +21,10 @@ pub fn reaches<'a>(code: &'a Code, mut call: &'a Call) -> bool {
 }
 
 fn is_payload(code: &Code, word: &Word) -> bool {
-    let Some(name) = word.variable().filter(|_| code.run_context.gets_payload) else { return false };
+    if !code.run_context.gets_payload {
+        return false;
+    }
+    let Some(name) = word.variable() else { return false };
     match code.values_of(name).count() {
         0 => is_read_from_stdin(code, name),
         _ => code.only_value_of(name).is_some_and(|value| is_all_of_stdin(code, value)),
@@ -61,7 +64,8 @@ pub fn jq_operands(call: &Call) -> Option<Vec<&Word>> {
     if call.program() != "jq" {
         return None;
     }
-    let (mut words, mut operands) = (call.arguments().iter(), Vec::new());
+    let mut words = call.arguments().iter();
+    let mut operands = Vec::new();
     while let Some(word) = words.next() {
         if matches!(word.text.as_str(), "--arg" | "--argjson" | "--slurpfile" | "--rawfile") {
             words.nth(1);
@@ -83,7 +87,9 @@ fn changes_input(word: &Word) -> bool {
 
 /// The paths that a filter takes from its input, such as `tool_input.command`, up to where the input changes.
 pub fn paths(filter: &str) -> Vec<&str> {
-    let (mut found, mut in_string, mut previous) = (Vec::new(), false, ' ');
+    let mut found = Vec::new();
+    let mut in_string = false;
+    let mut previous = ' ';
     // For each open parenthesis, whether it interrupts a string.
     let mut open = Vec::new();
     for (at, c) in filter.char_indices() {

@@ -95,7 +95,7 @@ impl CommandBuilder<'_> {
         if self.command.scripts.len() == MOST_FILES {
             return self.omit(word.span.clone(), ExceededLimit::ManyScripts);
         }
-        let script = self.script(word, interpreter);
+        let script = self.script(call, word, interpreter);
         match script.file().zip(script.shell()) {
             Some((file, _)) if file.is_too_long => self.omit(word.span.clone(), ExceededLimit::LongScript),
             Some((file, shell)) => {
@@ -137,14 +137,16 @@ impl CommandBuilder<'_> {
         }
     }
 
-    fn script(&self, word: &Word, interpreter: Option<&str>) -> Script {
+    fn script(&self, call: &Call, word: &Word, interpreter: Option<&str>) -> Script {
         let is_sought_on_path = interpreter.is_some_and(launch::is_sourcing) && !word.text.contains('/');
-        let path = if is_sought_on_path { None } else { self.here.resolve(word) };
+        let is_relative = path_resolver::is_relative(&word.text);
+        let is_base_unknown = is_sought_on_path || (is_relative && launch::may_start_elsewhere(call));
+        let path = if is_base_unknown { None } else { self.here.resolve(word) };
         Script {
             code: self.index,
             word: word.clone(),
             interpreter: interpreter.map(str::to_owned),
-            is_relative: !self.here.has_moved && !is_sought_on_path && path_resolver::is_relative(&word.text),
+            is_relative: is_relative && !self.here.has_moved && !is_base_unknown,
             is_provided_for: self.code.outline.calls.iter().any(|call| provides_for(call, word)),
             lookup: path.map_or(ScriptLookup::Unknown, |path| self.config.scripts.look_up(path)),
         }
@@ -157,6 +159,11 @@ fn provides_for(call: &Call, file: &Word) -> bool {
         let is_above = file.text.strip_prefix(&word.text).is_some_and(|rest| rest.starts_with('/'));
         word.text.len() > 1 && (is_above || word.file_name() == file.file_name())
     };
-    matches!(call.program(), "[" | "[[" | "test" | "command" | "which" | "type" | "chmod" | "cp" | "curl")
-        && call.arguments().iter().any(names_it)
+    let tests_or_makes = match call.program() {
+        "[" | "[[" | "test" | "which" | "type" | "chmod" | "cp" | "curl" => true,
+        // `command -v FILE` tests for it, but `command FILE` runs it.
+        "command" => launch::wrapping(call).is_empty(),
+        _ => false,
+    };
+    tests_or_makes && call.arguments().iter().any(names_it)
 }

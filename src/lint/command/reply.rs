@@ -44,7 +44,8 @@ pub struct ReplyField<'a> {
 pub fn fields(json: &str) -> Vec<ReplyField<'_>> {
     let mut found: Vec<ReplyField> = Vec::new();
     let mut parents = Vec::new();
-    let (mut last_word, mut rest) = ("", json);
+    let mut last_word = "";
+    let mut rest = json;
     while let Some(c) = rest.chars().next() {
         let token = string(rest).map_or(leading_name(rest), |inside| &rest[..inside.len() + 2]);
         rest = &rest[token.len().max(c.len_utf8())..];
@@ -68,7 +69,8 @@ pub fn fields(json: &str) -> Vec<ReplyField<'_>> {
 
 /// The inside of the string with which `text` begins.
 fn string(text: &str) -> Option<&str> {
-    let (inside, mut escaped) = (text.strip_prefix('"')?, false);
+    let inside = text.strip_prefix('"')?;
+    let mut escaped = false;
     let end = inside.find(|c| {
         let ends = c == '"' && !escaped;
         escaped = c == '\\' && !escaped;

@@ -37,10 +37,12 @@ impl JsRegex {
     }
 }
 
-/// The parser's message, without its preamble and the names of grammar rules.
+/// The parser's message without its preamble, and in plain words where it names a rule of the grammar.
 fn cause(message: &str) -> String {
     let message = message.trim_start_matches("Invalid regular expression: ");
-    message.split_once(", expected with").map_or(message, |(cause, _)| cause).to_owned()
+    let is_stray_quantifier =
+        message == "Invalid braced quantifier" || message.starts_with("Lone quantifier");
+    if is_stray_quantifier { "Nothing to repeat" } else { message }.to_owned()
 }
 
 #[cfg(test)]
@@ -51,7 +53,9 @@ mod tests {
     const PIECES: &[&str] = &[
         "a", "b", "B", "_", "1", " ", "-", "é", ".", "|", "^", "$", "*", "+", "?", "*?", "{2}", "{0,1}", "{2,}",
         "{2,1}", "{", "}", "(", ")", "[", "]", "[ab]", "[^a]", "[A-Z]", "[b-a]", "[^]", "[]", r"[\W\d]", r"\d",
-        r"\D", r"\w", r"\W", r"\s", r"\S", r"\b", r"\B", r"\.", r"\x61", r"\n", r"\p{L}",
+        r"\D", r"\w", r"\W", r"\s", r"\S", r"\.", r"\x61", r"\n", r"\p{L}",
+        // In groups, since regress lets a bare one be repeated and JavaScript does not.
+        r"(?:\b)", r"(?:\B)",
     ];
     const GROUP_OPENINGS: &[&str] =
         &["(", "(?:", "(?=", "(?!", "(?<=", "(?<!", "(?i:", "(?-i:", "(?m:", "(?s:"];

@@ -50,7 +50,15 @@ fn report(finding: &Finding, renderer: &Renderer) -> String {
     let snippet = Snippet::source(format!("{before}{marked}{after}\n")).line_start(line).annotation(mark);
 
     let help = Level::HELP.message(one_line(&finding.help));
-    renderer.render(&[title.element(place).element(snippet).element(help)])
+    let rendered = renderer.render(&[title.element(place).element(snippet).element(help)]);
+
+    // The renderer takes a snippet without a path for another file, and heads it with a bare `:::`.
+    let is_bare_heading = |line: &str| strip_ansi_escapes::strip_str(line).trim() == ":::";
+    let mut lines: Vec<_> = rendered.lines().collect();
+    if let Some(heading) = lines.iter().position(|line| line.contains(":::") && is_bare_heading(line)) {
+        lines.remove(heading);
+    }
+    lines.join("\n")
 }
 
 /// What is shown of a finding's line. The renderer gets no more, since one minified line can hold a

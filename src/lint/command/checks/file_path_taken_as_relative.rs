@@ -47,7 +47,8 @@ fn check(config: &HookConfig, out: &mut Findings) {
 fn comparison<'a>(code: &Code, call: &'a Call) -> Option<Compared<'a>> {
     match (call.program(), call.arguments()) {
         ("case", [subject, patterns @ ..]) if is_file_path(code, subject) => {
-            as_whole(patterns.first()?).filter(|_| patterns.iter().all(|pattern| is_relative(&pattern.text)))
+            let are_all_relative = patterns.iter().all(|pattern| is_relative(&pattern.text));
+            if are_all_relative { as_whole(patterns.first()?) } else { None }
         }
         ("[" | "[[" | "test", words) => words.array_windows().find_map(|test| in_test(code, test)),
         ("grep", words) if is_fed_file_path(code, call) => words.iter().find_map(as_anchored_regex),

@@ -63,7 +63,8 @@ fn message(command: &Command, code: &Code, call: &Call) -> Option<Output> {
         return None;
     }
     if let Some(program) = launch::foreign_code(call) {
-        return foreign_message(&program.text).filter(|_| output == Output::Stdout && !code.is_script());
+        let is_inline_on_stdout = output == Output::Stdout && !code.is_script();
+        return if is_inline_on_stdout { foreign_message(&program.text) } else { None };
     }
     let text = reply::printed_text(call).to_lowercase();
     if !is_prose(&text) || holds_any(&text, ASIDES) {

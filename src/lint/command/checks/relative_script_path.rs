@@ -32,7 +32,8 @@ fn check(config: &HookConfig, out: &mut Findings) {
 
 fn report(code: &Code, script: &Script, in_plugin: bool, out: &mut Findings) {
     let root = if in_plugin { "CLAUDE_PLUGIN_ROOT" } else { "CLAUDE_PROJECT_DIR" };
-    let (span, raw) = (&script.word.span, code.raw(&script.word.span));
+    let span = &script.word.span;
+    let raw = code.raw(&script.word.span);
     let anchored = if code.is_exec_form() {
         format!("${{{root}}}/{}", script.word.text.trim_start_matches("./"))
     } else {

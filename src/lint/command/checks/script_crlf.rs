@@ -1,5 +1,5 @@
 use crate::claude::settings::handler_command;
-use crate::lint::command::{commands};
+use crate::lint::command::commands;
 use crate::lint::{Findings, HookConfig, Lint, Severity};
 
 pub static LINT: Lint = Lint {

@@ -17,7 +17,9 @@ fn check(config: &HookConfig, out: &mut Findings) {
     for (_, command) in commands(config) {
         for script in command.scripts.iter().filter(|script| script.interpreter.is_none()) {
             let Some(file) = script.file() else { continue };
-            let (code, word, name) = (&command.code[script.code], &script.word, script.word.file_name());
+            let code = &command.code[script.code];
+            let word = &script.word;
+            let name = script.word.file_name();
             if !file.is_executable && !command.all_calls().any(|(_, call)| call.program() == "chmod") {
                 let help =
                     format!("run `chmod +x` on {}, or pass it to its interpreter", quoting::shell_word(name));

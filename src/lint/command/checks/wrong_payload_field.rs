@@ -38,12 +38,16 @@ fn check(config: &HookConfig, out: &mut Findings) {
         for (code, call) in command.all_calls() {
             let (word, path) = if let Some(filter) = payload::jq_filter(call) {
                 (filter, absent_path(code, filter, handler, &super::events_served(config, code, event)))
-            } else if let Some(program) = launch::foreign_code(call).filter(|_| !code.is_script()) {
+            } else if let Some(program) = launch::foreign_code(call)
+                && !code.is_script()
+            {
                 (program, guess_in_foreign_code(&program.text))
             } else {
                 continue;
             };
-            if let Some(path) = path.filter(|_| payload::reaches(code, call)) {
+            if let Some(path) = path
+                && payload::reaches(code, call)
+            {
                 report(code, word, path, event, out);
             }
         }
