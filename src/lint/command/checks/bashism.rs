@@ -41,12 +41,7 @@ fn in_call(call: &Call) -> Option<(Span, &'static str)> {
         "read" => {
             (["-a", "-d", "-n", "-t", "-ra", "-rd"].into_iter().find_map(argument)?, "this option of `read`")
         }
-        program
-            if matches!(
-                program,
-                "source" | "shopt" | "pushd" | "popd" | "let" | "mapfile" | "readarray" | "disown"
-            ) =>
-        {
+        "source" | "shopt" | "pushd" | "popd" | "let" | "mapfile" | "readarray" | "disown" => {
             (&call.words[0], "this builtin")
         }
         _ => return None,
