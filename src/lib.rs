@@ -1,22 +1,24 @@
 //! The implementation of the `hookgate` binary. This library is not a stable interface;
 //! `docs/architecture.md` says how its layers fit together.
 
+mod delivery;
+mod doctor;
+mod driver;
+mod formats;
+mod gate;
+mod git;
+mod hook;
+mod ledger;
+mod project;
+mod secrets;
+
+// The binary, the tests or the fuzzers use parts of these.
 pub mod base;
 pub mod claude;
 pub mod cli;
 pub mod config;
-pub mod delivery;
-pub mod doctor;
-pub mod driver;
-pub mod formats;
-pub mod gate;
-pub mod git;
-pub mod hook;
-pub mod ledger;
 pub mod lint;
 pub mod pipeline;
-pub mod project;
 pub mod rules;
-pub mod secrets;
 pub mod shell;
 pub mod sys;

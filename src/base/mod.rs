@@ -1,8 +1,8 @@
 //! Small values and helpers that every layer uses. Nothing here does I/O.
 
 pub mod digest;
-pub mod exit;
-pub mod ids;
-pub mod quoting;
+pub(crate) mod exit;
+pub(crate) mod ids;
+pub(crate) mod quoting;
 pub mod time;
-pub mod words;
+pub(crate) mod words;

@@ -1,7 +1,7 @@
 //! All that is particular to Claude Code: its payloads, replies, protocol, settings and names.
 
 mod bounds;
-pub mod host;
+pub(crate) mod host;
 pub mod payload;
 pub mod protocol;
 mod reply;
@@ -21,7 +21,7 @@ use self::reply::Reply;
 use self::tool_input::RawArguments;
 use crate::base::exit::Exit;
 use crate::formats::{json, text};
-use crate::hook::{self, Request};
+use crate::hook::{self, HookRequest};
 use crate::rules::Caller;
 use crate::rules::event::Event;
 use crate::sys::env::Env;
@@ -99,7 +99,12 @@ fn answer(payload: &str, hook: Hook, dry_run: bool, env: &Env) -> Result<Reply> 
 }
 
 /// The event's name as Claude Code spells it, and what the payload asks.
-pub fn request_of<'a>(text: &'a str, hook: Hook, dry_run: bool, env: &Env) -> Result<(String, Request<'a>)> {
+pub fn request_of<'a>(
+    text: &'a str,
+    hook: Hook,
+    dry_run: bool,
+    env: &Env,
+) -> Result<(String, HookRequest<'a>)> {
     const UNUSABLE: &str = "the payload on stdin cannot be used";
     let payload = Payload::parse(text).context(UNUSABLE)?;
     let event_name = payload.event_name(hook).context(UNUSABLE)?.to_owned();
@@ -116,7 +121,7 @@ pub fn request_of<'a>(text: &'a str, hook: Hook, dry_run: bool, env: &Env) -> Re
         is_listening: is_heard(&event),
         interrupt_ends_all: host::is_embedded(env),
     };
-    let request = Request { event, caller, cwd, dry_run, arguments: Some(Box::new(RawArguments(text))) };
+    let request = HookRequest { event, caller, cwd, dry_run, arguments: Some(Box::new(RawArguments(text))) };
     Ok((event_name, request))
 }
 

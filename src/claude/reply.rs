@@ -23,7 +23,7 @@ pub struct Reply {
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Output<'a> {
+struct ReplyJson<'a> {
     #[serde(rename = "continue", skip_serializing_if = "Option::is_none")]
     goes_on: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,7 +43,7 @@ struct ForModel<'a> {
 
 impl Reply {
     pub fn to(event_name: &str, call: &HookCall, decision: &Decision) -> Self {
-        let output = Output::of(event_name, call, decision);
+        let output = ReplyJson::of(event_name, call, decision);
         // With a blank stdout, Claude Code drops a Stop block whose text says "No such file".
         let needs_json = !output.is_empty() || (decision.blocks() && ends_a_turn(&call.facts.event));
         let stdout = if needs_json { output.json() } else { String::new() };
@@ -65,7 +65,7 @@ impl Reply {
         );
         Self {
             exit: Exit::Done,
-            stdout: Output { system_message: text.clone(), ..Output::default() }.json(),
+            stdout: ReplyJson { system_message: text.clone(), ..ReplyJson::default() }.json(),
             stderr: text,
         }
     }
@@ -82,7 +82,7 @@ impl Reply {
     }
 }
 
-impl<'a> Output<'a> {
+impl<'a> ReplyJson<'a> {
     fn of(event_name: &'a str, call: &HookCall, decision: &Decision) -> Self {
         let facts = &call.facts;
         // Context given at the end of a turn would make the turn go on, which only a relayed warning may do.

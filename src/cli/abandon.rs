@@ -6,7 +6,7 @@ use super::target::{self, Workspace};
 use crate::base::exit::Exit;
 use crate::delivery::Delivery;
 use crate::formats::json::NewerVersion;
-use crate::ledger::{Entry, Journal, Ledger, RunChange};
+use crate::ledger::{Journal, Ledger, LedgerEntry, RunChange};
 use crate::pipeline::discovery;
 use crate::pipeline::run::{STATE_FILE, read_state};
 use crate::pipeline::state::Status;
@@ -30,7 +30,7 @@ pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
     stored.state.status = Status::Abandoned;
     stored.save(env.now)?;
     // The state alone ends the run, so a broken ledger must not stand in the way.
-    Journal::record(&project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Ended)]).ok();
+    Journal::record(&project, env.now, vec![LedgerEntry::Run(run.id.clone(), RunChange::Ended)]).ok();
     Delivery::new(&run, &project, &Ledger::default(), env).close(Vec::new()).ok();
     let message = format!("Abandoned {}. Its files and commits are kept.", run.name());
     target::announce_override(&project, env, "abandon", Some(&run), message);

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::target;
 use crate::base::exit::Exit;
-use crate::ledger::{Entry, Journal};
+use crate::ledger::{Journal, LedgerEntry};
 use crate::rules::{self, RuleId};
 use crate::sys::env::Env;
 
@@ -24,7 +24,7 @@ fn allowable(name: &str) -> Result<RuleId, String> {
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
-    Journal::record(&project, env.now, vec![Entry::Granted(args.rule.into())])?;
+    Journal::record(&project, env.now, vec![LedgerEntry::Granted(args.rule.into())])?;
     let message = format!("The next call that {} would block is allowed, once.", args.rule);
     target::announce_override(&project, env, args.rule.name(), None, message);
     Ok(Exit::Done)

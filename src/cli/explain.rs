@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::base::exit::Exit;
 use crate::claude::{self, Hook};
 use crate::config::Mode;
-use crate::hook::{HookCall, Request};
+use crate::hook::{HookCall, HookRequest};
 use crate::pipeline::state_guards::StateGuard;
 use crate::project::Project;
 use crate::rules::event::{Call, Event, Tool};
@@ -64,7 +64,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
                 tool: Tool::Shell(command.clone()),
                 lingers: false,
             };
-            Request::by_hand(Event::BeforeTool(call), env.cwd.clone())
+            HookRequest::by_hand(Event::BeforeTool(call), env.cwd.clone())
         }
         None => {
             ensure!(!std::io::stdin().is_terminal(), "give a rule or a command, or a payload on stdin");

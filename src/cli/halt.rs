@@ -7,7 +7,7 @@ use crate::base::exit::Exit;
 use crate::driver;
 use crate::ledger::Journal;
 use crate::ledger::log::Outcome;
-use crate::pipeline::halt::{Halt, RULE_NAME, Reason};
+use crate::pipeline::halt::{Halt, HaltReason, RULE_NAME};
 use crate::pipeline::run::Run;
 use crate::project::Project;
 use crate::sys::env::Env;
@@ -28,13 +28,13 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     // The first reason is the one worth keeping.
     let halt = match &run.halt {
         Some(first) => first.clone(),
-        None => halt_and_log(&run, &Reason::Requested(args.reason), &project, env)?,
+        None => halt_and_log(&run, &HaltReason::Requested(args.reason), &project, env)?,
     };
     say(&halt.announcement(&run));
     Ok(Exit::Done)
 }
 
-fn halt_and_log(run: &Run, reason: &Reason, project: &Project, env: &Env) -> Result<Halt> {
+fn halt_and_log(run: &Run, reason: &HaltReason, project: &Project, env: &Env) -> Result<Halt> {
     let ledger = Journal::read(project, env.now).map(|journal| journal.ledger).unwrap_or_default();
     let halt = driver::halt(run, reason, &ledger, env.now)?;
     let message = format!("Halted {}: {}", run.name(), halt.reason);

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::target;
 use crate::base::exit::Exit;
-use crate::ledger::log::{self, Outcome, Record};
+use crate::ledger::log::{self, LogRecord, Outcome};
 use crate::pipeline::discovery;
 use crate::project::Project;
 use crate::rules;
@@ -42,7 +42,7 @@ struct Totals {
 }
 
 impl Totals {
-    fn add(&mut self, record: &Record) {
+    fn add(&mut self, record: &LogRecord) {
         *self.outcomes.entry(record.outcome).or_default() += 1;
         *self.rules.entry(record.rule.clone()).or_default() += 1;
         for (name, value) in &record.metrics {
@@ -69,7 +69,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn chosen_records(args: &Args, project: &Project) -> Result<Vec<Record>> {
+fn chosen_records(args: &Args, project: &Project) -> Result<Vec<LogRecord>> {
     let mut records = log::read(project)?;
     if let Some(given) = &args.workspace {
         // A run that has been deleted can still be named by its folder.
@@ -87,12 +87,12 @@ fn chosen_records(args: &Args, project: &Project) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-fn run_name(record: &Record, project: &Project) -> String {
+fn run_name(record: &LogRecord, project: &Project) -> String {
     record.run.as_ref().map_or("(no run)".to_owned(), |run| project.shown(Path::new(&run.0)))
 }
 
-fn line(record: &Record, project: &Project) -> String {
-    let Record { time, outcome, rule, message, .. } = record;
+fn line(record: &LogRecord, project: &Project) -> String {
+    let LogRecord { time, outcome, rule, message, .. } = record;
     let time = time.split(['.', 'Z']).next().unwrap_or(time);
     let line = format!(
         "{time}Z {outcome:<8} {rule:<15} {}  {message}  {}",
@@ -102,7 +102,7 @@ fn line(record: &Record, project: &Project) -> String {
     one_line(line.trim_end()).into_owned()
 }
 
-fn totals(records: &[Record], project: &Project) -> BTreeMap<String, Totals> {
+fn totals(records: &[LogRecord], project: &Project) -> BTreeMap<String, Totals> {
     let mut runs = BTreeMap::<String, Totals>::new();
     for record in records {
         runs.entry(run_name(record, project)).or_default().add(record);

@@ -3,7 +3,6 @@
 mod abandon;
 mod allow;
 mod approve;
-mod chart;
 mod completions;
 mod doctor;
 mod explain;
@@ -19,6 +18,7 @@ mod pause;
 mod report;
 mod resume;
 mod revise;
+mod run_overview;
 mod start;
 mod state;
 mod status;

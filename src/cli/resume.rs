@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::target::{self, Workspace};
 use crate::base::exit::Exit;
 use crate::driver::Driver;
-use crate::ledger::{Entry, Journal, RunChange};
+use crate::ledger::{Journal, LedgerEntry, RunChange};
 use crate::pipeline::halt::Halt;
 use crate::pipeline::run::{Owner, Run};
 use crate::project::Project;
@@ -32,5 +32,9 @@ pub fn run(args: &Workspace, env: &Env) -> Result<Exit> {
 
 pub fn renew_budget(run: &Run, project: &Project, env: &Env) -> Result<()> {
     let baselines = run.state.all_retries().map(|retries| (retries.name, retries.count)).collect();
-    Journal::record(project, env.now, vec![Entry::Run(run.id.clone(), RunChange::Resumed { baselines })])
+    Journal::record(
+        project,
+        env.now,
+        vec![LedgerEntry::Run(run.id.clone(), RunChange::Resumed { baselines })],
+    )
 }

@@ -13,7 +13,7 @@ use crate::delivery::branch::Base;
 use crate::driver::Driver;
 use crate::driver::create::{NewRun, Started};
 use crate::gate::Colour;
-use crate::ledger::{Entry, Journal, RunChange};
+use crate::ledger::{Journal, LedgerEntry, RunChange};
 use crate::pipeline::definition::{BUILTIN, Effort, Pipeline};
 use crate::pipeline::request::Request;
 use crate::pipeline::spec::{self, Spec};
@@ -81,7 +81,7 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     };
     let started = new.create(&project, env)?;
     // A deleted workspace of the same name must leave nothing behind.
-    Journal::record(&project, env.now, vec![Entry::Run(started.run.id.clone(), RunChange::Ended)]).ok();
+    Journal::record(&project, env.now, vec![LedgerEntry::Run(started.run.id.clone(), RunChange::Ended)]).ok();
     Driver::open(started.run.clone(), &project, env)?.attach();
     if args.json {
         say_json(&as_json(&started))?;

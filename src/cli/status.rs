@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chart::Chart;
+use super::run_overview::RunOverview;
 use super::target::{self, Workspace};
 use crate::base::exit::Exit;
 use crate::base::ids::SessionId;
-use crate::hook::{HookCall, Request};
+use crate::hook::{HookCall, HookRequest};
 use crate::ledger::{Journal, Ledger};
 use crate::pipeline::discovery::{self, Cache, Runs};
 use crate::pipeline::run::{Owner, Run};
@@ -49,7 +49,7 @@ struct RunStatus<'a> {
     sessions: Vec<&'a SessionId>,
     guards: Vec<RuleId>,
     #[serde(flatten)]
-    chart: Chart<'a>,
+    overview: RunOverview<'a>,
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
@@ -62,10 +62,10 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     };
     let journal = Journal::read(&project, env.now).inspect_err(|error| warn(&format!("{error:#}")));
     let ledger = journal.map(|journal| journal.ledger).unwrap_or_default();
-    let at_rest = HookCall::new(Request::by_hand(Event::Other, env.cwd.clone()), env)?;
+    let at_rest = HookCall::new(HookRequest::by_hand(Event::Other, env.cwd.clone()), env)?;
     let overview = Overview {
         runs: runs.unfinished.iter().map(|run| RunStatus::of(run, &project, &ledger, &at_rest)).collect(),
-        unreadable: runs.troubles().collect(),
+        unreadable: runs.warnings().collect(),
     };
     if args.json {
         say_json(&overview)?;
@@ -100,7 +100,7 @@ impl<'a> RunStatus<'a> {
             stale,
             sessions,
             guards,
-            chart: Chart::of(run, &run.limits(&project.config), ledger, now),
+            overview: RunOverview::of(run, &run.limits(&project.config), ledger, now),
         }
     }
 
@@ -110,7 +110,7 @@ impl<'a> RunStatus<'a> {
             "{} ({}{branch}): {}, {}",
             self.workspace, self.pipeline, self.phase, self.status
         )));
-        say(&self.chart.lines().join("\n"));
+        say(&self.overview.lines().join("\n"));
         let guards: Vec<_> = self.guards.iter().map(|rule| rule.name()).collect();
         say(&match &self.stale {
             _ if self.paused => "  guards: off, paused until `hookgate resume`".to_owned(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::driver::Driver;
-use crate::ledger::log::{self, Outcome, Record};
+use crate::ledger::log::{self, LogRecord, Outcome};
 use crate::pipeline::discovery;
 use crate::pipeline::run::Run;
 use crate::project::Project;
@@ -37,8 +37,8 @@ impl Workspace {
 /// The project around the working directory. Faults in its config are reported, and the rest applies.
 pub fn project(env: &Env) -> Result<Project> {
     let project = Project::current(env)?;
-    for trouble in project.troubles.iter().cloned().chain(crate::rules::switch_troubles(&project.config)) {
-        warn(&trouble);
+    for warning in project.warnings.iter().cloned().chain(crate::rules::switch_warnings(&project.config)) {
+        warn(&warning);
     }
     Ok(project)
 }
@@ -50,8 +50,8 @@ pub fn announce_override(project: &Project, env: &Env, command: &str, run: Optio
 }
 
 pub fn log(project: &Project, env: &Env, rule: &str, outcome: Outcome, run: Option<&Run>, message: String) {
-    let record = Record::new(env.now, rule, outcome, message);
-    let record = Record { run: run.map(|run| run.id.clone()), session: env.session(), ..record };
+    let record = LogRecord::new(env.now, rule, outcome, message);
+    let record = LogRecord { run: run.map(|run| run.id.clone()), session: env.session(), ..record };
     if let Err(error) = log::append(project, &[record]) {
         warn(&format!("{error:#}"));
     }

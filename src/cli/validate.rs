@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::target::{self, Workspace};
 use crate::base::exit::Exit;
 use crate::config::Limits;
-use crate::pipeline::artifact::{self, Check};
+use crate::pipeline::artifact::{self, ArtifactCheck};
 use crate::pipeline::definition::{BUILTIN, Phase, Pipeline};
 use crate::pipeline::discovery;
 use crate::pipeline::findings::Severity;
@@ -37,7 +37,7 @@ struct Validation {
     verdict_found: Option<&'static str>,
     findings_count: Map<String, Value>,
     #[serde(flatten)]
-    check: Check,
+    check: ArtifactCheck,
 }
 
 /// What the arguments name.
@@ -123,7 +123,7 @@ impl Validation {
     }
 
     fn print_faults(&self) {
-        let Check { file, errors, warnings, .. } = &self.check;
+        let ArtifactCheck { file, errors, warnings, .. } = &self.check;
         for error in errors {
             complain(&one_line(&format!(
                 "[Guard] 🛑 {}",

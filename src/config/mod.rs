@@ -1,6 +1,6 @@
 //! The settings: the project's `.claude/hookgate.toml`, over the user's `config.toml`, over the defaults.
 
-pub mod gate;
+pub(crate) mod gate;
 mod limits;
 mod parse;
 
@@ -105,15 +105,15 @@ impl Default for Config {
 
 impl Config {
     /// How many of one file's problems are put into words.
-    pub const MOST_TROUBLES: usize = 10;
+    pub const MOST_WARNINGS: usize = 10;
 
-    /// Whatever cannot be used keeps its default, and is described in `troubles`.
-    pub fn load(env: &Env, root: &Path, troubles: &mut Vec<String>) -> Self {
+    /// Whatever cannot be used keeps its default, and is described in `warnings`.
+    pub fn load(env: &Env, root: &Path, warnings: &mut Vec<String>) -> Self {
         let mut config = Self::default();
         if let Some(path) = env.user_config() {
-            troubles.extend(config.apply_file(&path, Source::User));
+            warnings.extend(config.apply_file(&path, Source::User));
         }
-        troubles.extend(config.apply_file(&root.join(PROJECT_FILE), Source::Project));
+        warnings.extend(config.apply_file(&root.join(PROJECT_FILE), Source::Project));
         config
     }
 
@@ -129,7 +129,7 @@ impl Config {
                 }
                 problems
                     .iter()
-                    .take(Self::MOST_TROUBLES)
+                    .take(Self::MOST_WARNINGS)
                     .map(|problem| problem.located(path, &text))
                     .collect()
             }

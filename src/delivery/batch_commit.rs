@@ -9,7 +9,7 @@ use super::author::Author;
 use super::left_out::{self, list};
 use super::message::Topic;
 use super::survey::Change;
-use super::tracker::Tracker;
+use super::tracker::ChangeTracker;
 use super::{Delivery, TRY_AGAIN};
 use crate::base::words::some_of;
 use crate::git::{Draft, Repository};
@@ -23,7 +23,7 @@ struct Listed {
 }
 
 impl Listed {
-    fn of(batch: &Batch, tracker: &Tracker, repo: &Repository) -> Self {
+    fn of(batch: &Batch, tracker: &ChangeTracker, repo: &Repository) -> Self {
         // `src/[id].rs` is a name if there is or was such a file, and a pattern only otherwise.
         let is_name = |claim: &String| {
             repo.work_tree.join(claim).exists()
@@ -62,7 +62,7 @@ impl Delivery<'_> {
     /// Gives the files that the commit really holds.
     fn commit_changes(
         &self,
-        tracker: &mut Tracker,
+        tracker: &mut ChangeTracker,
         repo: &Repository,
         batch: &Batch,
         is_tasks: &dyn Fn(&Change) -> bool,

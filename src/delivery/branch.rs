@@ -36,7 +36,7 @@ pub struct Base {
 }
 
 /// Why a run may not be on a branch.
-enum Objection<'a> {
+enum Unusable<'a> {
     Protected,
     Default,
     /// The remote does not say which branch is its default, and it may be this one.
@@ -81,7 +81,7 @@ impl<'a> Branches<'a> {
     fn ask(&mut self, remote: &str, is_known: bool) {
         let current = self.current.as_deref().unwrap_or("HEAD");
         let is_there = self.repo.has_ref(&format!("refs/remotes/{remote}/{current}"));
-        if is_known && !(is_there && self.objection_to(current).is_none()) {
+        if is_known && !(is_there && self.why_unusable(current).is_none()) {
             return;
         }
         match self.repo.ask_remote(remote, current, REMOTE_PATIENCE).map(|refs| refs.default_branch) {
@@ -100,7 +100,7 @@ impl<'a> Branches<'a> {
     pub fn choose(self, wanted: Option<&str>, slug: &str) -> Result<Choice> {
         let name = match (wanted, &self.current) {
             (Some(wanted), _) => self.check(wanted).map(|()| wanted.to_owned())?,
-            (None, Some(current)) if self.objection_to(current).is_none() => current.clone(),
+            (None, Some(current)) if self.why_unusable(current).is_none() => current.clone(),
             (None, _) => self
                 .made_up(slug)
                 .context("every name for a new branch is taken or protected; give one with --branch")?,
@@ -117,35 +117,35 @@ impl<'a> Branches<'a> {
 
     fn check(&self, name: &str) -> Result<(), Refusal> {
         let other_name = "Give another name, or leave --branch out.";
-        let (fault, way_on) = match self.objection_to(name) {
+        let (fault, remedy) = match self.why_unusable(name) {
             _ if !self.is_valid(name) => ("is not a name for a branch".to_owned(), other_name.to_owned()),
-            Some(Objection::Protected) => ("is a protected branch".to_owned(), other_name.to_owned()),
-            Some(Objection::Default) => ("is the remote's default branch".to_owned(), other_name.to_owned()),
-            Some(Objection::PerhapsDefault) => {
+            Some(Unusable::Protected) => ("is a protected branch".to_owned(), other_name.to_owned()),
+            Some(Unusable::Default) => ("is the remote's default branch".to_owned(), other_name.to_owned()),
+            Some(Unusable::PerhapsDefault) => {
                 ("may be the default branch, since the remote names none".to_owned(), other_name.to_owned())
             }
-            Some(Objection::OfRun(run)) => (format!("is the branch of {run}"), other_name.to_owned()),
+            Some(Unusable::OfRun(run)) => (format!("is the branch of {run}"), other_name.to_owned()),
             None if self.current.as_deref() != Some(name) && self.exists(name) => {
-                let way_on = format!(
+                let remedy = format!(
                     "To work on it, run `git switch {}` and start again. {other_name}",
                     shell_word(name)
                 );
-                ("already exists".to_owned(), way_on)
+                ("already exists".to_owned(), remedy)
             }
             None => return Ok(()),
         };
-        Err(StateGuard::Request.refuses(format!("--branch {} {fault}", shell_word(name)), way_on))
+        Err(StateGuard::Request.refuses(format!("--branch {} {fault}", shell_word(name)), remedy))
     }
 
-    fn objection_to(&self, name: &str) -> Option<Objection<'_>> {
+    fn why_unusable(&self, name: &str) -> Option<Unusable<'_>> {
         if self.project.config.protects(name) {
-            Some(Objection::Protected)
+            Some(Unusable::Protected)
         } else if self.defaults.iter().any(|default| default == name) {
-            Some(Objection::Default)
+            Some(Unusable::Default)
         } else if self.current_may_be_default && self.current.as_deref() == Some(name) {
-            Some(Objection::PerhapsDefault)
+            Some(Unusable::PerhapsDefault)
         } else {
-            self.of_runs.get(name).map(|run| Objection::OfRun(run))
+            self.of_runs.get(name).map(|run| Unusable::OfRun(run))
         }
     }
 
@@ -168,7 +168,7 @@ impl<'a> Branches<'a> {
         let has_room = |prefix: &&str| prefix.strip_suffix('/').is_none_or(|folder| !self.exists(folder));
         let names =
             PREFIXES.into_iter().filter(has_room).flat_map(|prefix| numbered(&format!("{prefix}{slug}")));
-        names.into_iter().find(|name| self.objection_to(name).is_none() && !self.exists(name))
+        names.into_iter().find(|name| self.why_unusable(name).is_none() && !self.exists(name))
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Delivery;
 use super::message::Topic;
-use super::outcome::{Commit, Outcome, Report};
+use super::outcome::{Commit, Delivered, DeliveryResult};
 use super::push::Push;
 use crate::git::{Changes, Draft, ForceRefused, Repository};
 use crate::pipeline::run::{Owner, STATE_FILE, SUMMARY_FILE};
@@ -18,8 +18,8 @@ const AMEND: [&str; 4] = ["--amend", "--no-edit", "--allow-empty", "--cleanup=ve
 
 impl Delivery<'_> {
     /// Doing it again is harmless. With `dry_run` it changes nothing, and contacts no remote.
-    pub fn final_commit(&self, repo: &Repository, dry_run: bool) -> Outcome {
-        Outcome(self.commit_and_push(repo, dry_run))
+    pub fn final_commit(&self, repo: &Repository, dry_run: bool) -> DeliveryResult {
+        DeliveryResult(self.commit_and_push(repo, dry_run))
     }
 
     /// Takes credentials and this machine's paths out of a file of the workspace that is to be published.
@@ -33,18 +33,18 @@ impl Delivery<'_> {
         Ok(())
     }
 
-    fn commit_and_push(&self, repo: &Repository, dry_run: bool) -> Result<Report> {
+    fn commit_and_push(&self, repo: &Repository, dry_run: bool) -> Result<Delivered> {
         let branch = self.own_branch(repo)?;
         let files = self.final_files(repo)?;
         if !dry_run {
-            repo.settle()?;
+            repo.finish_interrupted()?;
             self.redact_file(SUMMARY_FILE)?;
         }
         let draft = Draft::of_head(repo)?;
         let Changes { changed, ignored } =
             if files.is_empty() { Changes::default() } else { draft.changes(&files)? };
         let commit = if changed.is_empty() { Commit::UpToDate } else { self.way_to_commit(repo)? };
-        let mut report = Report { branch, changed, ignored, commit, push: Push::Off, dry_run };
+        let mut report = Delivered { branch, changed, ignored, commit, push: Push::Off, dry_run };
         if !dry_run {
             self.make_final_commit(repo, &draft, &report)?;
         }
@@ -66,7 +66,7 @@ impl Delivery<'_> {
         Ok(report)
     }
 
-    fn make_final_commit(&self, repo: &Repository, draft: &Draft, report: &Report) -> Result<()> {
+    fn make_final_commit(&self, repo: &Repository, draft: &Draft, report: &Delivered) -> Result<()> {
         // Only hookgate's own runs follow whose the files are.
         let mut tracker = (self.run.owner == Owner::Hookgate).then(|| self.tracker(repo)).transpose()?;
         let outcome = match report.commit {
@@ -83,7 +83,7 @@ impl Delivery<'_> {
     }
 
     /// Goes back to the commit that the remote has, which differs from HEAD only in the run's own files.
-    fn add_instead_of_amending(&self, repo: &Repository, tip: &str, report: &mut Report) -> Result<()> {
+    fn add_instead_of_amending(&self, repo: &Repository, tip: &str, report: &mut Delivered) -> Result<()> {
         report.changed = repo.files_between(tip, "HEAD")?;
         report.commit = Commit::New { reason: Some("the remote refuses a forced push".to_owned()) };
         repo.ask(["update-ref", "-m", "hookgate: undo the amendment", "HEAD", tip])?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::author::Author;
 use super::survey::Change;
-use super::tracker::Tracker;
+use super::tracker::ChangeTracker;
 use crate::base::words::some_of;
 use crate::git::{ChangeKind, Repository};
 use crate::sys::terminal::one_line;
@@ -25,7 +25,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub fn of(change: &Change, tracker: &Tracker) -> Option<Self> {
+    pub fn of(change: &Change, tracker: &ChangeTracker) -> Option<Self> {
         let by_author = match change.known.author.unlisted() {
             Author::User => return None,
             Author::Both => Self::SharedWithUser,
@@ -50,7 +50,7 @@ impl Reason {
 }
 
 /// What keeps a file out of hookgate's commits, whoever changed it.
-pub fn obstacle(change: &Change, tracker: &Tracker) -> Option<Reason> {
+pub fn obstacle(change: &Change, tracker: &ChangeTracker) -> Option<Reason> {
     let path = tracker.repo.work_tree.join(&change.path);
     if path.symlink_metadata().is_ok_and(|file| file.is_dir()) {
         // Others could not check out a submodule at a commit that only this machine has.
@@ -73,14 +73,14 @@ pub fn sentences<'a>(files: impl Iterator<Item = (Reason, &'a Path)>) -> Vec<Str
 }
 
 /// On the agents' changes.
-pub fn of_agents(tracker: &Tracker) -> Vec<String> {
+pub fn of_agents(tracker: &ChangeTracker) -> Vec<String> {
     let here =
         tracker.changes.iter().filter_map(|change| Some((Reason::of(change, tracker)?, &*change.path)));
     sentences(here.chain(tracker.record.lost_work().map(|path| (Reason::Gone, path))))
 }
 
 /// On what others have changed since the run began.
-pub fn of_others(tracker: &Tracker) -> Option<String> {
+pub fn of_others(tracker: &ChangeTracker) -> Option<String> {
     let is_news = |change: &&Change| !change.known.author.involves_agents() && !change.known.is_background;
     let files: Vec<_> = tracker.changes.iter().filter(is_news).map(|change| &change.path).collect();
     (!files.is_empty())

@@ -28,7 +28,7 @@ pub use self::activity::{Activity, CallNote};
 pub use self::left_out::list;
 pub use self::push::{Hold, Push};
 use self::receipt::Receipt;
-use self::tracker::Tracker;
+use self::tracker::ChangeTracker;
 use crate::base::quoting::shell_word;
 use crate::git::Repository;
 use crate::ledger::Ledger;
@@ -55,7 +55,7 @@ pub struct Delivery<'a> {
 }
 
 /// How a run's delivery stands once the run is over.
-pub enum Ending {
+pub enum RunClosure {
     /// With what the user must know: what is not delivered, and what was left out.
     Over(Vec<String>),
     Held(Hold),
@@ -109,18 +109,18 @@ impl<'a> Delivery<'a> {
 
     /// Makes the final commit of a finished run if it is still owed, and says what was left out. `tell`
     /// gets what is merely news.
-    pub fn end(&self, tell: &mut dyn FnMut(String)) -> Result<Ending> {
-        let Some((repo, folder)) = self.private_folder() else { return Ok(Ending::Over(Vec::new())) };
-        let Some(receipt) = Receipt::read(&folder)? else { return Ok(Ending::Over(Vec::new())) };
+    pub fn end(&self, tell: &mut dyn FnMut(String)) -> Result<RunClosure> {
+        let Some((repo, folder)) = self.private_folder() else { return Ok(RunClosure::Over(Vec::new())) };
+        let Some(receipt) = Receipt::read(&folder)? else { return Ok(RunClosure::Over(Vec::new())) };
         if let Some(left_out) = receipt.left_out {
-            return Ok(Ending::Over(left_out));
+            return Ok(RunClosure::Over(left_out));
         }
         let mut lines = Vec::new();
         if receipt.is_undelivered && self.run.state.status == Status::Completed {
             let outcome = self.final_commit(repo, false).unless_interrupted()?;
             let text = outcome.to_string();
-            match (outcome.is_trouble(), outcome.into_hold()) {
-                (_, Some(hold)) => return Ok(Ending::Held(hold)),
+            match (outcome.is_incomplete(), outcome.into_hold()) {
+                (_, Some(hold)) => return Ok(RunClosure::Held(hold)),
                 (true, None) => lines.push(self.undelivered(&text)),
                 (false, None) => tell(text),
             }
@@ -134,7 +134,7 @@ impl<'a> Delivery<'a> {
         if is_delivered {
             self.close(lines.clone())?;
         }
-        Ok(Ending::Over(lines))
+        Ok(RunClosure::Over(lines))
     }
 
     /// Drops the record of a run that is over.
@@ -158,14 +158,14 @@ impl<'a> Delivery<'a> {
         Request::from_file(&files::read_text(&self.run.workspace.join(REQUEST_FILE)).unwrap_or_default())
     }
 
-    fn undelivered(&self, trouble: &str) -> String {
+    fn undelivered(&self, cause: &str) -> String {
         let command = format!("hookgate next --workspace {}", shell_word(&self.run.name()));
-        format!("It is not delivered. {trouble}\nPut that right, and `{command}` tries again.")
+        format!("It is not delivered. {cause}\nPut that right, and `{command}` tries again.")
     }
 
-    fn tracker<'b>(&'b self, repo: &'b Repository) -> Result<Tracker<'b>> {
-        repo.settle()?;
-        Tracker::open(self, repo)
+    fn tracker<'b>(&'b self, repo: &'b Repository) -> Result<ChangeTracker<'b>> {
+        repo.finish_interrupted()?;
+        ChangeTracker::open(self, repo)
     }
 
     fn private_folder(&self) -> Option<(&'a Repository, PathBuf)> {

@@ -13,10 +13,10 @@ const MAX_CAUSE_CHARS: usize = 1500;
 
 /// An error means that nothing was committed or pushed.
 #[derive(Debug)]
-pub struct Outcome(pub(super) Result<Report>);
+pub struct DeliveryResult(pub(super) Result<Delivered>);
 
 #[derive(Debug)]
-pub(super) struct Report {
+pub(super) struct Delivered {
     pub branch: String,
     pub changed: Vec<PathBuf>,
     pub ignored: Vec<PathBuf>,
@@ -35,15 +35,15 @@ pub(super) enum Commit {
     UpToDate,
 }
 
-impl Outcome {
+impl DeliveryResult {
     /// Whether a step was refused or failed, which leaves something for a person to do.
-    pub fn is_trouble(&self) -> bool {
-        matches!(self.0, Err(_) | Ok(Report { push: Push::Failed { .. } | Push::Held(_), .. }))
+    pub fn is_incomplete(&self) -> bool {
+        matches!(self.0, Err(_) | Ok(Delivered { push: Push::Failed { .. } | Push::Held(_), .. }))
     }
 
     pub(super) fn into_hold(self) -> Option<Hold> {
         match self.0 {
-            Ok(Report { push: Push::Held(hold), .. }) => Some(hold),
+            Ok(Delivered { push: Push::Held(hold), .. }) => Some(hold),
             _ => None,
         }
     }
@@ -51,7 +51,9 @@ impl Outcome {
     /// An error if hookgate was told to stop meanwhile, since it must then do no more.
     pub(super) fn unless_interrupted(self) -> Result<Self> {
         match self.0 {
-            Err(cause) | Ok(Report { push: Push::Failed { cause, .. }, .. }) if cause.is::<Interrupted>() => {
+            Err(cause) | Ok(Delivered { push: Push::Failed { cause, .. }, .. })
+                if cause.is::<Interrupted>() =>
+            {
                 Err(cause.context("the run is not delivered, and `hookgate next` tries again"))
             }
             other => Ok(Self(other)),
@@ -59,7 +61,7 @@ impl Outcome {
     }
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for DeliveryResult {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Ok(report) => write!(out, "Final commit: {}. {}.", report.commit_text(), report.push_text()),
@@ -68,7 +70,7 @@ impl fmt::Display for Outcome {
     }
 }
 
-impl Report {
+impl Delivered {
     fn commit_text(&self) -> String {
         let Self { branch, dry_run, .. } = self;
         let files = names(&self.changed);

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::Delivery;
 use super::left_out::{self, Reason, list};
-use super::tracker::Tracker;
+use super::tracker::ChangeTracker;
 use crate::base::digest::Digest;
 use crate::gate::{Colour, Gate, Reuse};
 use crate::git::{PushTarget, Repository, Sent};
@@ -39,18 +39,18 @@ pub enum Push {
 }
 
 /// The reasons to wait that no person has accepted yet. Each has a key that changes when its cause does.
-struct Objections<'a> {
+struct HoldReasons<'a> {
     approved: &'a BTreeSet<Digest>,
     keys: Vec<Digest>,
 }
 
-impl Objections<'_> {
+impl HoldReasons<'_> {
     fn is_approved(&self, cause: impl Hash) -> bool {
         self.approved.contains(&Digest::of(&cause))
     }
 
     /// Notes a reason, and says whether it stands.
-    fn raise(&mut self, cause: impl Hash) -> bool {
+    fn add(&mut self, cause: impl Hash) -> bool {
         let stands = !self.is_approved(&cause);
         self.keys.extend(stands.then(|| Digest::of(&cause)));
         stands
@@ -84,15 +84,15 @@ impl Delivery<'_> {
             return Ok(None);
         };
         let mut tracker = self.tracker(repo)?;
-        let mut objections = Objections { approved: &tracker.record.approved, keys: Vec::new() };
-        let mut sentences = uncommitted(&tracker, &mut objections);
-        sentences.extend(self.swept_in(&tracker, &mut objections)?);
-        sentences.extend(self.leaked(repo, &mut objections)?);
-        sentences.extend(self.unproved(&mut objections)?);
+        let mut reasons = HoldReasons { approved: &tracker.record.approved, keys: Vec::new() };
+        let mut sentences = uncommitted(&tracker, &mut reasons);
+        sentences.extend(self.swept_in(&tracker, &mut reasons)?);
+        sentences.extend(self.leaked(repo, &mut reasons)?);
+        sentences.extend(self.unproved(&mut reasons)?);
         if sentences.is_empty() {
             return Ok(None);
         }
-        tracker.record.shown = objections.keys;
+        tracker.record.shown = reasons.keys;
         tracker.release_due_files();
         tracker.save()?;
         Ok(Some(Hold(sentences)))
@@ -107,21 +107,20 @@ impl Delivery<'_> {
         tracker.save()
     }
 
-    fn swept_in(&self, tracker: &Tracker, objections: &mut Objections) -> Result<Option<String>> {
+    fn swept_in(&self, tracker: &ChangeTracker, reasons: &mut HoldReasons) -> Result<Option<String>> {
         if tracker.record.swept_in.is_empty() {
             return Ok(None);
         }
         let mut files = BTreeSet::from_iter(tracker.repo.files_in_commits(&self.own_commits(), "ADMT")?);
         files.retain(|file| {
-            tracker.record.swept_in.contains(&*file.to_string_lossy())
-                && objections.raise(("committed", file))
+            tracker.record.swept_in.contains(&*file.to_string_lossy()) && reasons.add(("committed", file))
         });
         let lead = "An agent or a commit hook has committed files that are yours, ignored or secret";
         Ok((!files.is_empty()).then(|| format!("{lead}: {}. {IN_HISTORY}", list(&Vec::from_iter(files)))))
     }
 
     /// Whoever made the commit, a credential from the request is in it by mistake.
-    fn leaked(&self, repo: &Repository, objections: &mut Objections) -> Result<Option<String>> {
+    fn leaked(&self, repo: &Repository, reasons: &mut HoldReasons) -> Result<Option<String>> {
         let credentials = &self.redactor().credentials;
         if credentials.is_empty() {
             return Ok(None);
@@ -134,7 +133,7 @@ impl Delivery<'_> {
         } else {
             return Ok(None);
         };
-        Ok(objections.raise(&sentence).then_some(sentence))
+        Ok(reasons.add(&sentence).then_some(sentence))
     }
 
     /// The range of the commits made since the run began.
@@ -147,7 +146,7 @@ impl Delivery<'_> {
             .map_or("HEAD".to_owned(), |start| format!("{start}..HEAD"))
     }
 
-    fn unproved(&self, objections: &mut Objections) -> Result<Option<String>> {
+    fn unproved(&self, reasons: &mut HoldReasons) -> Result<Option<String>> {
         if !self.project.config.gate.is_on() {
             return Ok(None);
         }
@@ -155,25 +154,25 @@ impl Delivery<'_> {
         gate.workspace = Some(&self.run.workspace);
         gate.reuse = Reuse::Wanted;
         let tree = gate.tree()?;
-        if objections.is_approved(String::from(tree.hash())) {
+        if reasons.is_approved(String::from(tree.hash())) {
             return Ok(None);
         }
         let Some(fault) = gate.run_on(tree, Colour::Green)?.fault else { return Ok(None) };
         // The gate's commands may write files, and the approval must fit the tree as they leave it.
-        objections.raise(String::from(gate.tree()?.hash()));
+        reasons.add(String::from(gate.tree()?.hash()));
         Ok(Some(format!("The gate is not green: {}. `hookgate gate` shows the failure.", fault.cause())))
     }
 }
 
 /// A secret is never waited for: it is not meant to be committed.
-fn uncommitted(tracker: &Tracker, objections: &mut Objections) -> Vec<String> {
+fn uncommitted(tracker: &ChangeTracker, reasons: &mut HoldReasons) -> Vec<String> {
     let missing = tracker.changes.iter().filter_map(|change| {
         let reason = Reason::of(change, tracker).filter(|reason| *reason != Reason::Secret)?;
         let version = change.known.content.map(String::from).ok_or(change.known.stamp);
-        objections.raise((&change.path, version)).then_some((reason, &*change.path))
+        reasons.add((&change.path, version)).then_some((reason, &*change.path))
     });
     let mut missing: Vec<_> = missing.collect();
-    let lost = tracker.record.lost_work().filter(|path| objections.raise(("gone", path)));
+    let lost = tracker.record.lost_work().filter(|path| reasons.add(("gone", path)));
     missing.extend(lost.map(|path| (Reason::Gone, path)));
     left_out::sentences(missing.into_iter())
 }

@@ -25,7 +25,7 @@ const MOST_BYTES: u64 = 1 << 30;
 /// Files are keyed by a digest of their name, since git lists the names anew at each look.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct ChangeRecord {
     pub version: u32,
     /// When the work tree was last looked at.
     pub since: Moment,
@@ -73,7 +73,7 @@ pub struct RecordLock {
     file: File,
 }
 
-impl Record {
+impl ChangeRecord {
     /// The files whose changes a commit was to take, and that someone else has stashed or discarded.
     pub fn lost_work(&self) -> impl Iterator<Item = &Path> {
         self.due.iter().filter(|(key, _)| self.gone.contains_key(key)).map(|(_, name)| Path::new(name))
@@ -100,19 +100,19 @@ impl RecordLock {
     }
 
     /// `None` if there is none, or it is damaged.
-    pub fn read(&self) -> Result<Option<Record>> {
+    pub fn read(&self) -> Result<Option<ChangeRecord>> {
         let path = self.folder.join(FILE);
         let bytes = match files::read_up_to(&path, MOST_BYTES) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let record: Option<Record> = serde_json::from_slice(&bytes).ok();
+        let record: Option<ChangeRecord> = serde_json::from_slice(&bytes).ok();
         let version = record.as_ref().map_or(VERSION, |record| record.version);
         ensure!(version <= VERSION, NewerVersion(version));
         Ok(record)
     }
 
-    pub fn write(&self, record: &mut Record) -> Result<()> {
+    pub fn write(&self, record: &mut ChangeRecord) -> Result<()> {
         let path = self.folder.join(FILE);
         record.version = VERSION;
         files::replace(&path, &serde_json::to_vec(record)?)

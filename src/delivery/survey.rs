@@ -11,7 +11,7 @@ use anyhow::Result;
 
 use super::activity::Moment;
 use super::author::Author;
-use super::record::{KnownFile, Record};
+use super::record::{ChangeRecord, KnownFile};
 use super::stamps::{identity, identity_until_edited, name_key};
 use super::timeline::{Timeline, When};
 use crate::base::digest::Digest;
@@ -53,7 +53,7 @@ pub struct Survey<'a> {
 
 /// What the last look and the commits since then say.
 struct Past<'a> {
-    record: &'a Record,
+    record: &'a ChangeRecord,
     /// The identities of the files that held work of the user's.
     users_files: BTreeSet<Digest>,
     /// What was known of these is in a commit now.
@@ -62,7 +62,7 @@ struct Past<'a> {
 
 impl Survey<'_> {
     /// Lists the changes, and brings `record` up to `now`.
-    pub fn look(&self, record: &mut Record, now: Moment) -> Result<Vec<Change>> {
+    pub fn look(&self, record: &mut ChangeRecord, now: Moment) -> Result<Vec<Change>> {
         let (status, head) = (self.repo.status()?, self.repo.head_commit());
         let past = self.past(record, head.as_deref());
 
@@ -85,7 +85,7 @@ impl Survey<'_> {
         Ok(changes)
     }
 
-    fn remember(&self, record: &mut Record, changes: &[Change], committed: &BTreeSet<PathBuf>) {
+    fn remember(&self, record: &mut ChangeRecord, changes: &[Change], committed: &BTreeSet<PathBuf>) {
         let files = BTreeMap::from_iter(changes.iter().map(|change| (name_key(&change.path), change.known)));
         for (key, known) in std::mem::replace(&mut record.files, files) {
             let path = record.due.get(&key).map(Path::new);
@@ -109,7 +109,7 @@ impl Survey<'_> {
         }
     }
 
-    fn remember_ignored(&self, record: &mut Record, ignored: &[PathBuf]) {
+    fn remember_ignored(&self, record: &mut ChangeRecord, ignored: &[PathBuf]) {
         for (index, path) in ignored.iter().enumerate() {
             let absolute = self.repo.work_tree.join(path);
             let is_new = record.ignored.insert(name_key(path));
@@ -131,7 +131,7 @@ impl Survey<'_> {
     }
 
     /// Whether git ignored this file, or a folder that holds it, here or in the place that it was moved from.
-    fn was_ignored(&self, path: &Path, when: When, record: &Record) -> bool {
+    fn was_ignored(&self, path: &Path, when: When, record: &ChangeRecord) -> bool {
         // A file that has changed was not merely carried along by its folder.
         let depth = if matches!(when, When::Unknown) { usize::MAX } else { 1 };
         let mut moved = path
@@ -141,7 +141,7 @@ impl Survey<'_> {
         record.has_ignored(path) || moved.any(|file| record.ignored_identities.contains(&identity(&file)))
     }
 
-    fn past<'r>(&self, record: &'r Record, head: Option<&str>) -> Past<'r> {
+    fn past<'r>(&self, record: &'r ChangeRecord, head: Option<&str>) -> Past<'r> {
         let is_users = |file: &&KnownFile| matches!(file.author, Author::User | Author::Both);
         let moved = record.head.as_deref().zip(head).filter(|(old, new)| old != new);
         let committed = moved.and_then(|(old, new)| self.repo.files_between(old, new).ok());

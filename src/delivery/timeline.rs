@@ -123,7 +123,7 @@ struct Builder {
     since: Moment,
     timeline: Timeline,
     calls: Vec<OpenCall>,
-    assignment: Option<Assignment>,
+    assignment: Option<Dispatch>,
 }
 
 struct OpenCall {
@@ -135,7 +135,7 @@ struct OpenCall {
 }
 
 /// The time from `next` to `report`.
-struct Assignment {
+struct Dispatch {
     from: Moment,
     for_commit: bool,
     /// Each subagent, from its start to its stop.
@@ -153,14 +153,14 @@ impl Builder {
             Activity::Dispatched { for_commit } => {
                 self.end_assignment(at);
                 self.assignment =
-                    Some(Assignment { from: at, for_commit, agents: Vec::new(), has_calls: false });
+                    Some(Dispatch { from: at, for_commit, agents: Vec::new(), has_calls: false });
             }
             Activity::Reported => {
                 self.end_calls(at, None, |call| !call.lingers && call.note.agent.is_some());
                 self.end_assignment(at);
             }
             Activity::AgentStarted(agent) => {
-                if let Some(Assignment { for_commit, agents, .. }) = &mut self.assignment {
+                if let Some(Dispatch { for_commit, agents, .. }) = &mut self.assignment {
                     agents.push((agent, Span { from: at, to: Moment::NEVER, for_commit: *for_commit }));
                 }
             }
@@ -228,7 +228,7 @@ impl Builder {
     /// they are not wired, and any change in that time may be the agent's.
     fn end_assignment(&mut self, to: Moment) {
         self.end_agents(to, |_| true);
-        let Some(Assignment { from, for_commit, agents, has_calls }) = self.assignment.take() else { return };
+        let Some(Dispatch { from, for_commit, agents, has_calls }) = self.assignment.take() else { return };
         if to <= self.since {
             return;
         }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::author::Author;
-use super::record::{Record, RecordLock};
+use super::record::{ChangeRecord, RecordLock};
 use super::stamps::name_key;
 use super::survey::{Change, Earlier, Survey};
 use super::timeline::Timeline;
@@ -24,8 +24,8 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 /// Secrets are looked for in this much of a file.
 const MOST_SCANNED_BYTES: u64 = 1 << 20;
 
-pub struct Tracker<'a> {
-    pub record: Record,
+pub struct ChangeTracker<'a> {
+    pub record: ChangeRecord,
     /// As of the last look.
     pub changes: Vec<Change>,
     pub repo: &'a Repository,
@@ -33,7 +33,7 @@ pub struct Tracker<'a> {
     lock: RecordLock,
 }
 
-impl<'a> Tracker<'a> {
+impl<'a> ChangeTracker<'a> {
     /// Takes the run's record, and looks at the work tree.
     pub fn open(delivery: &'a Delivery<'a>, repo: &'a Repository) -> Result<Self> {
         let lock = RecordLock::take(&receipt::folder_of(repo, &delivery.run.workspace), LOCK_PATIENCE)?;
@@ -73,7 +73,7 @@ impl<'a> Tracker<'a> {
 
     /// A person has been shown these changes, and may discard them.
     pub fn release_due_files(&mut self) {
-        let Record { due, gone, .. } = &mut self.record;
+        let ChangeRecord { due, gone, .. } = &mut self.record;
         due.retain(|key, _| gone.contains_key(key));
     }
 

@@ -11,8 +11,8 @@ use crate::rules;
 use crate::sys::env::Env;
 
 pub fn check(project: &Project, env: &Env, diagnoses: &mut Diagnoses) {
-    for trouble in project.troubles.iter().cloned().chain(rules::switch_troubles(&project.config)) {
-        diagnoses.problem(Check::Config, trouble, "correct the file; until then the default applies");
+    for warning in project.warnings.iter().cloned().chain(rules::switch_warnings(&project.config)) {
+        diagnoses.problem(Check::Config, warning, "correct the file; until then the default applies");
     }
     for rule in rules::all().filter(|rule| rule.mode(&project.config) != Mode::Block) {
         diagnoses.note(

@@ -67,7 +67,7 @@ impl NewRun {
             root.repo.iter().zip(&choice).try_for_each(|(repo, choice)| choice.check_out(repo))?;
             let run = Run::load(root, workspace.clone())?;
             let already_changed =
-                run.needs_record(Delivery::new(&run, project, &Ledger::default(), env).begin())?;
+                run.required_if_it_commits(Delivery::new(&run, project, &Ledger::default(), env).begin())?;
             anyhow::Ok((run, already_changed))
         };
         let (run, already_changed) = fill().inspect_err(|_| drop(fs::remove_dir_all(&workspace)))?;

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 
 use super::{Driver, halt};
 use crate::delivery::Activity;
-use crate::ledger::log::{self, Outcome, Record};
-use crate::ledger::{Entry, RunChange};
+use crate::ledger::log::{self, LogRecord, Outcome};
+use crate::ledger::{LedgerEntry, RunChange};
 use crate::pipeline::engine::{FollowUp, PhaseResult, Usage};
 use crate::pipeline::findings::Finding;
 use crate::pipeline::halt::RULE_NAME;
@@ -28,8 +28,8 @@ impl Driver<'_> {
             FollowUp::Write { name, text } => files::replace(&self.run.workspace.join(name), text.as_bytes())
                 .with_context(|| format!("cannot write {name}")),
             FollowUp::MarkTests => self.folder().gate().mark_tests(),
-            FollowUp::Dispatched => self.run.needs_record(self.note_dispatch()),
-            FollowUp::Reported => self.run.needs_record(self.delivery().note(Activity::Reported)),
+            FollowUp::Dispatched => self.run.required_if_it_commits(self.note_dispatch()),
+            FollowUp::Reported => self.run.required_if_it_commits(self.delivery().note(Activity::Reported)),
             FollowUp::Redact(name) => self.delivery().redact_file(name),
             FollowUp::ApproveHold => self.delivery().approve_hold(),
             FollowUp::OweFinalCommit => self.delivery().owe_final_commit(),
@@ -58,7 +58,7 @@ impl Driver<'_> {
                     records.push(self.log_record(RULE_NAME, Outcome::Halted, reason.to_string()));
                 }
                 FollowUp::ForgetUsage if !self.spent().is_empty() => {
-                    self.record(Entry::Run(self.run.id.clone(), RunChange::UsageLogged));
+                    self.record(LedgerEntry::Run(self.run.id.clone(), RunChange::UsageLogged));
                 }
                 FollowUp::Log { phase, result, usage } => {
                     records.push(self.phase_record(phase, result, &usage))
@@ -76,7 +76,7 @@ impl Driver<'_> {
         }
     }
 
-    fn phase_record(&self, phase: String, result: PhaseResult, usage: &Usage) -> Record {
+    fn phase_record(&self, phase: String, result: PhaseResult, usage: &Usage) -> LogRecord {
         let outcome = match result {
             PhaseResult::Running => Outcome::Running,
             PhaseResult::Passed => Outcome::Passed,
@@ -101,11 +101,11 @@ impl Driver<'_> {
         log::append(self.project, &records).ok();
     }
 
-    fn log_record(&self, rule: &str, outcome: Outcome, message: String) -> Record {
-        Record {
+    fn log_record(&self, rule: &str, outcome: Outcome, message: String) -> LogRecord {
+        LogRecord {
             run: Some(self.run.id.clone()),
             session: self.env.session(),
-            ..Record::new(self.env.now, rule, outcome, message)
+            ..LogRecord::new(self.env.now, rule, outcome, message)
         }
     }
 }

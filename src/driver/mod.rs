@@ -11,7 +11,7 @@ use anyhow::Result;
 use self::folder::DiskWorkspace;
 pub use self::halt::halt;
 use crate::delivery::Delivery;
-use crate::ledger::{Entry, Journal, Ledger, SessionChange, Spent};
+use crate::ledger::{Journal, Ledger, LedgerEntry, SessionChange, Spent};
 use crate::pipeline::engine::{self, Engine, Transition, Usage};
 use crate::pipeline::halt::Halt;
 use crate::pipeline::run::Run;
@@ -103,7 +103,7 @@ impl<'a> Driver<'a> {
                 run: self.run.id.clone(),
                 client: self.env.client.process_id(self.env),
             };
-            self.record(Entry::Session(session, attached));
+            self.record(LedgerEntry::Session(session, attached));
         }
     }
 
@@ -121,7 +121,7 @@ impl<'a> Driver<'a> {
 
     /// Adds an entry to the ledger. A failure is ignored: the hooks report a ledger that cannot be written,
     /// and a run can go on without one.
-    pub fn record(&self, entry: Entry) {
+    pub fn record(&self, entry: LedgerEntry) {
         Journal::record(self.project, self.env.now, vec![entry]).ok();
     }
 }

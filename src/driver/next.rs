@@ -4,13 +4,13 @@ use anyhow::Result;
 
 use super::Driver;
 use crate::base::quoting::shell_word;
-use crate::delivery::{Ending, Hold, NO_REPOSITORY, Push};
-use crate::pipeline::engine::{Action, Batch, Due, Engine, Transition};
+use crate::delivery::{Hold, NO_REPOSITORY, Push, RunClosure};
+use crate::pipeline::engine::{Batch, Due, Engine, NextAction, Transition};
 use crate::pipeline::run::Owner;
 
 impl Driver<'_> {
     /// Does the work that is hookgate's own until an action is due.
-    pub fn next_action(&mut self) -> Result<Action> {
+    pub fn next_action(&mut self) -> Result<NextAction> {
         let renamed = self.delivery().renamed_branch();
         if let Some(name) = renamed
             && self.run.owner == Owner::Hookgate
@@ -43,20 +43,20 @@ impl Driver<'_> {
 
     /// Passes `action` on. If it says that the run is done, the final commit is made first, and what that
     /// left out is added to the summary.
-    fn finish_if_done(&mut self, mut action: Action) -> Result<Option<Action>> {
-        let Action::Done { summary, .. } = &mut action else { return Ok(Some(action)) };
+    fn finish_if_done(&mut self, mut action: NextAction) -> Result<Option<NextAction>> {
+        let NextAction::Done { summary, .. } = &mut action else { return Ok(Some(action)) };
         let mut news = Vec::new();
         let ending = self.delivery().end(&mut |text| news.push(text));
         self.messages.append(&mut news);
-        match self.run.needs_record(ending.map(Some))? {
-            Some(Ending::Held(hold)) => return self.wait_for(&hold),
-            Some(Ending::Over(lines)) => summary.extend(lines.iter().flat_map(|line| ["\n", line])),
+        match self.run.required_if_it_commits(ending.map(Some))? {
+            Some(RunClosure::Held(hold)) => return self.wait_for(&hold),
+            Some(RunClosure::Over(lines)) => summary.extend(lines.iter().flat_map(|line| ["\n", line])),
             None => {}
         }
         Ok(Some(action))
     }
 
-    fn push(&mut self) -> Result<Option<Action>> {
+    fn push(&mut self) -> Result<Option<NextAction>> {
         let nowhere =
             if self.run.root.repo.is_some() { "the repository has no remote" } else { NO_REPOSITORY };
         let push = self.delivery().push()?;
@@ -69,7 +69,7 @@ impl Driver<'_> {
     }
 
     /// Makes the transition `go_on`, or asks a person if the branch may not be pushed as it is.
-    fn unless_held(&mut self, go_on: impl FnOnce(&mut Engine) -> Transition) -> Result<Option<Action>> {
+    fn unless_held(&mut self, go_on: impl FnOnce(&mut Engine) -> Transition) -> Result<Option<NextAction>> {
         let hold = self.delivery().hold()?;
         match hold {
             Some(hold) => self.wait_for(&hold),
@@ -77,7 +77,7 @@ impl Driver<'_> {
         }
     }
 
-    fn wait_for(&mut self, Hold(reasons): &Hold) -> Result<Option<Action>> {
+    fn wait_for(&mut self, Hold(reasons): &Hold) -> Result<Option<NextAction>> {
         self.change(|engine| engine.hold_push(reasons)).map(Some)
     }
 

@@ -69,10 +69,10 @@ struct Listing {
     /// Each ends in a zero byte.
     names: Vec<u8>,
     /// One for each name; `None` for what is gone or left out.
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<FileVersion>>,
 }
 
-struct Entry {
+struct FileVersion {
     content: ContentHash,
     /// What the file adds to the tree's hash.
     share: u128,
@@ -130,7 +130,11 @@ impl Tree {
         self.select(root, &|name, _| wanted(name))
     }
 
-    fn select(&self, root: &Root, wanted: &dyn Fn(&str, &Entry) -> bool) -> BTreeMap<String, ContentHash> {
+    fn select(
+        &self,
+        root: &Root,
+        wanted: &dyn Fn(&str, &FileVersion) -> bool,
+    ) -> BTreeMap<String, ContentHash> {
         let mut selected = BTreeMap::new();
         self.visit(root.tree(), &mut |path, entry| {
             let name = path.strip_prefix(&root.path).ok().and_then(Path::to_str);
@@ -141,7 +145,7 @@ impl Tree {
         selected
     }
 
-    fn visit(&self, top: &Path, visitor: &mut dyn FnMut(&Path, &Entry)) {
+    fn visit(&self, top: &Path, visitor: &mut dyn FnMut(&Path, &FileVersion)) {
         for (name, entry) in self.0.iter().flat_map(|listing| split(&listing.names).zip(&listing.entries)) {
             let Some(entry) = entry else { continue };
             let path = top.join(paths::from_bytes(name));
@@ -152,7 +156,7 @@ impl Tree {
         }
     }
 
-    fn entries(&self) -> impl Iterator<Item = &Entry> {
+    fn entries(&self) -> impl Iterator<Item = &FileVersion> {
         self.0.iter().flat_map(|listing| listing.entries.iter().flatten())
     }
 }
@@ -171,7 +175,7 @@ impl Reader<'_> {
 
     fn listing(&self, names: Vec<u8>) -> Listing {
         let list: Vec<_> = split(&names).collect();
-        let mut entries: Vec<Option<Entry>> = list.iter().map(|_| None).collect();
+        let mut entries: Vec<Option<FileVersion>> = list.iter().map(|_| None).collect();
         let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
         let share = list.len().div_ceil(threads).max(FILES_PER_THREAD);
         thread::scope(|scope| {
@@ -186,13 +190,13 @@ impl Reader<'_> {
         Listing { entries, names }
     }
 
-    fn fill(&self, names: &[&[u8]], entries: &mut [Option<Entry>]) {
+    fn fill(&self, names: &[&[u8]], entries: &mut [Option<FileVersion>]) {
         for (name, entry) in names.iter().zip(entries) {
             *entry = self.entry(name);
         }
     }
 
-    fn entry(&self, name: &[u8]) -> Option<Entry> {
+    fn entry(&self, name: &[u8]) -> Option<FileVersion> {
         if self.leaves_out(name) {
             return None;
         }
@@ -200,14 +204,14 @@ impl Reader<'_> {
         let path = || self.top.join(paths::from_bytes(name));
         if file.is_folder() {
             let tree = nested(&path())?;
-            let entry = Entry::new(name, &file, tree.hash());
-            return Some(Entry { nested: Some(Box::new(tree)), ..entry });
+            let entry = FileVersion::new(name, &file, tree.hash());
+            return Some(FileVersion { nested: Some(Box::new(tree)), ..entry });
         }
         let key = key_of(name, &file);
         let cached = self.cache.get(key);
         let content = cached.or_else(|| ContentHash::of_file(&path()))?;
         let key = file.is_settled(self.now).then_some(key);
-        Some(Entry { key, was_cached: cached.is_some(), ..Entry::new(name, &file, content) })
+        Some(FileVersion { key, was_cached: cached.is_some(), ..FileVersion::new(name, &file, content) })
     }
 
     fn leaves_out(&self, name: &[u8]) -> bool {
@@ -216,7 +220,7 @@ impl Reader<'_> {
     }
 }
 
-impl Entry {
+impl FileVersion {
     fn new(name: &[u8], file: &FileInfo, content: ContentHash) -> Self {
         let is_executable = file.owner_may_execute();
         let parts = [xxh3_128(name), content.0, is_executable.into()].map(u128::to_le_bytes);

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::fingerprint::{BY_PRODUCTS, ContentHash, Tree};
 use self::frozen::FrozenTests;
-pub use self::outcome::{Fault, Outcome};
+pub use self::outcome::{Fault, GateRun};
 use self::results::Results;
 use self::runner::Runner;
 use crate::base::digest::Digest;
@@ -113,15 +113,15 @@ impl<'a> Gate<'a> {
         FrozenTests::starting_from(self.tests_in(&self.tree()?)).write(workspace)
     }
 
-    pub fn run(&self, colour: Colour) -> Result<Outcome> {
+    pub fn run(&self, colour: Colour) -> Result<GateRun> {
         self.run_on(self.tree()?, colour)
     }
 
     /// Runs the gate on a tree that the caller has just read.
-    pub fn run_on(&self, tree: Tree, colour: Colour) -> Result<Outcome> {
+    pub fn run_on(&self, tree: Tree, colour: Colour) -> Result<GateRun> {
         let began = Instant::now();
         let timeout = Duration::from_secs(self.config.gate.timeout);
-        let outcome = |fault, reused| Outcome {
+        let outcome = |fault, reused| GateRun {
             colour,
             fault,
             reused,

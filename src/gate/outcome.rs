@@ -8,7 +8,7 @@ use crate::sys::process::Ending;
 
 /// The result of running a gate.
 #[derive(Debug)]
-pub struct Outcome {
+pub struct GateRun {
     pub colour: Colour,
     /// `None` if the gate passed.
     pub fault: Option<Fault>,

@@ -53,7 +53,7 @@ impl Repository {
     }
 
     /// Waits for the commit or push of a hookgate that was killed, and finishes what that left undone.
-    pub fn settle(&self) -> Result<()> {
+    pub fn finish_interrupted(&self) -> Result<()> {
         let _lock = self.lock_for_writing()?;
         self.catch_up_index().map(drop)
     }

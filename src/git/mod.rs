@@ -20,7 +20,7 @@ pub use self::draft::{Changes, Draft};
 pub use self::ignored::Uncommitted;
 pub use self::names::alias;
 pub use self::push::{ForceRefused, PushTarget, Sent};
-pub use self::status::{ChangeKind, WorkTreeStatus};
+pub use self::status::ChangeKind;
 use crate::sys::process::{Ending, Process};
 use crate::sys::{files, paths};
 

@@ -4,7 +4,7 @@ use super::{HookCall, losses, watch};
 use crate::delivery::{Activity, Delivery, NO_REPOSITORY};
 use crate::driver;
 use crate::gate::frozen::FrozenTests;
-use crate::pipeline::halt::{Halt, Reason};
+use crate::pipeline::halt::{Halt, HaltReason};
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
 use crate::rules::{Action, Audience, Decision, RuleId, Severity};
@@ -37,7 +37,7 @@ fn thaw(run: &Run, names: &[String]) {
     }
 }
 
-fn halt(rule: RuleId, run: &Run, reason: &Reason, call: &HookCall, decision: &mut Decision) {
+fn halt(rule: RuleId, run: &Run, reason: &HaltReason, call: &HookCall, decision: &mut Decision) {
     let verdict = match driver::halt(run, reason, call.ledger(), call.facts.now) {
         Ok(halt) => decision.say_as(rule, Severity::Halt, Halt::BANNER).advise(halt.summary(run)),
         Err(error) => {
@@ -61,9 +61,9 @@ fn note(run: &Run, activity: Activity, call: &HookCall) {
 fn final_commit(rule: RuleId, run: &Run, call: &HookCall, decision: &mut Decision) {
     let outcome =
         run.root.repo.as_ref().map(|repo| delivery_of(run, call).final_commit(repo, call.facts.manual));
-    let is_trouble = outcome.as_ref().is_some_and(|outcome| outcome.is_trouble());
+    let is_incomplete = outcome.as_ref().is_some_and(|outcome| outcome.is_incomplete());
     let text = outcome.map_or(format!("No final commit: {NO_REPOSITORY}"), |outcome| outcome.to_string());
-    let severity = if is_trouble { Severity::Warning } else { Severity::Note };
+    let severity = if is_incomplete { Severity::Warning } else { Severity::Note };
     let (headline, details) = text.split_once('\n').unwrap_or((&text, ""));
     decision.say_as(rule, severity, headline).about(run).advise(details);
 }

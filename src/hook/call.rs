@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::disk_probe::{DiskProbe, Memo};
-use super::{Request, watch};
+use super::{HookRequest, watch};
 use crate::ledger::{Journal, Ledger};
 use crate::pipeline::discovery::{Cache, Runs};
 use crate::project::Project;
@@ -20,21 +20,21 @@ pub struct HookCall<'a> {
 
 impl<'a> HookCall<'a> {
     pub fn new(
-        Request { event, caller, cwd, dry_run, arguments }: Request<'a>,
+        HookRequest { event, caller, cwd, dry_run, arguments }: HookRequest<'a>,
         env: &'a Env,
     ) -> Result<Self> {
         let manual = dry_run || caller.session.is_none();
         let mut project = Project::locate(env, cwd.as_deref())?;
         let runs = Runs::find(&project, env.now, if manual { Cache::ReadOnly } else { Cache::Update });
 
-        let mut troubles = std::mem::take(&mut project.troubles);
-        troubles.extend(rules::switch_troubles(&project.config));
-        troubles.extend(runs.troubles());
+        let mut warnings = std::mem::take(&mut project.warnings);
+        warnings.extend(rules::switch_warnings(&project.config));
+        warnings.extend(runs.warnings());
         let journal =
-            Journal::read(&project, env.now).map_err(|error| troubles.push(ledger_trouble(&error))).ok();
+            Journal::read(&project, env.now).map_err(|error| warnings.push(ledger_warning(&error))).ok();
         if let Some(journal) = journal.as_ref().filter(|journal| journal.damaged) {
             let path = journal.path().display();
-            troubles.push(format!("some entries in the ledger {path} were damaged, and are skipped"));
+            warnings.push(format!("some entries in the ledger {path} were damaged, and are skipped"));
         }
 
         let recording = !manual && journal.is_some();
@@ -47,7 +47,7 @@ impl<'a> HookCall<'a> {
             recording,
             project,
             runs,
-            troubles,
+            warnings,
         };
         let memo = Memo::new(env, arguments, watch::finish(&facts));
         Ok(Self { facts, journal, memo, blank_ledger: Ledger::default() })
@@ -72,6 +72,6 @@ impl<'a> HookCall<'a> {
     }
 }
 
-pub(super) fn ledger_trouble(error: &anyhow::Error) -> String {
+pub(super) fn ledger_warning(error: &anyhow::Error) -> String {
     format!("{error:#}; nothing is counted, but {} stay on", rules::NEED_NO_LEDGER)
 }

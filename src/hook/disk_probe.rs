@@ -28,7 +28,7 @@ pub struct DiskProbe<'a> {
 pub struct Memo<'a> {
     pub env: &'a Env,
     /// Set once the gate has been asked to run. It holds `None` if that judged nothing.
-    pub gate_outcome: OnceCell<Option<gate::Outcome>>,
+    pub gate_outcome: OnceCell<Option<gate::GateRun>>,
     arguments: Option<Box<dyn Arguments + 'a>>,
     observations: Vec<Observation>,
     analysis: OnceCell<Analysis>,
@@ -38,7 +38,7 @@ pub struct Memo<'a> {
     places: RefCell<BTreeMap<PathBuf, HashMap<Write, Place>>>,
     losses: RefCell<BTreeMap<RunId, Vec<Loss>>>,
     frozen_tests: RefCell<BTreeMap<RunId, Hashes>>,
-    troubles: RefCell<Vec<String>>,
+    warnings: RefCell<Vec<String>>,
 }
 
 impl<'a> Memo<'a> {
@@ -58,12 +58,12 @@ impl<'a> Memo<'a> {
             places: RefCell::default(),
             losses: RefCell::default(),
             frozen_tests: RefCell::default(),
-            troubles: RefCell::default(),
+            warnings: RefCell::default(),
         }
     }
 
-    pub fn note_trouble(&self, trouble: String) {
-        self.troubles.borrow_mut().push(trouble);
+    pub fn warn(&self, warning: String) {
+        self.warnings.borrow_mut().push(warning);
     }
 }
 
@@ -86,7 +86,7 @@ impl DiskProbe<'_> {
         let classifier = self.classifier(root);
         let targets: Vec<_> = writes.iter().map(|write| target_of(write)).collect();
         classifier.places(&targets).unwrap_or_else(|error| {
-            self.memo.note_trouble(format!("{error:#}; files that git ignores count as the project's"));
+            self.memo.warn(format!("{error:#}; files that git ignores count as the project's"));
             targets.iter().map(|target| classifier.place_by_path(*target)).collect()
         })
     }
@@ -181,7 +181,7 @@ impl Probe for DiskProbe<'_> {
         let read = || match FrozenTests::read(&run.workspace) {
             Ok(record) => record.unwrap_or_default().frozen,
             Err(error) => {
-                self.memo.note_trouble(format!("{error:#}; no test is frozen"));
+                self.memo.warn(format!("{error:#}; no test is frozen"));
                 Hashes::new()
             }
         };
@@ -208,8 +208,8 @@ impl Probe for DiskProbe<'_> {
         }
     }
 
-    fn troubles(&self) -> Vec<String> {
-        self.memo.troubles.borrow().clone()
+    fn warnings(&self) -> Vec<String> {
+        self.memo.warnings.borrow().clone()
     }
 }
 

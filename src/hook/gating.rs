@@ -4,21 +4,21 @@ use anyhow::Result;
 
 use super::disk_probe::DiskProbe;
 use crate::gate;
-use crate::ledger::log::{self, Record};
+use crate::ledger::log::{self, LogRecord};
 use crate::rules::{Facts, GateRequest};
 use crate::sys::env;
 
 /// Leaves the result with the probe, for the next decision.
 pub fn run(request: &GateRequest, probe: &DiskProbe) {
     let outcome = judge(request, probe).unwrap_or_else(|error| {
-        probe.memo.note_trouble(format!("the gate did not run: {error:#}"));
+        probe.memo.warn(format!("the gate did not run: {error:#}"));
         None
     });
     probe.memo.gate_outcome.get_or_init(|| outcome);
 }
 
 /// `None` if there turns out to be nothing to judge.
-fn judge(request: &GateRequest, probe: &DiskProbe) -> Result<Option<gate::Outcome>> {
+fn judge(request: &GateRequest, probe: &DiskProbe) -> Result<Option<gate::GateRun>> {
     let mut gate = probe.gate();
     gate.workspace = request.run.as_ref().map(|run| run.workspace.as_path());
     let tree = gate.tree()?;
@@ -36,11 +36,11 @@ fn note(request: &GateRequest, facts: &Facts, outcome: log::Outcome, metrics: &[
     if facts.manual {
         return;
     }
-    let record = Record {
+    let record = LogRecord {
         session: facts.caller.session.clone(),
         run: request.run.as_ref().map(|run| run.id.clone()),
         metrics: metrics.iter().map(|(name, value)| ((*name).to_owned(), *value)).collect(),
-        ..Record::new(env::now(), request.rule.name(), outcome, request.colour.to_string())
+        ..LogRecord::new(env::now(), request.rule.name(), outcome, request.colour.to_string())
     };
     log::append(&facts.project, &[record]).ok();
 }

@@ -12,12 +12,12 @@ mod watch;
 use anyhow::Result;
 
 pub use self::call::HookCall;
-pub use self::request::{Arguments, Request};
+pub use self::request::{Arguments, HookRequest};
 use crate::rules::Decision;
 use crate::sys::env::Env;
 
 /// Decides on a request, records what was learnt, and does what the rules ask for.
-pub fn answer<'a>(request: Request<'a>, env: &'a Env) -> Result<(HookCall<'a>, Decision)> {
+pub fn answer<'a>(request: HookRequest<'a>, env: &'a Env) -> Result<(HookCall<'a>, Decision)> {
     let mut call = HookCall::new(request, env)?;
     let mut decision = call.decide();
     if let Some(request) = &decision.gate_request {

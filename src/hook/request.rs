@@ -6,7 +6,7 @@ use crate::base::digest::Digest;
 use crate::rules::Caller;
 use crate::rules::event::Event;
 
-pub struct Request<'a> {
+pub struct HookRequest<'a> {
     pub event: Event,
     pub caller: Caller,
     pub cwd: Option<PathBuf>,
@@ -24,7 +24,7 @@ pub trait Arguments {
     fn applied_to(&self, old: &str) -> Option<String>;
 }
 
-impl Request<'_> {
+impl HookRequest<'_> {
     /// An event that a person asks about in `cwd`, as `explain` and `status` do.
     pub fn by_hand(event: Event, cwd: Option<PathBuf>) -> Self {
         Self { event, caller: Caller::default(), cwd, dry_run: true, arguments: None }

@@ -4,11 +4,11 @@ use std::io::ErrorKind;
 
 use anyhow::Result;
 
-use super::call::{HookCall, ledger_trouble};
+use super::call::{HookCall, ledger_warning};
 use super::disk_probe::DiskProbe;
 use crate::base::digest::Digest;
 use crate::ledger::Journal;
-use crate::ledger::log::{self, Outcome, Record};
+use crate::ledger::log::{self, LogRecord, Outcome};
 use crate::rules::{self, Audience, Decision, Facts, Severity, Verdict};
 use crate::sys::files;
 
@@ -17,7 +17,7 @@ pub fn record(mut decision: Decision, call: &mut HookCall) -> Decision {
     if let Some(journal) = call.journal.as_mut().filter(|_| call.facts.recording) {
         match record_in(journal, decision, &DiskProbe { facts: &call.facts, memo: &call.memo }) {
             Ok(decision) => return decision,
-            Err(error) => call.facts.troubles.push(ledger_trouble(&error)),
+            Err(error) => call.facts.warnings.push(ledger_warning(&error)),
         }
         call.facts.recording = false;
         decision = call.decide();
@@ -58,7 +58,7 @@ pub fn log(facts: &Facts, decision: &Decision) {
 }
 
 /// `None` for what is no decision: a briefing, or a message that is only repeated.
-fn record_of(verdict: &Verdict, facts: &Facts) -> Option<Record> {
+fn record_of(verdict: &Verdict, facts: &Facts) -> Option<LogRecord> {
     let outcome = match verdict.severity {
         _ if verdict.is_relayed || verdict.audience == Audience::Model => return None,
         Severity::Halt if verdict.once.is_some() => return None,
@@ -68,10 +68,10 @@ fn record_of(verdict: &Verdict, facts: &Facts) -> Option<Record> {
         Severity::Halt => Outcome::Halted,
         Severity::Lifted => Outcome::Override,
     };
-    Some(Record {
+    Some(LogRecord {
         session: facts.caller.session.clone(),
         run: verdict.run.clone(),
         metrics: verdict.metrics.clone(),
-        ..Record::new(facts.now, verdict.rule.name(), outcome, verdict.logged().to_owned())
+        ..LogRecord::new(facts.now, verdict.rule.name(), outcome, verdict.logged().to_owned())
     })
 }

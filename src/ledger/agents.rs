@@ -45,13 +45,14 @@ pub struct Agents {
 pub struct PendingSpawn {
     pub call: Option<CallId>,
     pub at: Time,
-    pub brief: Brief,
+    #[serde(rename = "brief")]
+    pub profile: AgentProfile,
 }
 
 /// What a spawn says about its agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Brief {
+pub struct AgentProfile {
     pub agent_type: String,
     pub model: Option<String>,
     pub run: Option<RunId>,
@@ -66,7 +67,8 @@ pub struct Brief {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
     pub id: AgentId,
-    pub brief: Brief,
+    #[serde(rename = "brief")]
+    pub profile: AgentProfile,
     pub link: Link,
     pub started: Time,
     /// Its last recorded sign of life.
@@ -101,7 +103,7 @@ pub enum Link {
 #[serde(rename_all = "snake_case")]
 pub enum AgentChange {
     /// An Agent call was admitted, and holds a slot from now on.
-    Reserved(Option<CallId>, Brief),
+    Reserved(Option<CallId>, AgentProfile),
     /// The call has put this agent in the background, or run it to its end.
     Linked { call: Option<CallId>, agent: AgentId, background: bool },
     /// The call is over: it holds no slot, and what it has not edited it will not.
@@ -111,7 +113,7 @@ pub enum AgentChange {
     /// The main agent's turn is over, so its spawns and foreground agents are too.
     TurnOver,
     /// The agent is at work, even if it had seemed to end.
-    Alive(AgentId, Brief),
+    Alive(AgentId, AgentProfile),
     /// The agent waits for a person's permission or answer.
     Waiting(AgentId),
     /// The agent has stopped, with or without a report.
@@ -168,17 +170,17 @@ impl Agents {
 
     /// Whether `agent` works in the background, or for an agent or a workflow that does.
     pub fn is_in_background(&self, agent: &Agent) -> bool {
-        let lineage = std::iter::successors(Some(agent), |child| self.get(child.brief.parent.as_ref()?));
+        let lineage = std::iter::successors(Some(agent), |child| self.get(child.profile.parent.as_ref()?));
         // Payloads could name agents as each other's parents.
         let mut lineage = lineage.take(self.known.len());
-        lineage.any(|agent| agent.link == Link::Background || agent.brief.agent_type == WORKFLOW_AGENT)
+        lineage.any(|agent| agent.link == Link::Background || agent.profile.agent_type == WORKFLOW_AGENT)
     }
 
-    /// The number of slots held by the agents and spawns whose brief `counts`.
-    pub fn slots(&self, now: Time, counts: impl Fn(&Brief) -> bool) -> usize {
-        let running = self.running(now).filter(|agent| counts(&agent.brief));
-        let spawns = self.spawns.iter().filter(|spawn| counts(&spawn.brief) && !spawn.has_expired(now));
-        let unmatched = self.unmatched().filter(|agent| counts(&agent.brief));
+    /// The number of slots held by the agents and spawns whose profile `counts`.
+    pub fn slots(&self, now: Time, counts: impl Fn(&AgentProfile) -> bool) -> usize {
+        let running = self.running(now).filter(|agent| counts(&agent.profile));
+        let spawns = self.spawns.iter().filter(|spawn| counts(&spawn.profile) && !spawn.has_expired(now));
+        let unmatched = self.unmatched().filter(|agent| counts(&agent.profile));
         running.count() + Pairing::of(spawns, unmatched).spawns_without_agent
     }
 
@@ -186,7 +188,7 @@ impl Agents {
     pub fn apply(&mut self, at: Time, change: AgentChange) {
         self.expire_spawns(at);
         match change {
-            AgentChange::Reserved(call, brief) => self.reserve(at, call, brief),
+            AgentChange::Reserved(call, profile) => self.reserve(at, call, profile),
             AgentChange::Linked { call, agent, background } => {
                 self.link(at, call.as_ref(), &agent, background)
             }
@@ -197,8 +199,8 @@ impl Agents {
                 }
             }
             AgentChange::SettledWithoutId => self.settle_spawn(None),
-            AgentChange::TurnOver => self.spawns.retain(|spawn| spawn.brief.parent.is_some()),
-            AgentChange::Alive(id, brief) => self.find_or_start(at, &id, brief).note_sign_of_life(at),
+            AgentChange::TurnOver => self.spawns.retain(|spawn| spawn.profile.parent.is_some()),
+            AgentChange::Alive(id, profile) => self.find_or_start(at, &id, profile).note_sign_of_life(at),
             AgentChange::Ended { agent, reported } => self.change(&agent, |agent| {
                 agent.reported |= reported;
                 agent.end(at);
@@ -208,7 +210,7 @@ impl Agents {
                 agent.edited.retain(|(other, _)| *other != path);
                 agent.edited.push((path, call));
             }),
-            AgentChange::Uncapped(id) => self.change(&id, |agent| agent.brief.uncapped = true),
+            AgentChange::Uncapped(id) => self.change(&id, |agent| agent.profile.uncapped = true),
             AgentChange::Refused(id) => self.change(&id, |agent| agent.refusals += 1),
         }
         self.end_agents_without_spawn(at);
@@ -220,7 +222,7 @@ impl Agents {
         for agent in self
             .known
             .iter_mut()
-            .filter(|agent| agent.brief.run.as_ref() == Some(run) && agent.ended.is_none())
+            .filter(|agent| agent.profile.run.as_ref() == Some(run) && agent.ended.is_none())
         {
             agent.clock = Stopwatch::started(at);
             agent.refusals = 0;
@@ -228,21 +230,21 @@ impl Agents {
     }
 
     /// Adds a spawn. A hook that is wired twice reserves each call twice, which adds only one.
-    fn reserve(&mut self, at: Time, call: Option<CallId>, brief: Brief) {
+    fn reserve(&mut self, at: Time, call: Option<CallId>, profile: AgentProfile) {
         match self.spawns.iter_mut().find(|spawn| call.is_some() && spawn.call == call) {
-            Some(spawn) => spawn.brief = brief,
-            None => self.spawns.push(PendingSpawn { call, at, brief }),
+            Some(spawn) => spawn.profile = profile,
+            None => self.spawns.push(PendingSpawn { call, at, profile }),
         }
     }
 
-    /// Hands the slot and the brief of the spawn `call` over to its agent.
+    /// Hands the slot and the profile of the spawn `call` over to its agent.
     fn link(&mut self, at: Time, call: Option<&CallId>, id: &AgentId, background: bool) {
         let spawn = call.and_then(|call| self.take_spawn(Some(call)));
-        let agent = self.find_or_start(at, id, Brief::default());
+        let agent = self.find_or_start(at, id, AgentProfile::default());
         // Its own call was not over, so it has been taken for the agent of another call.
         let was_mistaken = spawn.is_some() && agent.link == Link::Standalone && agent.ended.is_some();
-        if let Some(PendingSpawn { brief, .. }) = spawn {
-            agent.brief = Brief { uncapped: brief.uncapped || agent.brief.uncapped, ..brief };
+        if let Some(PendingSpawn { profile, .. }) = spawn {
+            agent.profile = AgentProfile { uncapped: profile.uncapped || agent.profile.uncapped, ..profile };
         }
         agent.link = if background { Link::Background } else { Link::Standalone };
         if was_mistaken {
@@ -272,19 +274,19 @@ impl Agents {
     }
 
     /// The agent with this id, which is added if it is new.
-    fn find_or_start(&mut self, at: Time, id: &AgentId, brief: Brief) -> &mut Agent {
+    fn find_or_start(&mut self, at: Time, id: &AgentId, profile: AgentProfile) -> &mut Agent {
         if let Some(index) = self.known.iter().position(|agent| agent.id == *id) {
             return &mut self.known[index];
         }
-        // Until the link is known, the next pending spawn of its type is the best guess at its brief.
-        let is_same_type = |other: &Brief| other.agent_type == brief.agent_type;
-        let earlier = self.unmatched().filter(|agent| is_same_type(&agent.brief)).count();
-        let spawn = self.spawns.iter().filter(|spawn| is_same_type(&spawn.brief)).nth(earlier);
+        // Until the link is known, the next pending spawn of its type is the best guess at its profile.
+        let is_same_type = |other: &AgentProfile| other.agent_type == profile.agent_type;
+        let earlier = self.unmatched().filter(|agent| is_same_type(&agent.profile)).count();
+        let spawn = self.spawns.iter().filter(|spawn| is_same_type(&spawn.profile)).nth(earlier);
         let is_awaited = self.spawns.get(self.unmatched().count()).is_some_and(|next| next.at <= at);
-        let has_spawn = is_awaited && brief.agent_type != WORKFLOW_AGENT;
+        let has_spawn = is_awaited && profile.agent_type != WORKFLOW_AGENT;
         self.known.push_mut(Agent {
             id: id.clone(),
-            brief: spawn.map_or(brief, |spawn| spawn.brief.clone()),
+            profile: spawn.map_or(profile, |spawn| spawn.profile.clone()),
             link: if has_spawn { Link::Unmatched } else { Link::Standalone },
             started: at,
             seen: at,

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::agents::AgentChange;
-use super::{Repeat, Shift, Stops, Stopwatch, Streak};
+use super::{AgentWork, Repeat, Stops, Stopwatch, Streak};
 use crate::base::digest::Digest;
 use crate::base::ids::{AgentId, RuleName, RunId, SessionId};
 use crate::base::time::Time;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Entry {
+pub enum LedgerEntry {
     Session(SessionId, SessionChange),
     Run(RunId, RunChange),
     /// A person lets one call through that this rule would block.
@@ -31,7 +31,8 @@ pub enum SessionChange {
         client: Option<String>,
     },
     /// The session's own call left the run's branch, which does not free it from the run.
-    Held(RunId),
+    #[serde(rename = "held")]
+    LeftBranch(RunId),
     Stops(RunId, Stops),
     /// The main agent is at work.
     TurnOpened,
@@ -41,7 +42,8 @@ pub enum SessionChange {
     /// Something has changed, so calls that failed may now succeed.
     Changed,
     Streak(Streak),
-    Shift(Shift),
+    #[serde(rename = "shift")]
+    AgentWork(AgentWork),
     /// Something that is said once per session has been said.
     Told(Digest),
     Queued(Notice),

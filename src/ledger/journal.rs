@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Ledger};
+use super::{Ledger, LedgerEntry};
 use crate::base::ids::RunId;
 use crate::base::time::Time;
 use crate::pipeline::run::STATE_FILE;
@@ -71,7 +71,7 @@ impl Journal {
     }
 
     /// For commands, whose entries do not depend on what the ledger holds.
-    pub fn record(project: &Project, now: Time, entries: Vec<Entry>) -> Result<()> {
+    pub fn record(project: &Project, now: Time, entries: Vec<LedgerEntry>) -> Result<()> {
         Self::read(project, now)?.lock()?.append(entries)
     }
 
@@ -130,7 +130,7 @@ impl Writer<'_> {
         &self.journal.ledger
     }
 
-    pub fn append(mut self, entries: Vec<Entry>) -> Result<()> {
+    pub fn append(mut self, entries: Vec<LedgerEntry>) -> Result<()> {
         let journal = self.journal;
         let mut lines = Vec::new();
         for entry in entries {

@@ -21,7 +21,7 @@ const OLDER_FILE: &str = "log.1.jsonl";
 const ROTATE_AT_BYTES: u64 = 2 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Record {
+pub struct LogRecord {
     pub version: u32,
     /// RFC 3339.
     pub time: String,
@@ -61,7 +61,7 @@ impl fmt::Display for Outcome {
     }
 }
 
-impl Record {
+impl LogRecord {
     pub fn new(now: Time, rule: &str, outcome: Outcome, message: String) -> Self {
         let (time, rule) = (now.to_string(), rule.to_owned());
         Self {
@@ -77,7 +77,7 @@ impl Record {
     }
 }
 
-pub fn append(project: &Project, records: &[Record]) -> Result<()> {
+pub fn append(project: &Project, records: &[LogRecord]) -> Result<()> {
     let Some(folder) = project.records.as_ref().filter(|_| !records.is_empty()) else { return Ok(()) };
     let mut lines = Vec::new();
     for record in records {
@@ -101,7 +101,7 @@ pub fn append(project: &Project, records: &[Record]) -> Result<()> {
 }
 
 /// Oldest first. A line that a crash cut short is passed over.
-pub fn read(project: &Project) -> Result<Vec<Record>> {
+pub fn read(project: &Project) -> Result<Vec<LogRecord>> {
     let folder = project.records.as_ref().context("there is no decision log: HOME is not set")?;
     let mut records = Vec::new();
     for path in [OLDER_FILE, FILE].map(|name| folder.join(name)) {
@@ -110,7 +110,9 @@ pub fn read(project: &Project) -> Result<Vec<Record>> {
             bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
         };
         records.extend(
-            bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Record>(line).ok()),
+            bytes
+                .split(|&byte| byte == b'\n')
+                .filter_map(|line| serde_json::from_slice::<LogRecord>(line).ok()),
         );
     }
     Ok(records)

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::agents::Agents;
-use super::{Entry, Notice, RunChange, SessionChange, Shift, Spent, Stopwatch};
+use super::{AgentWork, LedgerEntry, Notice, RunChange, SessionChange, Spent, Stopwatch};
 use crate::base::digest::Digest;
 use crate::base::ids::{RuleName, RunId, SessionId};
 use crate::base::time::{DAY, Time};
@@ -35,14 +35,17 @@ pub struct Session {
     /// Whether the main agent has begun a turn, and was not seen to end it.
     pub in_turn: bool,
     pub attached: Vec<RunId>,
-    pub held: Vec<RunId>,
+    /// The runs whose branch the session left by a call of its own.
+    #[serde(rename = "held")]
+    pub left_branch_of: Vec<RunId>,
     pub stops: Vec<(RunId, Stops)>,
     pub told: Vec<Digest>,
     pub notices: Vec<Notice>,
     pub agents: Agents,
     pub repeats: Vec<Repeat>,
     pub streaks: Vec<Streak>,
-    pub shifts: Vec<Shift>,
+    #[serde(rename = "shifts")]
+    pub agent_work: Vec<AgentWork>,
 }
 
 /// A call that has failed in one way since anything last changed.
@@ -98,7 +101,7 @@ impl Session {
                 self.client = client;
                 self.cleared = false;
             }
-            SessionChange::Held(run) => add_once(&mut self.held, run),
+            SessionChange::LeftBranch(run) => add_once(&mut self.left_branch_of, run),
             SessionChange::Stops(run, stops) => {
                 self.stops.retain(|(other, _)| *other != run);
                 self.stops.push((run, stops));
@@ -122,11 +125,11 @@ impl Session {
                 self.repeats.drain(..self.repeats.len().saturating_sub(MOST_REPEATS));
                 self.repeats.push(repeat);
             }
-            SessionChange::Shift(shift) => {
+            SessionChange::AgentWork(work) => {
                 let is_remembered =
-                    |other: &Shift| other.agent.as_ref().is_none_or(|id| self.agents.get(id).is_some());
-                self.shifts.retain(|other| other.agent != shift.agent && is_remembered(other));
-                self.shifts.extend(Some(shift).filter(|shift| !shift.is_blank()));
+                    |other: &AgentWork| other.agent.as_ref().is_none_or(|id| self.agents.get(id).is_some());
+                self.agent_work.retain(|other| other.agent != work.agent && is_remembered(other));
+                self.agent_work.extend(Some(work).filter(|work| !work.is_blank()));
             }
             SessionChange::Changed => self.repeats.clear(),
             SessionChange::Streak(streak) => {
@@ -140,14 +143,16 @@ impl Session {
 }
 
 impl Ledger {
-    pub fn apply(&mut self, at: Time, entry: Entry) {
+    pub fn apply(&mut self, at: Time, entry: LedgerEntry) {
         match entry {
-            Entry::Session(id, SessionChange::Ended) => drop(self.sessions.remove(&id)),
-            Entry::Session(id, SessionChange::Succeeded(old)) => {
-                let Session { client, attached, held, .. } = self.sessions.remove(&old).unwrap_or_default();
-                self.sessions.insert(id, Session { seen: at, client, attached, held, ..Session::default() });
+            LedgerEntry::Session(id, SessionChange::Ended) => drop(self.sessions.remove(&id)),
+            LedgerEntry::Session(id, SessionChange::Succeeded(old)) => {
+                let Session { client, attached, left_branch_of, .. } =
+                    self.sessions.remove(&old).unwrap_or_default();
+                self.sessions
+                    .insert(id, Session { seen: at, client, attached, left_branch_of, ..Session::default() });
             }
-            Entry::Session(id, change) => {
+            LedgerEntry::Session(id, change) => {
                 let session = self.sessions.entry(id).or_default();
                 if session.is_expired(at) {
                     *session = Session::default();
@@ -155,9 +160,9 @@ impl Ledger {
                 session.seen = at;
                 session.apply(at, change);
             }
-            Entry::Run(id, change) => self.apply_to_run(at, id, change),
-            Entry::Granted(rule) => self.grants.push((rule, at)),
-            Entry::GrantUsed(rule) => {
+            LedgerEntry::Run(id, change) => self.apply_to_run(at, id, change),
+            LedgerEntry::Granted(rule) => self.grants.push((rule, at)),
+            LedgerEntry::GrantUsed(rule) => {
                 if let Some(index) = self.grants.iter().rposition(|(granted, _)| *granted == rule) {
                     self.grants.remove(index);
                 }
@@ -183,7 +188,7 @@ impl Ledger {
                 for session in self.sessions.values_mut() {
                     session.stops.retain(|(run, _)| *run != id);
                     session.repeats.clear();
-                    session.shifts.iter_mut().for_each(|shift| shift.failures = 0);
+                    session.agent_work.iter_mut().for_each(|work| work.failures = 0);
                     session.agents.restart_clocks(at, &id);
                 }
             }
@@ -191,7 +196,7 @@ impl Ledger {
                 self.runs.remove(&id);
                 for session in self.sessions.values_mut() {
                     session.attached.retain(|run| *run != id);
-                    session.held.retain(|run| *run != id);
+                    session.left_branch_of.retain(|run| *run != id);
                     session.stops.retain(|(run, _)| *run != id);
                 }
             }

@@ -2,7 +2,7 @@
 
 mod checks;
 mod command;
-pub mod discovery;
+pub(crate) mod discovery;
 mod finding;
 pub mod fix;
 mod hook_config;

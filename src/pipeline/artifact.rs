@@ -20,7 +20,7 @@ pub type Text = Result<Option<String>, String>;
 
 /// What was found in one artifact. An error keeps its phase from completing; a warning does not.
 #[derive(Debug, Default, Serialize)]
-pub struct Check {
+pub struct ArtifactCheck {
     pub file: String,
     pub missing: bool,
     pub errors: Vec<String>,
@@ -36,8 +36,8 @@ pub fn read(path: &Path) -> Text {
     files::read_text_if_present(path).map_err(|error| error.to_string())
 }
 
-pub fn check(phase: &Phase, file: &str, text: Text, limits: &Limits) -> Check {
-    let mut check = Check { file: file.to_owned(), ..Check::default() };
+pub fn check(phase: &Phase, file: &str, text: Text, limits: &Limits) -> ArtifactCheck {
+    let mut check = ArtifactCheck { file: file.to_owned(), ..ArtifactCheck::default() };
     match text {
         Ok(Some(text)) => check.read(phase, &text, limits),
         Ok(None) => {
@@ -83,7 +83,7 @@ fn content_rule<'a>(phase: &Phase) -> Option<&'a str> {
     }
 }
 
-impl Check {
+impl ArtifactCheck {
     /// The state guard that its errors break.
     pub fn guard(&self) -> StateGuard {
         if self.missing { StateGuard::ArtifactExists } else { StateGuard::Content }

@@ -95,7 +95,7 @@ pub struct Phase {
     #[serde(skip_serializing_if = "is_default")]
     pub commits: bool,
     #[serde(skip_serializing_if = "is_default")]
-    pub step: Option<Step>,
+    pub step: Option<BuiltinStep>,
     /// What must be proved before the phase's agent may stop, if a gate is configured.
     #[serde(skip_serializing_if = "is_default")]
     pub gate: Option<Colour>,
@@ -166,7 +166,7 @@ pub enum TaskWork {
 /// A phase that needs no agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Step {
+pub enum BuiltinStep {
     /// Waits for a person.
     Checkpoint,
     PullRequest,
@@ -288,7 +288,7 @@ impl Graph {
 
 impl Phase {
     pub fn is_checkpoint(&self) -> bool {
-        self.step == Some(Step::Checkpoint)
+        self.step == Some(BuiltinStep::Checkpoint)
     }
 
     /// Whether there is nothing for anyone to do in it.

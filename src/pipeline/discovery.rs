@@ -54,7 +54,7 @@ impl Runs {
     }
 
     /// What cannot be read, and what is off because of it.
-    pub fn troubles(&self) -> impl Iterator<Item = String> {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
         let in_part = self.unfinished.iter().filter_map(|run| run.pipeline_fault.as_ref());
         (self.unreadable.iter().map(|run| format!("{}; that run is not guarded", run.error)))
             .chain(in_part.map(|fault| format!("{fault}; only R5 and self-protection guard that run")))

@@ -27,7 +27,7 @@ const MOST_ISSUES: usize = 200;
 
 /// Why a run is halted.
 #[derive(Clone, Debug)]
-pub enum Reason {
+pub enum HaltReason {
     MaxIterations,
     /// The test gate failed too often. Its attempts are iterations that `state.json` does not count.
     GateFailed {
@@ -56,7 +56,7 @@ pub struct Halt {
     pub resumable: bool,
 }
 
-impl fmt::Display for Reason {
+impl fmt::Display for HaltReason {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::MaxIterations | Self::GateFailed { .. } => "max_iterations",
@@ -81,7 +81,7 @@ impl Halt {
     }
 
     /// Where the run stands, from its state and its latest review. `last_report` is the last worker's.
-    pub fn describe(run: &Run, reason: &Reason, last_report: Option<&str>, now: Time) -> Self {
+    pub fn describe(run: &Run, reason: &HaltReason, last_report: Option<&str>, now: Time) -> Self {
         let review = latest(run, |phase| phase.verdict.is_some());
         let mut remaining_issues =
             review.as_ref().map(|review| findings::read(&review.text)).unwrap_or_default();
@@ -94,7 +94,7 @@ impl Halt {
             terminated_at: now.to_string(),
             reason: reason.to_string(),
             completed_iterations: match reason {
-                Reason::GateFailed { attempts } => *attempts,
+                HaltReason::GateFailed { attempts } => *attempts,
                 _ => iterations(run).map_or(0, u64::from),
             },
             last_verdict: review.and_then(|review| review.verdict()),
@@ -124,7 +124,7 @@ impl Halt {
 
     /// Whether a check of the work caused it, so that an agent's own word on that work counts for nothing.
     pub fn doubts_the_work(&self) -> bool {
-        self.reason == Reason::MaxIterations.to_string()
+        self.reason == HaltReason::MaxIterations.to_string()
     }
 
     pub fn announcement(&self, run: &Run) -> String {

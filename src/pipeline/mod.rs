@@ -1,21 +1,21 @@
 //! Pipelines and their runs: definitions, `state.json`, artifacts, and the engine that ties them together.
 
-pub mod artifact;
+pub(crate) mod artifact;
 pub mod definition;
-pub mod discovery;
-pub mod engine;
+pub(crate) mod discovery;
+pub(crate) mod engine;
 pub mod findings;
 mod finished_cache;
 mod graph;
-pub mod halt;
-pub mod patterns;
-pub mod redactor;
+pub(crate) mod halt;
+pub(crate) mod patterns;
+pub(crate) mod redactor;
 pub mod request;
-pub mod run;
+pub(crate) mod run;
 pub mod spec;
 pub mod state;
 pub mod state_guards;
-pub mod store;
+pub(crate) mod store;
 pub mod task_list;
-pub mod tasks;
+pub(crate) mod tasks;
 pub mod verdict;

@@ -21,19 +21,19 @@ pub struct Request {
 /// The issue that a request came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceIssue {
-    pub tracker: Tracker,
+    pub tracker: IssueTracker,
     pub url: String,
     pub id: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tracker {
+pub enum IssueTracker {
     GitHub,
     Jira,
     Linear,
 }
 
-impl Tracker {
+impl IssueTracker {
     fn source_type(self) -> &'static str {
         match self {
             Self::GitHub => "github_issue",
@@ -75,7 +75,7 @@ impl Request {
         let field = |key: &str| {
             front.lines().find_map(|line| line.strip_prefix(key)).map(|value| value.trim().trim_matches('"'))
         };
-        let trackers = [Tracker::GitHub, Tracker::Jira, Tracker::Linear];
+        let trackers = [IssueTracker::GitHub, IssueTracker::Jira, IssueTracker::Linear];
         let tracker =
             trackers.into_iter().find(|tracker| field("source_type:") == Some(tracker.source_type()));
         // The address reaches a command line, where it must not pass for an option.
@@ -101,14 +101,14 @@ impl Request {
     pub fn github_issue(&self) -> Option<&str> {
         self.source
             .as_ref()
-            .filter(|source| source.tracker == Tracker::GitHub)
+            .filter(|source| source.tracker == IssueTracker::GitHub)
             .map(|source| source.url.as_str())
     }
 
     /// One line, for a commit or a pull request.
     pub fn title(&self) -> String {
         match &self.source {
-            Some(SourceIssue { tracker: Tracker::GitHub, id, .. }) => format!("Resolve issue {id}"),
+            Some(SourceIssue { tracker: IssueTracker::GitHub, id, .. }) => format!("Resolve issue {id}"),
             Some(SourceIssue { id, .. }) => format!("Resolve {id}"),
             None => crate::base::words::clipped(self.text.lines().next().unwrap_or_default().trim(), 100),
         }
@@ -143,9 +143,11 @@ fn issue_at(address: &str) -> Option<SourceIssue> {
     };
     let host = parts[0].to_lowercase();
     let (tracker, id) = match (host.as_str(), &parts[1..]) {
-        ("github.com", [_, _, "issues", number]) if is_number(number) => (Tracker::GitHub, number),
-        (_, ["browse", key]) if host.ends_with(".atlassian.net") && is_key(key) => (Tracker::Jira, key),
-        ("linear.app", [_, "issue", key] | [_, "issue", key, _]) if is_key(key) => (Tracker::Linear, key),
+        ("github.com", [_, _, "issues", number]) if is_number(number) => (IssueTracker::GitHub, number),
+        (_, ["browse", key]) if host.ends_with(".atlassian.net") && is_key(key) => (IssueTracker::Jira, key),
+        ("linear.app", [_, "issue", key] | [_, "issue", key, _]) if is_key(key) => {
+            (IssueTracker::Linear, key)
+        }
         _ => return None,
     };
     parts.iter().all(is_plain).then(|| SourceIssue { tracker, url: url.to_owned(), id: (*id).to_owned() })

@@ -153,7 +153,7 @@ impl Run {
     }
 
     /// Passes on a failure to keep the record of changes, unless the run commits nothing and can do without.
-    pub fn needs_record<T: Default>(&self, outcome: Result<T>) -> Result<T> {
+    pub fn required_if_it_commits<T: Default>(&self, outcome: Result<T>) -> Result<T> {
         if self.pipeline.phases.iter().any(|phase| phase.commits) {
             outcome
         } else {

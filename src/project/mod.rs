@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use self::search::Search;
+use self::search::RootSearch;
 use crate::base::digest::Digest;
 use crate::config::Config;
 use crate::git::Repository;
@@ -47,7 +47,7 @@ pub struct Project {
     /// The folder of the ledger and the decision log; `None` without a home.
     pub records: Option<PathBuf>,
     /// What could not be read, and what is off because of it.
-    pub troubles: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Project {
@@ -82,14 +82,14 @@ impl Project {
             Some(repo) if repo.work_tree == path => (Root { path, repo: Some(repo) }, None),
             _ => (Root::at(path), here.map(|repo| Root { path: repo.work_tree.clone(), repo: Some(repo) })),
         };
-        let mut troubles = Vec::new();
-        let config = Config::load(env, &root.path, &mut troubles);
+        let mut warnings = Vec::new();
+        let config = Config::load(env, &root.path, &mut warnings);
         let records = env.state_dir().map(|dir| dir.join(records_name(&root)));
         let inner_roots = folders_between(&start, &root.path)
             .filter(|folder| folder.join(&config.specs_dir).is_dir())
             .map(|folder| Root { path: folder.to_owned(), repo: root.repo.clone() })
             .collect();
-        Ok(Self { cwd, start, root, other_root, inner_roots, config, records, troubles })
+        Ok(Self { cwd, start, root, other_root, inner_roots, config, records, warnings })
     }
 
     /// A project with the default config, which is on no disk.
@@ -103,7 +103,7 @@ impl Project {
             inner_roots: Vec::new(),
             config: Config::default(),
             records: None,
-            troubles: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -155,7 +155,7 @@ fn root_above(start: &Path, env: &Env) -> PathBuf {
     if repo.as_ref().is_some_and(|repo| repo.work_tree == start) {
         return start.to_owned();
     }
-    let search = Search::from(start, repo.as_ref(), env);
+    let search = RootSearch::from(start, repo.as_ref(), env);
     let likeliest = || match env.project_dir {
         Some(_) => None,
         // A typed command is not told where sessions start.

@@ -11,13 +11,13 @@ use crate::sys::paths;
 const USUAL_SPECS: &str = ".specs";
 
 /// The folders in which the root may lie.
-pub struct Search<'a> {
+pub struct RootSearch<'a> {
     /// The start, then those above it.
     folders: Vec<&'a Path>,
     client: &'static dyn Client,
 }
 
-impl<'a> Search<'a> {
+impl<'a> RootSearch<'a> {
     /// Up to the top of `repo`. The home folder is left out, since its `.claude` is the user's and no project's.
     pub fn from(start: &'a Path, repo: Option<&Repository>, env: &Env) -> Self {
         let home = env.home.as_ref().map(|home| paths::resolve(start, home));

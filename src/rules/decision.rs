@@ -11,8 +11,8 @@ use crate::base::ids::{RunId, SessionId};
 use crate::base::words;
 use crate::delivery::Activity;
 use crate::gate::{Colour, ContentHash};
-use crate::ledger::{Entry, SessionChange};
-use crate::pipeline::halt::Reason;
+use crate::ledger::{LedgerEntry, SessionChange};
+use crate::pipeline::halt::HaltReason;
 use crate::pipeline::run::Run;
 use crate::shell::Write;
 use crate::sys::terminal;
@@ -131,7 +131,7 @@ impl Verdict {
 #[derive(Debug)]
 pub enum Action {
     FinalCommit(Box<Run>),
-    Halt(Box<Run>, Reason),
+    Halt(Box<Run>, HaltReason),
     /// Add to the run's activity file.
     Note(Box<Run>, Activity),
     /// Remember that the agents make these paths in the run's phase, and so may change them later.
@@ -166,14 +166,14 @@ pub struct GateRequest {
 #[derive(Debug)]
 pub struct Decision {
     pub verdicts: Vec<Verdict>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LedgerEntry>,
     /// Each with the rule in whose name its outcome is told.
     pub actions: Vec<(RuleId, Action)>,
     /// If this is set, the decision is provisional: run that gate, and decide again.
     pub gate_request: Option<GateRequest>,
     /// The rule that is speaking.
     pub(super) speaker: RuleId,
-    entries_if_allowed: Vec<Entry>,
+    entries_if_allowed: Vec<LedgerEntry>,
     actions_if_allowed: Vec<(RuleId, Action)>,
     session: Option<SessionId>,
 }
@@ -230,12 +230,12 @@ impl Decision {
     }
 
     pub(super) fn record(&mut self, change: SessionChange) {
-        self.entries.extend(self.session.clone().map(|id| Entry::Session(id, change)));
+        self.entries.extend(self.session.clone().map(|id| LedgerEntry::Session(id, change)));
     }
 
     /// Records `change` unless some rule blocks the event.
     pub(super) fn record_if_allowed(&mut self, change: SessionChange) {
-        self.entries_if_allowed.extend(self.session.clone().map(|id| Entry::Session(id, change)));
+        self.entries_if_allowed.extend(self.session.clone().map(|id| LedgerEntry::Session(id, change)));
     }
 
     pub(super) fn act(&mut self, action: Action) {

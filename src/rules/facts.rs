@@ -25,7 +25,7 @@ pub struct Facts {
     pub project: Project,
     pub runs: Runs,
     /// What could not be read, and what is off because of it.
-    pub troubles: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// Who the event comes from, and how their client treats it.

@@ -2,7 +2,7 @@
 
 mod audience;
 mod decision;
-pub mod event;
+pub(crate) mod event;
 mod facts;
 mod guards;
 mod loss;
@@ -15,32 +15,32 @@ mod switches;
 mod tests;
 mod tracking;
 
-pub use self::decision::{Action, Audience, Decision, GateRequest, Severity, Verdict, Watched};
-pub use self::facts::{Caller, Facts};
-pub use self::guards::fail_open::NEED_NO_LEDGER;
-pub use self::loss::Loss;
-pub use self::probe::{GateResult, Observation, Probe, RunFate};
+pub(crate) use self::decision::{Action, Audience, Decision, GateRequest, Severity, Verdict, Watched};
+pub(crate) use self::facts::{Caller, Facts};
+pub(crate) use self::guards::fail_open::NEED_NO_LEDGER;
+pub(crate) use self::loss::Loss;
+pub(crate) use self::probe::{GateResult, Observation, Probe, RunFate};
 use self::rule::{Afterwards, Breach};
 pub use self::rule::{Rule, RuleId};
-pub use self::situation::Situation;
-pub use self::switches::{switch_problems, switch_troubles};
-pub use self::tracking::scope::Scope;
+pub(crate) use self::situation::Situation;
+pub(crate) use self::switches::{switch_problems, switch_warnings};
+pub(crate) use self::tracking::scope::Scope;
 use self::tracking::{authorship, changes, life_cycle, scope, spending, turn};
 use crate::config::Mode;
-use crate::ledger::{Entry, Ledger};
+use crate::ledger::{Ledger, LedgerEntry};
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     guards::RULES.iter()
 }
 
 /// The rule that a user means, in any letter case and with `_` for `-`.
-pub fn named(name: &str) -> Option<&'static Rule> {
+pub(crate) fn named(name: &str) -> Option<&'static Rule> {
     let name = name.replace('_', "-");
     all().find(|rule| rule.id.name().eq_ignore_ascii_case(&name))
 }
 
 /// Judges one event. The hooks, `explain` and the tests all come through here.
-pub fn decide(facts: &Facts, ledger: &Ledger, probe: &dyn Probe) -> Decision {
+pub(crate) fn decide(facts: &Facts, ledger: &Ledger, probe: &dyn Probe) -> Decision {
     let situation = Situation::new(facts, ledger, probe);
     let mut out = Decision::new(facts.caller.session.clone());
     scope::track(&situation, &mut out);
@@ -85,7 +85,7 @@ fn use_grants(situation: &Situation, out: &mut Decision) {
     if !situation.is_before_call() || !gets_through {
         return;
     }
-    out.entries.extend(lifted.iter().map(|rule| Entry::GrantUsed((*rule).into())));
+    out.entries.extend(lifted.iter().map(|rule| LedgerEntry::GrantUsed((*rule).into())));
     for verdict in out.verdicts.iter_mut().filter(|verdict| verdict.blocks()) {
         verdict.severity = Severity::Lifted;
         verdict.audience = Audience::User;

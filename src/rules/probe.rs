@@ -59,7 +59,7 @@ pub trait Probe {
     fn gate_result(&self) -> GateResult<'_>;
 
     /// What could not be found out so far, and what is off because of it.
-    fn troubles(&self) -> Vec<String>;
+    fn warnings(&self) -> Vec<String>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +75,7 @@ pub enum GateResult<'a> {
     NotRun,
     /// The tree had not changed, or the gate could not start.
     NothingJudged,
-    Judged(&'a gate::Outcome),
+    Judged(&'a gate::GateRun),
 }
 
 /// What happened in one run's work tree during a call whose effects were unknown.

@@ -11,10 +11,10 @@ pub fn switch_problems(config: &Config) -> impl Iterator<Item = Problem> {
 }
 
 /// For everyone else, after the file's name and the line.
-pub fn switch_troubles(config: &Config) -> impl Iterator<Item = String> {
+pub fn switch_warnings(config: &Config) -> impl Iterator<Item = String> {
     let located =
         config.switches.iter().filter_map(|switch| Some(format!("{}: {}", switch.place, fault_of(switch)?)));
-    located.take(Config::MOST_TROUBLES)
+    located.take(Config::MOST_WARNINGS)
 }
 
 fn fault_of(switch: &RuleSwitch) -> Option<String> {

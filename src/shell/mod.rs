@@ -21,7 +21,7 @@ pub use analysis::Analysis;
 pub use command::{Command, CommandId};
 pub use effect::{Effect, HistoryChange, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
 pub use programs::wrapped_command;
-pub use syntax::outline;
+pub(crate) use syntax::outline;
 
 use crate::sys::env::Env;
 

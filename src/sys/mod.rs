@@ -1,9 +1,9 @@
 //! The operating system: the environment, files, processes and the terminal. Every Unix call is made here.
 
-pub mod client;
+pub(crate) mod client;
 pub mod env;
-pub mod file_info;
-pub mod files;
+pub(crate) mod file_info;
+pub(crate) mod files;
 pub mod paths;
-pub mod process;
-pub mod terminal;
+pub(crate) mod process;
+pub(crate) mod terminal;

@@ -6,14 +6,14 @@ use hookgate::sys::paths;
 use crate::support::Project;
 use crate::{effects, fixture};
 
-fn described(effect: &Effect, project: &Project) -> Option<String> {
+fn described(effect: &Effect, project: &Project) -> String {
     let place = |repo: &Repo| match repo {
         Repo::WorkTree(root) if *root == project.dir => String::new(),
         Repo::WorkTree(root) => format!(" in {}", paths::shown(root, &project.root)),
         Repo::NoneAt(_) => " in no repository".to_owned(),
         Repo::Unknown => " somewhere".to_owned(),
     };
-    Some(match effect {
+    match effect {
         Effect::Write(write) => {
             let base = if write.path.starts_with(&project.dir) { &project.dir } else { &project.root };
             format!("{:?} {}", write.kind, paths::shown(&write.path, base))
@@ -22,8 +22,7 @@ fn described(effect: &Effect, project: &Project) -> Option<String> {
         Effect::Switch { repo, branch, .. } => format!("Switch {branch}{}", place(repo)),
         Effect::History { repo, change } => format!("History {change}{}", place(repo)),
         Effect::Unknown(_) => "Unknown".to_owned(),
-        _ => return None,
-    })
+    }
 }
 
 #[test]
@@ -33,7 +32,7 @@ fn commands_have_the_listed_effects() {
     for line in include_str!("cases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (command, expected) = line.rsplit_once(" => ").unwrap();
         let effects = effects(&fixture::fill_in(command, &project).replace('⏎', "\n"), &project);
-        let mut found: Vec<_> = effects.iter().filter_map(|effect| described(effect, &project)).collect();
+        let mut found: Vec<_> = effects.iter().map(|effect| described(effect, &project)).collect();
         found.dedup();
         let found = if found.is_empty() { "nothing".to_owned() } else { found.join(", ") };
         if found != expected {

@@ -1,16 +1,16 @@
 //! Claude Code's settings files, and hookgate's entries in them.
 
-pub mod command_line;
+pub(crate) mod command_line;
 mod document;
-pub mod exclusion;
-pub mod handler_command;
+pub(crate) mod exclusion;
+pub(crate) mod handler_command;
 mod hookgate_call;
 mod installation;
-pub mod merge;
+pub(crate) mod merge;
 mod own_handlers;
-pub mod permissions;
-pub mod skill;
-pub mod wiring;
+pub(crate) mod permissions;
+pub(crate) mod skill;
+pub(crate) mod wiring;
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -18,13 +18,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use self::document::JsonDocument;
-pub use self::hookgate_call::HookgateCall;
-pub use self::installation::{Installation, SettingsScope};
+pub(crate) use self::hookgate_call::HookgateCall;
+pub(crate) use self::installation::{Installation, SettingsScope};
 use self::own_handlers::HandlerDefinition;
 use crate::sys::files;
 
 /// A settings file's text, byte order mark and all. A missing file reads as an empty one.
-pub fn read(path: &Path) -> Result<String> {
+pub(crate) fn read(path: &Path) -> Result<String> {
     let text = match files::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => Ok(String::new()),
         bytes => bytes.and_then(|bytes| String::from_utf8(bytes).map_err(io::Error::other)),
@@ -33,7 +33,7 @@ pub fn read(path: &Path) -> Result<String> {
 }
 
 /// What `change` would make of a settings file, if that is any different.
-pub fn preview(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Option<String>> {
+pub(crate) fn preview(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Option<String>> {
     let old = read(path)?;
     let new =
         change(&old).with_context(|| format!("{} is not valid, and was left as it is", path.display()))?;
@@ -41,14 +41,14 @@ pub fn preview(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Resu
 }
 
 /// Passes a settings file through `change`, and gives the new text if there is any difference.
-pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Option<String>> {
+pub(crate) fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Option<String>> {
     let Some(new) = preview(path, change)? else { return Ok(None) };
     files::replace(path, new.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(Some(new))
 }
 
 /// Whether the settings file has any handler of hookgate's.
-pub fn has_hooks(path: &Path) -> bool {
+pub(crate) fn has_hooks(path: &Path) -> bool {
     let text = read(path).unwrap_or_default();
     text.contains(wiring::PROGRAM)
         && JsonDocument::parse(&text).is_ok_and(|document| own_handlers::all(&document.root).next().is_some())

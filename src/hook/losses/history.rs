@@ -45,7 +45,7 @@ pub fn lost_by_call(
         let Some(concerned) = concerned.filter(|it| it.common_dir.starts_with(&repo.common_dir)) else {
             continue;
         };
-        let call = calls.entry(concerned.common_dir.clone()).or_insert_with(|| Changes::to(concerned));
+        let call = calls.entry(concerned.common_dir.clone()).or_insert_with(|| Patches::to(concerned));
         match effect {
             Effect::History { change, .. } => call.by_git.push(change),
             Effect::Write(write) if write.kind != WriteKind::Folder => call.writes.push(write),
@@ -68,13 +68,13 @@ fn holder(path: &Path, repo: &Repository) -> Repository {
 
 /// All that one call does to one repository. It is judged together, since two branches may hold each
 /// other's commits.
-struct Changes<'a> {
+struct Patches<'a> {
     repo: Repository,
     by_git: Vec<&'a HistoryChange>,
     writes: Vec<&'a Write>,
 }
 
-impl Changes<'_> {
+impl Patches<'_> {
     fn to(repo: Repository) -> Self {
         Self { repo, by_git: Vec::new(), writes: Vec::new() }
     }

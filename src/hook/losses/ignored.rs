@@ -21,7 +21,7 @@ pub fn hit_by(writes: &[(&Write, &Path)], claims: &Claims) -> Vec<PathBuf> {
     for &(write, tree) in writes {
         targets.extend(existing_targets(write).into_iter().map(|path| (path, tree)));
     }
-    let first_precious = |target| Search::new([target], MOST_SEARCHED).find(|file| !claims.cover(file));
+    let first_precious = |target| Walk::new([target], MOST_SEARCHED).find(|file| !claims.cover(file));
     // No build brings back a key that someone has put among its output.
     let is_secret = |path: &&PathBuf| has_secret_name(path) && path.is_file() && !claims.cover(path);
     let mut hit: Vec<_> = targets.iter().map(|(path, _)| path).filter(is_secret).cloned().collect();
@@ -41,7 +41,7 @@ pub fn in_tree(tree: &Path, ignored: &[PathBuf], claims: &Claims) -> Vec<PathBuf
     entries.sort_by_cached_key(|entry| entry.components().count());
     entries.truncate(MOST_WATCHED);
     let entries = rebuildable::without(entries.into_iter().map(|entry| (entry, tree)).collect());
-    let search = Search { enters_repositories: false, ..Search::new(entries, MOST_WATCHED) };
+    let search = Walk { enters_repositories: false, ..Walk::new(entries, MOST_WATCHED) };
     search.filter(|file| !claims.cover(file)).collect()
 }
 
@@ -74,14 +74,14 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// The files at and below some ignored paths, level by level. What is rebuildable is never entered.
-struct Search {
+struct Walk {
     waiting: VecDeque<PathBuf>,
     /// How many more entries may be read from folders.
     room: usize,
     enters_repositories: bool,
 }
 
-impl Search {
+impl Walk {
     fn new(starts: impl IntoIterator<Item = PathBuf>, room: usize) -> Self {
         Self { waiting: starts.into_iter().collect(), room, enters_repositories: true }
     }
@@ -97,7 +97,7 @@ impl Search {
     }
 }
 
-impl Iterator for Search {
+impl Iterator for Walk {
     type Item = PathBuf;
 
     fn next(&mut self) -> Option<PathBuf> {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use fastrand::Rng;
 
-use super::{AgentChange, Agents, Brief, EXPIRY_SECONDS};
+use super::{AgentChange, AgentProfile, Agents, EXPIRY_SECONDS};
 use crate::base::ids::{AgentId, CallId};
 use crate::base::time::Time;
 
@@ -25,7 +25,7 @@ struct LiveCall {
 
 impl LiveCall {
     fn alive(&self) -> AgentChange {
-        AgentChange::Alive(self.agent.clone(), Brief::default())
+        AgentChange::Alive(self.agent.clone(), AgentProfile::default())
     }
 
     fn linked(&self) -> AgentChange {
@@ -124,7 +124,7 @@ impl Client {
         let call = CallId(format!("call-{}", self.calls_made));
         let agent = AgentId(format!("agent-{}", self.calls_made));
         for _ in 0..self.rng.usize(1..=2) {
-            self.apply(AgentChange::Reserved(Some(call.clone()), Brief::default()));
+            self.apply(AgentChange::Reserved(Some(call.clone()), AgentProfile::default()));
         }
         self.live.push(LiveCall { call, agent, in_background: self.rng.bool(), has_started: false });
     }
@@ -212,8 +212,8 @@ fn an_agent_that_was_wrongly_ended_gets_its_slot_back_with_its_link() {
     let agent = |name: &str| AgentId(name.to_owned());
     let mut record = Agents::default();
     for name in ["a", "b", "c"] {
-        record.apply(Time(0), AgentChange::Reserved(Some(call(name)), Brief::default()));
-        record.apply(Time(0), AgentChange::Alive(agent(name), Brief::default()));
+        record.apply(Time(0), AgentChange::Reserved(Some(call(name)), AgentProfile::default()));
+        record.apply(Time(0), AgentChange::Alive(agent(name), AgentProfile::default()));
     }
     record.apply(Time(1), AgentChange::Settled(call("c")));
     for name in ["a", "b"] {

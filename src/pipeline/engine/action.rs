@@ -10,7 +10,7 @@ use crate::pipeline::definition::is_default;
 /// The one thing that the orchestrator must do next.
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Action {
+pub enum NextAction {
     SpawnAgent {
         phase: String,
         /// With several tasks, this repeats the first.
@@ -70,7 +70,7 @@ pub struct PostMethod {
     pub instruction: String,
 }
 
-impl Action {
+impl NextAction {
     /// The action that starts these agents; `None` if there are none.
     pub(super) fn spawn(phase: &str, assignments: Vec<Assignment>) -> Option<Self> {
         let first = assignments.first()?.clone();
@@ -85,7 +85,7 @@ impl Action {
 }
 
 /// The action in words, for a person at a terminal.
-impl fmt::Display for Action {
+impl fmt::Display for NextAction {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::SpawnAgent { phase, first, parallel_tasks, .. } => {

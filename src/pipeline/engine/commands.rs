@@ -1,9 +1,9 @@
 //! Phases that are one command, which the orchestrator runs: the pull request, and the comment on the issue.
 
 use super::people::waits_for_person;
-use super::{ASK_NEXT, Action, Engine, FollowUp, Transition, Unpushed};
+use super::{ASK_NEXT, Engine, FollowUp, NextAction, Transition, Unpushed};
 use crate::base::quoting::shell_word;
-use crate::pipeline::definition::{Phase, Step};
+use crate::pipeline::definition::{BuiltinStep, Phase};
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{StateGuard, Violation};
 
@@ -42,8 +42,8 @@ impl Engine<'_> {
     }
 
     /// Starts a phase that needs no agent, and gives its command. One that has no command waits for a person.
-    pub(super) fn start_step(&mut self, phase: &Phase) -> Option<Action> {
-        if phase.step == Some(Step::PostToSource) {
+    pub(super) fn start_step(&mut self, phase: &Phase) -> Option<NextAction> {
+        if phase.step == Some(BuiltinStep::PostToSource) {
             self.follow_ups.push(FollowUp::Redact(self.summary_file().to_owned()));
         }
         let Some(command) = self.command_of(phase) else {
@@ -51,7 +51,7 @@ impl Engine<'_> {
             return None;
         };
         self.begin(phase);
-        Some(Action::exec(&phase.id, command))
+        Some(NextAction::exec(&phase.id, command))
     }
 
     /// The phase's command, as one program and its arguments.
@@ -60,11 +60,11 @@ impl Engine<'_> {
         let request = self.public_request();
         let owned = |words: &[&str]| words.iter().copied().map(str::to_owned).collect();
         match (step, request.github_issue()) {
-            (Step::PullRequest, issue) => {
+            (BuiltinStep::PullRequest, issue) => {
                 let body = issue.map_or(request.text.clone(), |url| format!("Closes {url}"));
                 Some(owned(&["gh", "pr", "create", "--title", &request.title(), "--body", &body]))
             }
-            (Step::PostToSource, Some(url)) => {
+            (BuiltinStep::PostToSource, Some(url)) => {
                 let summary = self.workspace.path(self.summary_file());
                 Some(owned(&["gh", "issue", "comment", url, "--body-file", &summary]))
             }
@@ -75,7 +75,7 @@ impl Engine<'_> {
     /// The violation of a pull request whose branch is not on the remote. Only the forge can say that a pull
     /// request is open, but git can say that none could be.
     pub(super) fn push_violation(&self, phase: &Phase) -> Option<Violation> {
-        if phase.step != Some(Step::PullRequest) {
+        if phase.step != Some(BuiltinStep::PullRequest) {
             return None;
         }
         let Unpushed { branch, remote } = self.workspace.unpushed()?;

@@ -3,7 +3,7 @@
 use super::people::waits_for_person;
 use super::{Engine, FollowUp, PhaseResult, Transition, quality_gate};
 use crate::base::time::Time;
-use crate::pipeline::artifact::Check;
+use crate::pipeline::artifact::ArtifactCheck;
 use crate::pipeline::definition::{Phase, TaskWork};
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Refusal, StateGuard, Violation};
@@ -28,7 +28,7 @@ impl Usage {
 /// The check of one agent's artifact.
 pub(super) struct CheckedWork {
     pub task: Option<TaskId>,
-    pub check: Check,
+    pub check: ArtifactCheck,
 }
 
 impl CheckedWork {
@@ -108,7 +108,7 @@ impl Engine<'_> {
         }
         let check = |id: TaskId| {
             if failed.contains(&id) {
-                Check { grade: Some(Grade::Bad), ..Check::default() }
+                ArtifactCheck { grade: Some(Grade::Bad), ..ArtifactCheck::default() }
             } else {
                 self.check(phase, &phase.artifact_of(id))
             }
@@ -128,7 +128,7 @@ impl Engine<'_> {
         violations
     }
 
-    fn artifact_remedy(&self, phase: &Phase, task: Option<TaskId>, check: &Check) -> String {
+    fn artifact_remedy(&self, phase: &Phase, task: Option<TaskId>, check: &ArtifactCheck) -> String {
         let verb = if check.missing { "write" } else { "correct" };
         let path = self.workspace.path(&check.file);
         let way = format!("Have the agent {verb} {path}, and try again; `hookgate next` repeats its prompt.");
@@ -212,7 +212,7 @@ impl Engine<'_> {
     }
 
     /// Passes on an artifact's warnings and findings. Where findings are counted, they decide its grade.
-    fn take_findings(&mut self, phase: &Phase, check: &mut Check) {
+    fn take_findings(&mut self, phase: &Phase, check: &mut ArtifactCheck) {
         self.follow_ups
             .extend(check.warnings.iter().map(|warning| FollowUp::Warn(format!("{} {warning}", check.file))));
         if phase.counts_findings {

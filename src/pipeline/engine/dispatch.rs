@@ -1,7 +1,7 @@
 //! `next`: starting the phase that is due, and saying what to do in it.
 
-use super::{Action, Batch, Engine, Transition, completion_gate};
-use crate::pipeline::definition::{Phase, Step, TaskWork};
+use super::{Batch, Engine, NextAction, Transition, completion_gate};
+use crate::pipeline::definition::{BuiltinStep, Phase, TaskWork};
 use crate::pipeline::run::SUMMARY_FILE;
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::StateGuard;
@@ -9,7 +9,7 @@ use crate::pipeline::state_guards::StateGuard;
 /// What must happen next. All but the first are work for hookgate itself, after which it asks again.
 #[derive(Debug)]
 pub enum Due {
-    Action(Box<Action>),
+    Action(Box<NextAction>),
     BatchCommit(Batch),
     Push,
     /// The push waits for a person, who may have removed the reason since.
@@ -17,8 +17,8 @@ pub enum Due {
     FinalCommit,
 }
 
-impl From<Action> for Due {
-    fn from(action: Action) -> Self {
+impl From<NextAction> for Due {
+    fn from(action: NextAction) -> Self {
         Self::Action(Box::new(action))
     }
 }
@@ -53,14 +53,14 @@ impl Engine<'_> {
             return Err(StateGuard::Halted.refuses("a node has failed", remedy));
         }
         Ok(match phase.step {
-            Some(Step::PullRequest) if !self.state.branch_pushed => Some(Due::Push),
-            Some(Step::FinalCommit) => Some(Due::FinalCommit),
+            Some(BuiltinStep::PullRequest) if !self.state.branch_pushed => Some(Due::Push),
+            Some(BuiltinStep::FinalCommit) => Some(Due::FinalCommit),
             Some(_) => self.start_step(phase).map(Due::from),
             None => self.start_agents(phase)?.map(Due::from),
         })
     }
 
-    fn start_agents(&mut self, phase: &Phase) -> Transition<Option<Action>> {
+    fn start_agents(&mut self, phase: &Phase) -> Transition<Option<NextAction>> {
         let assignments = match phase.tasks {
             Some(work) => {
                 let tasks = match work {
@@ -75,14 +75,14 @@ impl Engine<'_> {
             }
             None => vec![self.assignment(phase, None)],
         };
-        let action = Action::spawn(&phase.id, assignments);
+        let action = NextAction::spawn(&phase.id, assignments);
         if action.is_some() {
             self.begin(phase);
         }
         Ok(action)
     }
 
-    fn done(&self) -> Action {
+    fn done(&self) -> NextAction {
         let mut summary = format!("The {} run is {}.", self.pipeline.name, self.state.status);
         if self.state.status == Status::Completed
             && let Some(report) = completion_gate(self.pipeline, self.state)
@@ -90,7 +90,7 @@ impl Engine<'_> {
             summary = format!("{summary}\n{report}");
         }
         let summary_path = self.exists(self.summary_file()).then(|| self.workspace.path(self.summary_file()));
-        Action::Done { summary, summary_path }
+        NextAction::Done { summary, summary_path }
     }
 
     /// The artifact of the last phase that has one agent.

@@ -19,7 +19,7 @@ mod single_steps;
 mod task_reviews;
 mod task_work;
 
-pub use action::Action;
+pub use action::NextAction;
 pub use batch::{Batch, BatchTitle};
 pub use completion::Usage;
 pub use completion_gate::completion_gate;
@@ -27,10 +27,10 @@ pub use dispatch::Due;
 pub use prompts::role;
 pub use single_steps::TaskField;
 
-use super::artifact::{self, Check, Text};
-use super::definition::{END, Phase, Pipeline, Step};
+use super::artifact::{self, ArtifactCheck, Text};
+use super::definition::{BuiltinStep, END, Phase, Pipeline};
 use super::findings::Finding;
-use super::halt::Reason;
+use super::halt::HaltReason;
 use super::redactor::Redactor;
 use super::request::{REQUEST_FILE, Request};
 use super::state::{LogEntry, State, Status};
@@ -91,7 +91,7 @@ pub enum FollowUp {
         agent: String,
         findings: Vec<Finding>,
     },
-    Halt(Reason),
+    Halt(HaltReason),
     /// Note how the tests stand, because a red phase begins.
     MarkTests,
     /// Note that agents are given new work, so that changes from here on count as theirs.
@@ -154,7 +154,7 @@ impl<'a> Engine<'a> {
         shell_word(self.workspace.path("").trim_end_matches('/'))
     }
 
-    fn check(&self, phase: &Phase, file: &str) -> Check {
+    fn check(&self, phase: &Phase, file: &str) -> ArtifactCheck {
         artifact::check(phase, file, self.workspace.read(file), &self.limits)
     }
 
@@ -181,8 +181,8 @@ impl<'a> Engine<'a> {
     fn is_skipped(&self, phase: &Phase) -> bool {
         self.state.skipped_phases.contains(&phase.id)
             || match phase.step {
-                Some(Step::PullRequest) => self.state.skip_pr,
-                Some(Step::PostToSource) => self.request().source.is_none(),
+                Some(BuiltinStep::PullRequest) => self.state.skip_pr,
+                Some(BuiltinStep::PostToSource) => self.request().source.is_none(),
                 _ => false,
             }
     }
@@ -191,7 +191,8 @@ impl<'a> Engine<'a> {
     /// command.
     fn is_for_person(&self, phase: &Phase) -> bool {
         let has_no_command = |request: Request| request.source.is_some() && request.github_issue().is_none();
-        phase.is_checkpoint() || (phase.step == Some(Step::PostToSource) && has_no_command(self.request()))
+        phase.is_checkpoint()
+            || (phase.step == Some(BuiltinStep::PostToSource) && has_no_command(self.request()))
     }
 
     /// Whether `phase` is a checkpoint that `--auto` passes, because the review before it has approved.

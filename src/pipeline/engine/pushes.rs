@@ -1,14 +1,14 @@
 //! A push that waits for a person, and the run's last step.
 
-use super::{Action, Engine, FollowUp, Transition, Usage};
-use crate::pipeline::definition::Step;
+use super::{Engine, FollowUp, NextAction, Transition, Usage};
+use crate::pipeline::definition::BuiltinStep;
 use crate::pipeline::state::Status;
 
 const OPTIONS: &[&str] = &["approve", "abandon"];
 
 impl Engine<'_> {
     /// Makes the run wait because of `reasons`, and gives the question.
-    pub fn hold_push(&mut self, reasons: &[String]) -> Transition<Action> {
+    pub fn hold_push(&mut self, reasons: &[String]) -> Transition<NextAction> {
         if self.state.status == Status::Completed {
             self.reopen_last_step();
         }
@@ -20,7 +20,7 @@ impl Engine<'_> {
              To push the branch as it is, approve.",
             reasons.join("\n")
         );
-        Ok(Action::Checkpoint {
+        Ok(NextAction::Checkpoint {
             phase: phase.id.clone(),
             name: "push".to_owned(),
             present_to_user: self.with_commands(&text, OPTIONS),
@@ -63,7 +63,8 @@ impl Engine<'_> {
     }
 
     fn reopen_last_step(&mut self) {
-        if let Some(phase) = self.pipeline.phases.iter().rfind(|phase| phase.step == Some(Step::FinalCommit))
+        if let Some(phase) =
+            self.pipeline.phases.iter().rfind(|phase| phase.step == Some(BuiltinStep::FinalCommit))
         {
             self.state.completed_phases.retain(|id| *id != phase.id);
             self.move_to(&phase.id, Status::Pending);

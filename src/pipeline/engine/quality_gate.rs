@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::config::QualityGate;
-use crate::pipeline::artifact::Check;
+use crate::pipeline::artifact::ArtifactCheck;
 use crate::pipeline::findings::Severity;
 use crate::pipeline::verdict::{Grade, Scale};
 
@@ -21,7 +21,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn of(review: &Check, gate: QualityGate) -> Self {
+    pub fn of(review: &ArtifactCheck, gate: QualityGate) -> Self {
         let [critical, major, minor] = Severity::ALL.map(|severity| review.count(severity));
         let is_bare_fail = review.findings.is_empty() && review.grade == Some(Grade::Bad);
         Self { gate, critical, major, minor, is_bare_fail }

@@ -1,9 +1,9 @@
 //! What a run that awaits a person asks of them.
 
 use super::Engine;
-use super::action::{Action, PostMethod};
+use super::action::{NextAction, PostMethod};
 use crate::base::quoting::shell_line;
-use crate::pipeline::definition::{Counter, Phase, Step};
+use crate::pipeline::definition::{BuiltinStep, Counter, Phase};
 use crate::pipeline::state::Retries;
 
 /// The commands with which a person can answer.
@@ -27,11 +27,11 @@ impl Question {
 }
 
 impl Engine<'_> {
-    pub(super) fn question(&self, phase: &Phase) -> Action {
+    pub(super) fn question(&self, phase: &Phase) -> NextAction {
         if let Some((id, task)) = self.state.human_gate() {
             let text = format!("Task {id} needs a person: {}. Approve when it is done.", task.title);
             let present_to_user = self.with_commands(&text, YES_OR_NO);
-            return Action::HumanGate {
+            return NextAction::HumanGate {
                 phase: phase.id.clone(),
                 name: id.to_string(),
                 present_to_user,
@@ -39,14 +39,14 @@ impl Engine<'_> {
             };
         }
         let special = match phase.step {
-            Some(Step::PostToSource) => self.about_posting(phase),
-            Some(Step::PullRequest) => self.about_pull_request(phase),
+            Some(BuiltinStep::PostToSource) => self.about_posting(phase),
+            Some(BuiltinStep::PullRequest) => self.about_pull_request(phase),
             _ => self.exhausted_counters(phase).first().map(|retries| about_retry_limit(phase, retries)),
         };
         let Question { name, text, options, post_method } =
             special.unwrap_or_else(|| self.about_going_on(phase));
         let present_to_user = self.with_commands(&text, options);
-        Action::Checkpoint { phase: phase.id.clone(), name, present_to_user, options, post_method }
+        NextAction::Checkpoint { phase: phase.id.clone(), name, present_to_user, options, post_method }
     }
 
     pub(super) fn with_commands(&self, text: &str, options: Options) -> String {

@@ -3,7 +3,7 @@
 use super::{Engine, FollowUp, Transition};
 use crate::config::Limit;
 use crate::pipeline::definition::{Counter, Phase};
-use crate::pipeline::halt::Reason;
+use crate::pipeline::halt::HaltReason;
 use crate::pipeline::state::{Retries, Status};
 use crate::pipeline::verdict::Grade;
 
@@ -19,7 +19,7 @@ impl Engine<'_> {
         if counter.ends_in_halt() && self.is_out_of_iterations(counter) {
             self.follow_ups
                 .push(FollowUp::Tell("[Guard] 🛑 Max iterations reached — pipeline stopped".to_owned()));
-            self.follow_ups.push(FollowUp::Halt(Reason::MaxIterations));
+            self.follow_ups.push(FollowUp::Halt(HaltReason::MaxIterations));
         }
         self.rewind(review)
     }

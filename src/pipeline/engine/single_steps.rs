@@ -2,7 +2,7 @@
 
 use super::people::waits_for_person;
 use super::{ASK_NEXT, Engine, FollowUp, Transition, Usage};
-use crate::pipeline::definition::{Phase, Step, TaskWork};
+use crate::pipeline::definition::{BuiltinStep, Phase, TaskWork};
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Refusal, StateGuard, Violation};
 use crate::pipeline::tasks::{ExecutionMode, ImplStatus, ReviewStatus, Task, TaskId, Tasks};
@@ -96,7 +96,7 @@ impl<'a> Engine<'a> {
 
     pub fn await_person(&mut self, id: &str) -> Transition {
         let (phase, mut violations) = self.reach(id)?;
-        if !matches!(phase.step, Some(Step::Checkpoint | Step::PostToSource)) {
+        if !matches!(phase.step, Some(BuiltinStep::Checkpoint | BuiltinStep::PostToSource)) {
             violations.push(no_checkpoint(id));
         }
         Refusal::of(violations)?;

@@ -6,7 +6,7 @@ use super::{Engine, FollowUp, Transition};
 use crate::base::words::some_of;
 use crate::config::Limit;
 use crate::pipeline::definition::{Counter, FailureStrategy, Phase, TaskWork};
-use crate::pipeline::halt::Reason;
+use crate::pipeline::halt::HaltReason;
 use crate::pipeline::state::Status;
 use crate::pipeline::state_guards::{Refusal, StateGuard};
 use crate::pipeline::task_list;
@@ -168,7 +168,8 @@ impl Engine<'_> {
             return self.advance(phase);
         }
         let failed = tasks.0.values().filter(|task| task.impl_status == ImplStatus::Failed);
-        self.follow_ups.push(FollowUp::Halt(Reason::NodeFailed(some_of(failed.map(|task| &task.title), 5))));
+        self.follow_ups
+            .push(FollowUp::Halt(HaltReason::NodeFailed(some_of(failed.map(|task| &task.title), 5))));
         self.state.status = Status::Failed;
     }
 

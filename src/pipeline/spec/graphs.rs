@@ -6,7 +6,9 @@ use super::fields::Fields;
 use super::{AGENT_KEYS, SpecReader, file_stem};
 use crate::base::words;
 use crate::config::{Limit, ProblemKind};
-use crate::pipeline::definition::{FailureStrategy, Graph, GraphNode, Phase, Step, TASK_NUMBER, TaskWork};
+use crate::pipeline::definition::{
+    BuiltinStep, FailureStrategy, Graph, GraphNode, Phase, TASK_NUMBER, TaskWork,
+};
 use crate::pipeline::graph;
 use crate::pipeline::tasks::TaskId;
 
@@ -65,7 +67,7 @@ impl SpecReader {
             if confirms && position > 0 {
                 self.pipeline.phases.push(Phase {
                     id: format!("confirm {name}"),
-                    step: Some(Step::Checkpoint),
+                    step: Some(BuiltinStep::Checkpoint),
                     ..Phase::default()
                 });
             }

@@ -4,7 +4,7 @@ use super::fields::Fields;
 use super::{SpecReader, file_stem};
 use crate::gate::Colour;
 use crate::pipeline::definition::{
-    ANY_AGENT, Content, Counter, END, Effort, Phase, Step, TASK_NUMBER, TaskWork,
+    ANY_AGENT, BuiltinStep, Content, Counter, END, Effort, Phase, TASK_NUMBER, TaskWork,
 };
 use crate::pipeline::request::REQUEST_FILE;
 use crate::pipeline::run::OWN_FILES;
@@ -139,7 +139,7 @@ fn read(item: Fields) -> Phase {
         ..Phase::default()
     };
     if item.flag("checkpoint") {
-        return Phase { step: Some(Step::Checkpoint), ..common };
+        return Phase { step: Some(BuiltinStep::Checkpoint), ..common };
     }
     let tasks = item.choice("tasks", &[("implement", TaskWork::Implement), ("review", TaskWork::Review)]);
     let counts_findings = item.flag("count_findings");

@@ -33,7 +33,7 @@ fn check(situation: &Situation, out: &mut Decision) {
     for seen in situation.probe.observations() {
         report(seen, situation, out);
         if seen.left_branch {
-            out.record(SessionChange::Held(seen.run.clone()));
+            out.record(SessionChange::LeftBranch(seen.run.clone()));
         }
     }
 }

@@ -56,7 +56,7 @@ fn decides_for_person(step: &RunStep, is_chained: bool) -> bool {
             phase.is_some_and(|phase| {
                 let is_open = !state.skipped_phases.contains(&phase.id);
                 let may_wait = phase.is_checkpoint()
-                    || (is_chained && phase.step == Some(definition::Step::PostToSource));
+                    || (is_chained && phase.step == Some(definition::BuiltinStep::PostToSource));
                 (may_wait && is_open) || (is_waiting && phase.id == state.current_phase)
             })
         }

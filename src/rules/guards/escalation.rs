@@ -1,5 +1,5 @@
-use crate::ledger::agents::Brief;
-use crate::ledger::{Entry, SessionChange, Streak};
+use crate::ledger::agents::AgentProfile;
+use crate::ledger::{LedgerEntry, SessionChange, Streak};
 use crate::rules::event::{AgentOutcome, Call, Event, Notification, Tool};
 use crate::rules::tracking::life_cycle;
 use crate::rules::{Decision, Rule, RuleId, Situation};
@@ -25,12 +25,12 @@ fn check(situation: &Situation, out: &mut Decision) {
         return note_background_agents(notifications, situation, out);
     }
     let Some(Call { tool: Tool::Spawn(spawn), .. }) = event.call() else { return };
-    let brief = life_cycle::brief_of(spawn, situation);
+    let profile = life_cycle::profile_of(spawn, situation);
     match event {
-        Event::BeforeTool(_) => remind(&brief, situation, out),
-        Event::ToolFailed(_, failure) if !failure.is_interrupt => note(&brief, true, situation, out),
+        Event::BeforeTool(_) => remind(&profile, situation, out),
+        Event::ToolFailed(_, failure) if !failure.is_interrupt => note(&profile, true, situation, out),
         Event::AfterTool(_, Some(AgentOutcome::Finished(report))) => {
-            note(&brief, report.ran_out_of_turns, situation, out)
+            note(&profile, report.ran_out_of_turns, situation, out)
         }
         _ => {}
     }
@@ -39,35 +39,36 @@ fn check(situation: &Situation, out: &mut Decision) {
 fn note_background_agents(notifications: &[Notification], situation: &Situation, out: &mut Decision) {
     for news in notifications {
         if let Some(agent) = situation.agents().get(&news.agent) {
-            note(&agent.brief, news.failed, situation, out);
+            note(&agent.profile, news.failed, situation, out);
         }
     }
 }
 
-fn remind(brief: &Brief, situation: &Situation, out: &mut Decision) {
-    if let Some(streak) = streak_of(brief, situation)
-        && rung(brief.model.as_deref(), situation) <= rung(streak.model.as_deref(), situation)
+fn remind(profile: &AgentProfile, situation: &Situation, out: &mut Decision) {
+    if let Some(streak) = streak_of(profile, situation)
+        && rung(profile.model.as_deref(), situation) <= rung(streak.model.as_deref(), situation)
     {
         advise(streak, situation, out);
     }
 }
 
-fn streak_of<'a>(brief: &Brief, situation: &Situation<'a>) -> Option<&'a Streak> {
-    situation.session?.streaks.iter().find(|streak| streak.agent_type == brief.agent_type)
+fn streak_of<'a>(profile: &AgentProfile, situation: &Situation<'a>) -> Option<&'a Streak> {
+    situation.session?.streaks.iter().find(|streak| streak.agent_type == profile.agent_type)
 }
 
-fn note(brief: &Brief, failed: bool, situation: &Situation, out: &mut Decision) {
+fn note(profile: &AgentProfile, failed: bool, situation: &Situation, out: &mut Decision) {
     // One prompt can bring news of several agents.
     let just_noted = out.entries.iter().rev().find_map(|entry| match entry {
-        Entry::Session(_, SessionChange::Streak(streak)) if streak.agent_type == brief.agent_type => {
+        LedgerEntry::Session(_, SessionChange::Streak(streak)) if streak.agent_type == profile.agent_type => {
             Some(streak)
         }
         _ => None,
     });
-    let earlier = just_noted.or(streak_of(brief, situation)).map_or(0, |streak| streak.failures);
+    let earlier = just_noted.or(streak_of(profile, situation)).map_or(0, |streak| streak.failures);
     let failures = if failed { earlier + 1 } else { 0 };
     if failures != earlier {
-        let streak = Streak { agent_type: brief.agent_type.clone(), model: brief.model.clone(), failures };
+        let streak =
+            Streak { agent_type: profile.agent_type.clone(), model: profile.model.clone(), failures };
         advise(&streak, situation, out);
         out.record(SessionChange::Streak(streak));
     }

@@ -22,17 +22,17 @@ A bad payload or a fault in hookgate itself allows the call. Each cause is repor
 };
 
 fn check(situation: &Situation, out: &mut Decision) {
-    let troubles = situation
+    let warnings = situation
         .facts
-        .troubles
+        .warnings
         .iter()
         .cloned()
         .chain(vanished_runs(situation))
         .chain(unchecked_part(situation));
-    for trouble in &troubles.chain(situation.probe.troubles()).collect::<Vec<_>>() {
+    for warning in &warnings.chain(situation.probe.warnings()).collect::<Vec<_>>() {
         // A parser's message may go on to quote the file.
-        let unquoted = trouble.split(['"', '`']).next().unwrap_or_default();
-        out.warn_user(format!("hookgate: {trouble}")).once_per(trouble).log_as(unquoted.trim_end());
+        let unquoted = warning.split(['"', '`']).next().unwrap_or_default();
+        out.warn_user(format!("hookgate: {warning}")).once_per(warning).log_as(unquoted.trim_end());
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::pipeline::definition::Step;
+use crate::pipeline::definition::BuiltinStep;
 use crate::pipeline::state::Status;
 use crate::rules::event::{Event, Tool};
 use crate::rules::steps::{self, RunStep, Verb};
@@ -33,7 +33,8 @@ fn check(situation: &Situation, out: &mut Decision) {
     let steps = if is_shell { steps::of_call(situation) } else { Vec::new() };
     let completes_last_phase = |step: &&RunStep| {
         let phase = step.subject.as_deref().and_then(|id| step.run.pipeline.phase(id));
-        step.verb == Verb::PhaseComplete && phase.is_some_and(|phase| phase.step == Some(Step::PostToSource))
+        step.verb == Verb::PhaseComplete
+            && phase.is_some_and(|phase| phase.step == Some(BuiltinStep::PostToSource))
     };
     let Some(step) = steps.iter().find(completes_last_phase) else { return };
     let run = &step.run;

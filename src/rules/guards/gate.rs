@@ -2,10 +2,10 @@ use super::{kill_switch, stop};
 use crate::base::digest::Digest;
 use crate::base::ids::AgentId;
 use crate::config::Limit;
-use crate::gate::{Colour, ContentHash, Fault, Outcome};
+use crate::gate::{Colour, ContentHash, Fault, GateRun};
 use crate::ledger::agents::Agent;
-use crate::ledger::{SessionChange, Shift};
-use crate::pipeline::halt::Reason;
+use crate::ledger::{AgentWork, SessionChange};
+use crate::pipeline::halt::HaltReason;
 use crate::pipeline::run::Run;
 use crate::rules::event::{Event, Tool};
 use crate::rules::tracking::changes::shift_of;
@@ -58,32 +58,32 @@ fn owed<'a>(situation: &Situation<'a>) -> Option<OwedGate<'a>> {
     if !is_ending || !config.gate.is_on() {
         return None;
     }
-    let shift = shift_of(situation, situation.facts.caller.agent.as_ref());
+    let work = shift_of(situation, situation.facts.caller.agent.as_ref());
     if situation.own_runs().next().is_none() {
-        return owed_outside_runs(&shift, situation);
+        return owed_outside_runs(&work, situation);
     }
-    situation.runs_under(&RULE).find_map(|run| owed_in(run, &shift, situation))
+    situation.runs_under(&RULE).find_map(|run| owed_in(run, &work, situation))
 }
 
-fn owed_outside_runs<'a>(shift: &Shift, situation: &Situation) -> Option<OwedGate<'a>> {
+fn owed_outside_runs<'a>(work: &AgentWork, situation: &Situation) -> Option<OwedGate<'a>> {
     let facts = situation.facts;
     // Without a ledger nobody knows who changed what, so the tree is judged as it is.
     let is_unknown = facts.caller.session.is_none() || (!facts.recording && !facts.manual);
-    let unless = shift.baseline.filter(|_| !shift.has_edited());
-    (shift.may_have_changed() || is_unknown).then_some(OwedGate { colour: Colour::Green, run: None, unless })
+    let unless = work.baseline.filter(|_| !work.has_edited());
+    (work.may_have_changed() || is_unknown).then_some(OwedGate { colour: Colour::Green, run: None, unless })
 }
 
-fn owed_in<'a>(run: &'a Run, shift: &Shift, situation: &Situation) -> Option<OwedGate<'a>> {
+fn owed_in<'a>(run: &'a Run, work: &AgentWork, situation: &Situation) -> Option<OwedGate<'a>> {
     let colour = colour_of(run)?;
     let is_bystander = match situation.facts.event.report() {
         Some(report) => situation.facts.client.only_reads(&report.agent_type) || parent(situation).is_some(),
         None => situation.facts.caller.agent.is_none() && stop::is_released(situation, run),
     };
-    (shift.has_edited() || !is_bystander).then_some(OwedGate { colour, run: Some(run), unless: None })
+    (work.has_edited() || !is_bystander).then_some(OwedGate { colour, run: Some(run), unless: None })
 }
 
 fn parent<'a>(situation: &Situation<'a>) -> Option<&'a AgentId> {
-    situation.agent()?.brief.parent.as_ref()
+    situation.agent()?.profile.parent.as_ref()
 }
 
 /// Whether a failure might well be another agent's doing.
@@ -103,13 +103,13 @@ fn has_busy_siblings(situation: &Situation) -> bool {
     let is_sibling =
         |other: &Agent| ![facts.caller.agent.as_ref(), parent(situation)].contains(&Some(&other.id));
     let changes_this_tree = |other: &Agent| {
-        let shift = session.shifts.iter().find(|shift| shift.agent.as_ref() == Some(&other.id));
-        shift.is_some_and(|shift| shift.may_have_changed() && shift.tree == facts.project.gate_tree())
+        let work = session.agent_work.iter().find(|work| work.agent.as_ref() == Some(&other.id));
+        work.is_some_and(|work| work.may_have_changed() && work.tree == facts.project.gate_tree())
     };
     let mut running = situation.agents().running(facts.now);
     running.any(|other| {
         is_sibling(other)
-            && !situation.facts.client.only_reads(&other.brief.agent_type)
+            && !situation.facts.client.only_reads(&other.profile.agent_type)
             && changes_this_tree(other)
     })
 }
@@ -119,23 +119,23 @@ fn check(situation: &Situation, out: &mut Decision) {
         out.act(Action::ForgetGateFailures);
     }
     let Some(OwedGate { colour, run, unless }) = owed(situation) else { return };
-    let shift = shift_of(situation, situation.facts.caller.agent.as_ref());
+    let work = shift_of(situation, situation.facts.caller.agent.as_ref());
     if is_excused(situation) {
-        pass_duty_to_parent(&shift, situation, out);
+        pass_duty_to_parent(&work, situation, out);
     } else {
         match situation.probe.gate_result() {
             GateResult::NotRun => {
                 out.gate_request = Some(GateRequest { rule: RULE.id, colour, run: run.cloned(), unless });
                 return;
             }
-            GateResult::Judged(Outcome { colour, fault: Some(fault), .. }) => {
-                return Failure::after(shift, *colour, fault, run, situation).answer(situation, out);
+            GateResult::Judged(GateRun { colour, fault: Some(fault), .. }) => {
+                return GateFailure::after(work, *colour, fault, run, situation).answer(situation, out);
             }
             GateResult::Judged(_) | GateResult::NothingJudged => {}
         }
     }
-    if !shift.is_blank() {
-        out.record(SessionChange::Shift(Shift { agent: shift.agent, ..Shift::default() }));
+    if !work.is_blank() {
+        out.record(SessionChange::AgentWork(AgentWork { agent: work.agent, ..AgentWork::default() }));
     }
 }
 
@@ -157,24 +157,24 @@ fn may_repair(situation: &Situation) -> bool {
     }
 }
 
-fn pass_duty_to_parent(shift: &Shift, situation: &Situation, out: &mut Decision) {
+fn pass_duty_to_parent(work: &AgentWork, situation: &Situation, out: &mut Decision) {
     let mut parents = shift_of(situation, parent(situation));
-    parents.take_over(shift);
-    out.record(SessionChange::Shift(parents));
+    parents.take_over(work);
+    out.record(SessionChange::AgentWork(parents));
 }
 
-struct Failure<'a> {
+struct GateFailure<'a> {
     colour: Colour,
     fault: &'a Fault,
     run: Option<&'a Run>,
     /// With this failure counted.
-    shift: Shift,
+    work: AgentWork,
     most: u64,
 }
 
-impl<'a> Failure<'a> {
+impl<'a> GateFailure<'a> {
     fn after(
-        shift: Shift,
+        work: AgentWork,
         colour: Colour,
         fault: &'a Fault,
         run: Option<&'a Run>,
@@ -182,19 +182,19 @@ impl<'a> Failure<'a> {
     ) -> Self {
         let most = situation.limits(run).get(Limit::MaxIterations);
         let gate = Digest::of(&run.map(|run| (&run.id, &run.state.current_phase)));
-        let earlier = if shift.gate == gate { shift.failures } else { 0 };
+        let earlier = if work.gate == gate { work.failures } else { 0 };
         let is_uncounted_retry = !situation.facts.recording && situation.facts.caller.was_sent_back;
         let failures = if is_uncounted_retry { most } else { (earlier + 1).min(most) };
-        Self { colour, fault, run, shift: Shift { failures, gate, ..shift }, most }
+        Self { colour, fault, run, work: AgentWork { failures, gate, ..work }, most }
     }
 
     fn answer(self, situation: &Situation, out: &mut Decision) {
-        if self.shift.failures < self.most { self.send_back(out) } else { self.let_go(situation, out) }
+        if self.work.failures < self.most { self.send_back(out) } else { self.let_go(situation, out) }
     }
 
     fn send_back(self, out: &mut Decision) {
         let Self { colour, fault, most, .. } = self;
-        let attempt = self.shift.failures;
+        let attempt = self.work.failures;
         let mut advice = format!(
             "{}\nThen end your turn, and the gate runs again.\n\n{}",
             fault.remedy(),
@@ -205,11 +205,11 @@ impl<'a> Failure<'a> {
         }
         self.say(Severity::Block, format!("gate: not {colour}, attempt {attempt}/{most}"), out)
             .advise(advice);
-        out.record(SessionChange::Shift(self.shift));
+        out.record(SessionChange::AgentWork(self.work));
     }
 
     fn let_go(self, situation: &Situation, out: &mut Decision) {
-        let (colour, Shift { failures, gate, .. }) = (self.colour, &self.shift);
+        let (colour, AgentWork { failures, gate, .. }) = (self.colour, &self.work);
         let (audience, work) = match &situation.facts.caller.agent {
             Some(agent) => (Audience::Both, format!("The work of agent {}", agent.0)),
             None => (Audience::User, "The work".to_owned()),
@@ -219,21 +219,21 @@ impl<'a> Failure<'a> {
         verdict.only_for(audience).advise(format!(
             "The agent was let go with the gate still failing. To see the failure, run: hookgate gate {colour}"
         ));
-        let count = Shift {
+        let count = AgentWork {
             agent: situation.facts.caller.agent.clone(),
             failures: *failures,
             gate: *gate,
-            ..Shift::default()
+            ..AgentWork::default()
         };
-        out.record(SessionChange::Shift(count));
+        out.record(SessionChange::AgentWork(count));
         if let Some(run) = self.run {
-            kill_switch::pull(run, Reason::GateFailed { attempts: *failures }, situation, out);
+            kill_switch::pull(run, HaltReason::GateFailed { attempts: *failures }, situation, out);
         }
     }
 
     /// The cause quotes the gate's command, so it stays out of the log.
     fn say<'o>(&self, severity: Severity, result: String, out: &'o mut Decision) -> &'o mut Verdict {
         let verdict = out.say(severity, format!("{result}: {}", self.fault.cause()));
-        verdict.about(self.run).measure("attempt", self.shift.failures).log_as(result)
+        verdict.about(self.run).measure("attempt", self.work.failures).log_as(result)
     }
 }

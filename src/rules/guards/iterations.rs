@@ -1,6 +1,6 @@
 use super::kill_switch;
 use crate::config::Limit;
-use crate::pipeline::halt::Reason;
+use crate::pipeline::halt::HaltReason;
 use crate::pipeline::run::Run;
 use crate::pipeline::state::Retries;
 use crate::rules::{Decision, Rule, RuleId, Situation};
@@ -37,7 +37,7 @@ fn check(situation: &Situation, out: &mut Decision) {
             );
             let verdict = out.block("Max iterations reached — pipeline stopped");
             verdict.about(run).measure("iteration", iteration).advise(advice);
-            kill_switch::pull(run, Reason::MaxIterations, situation, out);
+            kill_switch::pull(run, HaltReason::MaxIterations, situation, out);
         } else if iteration == most && run.halt.is_none() {
             out.warn(format!("Iteration {iteration}/{most} — final attempt"))
                 .about(run)

@@ -1,8 +1,8 @@
 use crate::base::digest::Digest;
 use crate::base::words::clipped;
 use crate::ledger::agents::AgentChange;
-use crate::ledger::{Entry, RunChange, SessionChange};
-use crate::pipeline::halt::{self, Halt, Reason};
+use crate::ledger::{LedgerEntry, RunChange, SessionChange};
+use crate::pipeline::halt::{self, Halt, HaltReason};
 use crate::pipeline::run::Run;
 use crate::rules::event::Tool;
 use crate::rules::steps::Verb;
@@ -48,7 +48,7 @@ fn check(situation: &Situation, out: &mut Decision) {
 }
 
 /// Halts the run on a guard's behalf.
-pub fn pull(run: &Run, reason: Reason, situation: &Situation, out: &mut Decision) {
+pub fn pull(run: &Run, reason: HaltReason, situation: &Situation, out: &mut Decision) {
     if run.halt.is_none() {
         out.actions.push((RULE.id, Action::Halt(Box::new(run.clone()), reason)));
         if situation.facts.caller.agent.is_none() {
@@ -92,6 +92,6 @@ fn keep_last_output(run: &Run, situation: &Situation, out: &mut Decision) {
     let is_work = run.phase().is_some_and(|phase| !phase.reviews);
     let output = clipped(report.text.trim(), OUTPUT_KEPT_CHARACTERS);
     if is_work && !output.is_empty() && situation.ledger.last_output(&run.id) != Some(&output) {
-        out.entries.push(Entry::Run(run.id.clone(), RunChange::Output(output)));
+        out.entries.push(LedgerEntry::Run(run.id.clone(), RunChange::Output(output)));
     }
 }

@@ -5,7 +5,7 @@ use crate::base::digest::Digest;
 use crate::base::time::Time;
 use crate::config::Limit;
 use crate::ledger::{Repeat, SessionChange};
-use crate::pipeline::halt::Reason;
+use crate::pipeline::halt::HaltReason;
 use crate::rules::event::{Call, Event, Failure, Tool};
 use crate::rules::{Decision, Rule, RuleId, Situation};
 use crate::shell::{Command, Effect};
@@ -113,7 +113,7 @@ fn refuse(repeat: &Repeat, call: &Call, case: &Situation, out: &mut Decision) {
     if let Some(run) = run
         && refusals >= MOST_REFUSALS
     {
-        kill_switch::pull(run, Reason::StuckDetected, case, out);
+        kill_switch::pull(run, HaltReason::StuckDetected, case, out);
     }
 }
 

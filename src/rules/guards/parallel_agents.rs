@@ -1,7 +1,7 @@
 use super::file_count::assigned;
 use crate::config::Limit;
 use crate::ledger::SessionChange;
-use crate::ledger::agents::{AgentChange, Brief};
+use crate::ledger::agents::{AgentChange, AgentProfile};
 use crate::pipeline::run::Run;
 use crate::rules::event::Tool;
 use crate::rules::guards::file_count;
@@ -35,8 +35,8 @@ fn check(situation: &Situation, out: &mut Decision) {
     if let Tool::Spawn(spawn) = &call.tool {
         let files = assigned::of(spawn, situation.own_runs().next(), situation.facts).len() as u64;
         let uncapped = files > Limit::MaxFilesPerAgent.cap() && situation.has_grant(&file_count::RULE);
-        let brief = Brief { files, uncapped, ..life_cycle::brief_of(spawn, situation) };
-        out.record_if_allowed(SessionChange::Agents(AgentChange::Reserved(call.id.clone(), brief)));
+        let profile = AgentProfile { files, uncapped, ..life_cycle::profile_of(spawn, situation) };
+        out.record_if_allowed(SessionChange::Agents(AgentChange::Reserved(call.id.clone(), profile)));
     }
 }
 
@@ -63,10 +63,10 @@ fn object_if_full(run: Option<&Run>, situation: &Situation, out: &mut Decision) 
 
 /// By this session's agents, and by other sessions' in the same run.
 fn slots_taken(situation: &Situation, run: Option<&Run>) -> u64 {
-    let in_run = |brief: &Brief| run.is_some_and(|run| brief.run.as_ref() == Some(&run.id));
+    let in_run = |profile: &AgentProfile| run.is_some_and(|run| profile.run.as_ref() == Some(&run.id));
     let slots = situation.ledger.sessions.iter().map(|(id, session)| {
         let is_own = situation.facts.caller.session.as_ref() == Some(id);
-        session.agents.slots(situation.facts.now, |brief| is_own || in_run(brief)) as u64
+        session.agents.slots(situation.facts.now, |profile| is_own || in_run(profile)) as u64
     });
     slots.sum()
 }

@@ -21,7 +21,6 @@ parallel and unfinished, and no batch commit is due. The rule binds other sessio
     forbids: Some(|_, _| "commits while its parallel tasks run".to_owned()),
     afterwards: Some(Afterwards { compares_files: false, judge: breaches }),
     check,
-    ..Rule::DEFAULT
 };
 
 fn check(situation: &Situation, out: &mut Decision) {

@@ -21,7 +21,6 @@ other sessions in that work tree too.",
     forbids: Some(|run, config| format!("switching to {}", run.protected_branches(config))),
     afterwards: Some(Afterwards { compares_files: false, judge: breaches }),
     check,
-    ..Rule::DEFAULT
 };
 
 fn check(situation: &Situation, out: &mut Decision) {

@@ -20,7 +20,7 @@ const LEAST_LEAD_MS: u64 = 1000;
 fn check(situation: &Situation, out: &mut Decision) {
     let (now, reader) = (situation.facts.now, &situation.facts.caller.agent);
     let concerns_reader =
-        |agent: &&Agent| agent.brief.parent == *reader || reader.as_ref() == Some(&agent.id);
+        |agent: &&Agent| agent.profile.parent == *reader || reader.as_ref() == Some(&agent.id);
     let is_ending = |agent: &Agent| situation.facts.event.ends(&agent.id);
     for agent in situation.agents().running(now).filter(concerns_reader).filter(|agent| !is_ending(agent)) {
         let Some(usual) = mean_of_siblings(agent, situation) else { continue };
@@ -29,14 +29,14 @@ fn check(situation: &Situation, out: &mut Decision) {
             continue;
         }
         let run = situation.own_runs().next();
-        let files = agent.brief.files.max(agent.edited.len() as u64);
+        let files = agent.profile.files.max(agent.edited.len() as u64);
         let advice = match files > situation.limits(run).get(Limit::MaxFilesPerAgent) {
             true => format!(
                 "It has {files} files, so splitting is strongly advised: hand the rest out by folder."
             ),
             false => "If much is left, have it report what it has, and split the rest.".to_owned(),
         };
-        let (kind, id, spent, usual) = (&agent.brief.agent_type, &agent.id.0, spent / 1000, usual / 1000);
+        let (kind, id, spent, usual) = (&agent.profile.agent_type, &agent.id.0, spent / 1000, usual / 1000);
         out.warn(format!("The {kind} agent {id} has run {spent}s, over twice its siblings' {usual}s — consider splitting its task"))
             .about(run)
             .advise(advice)
@@ -47,7 +47,7 @@ fn check(situation: &Situation, out: &mut Decision) {
 fn mean_of_siblings(agent: &Agent, situation: &Situation) -> Option<u64> {
     let is_sibling = |other: &&Agent| {
         other.reported
-            && other.brief.parent == agent.brief.parent
+            && other.profile.parent == agent.profile.parent
             && other.ended.is_some_and(|end| end > agent.started)
     };
     let durations: Vec<_> = situation

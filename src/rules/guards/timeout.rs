@@ -4,8 +4,8 @@ use super::kill_switch;
 use crate::base::time::Time;
 use crate::config::{Limit, Source};
 use crate::ledger::agents::Agent;
-use crate::ledger::{Entry, RunChange, Stopwatch};
-use crate::pipeline::halt::Reason;
+use crate::ledger::{LedgerEntry, RunChange, Stopwatch};
+use crate::pipeline::halt::HaltReason;
 use crate::pipeline::run::{Owner, Run};
 use crate::pipeline::state::Status;
 use crate::rules::event::{Beginning, Event, Tool};
@@ -97,7 +97,7 @@ impl<'a> Timeout<'a> {
                 .measure("seconds", spent);
             verdict.advise("Make no more calls. Report what is done and what is left.").ending_turn(true);
             if let Some(run) = self.run {
-                kill_switch::pull(run, Reason::Timeout, situation, out);
+                kill_switch::pull(run, HaltReason::Timeout, situation, out);
             }
         } else if spent >= most && can_block && situation.starts_agent() {
             out.block(format!("{wrap_up}, and start no new agents")).about(self.run).advise(advice);
@@ -133,7 +133,7 @@ fn wind_clock(situation: &Situation, run: &Run, out: &mut Decision) -> Stopwatch
         _ => old,
     };
     if stored != Some(clock) {
-        out.entries.push(Entry::Run(run.id.clone(), RunChange::Clock(clock)));
+        out.entries.push(LedgerEntry::Run(run.id.clone(), RunChange::Clock(clock)));
     }
     clock
 }

@@ -59,7 +59,7 @@ impl FakeSession {
             recording: true,
             project: Project::in_memory(Path::new(ROOT)),
             runs: Runs { has_workspaces: !runs.is_empty(), unfinished: runs, unreadable: Vec::new() },
-            troubles: Vec::new(),
+            warnings: Vec::new(),
         };
         Self { facts, ledger: Ledger::default(), probe: FakeProbe::default() }
     }
@@ -195,7 +195,7 @@ impl Probe for FakeProbe {
         GateResult::NotRun
     }
 
-    fn troubles(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<String> {
         Vec::new()
     }
 }

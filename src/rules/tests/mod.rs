@@ -12,7 +12,7 @@ use self::fakes::{FakeSession, ROOT};
 use super::event::{Background, Call, Event, Spawn, Tool};
 use super::{Action, Decision, Observation, Scope};
 use crate::base::ids::{CallId, RuleName};
-use crate::ledger::Entry;
+use crate::ledger::LedgerEntry;
 use crate::pipeline::definition::{BUILTIN, Pipeline};
 use crate::pipeline::halt::Halt;
 use crate::pipeline::run::Run;
@@ -149,7 +149,7 @@ fn a_gate_is_asked_for_rather_than_taken_to_pass() {
 #[test]
 fn a_grant_lifts_one_block_and_the_check_after_that_call() {
     let mut session = session_at("forge", "phase-1");
-    session.ledger.apply(session.facts.now, Entry::Granted(RuleName("R1".to_owned())));
+    session.ledger.apply(session.facts.now, LedgerEntry::Granted(RuleName("R1".to_owned())));
     let lifted = session.send(None, shell("./tool >src/a.rs"));
     assert!(!lifted.blocks());
     let watching = lifted.actions.iter().find_map(|(_, action)| match action {

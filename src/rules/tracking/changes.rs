@@ -3,7 +3,7 @@
 use super::turn;
 use crate::base::ids::AgentId;
 use crate::ledger::agents::Agent;
-use crate::ledger::{SessionChange, Shift};
+use crate::ledger::{AgentWork, SessionChange};
 use crate::rules::event::{Event, Tool};
 use crate::rules::{Decision, Situation};
 use crate::shell::WriteKind;
@@ -16,66 +16,68 @@ pub fn track(situation: &Situation, out: &mut Decision) {
     let new = after_event(shift_of(situation, situation.facts.caller.agent.as_ref()), situation);
     if new != old {
         match situation.facts.event.upcoming() {
-            Some(_) => out.record_if_allowed(SessionChange::Shift(new)),
-            None => out.record(SessionChange::Shift(new)),
+            Some(_) => out.record_if_allowed(SessionChange::AgentWork(new)),
+            None => out.record(SessionChange::AgentWork(new)),
         }
     }
     for orphan in orphans(situation) {
-        out.record(SessionChange::Shift(Shift { agent: orphan.agent.clone(), ..Shift::default() }));
+        out.record(SessionChange::AgentWork(AgentWork {
+            agent: orphan.agent.clone(),
+            ..AgentWork::default()
+        }));
     }
 }
 
-fn after_event(mut shift: Shift, situation: &Situation) -> Shift {
+fn after_event(mut work: AgentWork, situation: &Situation) -> AgentWork {
     let facts = situation.facts;
     let tree = if needs_tree(situation) { situation.probe.tree_hash() } else { None };
     let edits = is_watching(situation) && !situation.unignored(&situation.work_tree_writes()).is_empty();
     match &facts.event {
         Event::BeforeTool(call) => {
-            shift.baseline = shift.baseline.or(tree);
-            shift.open_calls += u32::from(is_compared(situation) && shift.baseline.is_some());
+            work.baseline = work.baseline.or(tree);
+            work.open_calls += u32::from(is_compared(situation) && work.baseline.is_some());
             // An editing tool may yet be denied or fail, and then it has changed nothing.
             let is_tentative = matches!(call.tool, Tool::Edit(_)) && call.id.is_some();
             if !is_tentative {
-                shift.edited |= edits;
-            } else if edits && !shift.has_edited() {
-                shift.editing = call.id.clone();
+                work.edited |= edits;
+            } else if edits && !work.has_edited() {
+                work.editing = call.id.clone();
             }
         }
         Event::AfterTool(..) => {
-            shift.edited |=
-                edits || (!shift.edited && shift.baseline.is_none() && is_unpredictable(situation))
+            work.edited |= edits || (!work.edited && work.baseline.is_none() && is_unpredictable(situation))
         }
-        Event::ToolFailed(call, _) if call.id == shift.editing => shift.editing = None,
+        Event::ToolFailed(call, _) if call.id == work.editing => work.editing = None,
         Event::CallsOver(calls) => {
-            shift.editing = shift.editing.filter(|id| calls.iter().all(|(over, _)| over != id))
+            work.editing = work.editing.filter(|id| calls.iter().all(|(over, _)| over != id))
         }
         // The gate was put off until those agents end, and is still owed.
-        Event::Typed if situation.has_background_agents() => shift.failures = 0,
-        Event::Typed => shift = Shift { tree: shift.tree, ..Shift::default() },
+        Event::Typed if situation.has_background_agents() => work.failures = 0,
+        Event::Typed => work = AgentWork { tree: work.tree, ..AgentWork::default() },
         _ => {}
     }
-    if closes_call(situation) && shift.open_calls > 1 {
-        shift.open_calls -= 1;
-    } else if closes_call(situation) && tree == shift.baseline {
+    if closes_call(situation) && work.open_calls > 1 {
+        work.open_calls -= 1;
+    } else if closes_call(situation) && tree == work.baseline {
         // Whatever changes from now on is somebody else's doing.
-        (shift.baseline, shift.open_calls) = (None, 0);
+        (work.baseline, work.open_calls) = (None, 0);
     }
-    shift
+    work
 }
 
 /// An agent's unchecked work, together with that of dead agents which has fallen to it.
-pub fn shift_of(situation: &Situation, agent: Option<&AgentId>) -> Shift {
-    let mut shift = stored_shift(situation, agent);
-    let tree = shift.tree;
-    orphans(situation).filter(|orphan| orphan.tree == tree).for_each(|orphan| shift.take_over(orphan));
-    shift
+pub fn shift_of(situation: &Situation, agent: Option<&AgentId>) -> AgentWork {
+    let mut work = stored_shift(situation, agent);
+    let tree = work.tree;
+    orphans(situation).filter(|orphan| orphan.tree == tree).for_each(|orphan| work.take_over(orphan));
+    work
 }
 
-fn stored_shift(situation: &Situation, agent: Option<&AgentId>) -> Shift {
+fn stored_shift(situation: &Situation, agent: Option<&AgentId>) -> AgentWork {
     let known = situation
         .session
-        .and_then(|session| session.shifts.iter().find(|shift| shift.agent.as_ref() == agent));
-    Shift {
+        .and_then(|session| session.agent_work.iter().find(|work| work.agent.as_ref() == agent));
+    AgentWork {
         agent: agent.cloned(),
         tree: situation.facts.project.gate_tree(),
         ..known.cloned().unwrap_or_default()
@@ -83,7 +85,7 @@ fn stored_shift(situation: &Situation, agent: Option<&AgentId>) -> Shift {
 }
 
 /// At the end of the main agent's turn, the work of the agents that died before they reached the gate.
-fn orphans<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a Shift> {
+fn orphans<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a AgentWork> {
     let ends_turn = match situation.facts.event {
         Event::Stop { .. } => !situation.waits_for_agents(),
         Event::Typed => !situation.has_background_agents(),
@@ -94,8 +96,9 @@ fn orphans<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a Shift> {
         !agent.is_running(facts.now) || facts.event.ends(&agent.id) || turn::was_cut_off(agent, situation)
     };
     let has_died = move |id: &AgentId| agents.get(id).is_some_and(|agent| !agent.reported && is_over(agent));
-    let shifts = situation.session.filter(|_| ends_turn).into_iter().flat_map(|session| &session.shifts);
-    shifts.filter(move |shift| shift.agent.as_ref().is_some_and(has_died))
+    let agent_work =
+        situation.session.filter(|_| ends_turn).into_iter().flat_map(|session| &session.agent_work);
+    agent_work.filter(move |work| work.agent.as_ref().is_some_and(has_died))
 }
 
 /// Whether the call must be looked at, because its agent is not yet known to have changed anything.
@@ -105,10 +108,10 @@ fn is_watching(situation: &Situation) -> bool {
 
 /// Whether the tree must be read: before the first call that only a comparison can judge, and after the last.
 fn needs_tree(situation: &Situation) -> bool {
-    let shift = stored_shift(situation, situation.facts.caller.agent.as_ref());
-    match shift.baseline {
+    let work = stored_shift(situation, situation.facts.caller.agent.as_ref());
+    match work.baseline {
         None => situation.facts.event.upcoming().is_some() && is_compared(situation),
-        Some(_) => closes_call(situation) && shift.open_calls <= 1,
+        Some(_) => closes_call(situation) && work.open_calls <= 1,
     }
 }
 

@@ -3,7 +3,7 @@
 use super::turn;
 use crate::base::ids::{AgentId, CallId};
 use crate::ledger::SessionChange;
-use crate::ledger::agents::{Agent, AgentChange, Agents, Brief, Link, WORKFLOW_AGENT};
+use crate::ledger::agents::{Agent, AgentChange, AgentProfile, Agents, Link, WORKFLOW_AGENT};
 use crate::rules::event::{
     AgentOutcome, Background, Beginning, Call, Event, Launch, Notification, Report, Spawn, Tool,
 };
@@ -27,24 +27,24 @@ pub fn track(situation: &Situation, out: &mut Decision) {
     }
 }
 
-pub fn brief_of(spawn: &Spawn, situation: &Situation) -> Brief {
+pub fn profile_of(spawn: &Spawn, situation: &Situation) -> AgentProfile {
     let agent_type = if spawn.agent_type.is_empty() {
         situation.facts.client.default_agent_type()
     } else {
         &spawn.agent_type
     };
-    Brief {
+    AgentProfile {
         model: spawn.model.clone(),
         parent: situation.facts.caller.agent.clone(),
-        ..plain_brief(agent_type, situation)
+        ..plain_profile(agent_type, situation)
     }
 }
 
-fn plain_brief(agent_type: &str, situation: &Situation) -> Brief {
-    Brief {
+fn plain_profile(agent_type: &str, situation: &Situation) -> AgentProfile {
+    AgentProfile {
         agent_type: agent_type.to_owned(),
         run: situation.own_runs().next().map(|run| run.id.clone()),
-        ..Brief::default()
+        ..AgentProfile::default()
     }
 }
 
@@ -67,7 +67,7 @@ fn own_sign_of_life(situation: &Situation) -> Option<AgentChange> {
         Event::AgentStop(report, _) if !has_ended => &report.agent_type,
         _ => return None,
     };
-    Some(AgentChange::Alive(id, plain_brief(agent_type, situation)))
+    Some(AgentChange::Alive(id, plain_profile(agent_type, situation)))
 }
 
 fn changes(situation: &Situation) -> Vec<AgentChange> {
@@ -153,9 +153,9 @@ fn launched(call: Option<&CallId>, Launch { agent, .. }: &Launch) -> Vec<AgentCh
 /// At Stop, the only agents left are those in the background and those that these have started.
 fn reconcile(situation: &Situation, background: &Background) -> Vec<AgentChange> {
     let Some(listed) = &background.agents else { return Vec::new() };
-    let is_nested = |agent: &Agent| match &agent.brief.parent {
+    let is_nested = |agent: &Agent| match &agent.profile.parent {
         Some(_) => agent.link != Link::Background && background.is_busy(),
-        None => agent.brief.agent_type == WORKFLOW_AGENT && background.workflow,
+        None => agent.profile.agent_type == WORKFLOW_AGENT && background.workflow,
     };
     let gone = unlisted(situation.agents(), background)
         .filter(|agent| !is_nested(agent))
@@ -168,7 +168,7 @@ fn reconcile(situation: &Situation, background: &Background) -> Vec<AgentChange>
             let link = AgentChange::Linked { call: None, agent: id.clone(), background: true };
             let still_waits = situation.agents().get(id).is_some_and(Agent::is_waiting);
             let wait = still_waits.then(|| AgentChange::Waiting(id.clone()));
-            [AgentChange::Alive(id.clone(), plain_brief("", situation)), link].into_iter().chain(wait)
+            [AgentChange::Alive(id.clone(), plain_profile("", situation)), link].into_iter().chain(wait)
         });
     gone.chain(alive).chain([AgentChange::TurnOver]).collect()
 }

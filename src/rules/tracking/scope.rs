@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::ids::{RunId, SessionId};
-use crate::ledger::{Entry, Ledger, RunChange, Session, SessionChange};
+use crate::ledger::{Ledger, LedgerEntry, RunChange, Session, SessionChange};
 use crate::pipeline::run::Run;
 use crate::rules::event::{Beginning, Event, Tool};
 use crate::rules::{Decision, Facts, RunFate, Situation};
@@ -41,8 +41,8 @@ fn by_attachment(run: &Run, situation: &Situation) -> Option<Scope> {
     if session.is_some_and(|session| session.attached.contains(&run.id)) || is_worked_on(run, situation) {
         return Some(Scope::Everything);
     }
-    let is_held = session.is_some_and(|session| session.held.contains(&run.id));
-    if run.is_idle(facts.now) || (run.is_on_another_branch() && !is_held) {
+    let has_left_branch = session.is_some_and(|session| session.left_branch_of.contains(&run.id));
+    if run.is_idle(facts.now) || (run.is_on_another_branch() && !has_left_branch) {
         return None;
     }
     let is_claimed = !facts.manual && ledger.attached_to(&run.id).next().is_some();
@@ -74,7 +74,7 @@ pub fn track(situation: &Situation, out: &mut Decision) {
     }
     let finished =
         attached_but_unseen(situation).filter(|run| situation.probe.fate_of(run) == RunFate::Finished);
-    out.entries.extend(finished.map(|run| Entry::Run(run.clone(), RunChange::Ended)));
+    out.entries.extend(finished.map(|run| LedgerEntry::Run(run.clone(), RunChange::Ended)));
     let is_attached = |run: &Run| situation.session.is_some_and(|session| session.attached.contains(&run.id));
     for run in facts.runs.unfinished.iter().filter(|run| !is_attached(run)) {
         if is_worked_on(run, situation) {
@@ -83,7 +83,7 @@ pub fn track(situation: &Situation, out: &mut Decision) {
                 client: facts.caller.process.clone(),
             });
         } else if situation.scope(run).is_some() && leaves_branch(run, situation) {
-            out.record_if_allowed(SessionChange::Held(run.id.clone()));
+            out.record_if_allowed(SessionChange::LeftBranch(run.id.clone()));
         }
     }
     if situation.session.is_some_and(|session| facts.now.seconds_since(session.seen) >= RENEW_AFTER_SECONDS) {

@@ -61,7 +61,7 @@ fn announced_by(call: &Call, situation: &Situation) -> impl Iterator<Item = Stri
 }
 
 fn judge(count: u64, id: &AgentId, situation: &Situation, out: &mut Decision) {
-    let is_uncapped = situation.agent().is_some_and(|agent| agent.brief.uncapped);
+    let is_uncapped = situation.agent().is_some_and(|agent| agent.profile.uncapped);
     for run in situation.own_runs_or_none().filter(|_| !is_uncapped) {
         let limit = situation.limits(run).get(Limit::MaxFilesPerAgent);
         if count > CAP && situation.enforces_limits(run) {

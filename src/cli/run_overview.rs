@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::base::time::Time;
 use crate::config::{Limit, Limits};
 use crate::ledger::Ledger;
-use crate::ledger::agents::Brief;
+use crate::ledger::agents::AgentProfile;
 use crate::pipeline::definition::{Counter, FailureStrategy, Phase};
 use crate::pipeline::run::Run;
 use crate::pipeline::state::{State, Status};
@@ -15,10 +15,10 @@ use crate::pipeline::tasks::{ImplStatus, ReviewStatus, Task, TaskId, Tasks};
 use crate::sys::terminal::one_line;
 
 #[derive(Serialize)]
-pub struct Chart<'a> {
+pub struct RunOverview<'a> {
     phases: Vec<PhaseRow<'a>>,
     tasks: Vec<TaskRow>,
-    budgets: Vec<Budget>,
+    budgets: Vec<BudgetRow>,
 }
 
 #[derive(Serialize)]
@@ -38,7 +38,7 @@ struct TaskRow {
 }
 
 #[derive(Serialize)]
-struct Budget {
+struct BudgetRow {
     name: String,
     left: u64,
     of: u64,
@@ -55,7 +55,7 @@ enum Progress {
     At(Status),
 }
 
-impl<'a> Chart<'a> {
+impl<'a> RunOverview<'a> {
     pub fn of(run: &'a Run, limits: &Limits, ledger: &Ledger, now: Time) -> Self {
         let phases = run.pipeline.phases.iter().map(|phase| PhaseRow::of(phase, &run.state));
         let tasks =
@@ -71,7 +71,7 @@ impl<'a> Chart<'a> {
             lines.push("  tasks:".to_owned());
         }
         lines.extend(self.tasks.iter().map(TaskRow::line));
-        lines.extend(self.budgets.iter().map(Budget::line));
+        lines.extend(self.budgets.iter().map(BudgetRow::line));
         lines.iter().map(|line| one_line(line).into_owned()).collect()
     }
 }
@@ -105,7 +105,7 @@ impl TaskRow {
     }
 }
 
-impl Budget {
+impl BudgetRow {
     fn new(name: impl Into<String>, of: u64, spent: u64) -> Self {
         Self { name: name.into(), left: of.saturating_sub(spent), of }
     }
@@ -164,7 +164,7 @@ fn counter_of(phase: &Phase) -> Option<&Counter> {
     }
 }
 
-fn retry_budgets(run: &Run, limits: &Limits) -> Vec<Budget> {
+fn retry_budgets(run: &Run, limits: &Limits) -> Vec<BudgetRow> {
     let (_, ahead) = run.pipeline.split_at(&run.state.current_phase);
     let mut budgets = Vec::new();
     for counter in ahead.iter().filter_map(counter_of) {
@@ -176,7 +176,7 @@ fn retry_budgets(run: &Run, limits: &Limits) -> Vec<Budget> {
         for retries in
             run.state.retries(counter).iter().filter(|retries| retries.task.is_none() || retries.count > 0)
         {
-            budgets.push(Budget::new(
+            budgets.push(BudgetRow::new(
                 format!("{} {unit}", retries.name),
                 limits.get(limit),
                 run.state.spent(retries),
@@ -186,14 +186,14 @@ fn retry_budgets(run: &Run, limits: &Limits) -> Vec<Budget> {
     budgets
 }
 
-fn ledger_budgets(run: &Run, limits: &Limits, ledger: &Ledger, now: Time) -> Vec<Budget> {
-    let in_run = |brief: &Brief| brief.run.as_ref() == Some(&run.id);
+fn ledger_budgets(run: &Run, limits: &Limits, ledger: &Ledger, now: Time) -> Vec<BudgetRow> {
+    let in_run = |profile: &AgentProfile| profile.run.as_ref() == Some(&run.id);
     let agents: usize = ledger.sessions.values().map(|session| session.agents.slots(now, in_run)).sum();
     let slots = limits.parallel(run.phase().and_then(|phase| phase.parallel_limit));
-    let mut budgets = vec![Budget::new("agent slots", slots, agents as u64)];
+    let mut budgets = vec![BudgetRow::new("agent slots", slots, agents as u64)];
     if run.has_timeout(Limit::TimeoutPipeline, limits) {
         let clock = ledger.runs.get(&run.id).and_then(|record| record.clock).unwrap_or_default();
-        budgets.push(Budget::new("seconds", limits.get(Limit::TimeoutPipeline), clock.millis(now) / 1000));
+        budgets.push(BudgetRow::new("seconds", limits.get(Limit::TimeoutPipeline), clock.millis(now) / 1000));
     }
     budgets
 }

@@ -9,7 +9,7 @@ use crate::gate::ContentHash;
 /// One agent's work since it last passed the gate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Shift {
+pub struct AgentWork {
     /// `None` for the main agent.
     pub agent: Option<AgentId>,
     /// The work tree that it works in.
@@ -26,7 +26,7 @@ pub struct Shift {
     pub gate: Digest,
 }
 
-impl Shift {
+impl AgentWork {
     pub fn has_edited(&self) -> bool {
         self.edited || self.editing.is_some()
     }
