@@ -1,4 +1,4 @@
-# `make install` and `make test` need only Rust, git and make.
+# `make install` and `make test` need only Rust, git, make and bash.
 # `make e2e` also needs Linux, npm, Node 18 or later, and Python 3.10 or later with venv.
 
 CLIENT_VERSION := 2.1.358

@@ -154,3 +154,12 @@ fn two_failures_in_one_notification_both_count() {
         .hook("hook", event("UserPromptSubmit", json!({"prompt": prompt})))
         .assert_warned("failed 2 times");
 }
+
+#[test]
+fn looking_is_no_change_however_it_is_spelt() {
+    let project = stuck_project();
+    for command in ["git --no-pager log -1", "git -C . status", "git branch", "env A=1 sha256sum README.md"] {
+        project.hook("post-bash", ran(command)).assert_silent();
+    }
+    project.hook("pre-tool", bash("make ship")).assert_blocked("nothing has changed");
+}

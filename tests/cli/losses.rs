@@ -533,3 +533,10 @@ fn the_record_of_an_agents_files_is_removed_after_a_week() {
     assert!(is_recorded_after(2));
     assert!(!is_recorded_after(6));
 }
+
+#[test]
+fn a_rewrite_is_reported_although_size_and_time_stay() {
+    let project = project_after("echo two > README.md; touch -r README.md ../time");
+    let script = hidden("echo six > README.md; touch -r ../time README.md");
+    perform(&project, &script).assert_blocked("README.md");
+}

@@ -99,3 +99,23 @@ fn a_repository_that_ignores_the_whole_project_exempts_nothing() {
     project.sh("git init -q -b feature/demo ..; echo '*' > ../.gitignore");
     project.hook("pre-tool", write(project.path("src/a.rs"))).assert_blocked("R1");
 }
+
+#[test]
+fn the_way_back_to_the_runs_branch_is_open_however_it_is_spelt() {
+    let project = Project::new();
+    project.hookgate(&["start", "Add an export", "--branch", "export"]).assert_status(0);
+    let action = project.hookgate(&["next", "--json"]).json();
+    // Writing in the workspace binds the session to the run, whichever branch it is on.
+    project.hook("pre-tool", write(project.path(action["output_file"].as_str().unwrap()))).assert_allowed();
+    project.sh("git config alias.sw switch; git branch other; git switch -qc aside");
+    project.sh("echo more >> README.md; git commit -qam Aside");
+    for command in ["git -C . switch export", "git sw export", "env A=1 git checkout -q export && git branch"]
+    {
+        project.hook("pre-tool", bash(command)).assert_allowed();
+    }
+    for command in
+        ["git switch other", "git switch --discard-changes export", "git switch export && rm README.md"]
+    {
+        project.hook("pre-tool", bash(command)).assert_blocked("R1");
+    }
+}

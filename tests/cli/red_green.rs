@@ -162,3 +162,22 @@ fn the_agent_leaves_the_gates_commands_to_the_hook() {
 fn tdd_does_not_start_without_a_gate() {
     Project::new().hookgate(&["start", "Add a feature", "--pipeline", "tdd"]).assert_blocked("init --green");
 }
+
+#[test]
+fn status_lists_the_rules_for_tests_while_they_block() {
+    assert!(!in_red(SUITE).hookgate(&["status"]).stdout.contains("frozen-tests"));
+    in_green().hookgate(&["status"]).assert_stdout("frozen-tests").assert_stdout("gate-command");
+}
+
+#[test]
+fn explain_does_not_pass_a_gate_that_it_has_not_run() {
+    let project = gated("touch ../ran; false");
+    project.hook("pre-tool", write(project.path("code"))).assert_silent();
+    project.write("code", "done");
+    let explained = project.raw(&["explain"], stop().to_string());
+    let line = explained.stdout.lines().find(|line| line.trim_start().starts_with("gate ")).unwrap();
+    assert!(line.contains("not run"), "{line}");
+    assert!(!explained.stdout.contains("Verdict: allowed\n"), "{}", explained.stdout);
+    assert!(!project.path("../ran").exists());
+    project.hook("stop", stop()).assert_status(2);
+}

@@ -56,7 +56,12 @@ fn claude_forges_own_script_may_write_its_state() {
         "scripts/state-manager.sh",
         "#!/bin/bash\njq . \"$2/state.json\" > \"$2/t\" && mv \"$2/t\" \"$2/state.json\"\n",
     );
-    project.hook("pre-tool", bash("bash scripts/state-manager.sh set-effort .specs/demo M")).assert_silent();
+    let script = "bash scripts/state-manager.sh set-effort .specs/demo M";
+    project.hook("pre-tool", bash(script)).assert_silent();
+    for neighbour in ["; echo {} >", " | tee", " >"] {
+        let command = format!("{script}{neighbour} .specs/demo/state.json");
+        project.hook("pre-tool", bash(&command)).assert_blocked("self-protection");
+    }
 }
 
 #[test]
@@ -108,4 +113,14 @@ fn a_config_that_is_a_link_is_protected_too() {
     for call in [write(project.path(".claude/hookgate.toml")), bash("echo a > .claude/hookgate.toml")] {
         project.hook("pre-tool", call).assert_blocked("self-protection");
     }
+}
+
+#[test]
+fn a_hook_behind_a_wrapper_is_protected() {
+    let project = project_with(phase("phase-3"));
+    let handler = json!({"type": "command", "command": "env RUST_BACKTRACE=1 hookgate pre-tool"});
+    project
+        .write(".claude/settings.json", json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}).to_string());
+    let input = json!({"file_path": project.path(".claude/settings.json"), "content": "{}"});
+    project.hook("pre-tool", pre("Write", input)).assert_blocked("self-protection");
 }
