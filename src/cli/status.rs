@@ -7,6 +7,7 @@ use super::run_overview::RunOverview;
 use super::target::{self, Workspace};
 use crate::base::exit::Exit;
 use crate::base::ids::SessionId;
+use crate::config::Mode;
 use crate::hook::{HookCall, HookRequest};
 use crate::ledger::{Journal, Ledger};
 use crate::pipeline::discovery::{self, Cache, Runs};
@@ -48,6 +49,8 @@ struct RunStatus<'a> {
     stale: Option<String>,
     sessions: Vec<&'a SessionId>,
     guards: Vec<RuleId>,
+    /// Those of the guards that are set to warn.
+    only_warn: Vec<RuleId>,
     #[serde(flatten)]
     overview: RunOverview<'a>,
 }
@@ -87,7 +90,8 @@ impl<'a> RunStatus<'a> {
         let stale = run.why_not_live(now).filter(|_| sessions.is_empty());
         let applies = !paused && stale.is_none() && !run.state.is_finished();
         let in_force = at_rest.inspect(|situation| situation.rules_in_force(run, Scope::Everything));
-        let guards = if applies { in_force.iter().map(|rule| rule.id).collect() } else { Vec::new() };
+        let guards = if applies { in_force } else { Vec::new() };
+        let only_warn = guards.iter().filter(|rule| rule.mode(&project.config) == Mode::Warn);
         Self {
             workspace: run.name(),
             pipeline: &run.pipeline.name,
@@ -99,7 +103,8 @@ impl<'a> RunStatus<'a> {
             halted: run.halt.as_ref().map(|halt| halt.reason.as_str()),
             stale,
             sessions,
-            guards,
+            guards: guards.iter().map(|rule| rule.id).collect(),
+            only_warn: only_warn.map(|rule| rule.id).collect(),
             overview: RunOverview::of(run, &run.limits(&project.config), ledger, now),
         }
     }
@@ -111,7 +116,10 @@ impl<'a> RunStatus<'a> {
             self.workspace, self.pipeline, self.phase, self.status
         )));
         say(&self.overview.lines().join("\n"));
-        let guards: Vec<_> = self.guards.iter().map(|rule| rule.name()).collect();
+        let label = |rule: &RuleId| {
+            if self.only_warn.contains(rule) { format!("{rule} (warns)") } else { rule.to_string() }
+        };
+        let guards: Vec<_> = self.guards.iter().map(label).collect();
         say(&match &self.stale {
             _ if self.paused => "  guards: off, paused until `hookgate resume`".to_owned(),
             Some(why) => format!("  guards: off, stale: {}", one_line(why)),

@@ -142,7 +142,8 @@ impl TreeSnapshot {
             self.claim_new_files(&root, &found.ignored, began);
         }
         Observation {
-            wrote: self.written(&root, found.dirty, head.as_deref(), facts),
+            changed_with_head: self.outside_workspaces(self.changed_with_head(repo, head), &root, facts),
+            wrote: self.outside_workspaces(self.written(&root, found.dirty), &root, facts),
             lost: self.lost(repo, facts),
             committed,
             visited,
@@ -180,29 +181,30 @@ impl TreeSnapshot {
         workspaces.any(|workspace| path.starts_with(&workspace.0))
     }
 
-    fn written(
-        &self,
-        root: &Root,
-        mut suspects: Vec<PathBuf>,
-        head: Option<&str>,
-        facts: &Facts,
-    ) -> Vec<PathBuf> {
-        let Some(before) = &self.files else { return Vec::new() };
-        if let (Some(repo), Some(old), Some(new)) =
-            (&root.repo, &self.head, head.filter(|_| head != self.head.as_deref()))
-        {
-            suspects.extend(repo.files_between(old, new).unwrap_or_default());
+    fn changed_with_head(&self, repo: Option<&Repository>, head: Option<String>) -> Vec<PathBuf> {
+        match (repo, &self.head, &head) {
+            (Some(repo), Some(old), Some(new)) if self.files.is_some() && old != new => {
+                repo.files_between(old, new).unwrap_or_default()
+            }
+            _ => Vec::new(),
         }
-        suspects.retain(|path| !before.contains_key(&*path.to_string_lossy()));
+    }
+
+    /// The files that have become `dirty`, or were so and have changed again.
+    fn written(&self, root: &Root, mut dirty: Vec<PathBuf>) -> Vec<PathBuf> {
+        let Some(before) = &self.files else { return Vec::new() };
+        dirty.retain(|path| !before.contains_key(&*path.to_string_lossy()));
         let altered = before
             .iter()
             .filter(|(path, old)| stamp(&root.tree().join(path)) != **old && !path.contains('\u{fffd}'));
-        suspects.extend(altered.map(|(path, _)| PathBuf::from(path)));
-        let mut written: Vec<_> = suspects.iter().map(|path| root.tree().join(path)).collect();
-        written.retain(|path| !self.is_in_workspace(path, facts));
-        written.sort();
-        written.dedup();
-        written
+        dirty.extend(altered.map(|(path, _)| PathBuf::from(path)));
+        dirty
+    }
+
+    /// Makes paths from the top of the work tree absolute, and leaves out those in a workspace.
+    fn outside_workspaces(&self, paths: Vec<PathBuf>, root: &Root, facts: &Facts) -> Vec<PathBuf> {
+        let absolute = paths.into_iter().map(|path| root.tree().join(path));
+        absolute.filter(|path| !self.is_in_workspace(path, facts)).collect()
     }
 }
 

@@ -90,7 +90,10 @@ pub struct Observation {
     /// The branches that HEAD was moved onto.
     pub visited: Vec<String>,
     pub committed: bool,
-    /// This and the next are empty unless a rule asked for the files to be compared.
+    /// The files that differ between the commits before and after. This and the next two are empty unless
+    /// a rule asked for the files to be compared.
+    pub changed_with_head: Vec<PathBuf>,
+    /// The files whose uncommitted state has changed.
     pub wrote: Vec<PathBuf>,
     pub lost: Vec<Loss>,
 }

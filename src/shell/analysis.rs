@@ -72,13 +72,14 @@ impl Analysis {
 pub(super) struct CommandTraits {
     pub only_reads: bool,
     pub is_modelled: bool,
+    pub is_builtin: bool,
 }
 
 impl CommandTraits {
     /// A script file does only what the commands in it do, unless an effect of its own is noted.
-    pub const SCRIPT: Self = Self { only_reads: true, is_modelled: false };
+    pub const SCRIPT: Self = Self { only_reads: true, is_modelled: false, is_builtin: false };
     /// A builtin changes only the shell itself.
-    pub const BUILTIN: Self = Self { only_reads: true, is_modelled: true };
+    pub const BUILTIN: Self = Self { only_reads: true, is_modelled: true, is_builtin: true };
 }
 
 /// Builds an [`Analysis`], and keeps track of the command that is running.
@@ -118,6 +119,7 @@ impl Recorder {
         if let Some(command) = self.running_command() {
             command.only_reads &= traits.only_reads;
             command.is_modelled = traits.is_modelled;
+            command.is_builtin = traits.is_builtin;
             self.running = command.parent;
         }
     }

@@ -27,6 +27,8 @@ pub struct Command {
     pub only_reads: bool,
     /// Whether hookgate has a model of the program. It has none of a script file.
     pub is_modelled: bool,
+    /// Whether it acts on the shell itself, as `cd` and `set` do.
+    pub is_builtin: bool,
     /// The wrapper, shell or script that started it.
     pub(super) parent: Option<CommandId>,
     /// Each name, with its dashes, and its value.
@@ -87,6 +89,7 @@ impl Command {
             cwd: cwd.map(Path::to_owned),
             only_reads: true,
             is_modelled: false,
+            is_builtin: false,
             parent,
             options: Vec::new(),
             spelling: text::into_reported(spelling),

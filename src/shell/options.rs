@@ -155,6 +155,12 @@ impl<'a> Options<'a> {
         self.named(names.as_ref()).next().is_some()
     }
 
+    /// Whether any of the long options `names` is given, perhaps cut short as git allows.
+    pub fn has_abbreviated(&self, names: impl Names) -> bool {
+        let mut long = self.given.iter().filter(|option| option.dashes == "--");
+        long.any(|option| names.as_ref().iter().any(|name| name.starts_with(option.name)))
+    }
+
     /// How often one of `names` is given.
     pub fn count(&self, names: impl Names) -> usize {
         self.named(names.as_ref()).count()

@@ -77,3 +77,23 @@ fn status_lists_the_timeout_and_the_gate_where_they_hold() {
     project.write(".claude/hookgate.toml", "[guards]\ntimeout_per_node = 60\n[gate]\ngreen = 'true'");
     assert!(guards().contains("timeout") && guards().contains("gate"));
 }
+
+#[test]
+fn status_marks_a_rule_that_only_warns() {
+    let project = project_with(phase("phase-1"));
+    project.write(".claude/hookgate.toml", "[rules]\nR1 = 'warn'\n");
+    project.hookgate(&["status"]).assert_stdout("R1 (warns), R5,");
+}
+
+#[test]
+fn explain_judges_a_payload_for_its_own_session() {
+    let project = project_with(phase("phase-3"));
+    project.hook("pre-tool", from("owner", bash("echo notes > .specs/demo/design.md"))).assert_allowed();
+    project.run_state("demo", phase("phase-1"));
+    for session in ["owner", "bystander"] {
+        let payload = from(session, bash("echo > README.md"));
+        let explained = project.raw(&["explain", "--json"], payload.to_string()).json();
+        assert_eq!(explained["blocked"], session == "owner");
+        assert_eq!(project.hook("pre-tool", payload).status == 2, session == "owner");
+    }
+}

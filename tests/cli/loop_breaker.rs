@@ -46,7 +46,15 @@ fn advice_at_the_third_failure_and_a_block_on_the_fifth_call() {
 #[test]
 fn any_change_allows_the_call_again() {
     let edit = post("Edit", json!({"file_path": "src/x.rs"}), json!({}));
-    for change in [edit, ran("touch a"), ran("npm install"), ran("sleep 5"), ran("git add -A"), typed()] {
+    for change in [
+        edit,
+        ran("touch a"),
+        ran("npm install"),
+        ran("sleep 5"),
+        ran("ulimit -n 4096"),
+        ran("git add -A"),
+        typed(),
+    ] {
         let project = stuck_project();
         project.hook("hook", change).assert_silent();
         fail(&project, "make ship", "Exit code 2\n10:00:09 /tmp/x/a: bad (9ms)").assert_silent();

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::states::{phase, project_with};
-use crate::support::{Project, bash, pre, write};
+use crate::support::{Project, bash, post, pre, write};
 
 #[test]
 fn only_the_workspace_and_scratch_files_may_be_written() {
@@ -113,9 +113,19 @@ fn the_way_back_to_the_runs_branch_is_open_however_it_is_spelt() {
     {
         project.hook("pre-tool", bash(command)).assert_allowed();
     }
-    for command in
-        ["git switch other", "git switch --discard-changes export", "git switch export && rm README.md"]
-    {
+    for command in [
+        "git switch other",
+        "git switch --discard-changes export",
+        "git switch --disc export",
+        "git checkout --mer export",
+        "git checkout --forc aside",
+        "git switch export && rm README.md",
+    ] {
         project.hook("pre-tool", bash(command)).assert_blocked("R1");
     }
+
+    let command = "git switch export && ./no-such-program --quiet || true";
+    project.hook("pre-tool", bash(command)).assert_allowed();
+    project.sh(command);
+    project.hook("post-bash", post("Bash", json!({"command": command}), json!({}))).assert_silent();
 }

@@ -143,6 +143,13 @@ fn the_agent_leaves_the_gates_commands_to_the_hook() {
         ),
         ("node --test", "node --test tests/a.js", "node a.js"),
         ("python3 -m pytest tests/", "pytest -x", "python3 a.py"),
+        ("python3 -m pytest", "python3 -m pytest -x", "python3 a.py; python3 -m pip install pytest"),
+        ("uv run python -m unittest", "python3 -m unittest -v", "python -c 1; uv run black ."),
+        ("set -e; cd tests && npm test", "npm test", "set -e; cd tests && npm install"),
+        (". tests/run.sh && make check", "make check", "sh tests/run.sh"),
+        ("find tests -name '*.t' | xargs prove", "prove tests/a.t", "find tests"),
+        ("cargo clippy -- -D warnings", "cargo clippy", "cargo check"),
+        (SUITE, "bash tests/run.sh", "cat tests/run.sh"),
         (SUITE, "hookgate gate", "sh other.sh; true"),
     ] {
         let project = in_red(gate);
@@ -180,4 +187,11 @@ fn explain_does_not_pass_a_gate_that_it_has_not_run() {
     assert!(!explained.stdout.contains("Verdict: allowed\n"), "{}", explained.stdout);
     assert!(!project.path("../ran").exists());
     project.hook("stop", stop()).assert_status(2);
+}
+
+#[test]
+fn what_the_gates_script_runs_stays_free() {
+    let project = in_red(SUITE);
+    project.write("tests/run.sh", "git status; cargo build");
+    project.hook("pre-tool", bash("git status; cargo build")).assert_silent();
 }

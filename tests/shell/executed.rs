@@ -23,7 +23,7 @@ fn opaque_cases(project: &Project) -> Vec<Case> {
     let is_missing = |program: &&str| project.sh(&format!("command -v {program} || true")).is_empty();
     for program in OPTIONAL_PROGRAMS.into_iter().filter(is_missing) {
         let skipped = cases.extract_if(.., |case| case.needs(program)).count();
-        writeln!(io::stderr(), "{program} is missing, so {skipped} cases are not executed").unwrap();
+        writeln!(io::stderr(), "{program} is missing, so {skipped} cases are not executed").ok();
     }
     assert!(!cases.is_empty());
     cases

@@ -1,6 +1,8 @@
+use std::collections::HashSet;
+
 use crate::pipeline::run::Run;
 use crate::rules::{Decision, Rule, RuleId, Situation, steps};
-use crate::shell::Command;
+use crate::shell::{Analysis, Command, UNKNOWN_PART};
 
 pub const RULE: Rule = Rule {
     id: RuleId("gate-command"),
@@ -46,17 +48,29 @@ fn forbids_running(run: Option<&Run>, situation: &Situation) -> bool {
     gate.is_on() && !gate.agent_may_run.unwrap_or(!hook_runs_tests)
 }
 
-/// The commands that the gate names itself, without those inside its scripts.
+/// The commands that do the gate's work.
 fn gate_commands(situation: &Situation) -> Vec<Command> {
     let (gate, root) = (&situation.config().gate, situation.facts.project.gate_root().path);
     let mut commands = Vec::new();
     for text in gate.green.iter().cloned().chain(gate.red()) {
         let analysis = situation.probe.analyse(&text, &root);
-        let is_named =
-            |command: &&Command| analysis.lineage(command).skip(1).all(|parent| parent.is_modelled);
-        commands.extend(analysis.commands().filter(is_named).cloned());
+        commands.extend(workers(&analysis).cloned());
     }
     commands
+}
+
+/// The commands that do more than prepare the shell, or start another command as `python -m` does.
+/// Those inside a script are left out, since they include everyday ones such as `git status`.
+fn workers(analysis: &Analysis) -> impl Iterator<Item = &Command> {
+    let parent_of = |child| analysis.lineage(child).nth(1);
+    let parents: HashSet<_> = analysis.commands().filter_map(parent_of).map(|parent| parent.id).collect();
+    analysis.commands().filter(move |command| {
+        let is_sourced = parent_of(command).is_some_and(|parent| matches!(&*parent.program, "." | "source"));
+        let is_in_script = analysis.lineage(command).skip(1).any(|parent| !parent.is_modelled);
+        let is_launcher = command.is_modelled && parents.contains(&command.id);
+        let only_starts = is_launcher && telling_options(command).next().is_none();
+        !(command.is_builtin || is_sourced || is_in_script || only_starts)
+    })
 }
 
 fn is_same_work(command: &Command, gate: &Command) -> bool {
@@ -64,23 +78,31 @@ fn is_same_work(command: &Command, gate: &Command) -> bool {
     if bare(&command.program) != bare(&gate.program) || asks_about_it {
         return false;
     }
-    let is_telling = |option: &&str| option.contains("test") || option.contains("check");
-    let needed_options: Vec<_> = gate.options().map(|(name, _)| name).filter(is_telling).collect();
-    if is_everyday(&gate.program) && gate.operands.is_empty() && needed_options.is_empty() {
-        return false;
+    if is_everyday(&gate.program) {
+        return !gate.operands.is_empty() && command.words().eq(gate.words());
     }
     // `pytest tests/` and `pytest tests/test_a.py` are the same work, and so is a bare `pytest`.
-    let is_runner = gate.program.contains("test") && gate.program != "test";
+    if gate.program.contains("test") {
+        return true;
+    }
+    // An operand that begins with a dash follows `--`, and is an option of some other program.
+    let mut needed =
+        gate.operands.iter().take_while(|word| !word.starts_with('-') && !word.contains(UNKNOWN_PART));
     let mut given = command.operands.iter();
-    let has_operands = gate.operands.iter().all(|word| given.any(|other| bare(other) == bare(word)));
-    is_runner || (has_operands && needed_options.iter().all(|name| command.has_option(name)))
+    needed.all(|word| given.any(|other| bare(other) == bare(word)))
+        && telling_options(gate).all(|name| command.has_option(name))
+}
+
+/// The options that make a program check something, as in `node --test`.
+fn telling_options(command: &Command) -> impl Iterator<Item = &str> {
+    command.options().map(|(name, _)| name).filter(|name| name.contains("test") || name.contains("check"))
 }
 
 /// A part of a gate's pipeline that an agent has other uses for, unless it is given the same arguments.
 fn is_everyday(program: &str) -> bool {
     const PROGRAMS: &[&str] = &[
-        "bash", "cat", "cut", "echo", "env", "grep", "head", "ls", "mkdir", "nice", "rm", "sed", "sh",
-        "sleep", "sort", "tail", "tee", "test", "time", "timeout", "true", "wc",
+        "bash", "cat", "cut", "echo", "env", "find", "grep", "head", "ls", "mkdir", "nice", "rm", "sed",
+        "sh", "sleep", "sort", "tail", "tee", "test", "time", "timeout", "true", "wc",
     ];
     PROGRAMS.contains(&program)
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use crate::base::words::some_of;
 use crate::pipeline::run::Run;
 use crate::project::places::Place;
@@ -109,10 +111,21 @@ fn is_way_back(write: &Write, run: &Run, situation: &Situation) -> bool {
     situation.causes_of(write).all(|cause| cause.is_some_and(switches_back))
 }
 
+/// Whether all that a call did to HEAD was to return it to the run's branch.
+fn took_way_back(seen: &Observation, situation: &Situation) -> bool {
+    let run = situation.facts.runs.unfinished.iter().find(|run| run.id == seen.run);
+    let is_back = run.is_some_and(|run| run.branch().is_some() && run.branch() == run.checked_out.as_deref());
+    seen.left_branch && is_back && !seen.committed
+}
+
 fn breaches(seen: &Observation, situation: &Situation) -> Vec<Breach> {
     let mut breaches = Vec::new();
-    if !seen.wrote.is_empty() {
-        let paths = some_of(seen.wrote.iter().map(|path| situation.facts.shown(path)), 10);
+    let mut changed = BTreeSet::from_iter(&seen.wrote);
+    if !took_way_back(seen, situation) {
+        changed.extend(&seen.changed_with_head);
+    }
+    if !changed.is_empty() {
+        let paths = some_of(changed.into_iter().map(|path| situation.facts.shown(path)), 10);
         breaches.push(Breach {
             headline: format!("R1: the phase is read-only, but during this call these changed: {paths}"),
             advice: "Tell the user which files changed, and keep further writes inside the run's workspace."

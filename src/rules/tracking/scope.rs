@@ -45,7 +45,7 @@ fn by_attachment(run: &Run, situation: &Situation) -> Option<Scope> {
     if run.is_idle(facts.now) || (run.is_on_another_branch() && !has_left_branch) {
         return None;
     }
-    let is_claimed = !facts.manual && ledger.attached_to(&run.id).next().is_some();
+    let is_claimed = facts.caller.session.is_some() && ledger.attached_to(&run.id).next().is_some();
     Some(if is_claimed { Scope::SharedTree } else { Scope::Everything })
 }
 

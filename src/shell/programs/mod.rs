@@ -115,6 +115,7 @@ fn lookup(name: &str) -> Option<Program> {
         "node" | "nodejs" | "php" | "tsx" | "ts-node" => Changing(scripts::interpreter),
         "hookgate" => Printer(hookgate),
         "sleep" | "wait" | "kill" | "pkill" | "killall" | "disown" | "sync" | "pbcopy" => ProcessControl,
+        "alias" | "unalias" | "shopt" | "ulimit" | "umask" => ProcessControl,
         _ if is_reporter(name) => Reporter,
         _ if name.starts_with("python3.") => Changing(packages::python),
         _ => {
@@ -144,8 +145,8 @@ fn is_reporter(name: &str) -> bool {
         | "groups" | "who" | "w" | "tty" | "getconf" | "getent" | "jobs"
         | "clear" | "tput" | "yes" | "bc" | "expr" | "factor" | "cal" | "man"
         | "whatis" | "whereis" | "cloc" | "tokei" | "scc" | "nm" | "objdump" | "readelf" | "ldd"
-        | "otool" | "size" | "sw_vers" | "lscpu" | "dig" | "nslookup" | "host" | "ping" | "shopt"
-        | "alias" | "unalias" | "umask" | "ulimit" | "hash" | "dirs" | "times"
+        | "otool" | "size" | "sw_vers" | "lscpu" | "dig" | "nslookup" | "host" | "ping"
+        | "hash" | "dirs" | "times"
         | "history" | "help" | "numfmt" | "shellcheck" | "pbpaste"
     )
 }
@@ -204,7 +205,7 @@ pub fn run(machine: &mut Machine, scope: &ShellScope, words: &[&str]) -> (ShellS
         call.set_arguments(None, &Options::guess(args));
     }
     let ProgramCall { status, only_reads, .. } = call;
-    machine.recorder.end_command(CommandTraits { only_reads, is_modelled });
+    machine.recorder.end_command(CommandTraits { only_reads, is_modelled, is_builtin: false });
     machine.ascend();
     (status, Some(command))
 }

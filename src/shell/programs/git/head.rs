@@ -7,6 +7,8 @@ use crate::shell::text::{self, ANYTHING};
 
 /// The options of `checkout` and `switch` whose value is a branch to make.
 const CREATING: [&str; 7] = ["b", "B", "c", "C", "create", "force-create", "orphan"];
+/// The options with which a switch still carries the user's edits over, and lands on the branch itself.
+const HARMLESS: [&str; 6] = ["q", "quiet", "progress", "no-progress", "guess", "no-guess"];
 /// Endings after which a revision still names its branch's tip.
 const SAME_TIP: [&str; 7] = ["^0", "~0", "^{commit}", "^{}", "@{0}", "@{u}", "@{upstream}"];
 
@@ -40,26 +42,14 @@ fn move_head(git: &mut Git, options: &Options) {
     let stays = options
         .first()
         .is_none_or(|name| matches!(name, "HEAD" | "@") || Some(name) == git.current_branch().as_deref());
-    if !stays || options.has(["f", "force", "discard-changes"]) {
+    if !stays || options.has(["f"]) || options.has_abbreviated(["force", "discard-changes"]) {
         git.change_tree();
     }
     if let Some(branch) = options.value(["B", "C", "force-create"]) {
         git.set_branch(branch, Some(options.first().unwrap_or("HEAD")));
     }
     if let Some(branch) = options.value(CREATING).or(start.as_deref()) {
-        let keeps_edits = !options.has(CREATING)
-            && !options.has([
-                "f",
-                "force",
-                "discard-changes",
-                "m",
-                "merge",
-                "conflict",
-                "d",
-                "detach",
-                "t",
-                "track",
-            ]);
+        let keeps_edits = options.count(HARMLESS) == options.given().len();
         git.note_switch(branch, keeps_edits);
     }
 }
