@@ -87,10 +87,11 @@ fn tasks(count: usize) -> Case {
     Case::new(project, &["validate", "tasks.md"])
 }
 
+/// Projects with hookgate's own wiring and one mistake each.
 fn configs(count: usize) -> Case {
-    let (project, settings) =
-        (Project::new(), fs::read_to_string(source_path("hooks.json.example")).unwrap());
-    let settings = settings.replacen("\"hookgate\"", "\"$CLAUDE_PROJECT_DIR/bin/hookgate\"", 1);
+    let project = Project::new();
+    let settings = fs::read_to_string(source_path("hooks.json.example")).unwrap();
+    let settings = settings.replacen("\"PreToolUse\"", "\"BeforeToolUse\"", 1);
     (0..count).for_each(|number| project.write(format!("p{number}/.claude/settings.json"), &settings));
     Case::new(project, &["lint", "."]).exiting(1)
 }

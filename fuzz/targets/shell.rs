@@ -7,7 +7,7 @@ mod shell;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hookgate::sys::env::{Env};
+use hookgate::sys::env::Env;
 
 static ENV: LazyLock<Env> = LazyLock::new(|| Env { home: None, ..Env::read(&hookgate::claude::ClaudeCode) });
 
