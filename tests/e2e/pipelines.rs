@@ -139,7 +139,7 @@ fn a_forge_run_goes_from_request_to_remote() {
     assert_eq!(pushed(&["rev-parse", BRANCH]), project.git(&["rev-parse", "HEAD"]));
     let files_of =
         |subject| pushed(&["log", BRANCH, "--grep", subject, "--format=", "--name-only", "--", ":!.specs"]);
-    assert_eq!(files_of("^Implement tasks"), "greet.sh\npart.sh\nundeclared.sh");
+    assert_eq!(files_of("^Greet; Part$"), "greet.sh\npart.sh\nundeclared.sh");
     assert_eq!(files_of("^Part$"), "part_test.sh");
     let pushed_state = pushed(&["show", &format!("{BRANCH}:.specs/{}/state.json", run_name(&project))]);
     assert_eq!(serde_json::from_str::<Value>(&pushed_state).unwrap(), state);
