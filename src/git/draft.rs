@@ -102,7 +102,8 @@ impl<'a> Draft<'a> {
 
     fn run_hooks(&self, process: Process, lock: &File) -> Result<()> {
         let edits = UsersEdits::copy(self.repo)?;
-        let outcome = process.run_patiently(Some(lock));
+        // If the copies cannot be stored, those in memory still serve.
+        let outcome = process.run_patiently_with(Some(lock), || drop(edits.store(self.repo)));
         if outcome.as_ref().is_err_and(|error| error.is::<Interrupted>()) {
             edits.bring_back(self.repo)?;
         }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::set_aside::UsersEdits;
 use super::{Repository, join_paths, paths_from, stdout_of};
 use crate::sys::files;
 use crate::sys::process::{Process, Refused};
@@ -55,6 +56,7 @@ impl Repository {
     /// Waits for the commit or push of a hookgate that was killed, and finishes what that left undone.
     pub fn finish_interrupted(&self) -> Result<()> {
         let _lock = self.lock_for_writing()?;
+        UsersEdits::bring_back_stored(self)?;
         self.catch_up_index().map(drop)
     }
 

@@ -32,6 +32,18 @@ fn edits_that_a_hook_set_aside_come_back_when_hookgate_is_told_to_stop() {
 }
 
 #[test]
+fn they_come_back_at_the_next_step_if_hookgate_is_killed_while_it_stops() {
+    let hook = "[ -e ../once ] && exit; touch ../once; git checkout -q README.md
+        trap 'kill -9 $(cat ../pid); exit 1' TERM; kill $(cat ../pid); sleep 60";
+    let run = with_hook("echo mine >README.md", "pre-commit", hook);
+    next_with_pid(&run).assert_status(-1);
+    assert_ne!(run.project.read("README.md"), "mine\n");
+    next_with_pid(&run).assert_status(0);
+    assert_eq!(run.project.read("README.md"), "mine\n");
+    assert_eq!(run.project.git(&["status", "--short", ":!.specs"]), " M README.md");
+}
+
+#[test]
 fn a_stop_after_the_commit_keeps_what_its_hook_reformatted() {
     let run = with_hook("true", "pre-commit", "echo tidy >>a; git add a");
     run.project.write(".git/hooks/post-commit", "#!/bin/sh\nkill $(cat ../pid); sleep 60");

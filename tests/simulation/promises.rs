@@ -53,7 +53,15 @@ impl World {
 
     fn check_users_work(&self) {
         for (file, line) in &self.users_lines {
-            self.require(self.project.read(file).contains(line), &format!("4: {line} survives in {file}"));
+            // Told to stop and then killed, hookgate leaves a copy that its next commit puts back.
+            let stored = self.project.path(".git/hookgate/set-aside-v1");
+            let is_owed = stored.join("head").exists()
+                && std::fs::read_to_string(stored.join("files").join(file))
+                    .is_ok_and(|copy| copy.contains(line));
+            self.require(
+                is_owed || self.project.read(file).contains(line),
+                &format!("4: {line} survives in {file}"),
+            );
         }
         self.require(!self.project.path(".git/index.lock").exists(), "4: the index is not left locked");
         let staged = self.ask(&["diff", "--cached", "HEAD"]);

@@ -57,7 +57,12 @@ enum Waited {
 
 impl Process {
     /// Runs for as long as it takes. The program holds `lock` until it ends, even if hookgate is killed.
-    pub fn run_patiently(mut self, lock: Option<&File>) -> Result<()> {
+    pub fn run_patiently(self, lock: Option<&File>) -> Result<()> {
+        self.run_patiently_with(lock, || {})
+    }
+
+    /// Likewise, and calls `before_ending` before a signal to hookgate is passed on to the program.
+    pub fn run_patiently_with(mut self, lock: Option<&File>, before_ending: impl FnOnce()) -> Result<()> {
         let mut log = tempfile::tempfile().context("cannot make a temporary file")?;
         let stdin = match (self.input.take(), lock) {
             (Some(input), _) => feed(input)?.into(),
@@ -69,7 +74,7 @@ impl Process {
         let signals = HeldSignals::hold()?;
         let program = self.command.get_program().display().to_string();
         let mut child = self.command.spawn().with_context(|| format!("cannot run {program}"))?;
-        let waited = wait_for(&mut child, &signals)?;
+        let waited = wait_for(&mut child, &signals, before_ending)?;
         // The caller has work to put back first, so the signal becomes an error.
         let was_signalled = signals.take().is_some();
 
@@ -83,13 +88,14 @@ impl Process {
     }
 }
 
-fn wait_for(child: &mut Child, signals: &HeldSignals) -> io::Result<Waited> {
+fn wait_for(child: &mut Child, signals: &HeldSignals, before_ending: impl FnOnce()) -> io::Result<Waited> {
     let began = Instant::now();
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(if status.success() { Waited::Succeeded } else { Waited::Failed });
         }
         if signals.caught().is_some() {
+            before_ending();
             return terminate(child).map(|()| Waited::Interrupted);
         }
         if has_stopped_for_terminal(child) {
