@@ -4,13 +4,16 @@
 mod delivery;
 mod doctor;
 mod driver;
+mod duty;
 mod formats;
 mod gate;
 mod git;
 mod hook;
 mod ledger;
 mod project;
+mod runners;
 mod secrets;
+mod tree;
 
 // The binary, the tests or the fuzzers use parts of these.
 pub mod base;

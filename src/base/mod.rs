@@ -3,6 +3,7 @@
 pub mod digest;
 pub(crate) mod exit;
 pub(crate) mod ids;
+pub mod patterns;
 pub(crate) mod quoting;
 pub mod time;
 pub(crate) mod words;

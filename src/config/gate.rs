@@ -4,6 +4,8 @@ use anyhow::{Result, anyhow, ensure};
 use toml::de::DeTable;
 
 use super::{Config, Source};
+use crate::base::digest::Digest;
+use crate::base::patterns::Patterns;
 use crate::formats::text::{self, quoted};
 
 const USUAL_TESTS: &str = "**/{tests,test,__tests__,spec,testdata}/** **/*.{test,spec}.* **/*_{test,spec}.* \
@@ -12,8 +14,17 @@ const TEST_WORDS: &str = "test spec jest mocha tox";
 
 #[derive(Clone, Debug)]
 pub struct GateConfig {
-    /// With none, there is no gate.
+    /// The commands that test the whole project.
     pub green: Vec<String>,
+    /// The JUnit XML files that `green` writes.
+    pub(super) reports: Vec<String>,
+    /// The `[[gate.check]]` tables.
+    pub(super) parts: Vec<Check>,
+    pub fixes: Vec<Fix>,
+    /// Changes here need no gate.
+    pub(super) ignore: Patterns,
+    /// What waits for an owed gate.
+    pub before: Vec<GitStep>,
     pub(super) red: Vec<String>,
     pub(super) tests: Vec<String>,
     /// Seconds, for all the commands and any wait for another gate.
@@ -21,10 +32,69 @@ pub struct GateConfig {
     pub agent_may_run: Option<bool>,
 }
 
+/// Commands that test one part of the project, or all of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Check {
+    pub run: Vec<String>,
+    /// Where they run, relative to the project's root. It is empty for the root itself.
+    pub dir: String,
+    /// Globs for the JUnit XML files that they write, relative to `dir`.
+    pub reports: Vec<String>,
+    /// Without any, it depends on what is in `dir`.
+    pub(super) paths: Patterns,
+    pub(super) ignore: Patterns,
+}
+
+/// A command that mends files before the checks run, as a formatter does.
+#[derive(Clone, Debug, Default)]
+pub struct Fix {
+    /// [`Fix::FILES`] in it stands for the files.
+    pub run: String,
+    /// Without any, it takes every file.
+    pub(super) paths: Patterns,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GitStep {
+    Commit,
+    Push,
+}
+
+impl Check {
+    /// Whether a change to `file` calls for this check. The name is relative to the project's root, and begins
+    /// with `../` for a file in the rest of the work tree.
+    pub fn depends_on(&self, file: &[u8]) -> bool {
+        let is_in_dir = || file.strip_prefix(self.dir.as_bytes()).is_some_and(|rest| rest.starts_with(b"/"));
+        let is_own =
+            if self.paths.is_empty() { self.dir.is_empty() || is_in_dir() } else { self.paths.matches(file) };
+        is_own && !self.ignore.matches(file)
+    }
+
+    /// Tells it from the project's other checks, from one release to the next.
+    pub fn key(&self) -> Digest {
+        Digest::of_bytes(
+            [&self.dir[..], &self.run.join("\0"), &self.reports.join("\0")].join("\n").as_bytes(),
+        )
+    }
+}
+
+impl Fix {
+    pub const FILES: &str = "{files}";
+
+    pub fn takes(&self, file: &[u8]) -> bool {
+        self.paths.is_empty() || self.paths.matches(file)
+    }
+}
+
 impl Default for GateConfig {
     fn default() -> Self {
         Self {
             green: Vec::new(),
+            reports: Vec::new(),
+            parts: Vec::new(),
+            fixes: Vec::new(),
+            ignore: Patterns::default(),
+            before: vec![GitStep::Push],
             red: Vec::new(),
             tests: Vec::new(),
             timeout: Self::USUAL_SECONDS,
@@ -38,7 +108,18 @@ impl GateConfig {
     pub const MOST_SECONDS: u64 = 24 * 60 * 60;
 
     pub fn is_on(&self) -> bool {
-        !self.green.is_empty()
+        !(self.green.is_empty() && self.parts.is_empty() && self.fixes.is_empty())
+    }
+
+    /// `green` as a check of the whole project, then those of its parts.
+    pub fn checks(&self) -> Vec<Check> {
+        let whole = Check { run: self.green.clone(), reports: self.reports.clone(), ..Check::default() };
+        let all = Some(whole).filter(|whole| !whole.run.is_empty()).into_iter().chain(self.parts.clone());
+        all.map(|check| Check { ignore: self.ignore.clone(), ..check }).collect()
+    }
+
+    pub fn ignores(&self, file: &[u8]) -> bool {
+        self.ignore.matches(file)
     }
 
     /// Unless set, those of green's commands that look like tests: a failing linter proves nothing.

@@ -6,7 +6,7 @@ mod parse;
 
 use std::path::{Path, PathBuf};
 
-pub use gate::GateConfig;
+pub use gate::{Check, Fix, GateConfig, GitStep};
 pub use limits::{Limit, Limits, Source};
 pub use parse::{Problem, ProblemKind};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,8 @@ use crate::sys::files;
 
 /// Relative to the project's root.
 pub const PROJECT_FILE: &str = ".claude/hookgate.toml";
+/// The tests that are known to fail, relative to the project's root.
+pub const BASELINE_FILE: &str = ".claude/hookgate-baseline.json";
 /// Finding a line takes a pass over the file, and no sound file has more switches.
 const MOST_LOCATED_SWITCHES: usize = 100;
 

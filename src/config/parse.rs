@@ -5,12 +5,15 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Config, GateConfig, Limit, Mode, QualityGate, RuleSwitch, Source};
+use super::{Check, Config, Fix, GateConfig, GitStep, Limit, Mode, QualityGate, RuleSwitch, Source};
+use crate::base::patterns::Patterns;
 use crate::base::words;
 use crate::formats::text;
 
 const TOP_KEYS: [&str; 8] =
     ["specs_dir", "protected_branches", "commit_message", "enforce", "rules", "guards", "gate", "lint"];
+const GATE_KEYS: [&str; 10] =
+    ["green", "red", "tests", "timeout", "agent_may_run", "reports", "ignore", "before", "check", "fix"];
 const MOST_BYTES: u64 = 1 << 20;
 
 /// Something in a config file or a spec that does not take effect as written.
@@ -86,9 +89,8 @@ type Read = Result<(), Problem>;
 
 impl ConfigReader<'_> {
     fn table(&mut self, table: &DeTable, read: fn(&mut Self, &Setting) -> Read) {
-        for (key, value) in table {
-            let name = key.get_ref().to_lowercase();
-            let problem = read(self, &Setting { name, key_span: key.span(), value }).err();
+        for setting in Setting::all_in(table) {
+            let problem = read(self, &setting).err();
             self.problems.extend(problem);
         }
     }
@@ -130,9 +132,41 @@ impl ConfigReader<'_> {
             "tests" => gate.tests = setting.texts()?,
             "timeout" => gate.timeout = setting.seconds()?,
             "agent_may_run" => gate.agent_may_run = Some(setting.boolean()?),
-            _ => return Err(setting.unknown(["green", "red", "tests", "timeout", "agent_may_run"])),
+            "reports" => gate.reports = setting.texts()?,
+            "ignore" => gate.ignore = Patterns::new(setting.texts()?),
+            "before" => {
+                gate.before = setting.choices(&[("push", GitStep::Push), ("commit", GitStep::Commit)])?
+            }
+            "check" => self.config.gate.parts = self.tables(setting, check)?,
+            "fix" => self.config.gate.fixes = self.tables(setting, fix)?,
+            _ => return Err(setting.unknown(GATE_KEYS)),
         }
         Ok(())
+    }
+
+    /// Reads `[[name]]` tables. One with a bad value is dropped, since it would run in a way that nobody meant.
+    fn tables<T: Default>(
+        &mut self,
+        setting: &Setting,
+        read: fn(&mut T, &Setting) -> Read,
+    ) -> Result<Vec<T>, Problem> {
+        let mut items = Vec::new();
+        for value in setting.values() {
+            let table = value.get_ref().as_table().ok_or_else(|| setting.expected("a list of tables"))?;
+            let mut item = T::default();
+            let problems: Vec<_> =
+                Setting::all_in(table).filter_map(|key| read(&mut item, &key).err()).collect();
+            let has_command = Setting::all_in(table).any(|key| key.name == "run" && !key.values().is_empty());
+            if has_command && !problems.iter().any(Problem::is_fatal) {
+                items.push(item);
+            } else {
+                let fault = if has_command { "a bad value" } else { "no command in `run`" };
+                let message = format!("this `{}` has {fault}, so it is ignored", setting.name);
+                self.problems.push(Problem { kind: ProblemKind::BadValue, span: value.span(), message });
+            }
+            self.problems.extend(problems);
+        }
+        Ok(items)
     }
 
     fn lint(&mut self, setting: &Setting) -> Read {
@@ -158,13 +192,62 @@ impl ConfigReader<'_> {
     }
 }
 
+fn check(check: &mut Check, setting: &Setting) -> Read {
+    match setting.name.as_str() {
+        "run" => check.run = setting.texts()?,
+        "dir" => check.dir = setting.inner_folder()?,
+        "paths" => check.paths = Patterns::new(setting.texts()?),
+        "reports" => check.reports = setting.texts()?,
+        _ => return Err(setting.unknown(["run", "dir", "paths", "reports"])),
+    }
+    Ok(())
+}
+
+fn fix(fix: &mut Fix, setting: &Setting) -> Read {
+    match setting.name.as_str() {
+        "run" => fix.run = setting.text()?.to_owned(),
+        "paths" => fix.paths = Patterns::new(setting.texts()?),
+        _ => return Err(setting.unknown(["run", "paths"])),
+    }
+    Ok(())
+}
+
 struct Setting<'a> {
     name: String,
     key_span: Range<usize>,
     value: &'a Spanned<DeValue<'a>>,
 }
 
-impl Setting<'_> {
+impl<'a> Setting<'a> {
+    fn all_in(table: &'a DeTable<'a>) -> impl Iterator<Item = Self> {
+        table.iter().map(|(key, value)| Self {
+            name: key.get_ref().to_lowercase(),
+            key_span: key.span(),
+            value,
+        })
+    }
+
+    /// The items of a list, or else the one value.
+    fn values(&self) -> &'a [Spanned<DeValue<'a>>] {
+        self.value.get_ref().as_array().map_or(std::slice::from_ref(self.value), |array| &array[..])
+    }
+
+    /// A folder in the project, without `./` and a final slash.
+    fn inner_folder(&self) -> Result<String, Problem> {
+        let given = self.folder()?;
+        let names: Vec<_> = given.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+        if given.starts_with('/') || names.contains(&"..") {
+            return Err(self.expected("a folder in the project, relative to its root"));
+        }
+        Ok(names.join("/"))
+    }
+
+    /// One of `choices`, or a list of them.
+    fn choices<T: Copy>(&self, choices: &[(&str, T)]) -> Result<Vec<T>, Problem> {
+        let item = |value| Self { name: self.name.clone(), key_span: self.key_span.clone(), value };
+        self.values().iter().map(|value| item(value).choice(choices)).collect()
+    }
+
     fn table(&self) -> Result<&DeTable<'_>, Problem> {
         self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))
     }
@@ -179,9 +262,8 @@ impl Setting<'_> {
 
     /// One string, or a list of them.
     fn texts(&self) -> Result<Vec<String>, Problem> {
-        let values =
-            self.value.get_ref().as_array().map_or(std::slice::from_ref(self.value), |array| &array[..]);
-        let texts: Option<Vec<_>> = values.iter().map(|value| filled(value).map(str::to_owned)).collect();
+        let texts: Option<Vec<_>> =
+            self.values().iter().map(|value| filled(value).map(str::to_owned)).collect();
         texts.ok_or_else(|| self.expected("a string or a list of strings, none of them blank"))
     }
 

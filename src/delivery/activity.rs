@@ -3,10 +3,8 @@
 //! Hooks only append to it, so their cost does not grow with the run. Times come from the file system's
 //! own clock, since they are compared with the change times of files.
 
-use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -14,18 +12,11 @@ use super::stamps::identity;
 use crate::base::digest::Digest;
 use crate::base::ids::{AgentId, CallId};
 use crate::git::Repository;
-use crate::sys::file_info::FileInfo;
 use crate::sys::files;
+use crate::sys::moment::Moment;
 
 pub(super) const FILE: &str = "activity.jsonl";
 const MOST_BYTES: u64 = 256 << 20;
-/// Linux moves the clock of files on at least every 10 ms. Slower clocks are not waited for.
-const LONGEST_TICK: Duration = Duration::from_millis(12);
-
-/// Nanoseconds since the Unix epoch, by the file system's clock.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Moment(pub i64);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -78,20 +69,6 @@ pub struct Line {
     pub replaced: Vec<(String, Digest)>,
 }
 
-impl Moment {
-    pub const NEVER: Self = Self(i64::MAX);
-
-    /// When the file's content or place last changed. No program can set this time.
-    pub fn of_change(file: &Metadata) -> Self {
-        Self(FileInfo::of(file).changed_nanos())
-    }
-
-    pub fn of_birth(file: &Metadata) -> Option<Self> {
-        let since_epoch = file.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
-        since_epoch.as_nanos().try_into().ok().map(Self)
-    }
-}
-
 impl Activity {
     /// Whether an edit just before it must be told from one just after it. Calls are too frequent for that.
     fn is_boundary(&self) -> bool {
@@ -104,7 +81,7 @@ impl Activity {
 
 pub(super) fn append(folder: &Path, repo: &Repository, activity: Activity) -> io::Result<()> {
     let (mut file, _) = files::open_record(&folder.join(FILE))?;
-    let at = if activity.is_boundary() { next_tick(&file)? } else { touch(&file)? };
+    let at = if activity.is_boundary() { Moment::next_tick(&file)? } else { Moment::of_touching(&file)? };
     let head = match &activity {
         Activity::CallBegan(call) | Activity::CallEnded(call) if call.is_opaque => repo.head_commit(),
         _ => None,
@@ -128,20 +105,4 @@ pub(super) fn read(folder: &Path) -> io::Result<Vec<Line>> {
         bytes => bytes?,
     };
     Ok(bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
-}
-
-/// A moment that is later than every change so far, and no later than any that is to come.
-pub(super) fn next_tick(file: &File) -> io::Result<Moment> {
-    let (first, began) = (touch(file)?, Instant::now());
-    loop {
-        let now = touch(file)?;
-        if now > first || began.elapsed() > LONGEST_TICK {
-            return Ok(now);
-        }
-        std::thread::sleep(Duration::from_micros(200));
-    }
-}
-
-fn touch(file: &File) -> io::Result<Moment> {
-    FileInfo::after_touching(file).map(|file| Moment(file.changed_nanos()))
 }

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::activity::{self, Moment};
 use super::author::Author;
 use super::stamps::name_key;
 use crate::base::digest::Digest;
 use crate::formats::json::NewerVersion;
-use crate::gate::ContentHash;
 use crate::sys::files;
+use crate::sys::moment::Moment;
+use crate::tree::ContentHash;
 
 const FILE: &str = "changes.json";
 const LOCK_FILE: &str = "lock";
@@ -96,7 +96,7 @@ impl RecordLock {
     }
 
     pub fn next_tick(&self) -> Result<Moment> {
-        Ok(activity::next_tick(&self.file)?)
+        Ok(Moment::next_tick(&self.file)?)
     }
 
     /// `None` if there is none, or it is damaged.

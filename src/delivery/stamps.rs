@@ -3,9 +3,9 @@
 use std::fs::Metadata;
 use std::path::Path;
 
-use super::activity::Moment;
 use crate::base::digest::Digest;
 use crate::sys::file_info::FileInfo;
+use crate::sys::moment::Moment;
 
 /// Stands for a path in a stored file.
 pub fn name_key(path: &Path) -> Digest {

@@ -9,15 +9,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::activity::Moment;
 use super::author::Author;
 use super::record::{ChangeRecord, KnownFile};
 use super::stamps::{identity, identity_until_edited, name_key};
 use super::timeline::{Timeline, When};
 use crate::base::digest::Digest;
-use crate::gate::{BY_PRODUCTS, ContentHash};
 use crate::git::{ChangeKind, Repository};
 use crate::sys::file_info::FileInfo;
+use crate::sys::moment::Moment;
+use crate::tree::{BY_PRODUCTS, ContentHash};
 
 /// Content is compared so that a file which was only touched, as by a stash, keeps its author.
 const MOST_HASHED_FILES: usize = 2000;

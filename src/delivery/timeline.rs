@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::activity::{Activity, CallNote, Line, Moment};
+use super::activity::{Activity, CallNote, Line};
 use super::author::Author;
 use crate::base::digest::Digest;
 use crate::base::ids::{AgentId, CallId};
+use crate::sys::moment::Moment;
 
 /// When a file changed.
 #[derive(Clone, Copy, Debug)]

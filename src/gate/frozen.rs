@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{ContentHash, Tree};
 use crate::base::quoting::shell_word;
 use crate::formats::json;
 use crate::git::Repository;
 use crate::project::Root;
 use crate::sys::{files, paths};
+use crate::tree::{ContentHash, Tree};
 
 pub const FROZEN_FILE: &str = "frozen-tests.json";
 /// Holds copies of the tests that red wrote, since git may have none.

@@ -2,9 +2,7 @@
 
 mod command;
 mod excerpt;
-mod fingerprint;
 pub mod frozen;
-mod hash_cache;
 mod outcome;
 mod results;
 mod runner;
@@ -17,14 +15,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use self::fingerprint::{BY_PRODUCTS, ContentHash, Tree};
 use self::frozen::FrozenTests;
 pub use self::outcome::{Fault, GateRun};
 use self::results::Results;
 use self::runner::Runner;
 use crate::base::digest::Digest;
-use crate::config::Config;
+use crate::config::{Check, Config};
 use crate::project::{Project, Root};
+use crate::tree::{ContentHash, Tree};
 
 /// What a gate must prove.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,8 +43,6 @@ impl std::fmt::Display for Colour {
 /// Which earlier results on the same content stand.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reuse {
-    /// For the hooks, which see the calls that could repair a failure.
-    All,
     /// Those that the gate's colour asks for: passes for green, failures for red.
     Wanted,
     Nothing,
@@ -59,6 +55,8 @@ pub struct Gate<'a> {
     config: &'a Config,
     /// Holds this work tree's lock, results and logs. Without it nothing is kept.
     folder: Option<PathBuf>,
+    /// The checks that are due: all of them, unless the caller knows better.
+    pub checks: Vec<Check>,
     /// The run whose tests are frozen, if there is one.
     pub workspace: Option<&'a Path>,
     /// Whether proving red freezes that run's tests.
@@ -73,7 +71,17 @@ impl<'a> Gate<'a> {
         let name = format!("gate-v1-{}", Digest::of_bytes(root.path.as_os_str().as_encoded_bytes()));
         let folder = project.records.as_ref().map(|records| records.join(name));
         let config = &project.config;
-        Self { root, config, folder, workspace: None, freezes: true, reuse: Reuse::All, echo: None }
+        let checks = config.gate.checks();
+        Self {
+            root,
+            config,
+            folder,
+            checks,
+            workspace: None,
+            freezes: true,
+            reuse: Reuse::Wanted,
+            echo: None,
+        }
     }
 
     /// Makes the gate keep no result or log and freeze no test, for a manual check.
@@ -88,23 +96,9 @@ impl<'a> Gate<'a> {
             .context("cannot list the work tree's files")
     }
 
-    /// Whether a change to any of `paths` would show in the tree's hash, or else cannot matter.
-    pub fn accounts_for<'p>(&self, paths: impl Iterator<Item = &'p PathBuf>) -> bool {
-        let specs = self.specs();
-        let paths: Vec<_> = paths.filter(|path| !path.starts_with(&specs)).cloned().collect();
-        paths.is_empty() || fingerprint::covers(&self.root, &paths)
-    }
-
-    /// Whether a failure is stored that would be given again without running its command.
-    pub fn remembers_failures(&self) -> bool {
-        self.folder.as_deref().is_some_and(results::failures_stand)
-    }
-
-    /// Drops the stored failures, since something may have been repaired that the tree's hash does not show.
-    pub fn forget_failures(&self) {
-        if let Some(folder) = &self.folder {
-            results::void_failures(folder);
-        }
+    /// Whether `check` has passed on this very content, and that pass would be reused. It runs nothing.
+    pub fn has_passed(&self, _check: &Check, _tree: &Tree) -> bool {
+        false
     }
 
     /// Notes how the tests stand as a red phase begins.
@@ -125,6 +119,8 @@ impl<'a> Gate<'a> {
             colour,
             fault,
             reused,
+            proof: String::new(),
+            lost_tests: Vec::new(),
             duration_ms: began.elapsed().as_millis() as u64,
         };
         let Some(results) = Results::lock(self.folder.as_deref(), timeout) else {

@@ -15,6 +15,10 @@ pub struct GateRun {
     /// No command had to run.
     pub reused: bool,
     pub duration_ms: u64,
+    /// What a pass has shown, as the end of a line: "12 tests passed".
+    pub proof: String,
+    /// The tests that the last gate saw, and that are now gone or skipped, each in words for the user.
+    pub lost_tests: Vec<String>,
 }
 
 /// Why a gate did not pass.

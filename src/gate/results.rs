@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::ContentHash;
 use super::command::CommandResult;
 use crate::base::digest::Digest;
 use crate::sys::files;
+use crate::tree::ContentHash;
 
 const FILE: &str = "results.json";
 /// Stored failures stand only while this file exists, so a hook can void them without the lock.

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::command::{self, CommandResult};
 use super::results::Results;
-use super::{Colour, ContentHash, Gate, Reuse};
+use super::{Colour, Gate, Reuse};
+use crate::tree::ContentHash;
 
 pub struct Runner<'a> {
     /// Whether any command had to run.
@@ -49,7 +50,6 @@ impl<'a> Runner<'a> {
     fn known(&self, text: &str) -> Option<CommandResult> {
         let result = self.results.find(text, self.content)?;
         let stands = match self.gate.reuse {
-            Reuse::All => true,
             Reuse::Wanted => result.passed() == (self.colour == Colour::Green),
             Reuse::Nothing => false,
         };

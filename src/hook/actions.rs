@@ -21,7 +21,6 @@ pub fn perform(call: &HookCall, decision: &mut Decision) {
             Action::Thaw(run, names) => thaw(&run, &names),
             // The state folder's faults are reported with the ledger's.
             Action::Watch(watched) => drop(watch::begin(watched, facts)),
-            Action::ForgetGateFailures => call.probe().gate().forget_failures(),
         }
     }
     if matches!(facts.event, Event::SessionStart(_)) && !facts.manual {

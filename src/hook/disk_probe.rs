@@ -8,7 +8,7 @@ use super::{Arguments, losses};
 use crate::base::digest::Digest;
 use crate::base::ids::RunId;
 use crate::gate::frozen::{FrozenTests, Hashes};
-use crate::gate::{self, ContentHash, Gate};
+use crate::gate::{self, Gate};
 use crate::pipeline::discovery;
 use crate::pipeline::run::{Run, STATE_FILE, read_state};
 use crate::project::Root;
@@ -18,6 +18,7 @@ use crate::rules::{Facts, GateResult, Loss, Observation, Probe, RunFate};
 use crate::shell::{self, Analysis, Write, WriteKind};
 use crate::sys::env::Env;
 use crate::sys::{files, paths};
+use crate::tree::ContentHash;
 
 pub struct DiskProbe<'a> {
     pub facts: &'a Facts,
@@ -190,14 +191,6 @@ impl Probe for DiskProbe<'_> {
 
     fn tree_hash(&self) -> Option<ContentHash> {
         *self.memo.tree_hash.get_or_init(|| Some(self.gate().tree().ok()?.hash()))
-    }
-
-    fn gate_remembers_failures(&self) -> bool {
-        self.gate().remembers_failures()
-    }
-
-    fn tree_hash_covers(&self, writes: &[&Write]) -> bool {
-        self.gate().accounts_for(writes.iter().map(|write| &write.path))
     }
 
     fn gate_result(&self) -> GateResult<'_> {

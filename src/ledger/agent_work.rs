@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::digest::Digest;
 use crate::base::ids::{AgentId, CallId};
-use crate::gate::ContentHash;
+use crate::tree::ContentHash;
 
 /// One agent's work since it last passed the gate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -10,12 +10,13 @@ use crate::base::digest::Digest;
 use crate::base::ids::{RunId, SessionId};
 use crate::base::words;
 use crate::delivery::Activity;
-use crate::gate::{Colour, ContentHash};
+use crate::gate::Colour;
 use crate::ledger::{LedgerEntry, SessionChange};
 use crate::pipeline::halt::HaltReason;
 use crate::pipeline::run::Run;
 use crate::shell::Write;
 use crate::sys::terminal;
+use crate::tree::ContentHash;
 
 /// A headline may quote a file's text, and goes into the log.
 const MOST_HEADLINE: usize = 2000;
@@ -140,8 +141,6 @@ pub enum Action {
     Thaw(Box<Run>, Vec<String>),
     /// Note how some runs' trees stand, to compare with after the call.
     Watch(Vec<Watched>),
-    /// Something may have been repaired that the tree's hash does not show.
-    ForgetGateFailures,
 }
 
 /// A run whose work tree is compared before and after a call.

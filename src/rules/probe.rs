@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use super::Loss;
 use crate::base::digest::Digest;
 use crate::base::ids::{RuleName, RunId};
-use crate::gate::{self, ContentHash, frozen};
+use crate::gate::{self, frozen};
 use crate::pipeline::run::Run;
 use crate::project::Root;
 use crate::project::places::Place;
 use crate::shell::{Analysis, Write};
+use crate::tree::ContentHash;
 
 /// Asking changes nothing, and a costly answer is worked out once. A rule asks only when the answer could
 /// change what it says, which is what keeps a usual call cheap.
@@ -51,10 +52,6 @@ pub trait Probe {
 
     /// The content of the work tree that the gate tests.
     fn tree_hash(&self) -> Option<ContentHash>;
-    /// Whether the gate would give a stored failure again without running its command.
-    fn gate_remembers_failures(&self) -> bool;
-    /// Whether a change to any of these files would show in [`Probe::tree_hash`], or cannot matter.
-    fn tree_hash_covers(&self, writes: &[&Write]) -> bool;
     /// The result of the gate that an earlier decision on this event asked for.
     fn gate_result(&self) -> GateResult<'_>;
 

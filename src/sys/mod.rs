@@ -4,6 +4,7 @@ pub(crate) mod client;
 pub mod env;
 pub(crate) mod file_info;
 pub(crate) mod files;
+pub(crate) mod moment;
 pub mod paths;
 pub(crate) mod process;
 pub(crate) mod terminal;

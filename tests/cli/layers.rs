@@ -8,9 +8,9 @@ use hookgate::pipeline::definition::{BUILTIN, Pipeline};
 use crate::support::source_path;
 
 /// From the bottom. A folder may use only those before it.
-const LAYERS: [&str; 19] = [
-    "base", "sys", "formats", "secrets", "config", "git", "project", "shell", "gate", "pipeline", "ledger",
-    "delivery", "driver", "rules", "hook", "claude", "lint", "doctor", "cli",
+const LAYERS: [&str; 22] = [
+    "base", "sys", "formats", "secrets", "runners", "config", "git", "project", "shell", "tree", "duty",
+    "gate", "pipeline", "ledger", "delivery", "driver", "rules", "hook", "claude", "lint", "doctor", "cli",
 ];
 
 /// The ways to reach files, processes, the clock and the terminal: the standard library's, then this crate's.

@@ -2,17 +2,15 @@ use super::{kill_switch, stop};
 use crate::base::digest::Digest;
 use crate::base::ids::AgentId;
 use crate::config::Limit;
-use crate::gate::{Colour, ContentHash, Fault, GateRun};
+use crate::gate::{Colour, Fault, GateRun};
 use crate::ledger::agents::Agent;
 use crate::ledger::{AgentWork, SessionChange};
 use crate::pipeline::halt::HaltReason;
 use crate::pipeline::run::Run;
-use crate::rules::event::{Event, Tool};
+use crate::rules::event::Event;
 use crate::rules::tracking::changes::shift_of;
-use crate::rules::{
-    Action, Audience, Decision, GateRequest, GateResult, Rule, RuleId, Severity, Situation, Verdict,
-};
-use crate::shell::Effect;
+use crate::rules::{Audience, Decision, GateRequest, GateResult, Rule, RuleId, Severity, Situation, Verdict};
+use crate::tree::ContentHash;
 
 pub const RULE: Rule = Rule {
     id: RuleId("gate"),
@@ -115,9 +113,6 @@ fn has_busy_siblings(situation: &Situation) -> bool {
 }
 
 fn check(situation: &Situation, out: &mut Decision) {
-    if situation.config().gate.is_on() && situation.probe.gate_remembers_failures() && may_repair(situation) {
-        out.act(Action::ForgetGateFailures);
-    }
     let Some(OwedGate { colour, run, unless }) = owed(situation) else { return };
     let work = shift_of(situation, situation.facts.caller.agent.as_ref());
     if is_excused(situation) {
@@ -136,24 +131,6 @@ fn check(situation: &Situation, out: &mut Decision) {
     }
     if !work.is_blank() {
         out.record(SessionChange::AgentWork(AgentWork { agent: work.agent, ..AgentWork::default() }));
-    }
-}
-
-/// Whether this event could end a failure without changing the tree's hash, as `npm install` can.
-fn may_repair(situation: &Situation) -> bool {
-    let Some(call) = situation.facts.event.call() else {
-        // A person, or a command in the background, has had time to act unseen.
-        return matches!(situation.facts.event, Event::Typed | Event::Notified(_) | Event::SessionStart(_));
-    };
-    match call.tool {
-        Tool::Edit(_) | Tool::Shell(_) => {
-            let writes: Vec<_> = situation.writes().collect();
-            let only_writes = situation.analysis().effects().all(|effect| matches!(effect, Effect::Write(_)));
-            let only_reads = situation.commands().all(|command| command.only_reads);
-            !(only_writes && only_reads && situation.probe.tree_hash_covers(&writes))
-        }
-        Tool::Question | Tool::External => true,
-        _ => false,
     }
 }
 

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use crate::base::digest::Digest;
 use crate::base::ids::{AgentId, RunId, SessionId};
 use crate::base::time::Time;
-use crate::gate::ContentHash;
 use crate::gate::frozen::Hashes;
 use crate::ledger::Ledger;
 use crate::pipeline::discovery::Runs;
@@ -20,6 +19,7 @@ use crate::rules::{
 use crate::shell::{self, Analysis, Write, WriteKind};
 use crate::sys::client::Client;
 use crate::sys::env::Env;
+use crate::tree::ContentHash;
 
 /// The project's folder, which no machine has.
 pub const ROOT: &str = "/no such project";
@@ -181,14 +181,6 @@ impl Probe for FakeProbe {
     fn tree_hash(&self) -> Option<ContentHash> {
         self.note("tree");
         Some(ContentHash::default())
-    }
-
-    fn gate_remembers_failures(&self) -> bool {
-        false
-    }
-
-    fn tree_hash_covers(&self, _: &[&Write]) -> bool {
-        true
     }
 
     fn gate_result(&self) -> GateResult<'_> {

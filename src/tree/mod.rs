@@ -3,6 +3,8 @@
 //! A file is read again only if its inode, size, mtime or ctime has changed. No program can set the
 //! ctime, so restoring an mtime fools nothing.
 
+mod hash_cache;
+
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -12,8 +14,9 @@ use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
-use super::hash_cache::HashCache;
+use self::hash_cache::HashCache;
 use crate::base::time::Time;
+use crate::config::Check;
 use crate::git::{Repository, join_paths, stdout_of};
 use crate::project::Root;
 use crate::sys::file_info::{FileInfo, OpenFolder};
@@ -30,7 +33,7 @@ const MOST_THREADS: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct ContentHash(pub(super) u128);
+pub struct ContentHash(u128);
 
 impl From<ContentHash> for String {
     fn from(hash: ContentHash) -> Self {
@@ -93,7 +96,7 @@ struct Reader<'a> {
 }
 
 impl Tree {
-    pub(super) fn read(root: &Root, left_out: Option<&Path>, cache: Option<&Path>) -> Result<Self> {
+    pub fn read(root: &Root, left_out: Option<&Path>, cache: Option<&Path>) -> Result<Self> {
         let top = root.tree();
         let left_out = left_out.and_then(|folder| folder.strip_prefix(top).ok());
         let reader = Reader {
@@ -120,13 +123,18 @@ impl Tree {
         ContentHash(self.entries().fold(0, |sum, entry| sum.wrapping_add(entry.share)))
     }
 
+    /// The content that `check` depends on.
+    pub fn hash_for(&self, _check: &Check) -> ContentHash {
+        self.hash()
+    }
+
     /// The `wanted` files, those of submodules too, by their paths in the project.
-    pub(super) fn files(&self, root: &Root, wanted: &dyn Fn(&str) -> bool) -> BTreeMap<String, ContentHash> {
+    pub fn files(&self, root: &Root, wanted: &dyn Fn(&str) -> bool) -> BTreeMap<String, ContentHash> {
         self.select(root, &|name, entry| entry.nested.is_none() && wanted(name))
     }
 
     /// Like [`Tree::files`], but a submodule as a whole can be `wanted` too.
-    pub(super) fn paths(&self, root: &Root, wanted: &dyn Fn(&str) -> bool) -> BTreeMap<String, ContentHash> {
+    pub fn paths(&self, root: &Root, wanted: &dyn Fn(&str) -> bool) -> BTreeMap<String, ContentHash> {
         self.select(root, &|name, _| wanted(name))
     }
 
@@ -225,21 +233,6 @@ impl FileVersion {
         let is_executable = file.owner_may_execute();
         let parts = [xxh3_128(name), content.0, is_executable.into()].map(u128::to_le_bytes);
         Self { content, share: xxh3_128(parts.as_flattened()), key: None, was_cached: false, nested: None }
-    }
-}
-
-/// Whether all of `paths`, which are resolved, count towards the hash of `root`'s tree.
-pub fn covers(root: &Root, paths: &[PathBuf]) -> bool {
-    let is_listed = |top: &Path, unlisted: &[&str], path: &PathBuf| {
-        path.strip_prefix(top)
-            .is_ok_and(|inside| !lies_in_any(inside.as_os_str().as_encoded_bytes(), unlisted))
-    };
-    match repository_of(root) {
-        Some(repo) => {
-            paths.iter().all(|path| is_listed(&repo.work_tree, &[".git"], path))
-                && repo.ignored(paths).is_ok_and(|ignored| ignored.is_empty())
-        }
-        None => paths.iter().all(|path| is_listed(&root.path, &USUALLY_IGNORED, path)),
     }
 }
 
