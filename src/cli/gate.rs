@@ -12,7 +12,7 @@ use crate::pipeline::discovery;
 use crate::pipeline::run::Run;
 use crate::project::Project;
 use crate::sys::env::Env;
-use crate::sys::terminal::{complain, one_line, say};
+use crate::sys::terminal::{complain, one_line, say, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,9 +28,9 @@ pub struct Args {
 /// A gate's colour as the command line takes it.
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ColourArg {
-    /// Test files have changed, and the tests fail
+    /// A new or changed test fails
     Red,
-    /// Every command passes
+    /// Every command passes, and so do its tests
     Green,
 }
 
@@ -51,6 +51,11 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     gate.echo = Some(echo);
     // Outside a red phase, freezing would bless whatever the tests have become.
     gate.freezes = run.as_ref().and_then(|run| run.phase()?.gate) == Some(Colour::Red);
+    // What an agent's command prints never reaches the user.
+    gate.tells_user = env.session().is_none();
+    if let Err(error) = gate.baseline() {
+        warn(&format!("{error:#}"));
+    }
     let outcome = gate.run(colour)?;
     target::log(
         &project,
@@ -60,13 +65,20 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         run.as_ref(),
         colour.to_string(),
     );
+    for lost in &outcome.lost_tests {
+        complain(&format!("[Guard] ⚠ Since the last gate, {}", one_line(lost)));
+    }
     let Some(fault) = outcome.fault else {
         let how =
             if outcome.reused { " It has passed on this content before; --force runs it again." } else { "" };
-        say(&format!("The gate is {colour}.{how}"));
+        say(&format!("The gate is {colour}: {}.{how}", one_line(&outcome.proof)));
         return Ok(Exit::Done);
     };
     complain(&format!("[Guard] 🛑 gate: not {colour}: {}\n{}", one_line(&fault.cause()), fault.remedy()));
+    // The output has been shown, but a report's failures, or those among many known ones, are not plain from it.
+    if fault.names_failures() {
+        complain(&format!("\n{}", fault.evidence()));
+    }
     Ok(Exit::Refused)
 }
 
@@ -79,7 +91,7 @@ fn run_in_force(given: &Workspace, project: &Project, env: &Env) -> Result<Optio
     Ok(chosen.ok().filter(|run| !run.is_on_another_branch()))
 }
 
-fn echo(bytes: &[u8]) {
+pub fn echo(bytes: &[u8]) {
     let mut out = std::io::stdout();
     out.write_all(bytes).and_then(|()| out.flush()).ok();
 }

@@ -3,6 +3,7 @@
 mod abandon;
 mod allow;
 mod approve;
+mod baseline;
 mod completions;
 mod doctor;
 mod explain;
@@ -98,6 +99,8 @@ enum Command {
     Revise(revise::Args),
     /// For people: let one call through that a rule would block
     Allow(allow::Args),
+    /// For people: record the tests that fail today, so that only new failures count
+    Baseline,
     /// For people: turn a run's guards off until `resume`
     Pause(Workspace),
     /// For people: lift a pause or a halt, with a fresh budget
@@ -169,6 +172,7 @@ fn dispatch(command: Command, env: &Env) -> anyhow::Result<Exit> {
         Command::Approve(args) => approve::run(&args, env),
         Command::Revise(args) => revise::run(&args, env),
         Command::Gate(args) => gate::run(&args, env),
+        Command::Baseline => baseline::run(env),
         Command::Lint(args) => lint::run(&args, env),
         Command::Doctor(args) => doctor::run(&args, env),
         Command::Allow(args) => allow::run(&args, env),

@@ -127,9 +127,15 @@ impl GateConfig {
         if !self.red.is_empty() {
             return self.red.clone();
         }
-        let is_test = |command: &&String| TEST_WORDS.split(' ').any(|word| command.contains(word));
-        let tests: Vec<_> = self.green.iter().filter(is_test).cloned().collect();
-        if tests.is_empty() { self.green.clone() } else { tests }
+        tests_among(&self.green)
+    }
+
+    /// The checks as red runs them: `red` for the whole project, and each part's commands that look like tests.
+    pub fn red_checks(&self) -> Vec<Check> {
+        let whole = Check { run: self.red(), reports: self.reports.clone(), ..Check::default() };
+        let parts = self.parts.iter().map(|part| Check { run: tests_among(&part.run), ..part.clone() });
+        let all = Some(whole).filter(|whole| !whole.run.is_empty()).into_iter().chain(parts);
+        all.map(|check| Check { ignore: self.ignore.clone(), ..check }).collect()
     }
 
     /// The patterns of test files.
@@ -139,6 +145,13 @@ impl GateConfig {
         }
         self.tests.iter().map(|pattern| pattern.trim_start_matches("./").to_owned()).collect()
     }
+}
+
+/// Those that look like tests, or else all.
+fn tests_among(commands: &[String]) -> Vec<String> {
+    let is_test = |command: &&String| TEST_WORDS.split(' ').any(|word| command.contains(word));
+    let tests: Vec<_> = commands.iter().filter(is_test).cloned().collect();
+    if tests.is_empty() { commands.to_vec() } else { tests }
 }
 
 /// A config file that only suggests `command`.

@@ -157,7 +157,7 @@ impl Delivery<'_> {
         if reasons.is_approved(String::from(tree.hash())) {
             return Ok(None);
         }
-        let Some(fault) = gate.run_on(tree, Colour::Green)?.fault else { return Ok(None) };
+        let Some(fault) = gate.run_on(&tree, Colour::Green)?.fault else { return Ok(None) };
         // The gate's commands may write files, and the approval must fit the tree as they leave it.
         reasons.add(String::from(gate.tree()?.hash()));
         Ok(Some(format!("The gate is not green: {}. `hookgate gate` shows the failure.", fault.cause())))

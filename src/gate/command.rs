@@ -1,66 +1,58 @@
-//! Running one of a gate's commands, in bounded time and memory.
+//! Running one shell command, in bounded time and memory.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 
-use super::{excerpt, test_count};
-use crate::sys::files;
+use super::excerpt;
+use crate::runners;
+use crate::sys::env;
 use crate::sys::process::{Ending, Process};
 
-/// Of longer output, the log keeps this much of the start and at least this much of the end.
+/// Of longer output, this much of the start is kept, and at least this much of the end.
 const KEPT_BYTES: usize = 4 << 20;
-/// What Python, npm and cargo say, with an ordinary status, when there is no test runner to start.
-const NO_RUNNER: &[&str] = &[
-    ": No module named pytest",
-    "Missing script: ",
-    "error: no such command: ",
-    "error: could not find `Cargo.toml`",
-];
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CommandResult {
-    pub command: String,
+/// How a command ended, and what it printed.
+pub struct Transcript {
     pub ending: Ending,
-    /// How many tests its output says it ran, if it says.
-    pub tests: Option<u64>,
-    pub excerpt: String,
-    pub log: Option<PathBuf>,
+    /// Both streams, without colour codes.
+    pub text: String,
+    /// False if the middle was left out.
+    pub is_whole: bool,
 }
 
-impl CommandResult {
-    pub fn passed(&self) -> bool {
-        self.ending == Ending::Exited(0)
-    }
-
-    /// Whether it says nothing about the code: it could not start, or was cut short. A shell reports a
-    /// child's death by signal as 128 plus the signal's number.
-    pub fn is_error(&self) -> bool {
-        match self.ending {
-            Ending::Exited(status) => (126..=159).contains(&status) || self.found_no_runner(),
-            Ending::Signalled(_) | Ending::TimedOut => true,
-        }
-    }
-
-    fn found_no_runner(&self) -> bool {
-        !self.passed() && self.tests.is_none() && NO_RUNNER.iter().any(|mark| self.excerpt.contains(mark))
-    }
+/// Runs a command that is no test, and gives its ending and the part of its output that matters.
+pub fn run_shell(command: &str, dir: &Path, deadline: Instant) -> Result<(Ending, String)> {
+    let transcript = transcribe(shell(command, dir), deadline, None)?;
+    Ok((transcript.ending, excerpt::of(&transcript.text, excerpt::Room::WHOLE)))
 }
 
-pub fn run(
+/// Runs a check's command, in an environment that makes test runners name their tests.
+pub fn run_tests(
     command: &str,
     dir: &Path,
     deadline: Instant,
-    log: Option<PathBuf>,
     echo: Option<fn(&[u8])>,
-) -> Result<CommandResult> {
-    let mut output = BoundedOutput::default();
+) -> Result<Transcript> {
+    let mut shell = shell(command, dir);
+    for (name, value) in runners::environment(&env::inherited) {
+        shell = match value {
+            Some(value) => shell.env(name, value),
+            None => shell.without_env(&[name]),
+        };
+    }
+    transcribe(shell, deadline, echo)
+}
+
+fn shell(command: &str, dir: &Path) -> Process {
     // One pipe keeps the two streams in order.
-    let shell = Process::new("/bin/sh", dir).args(["-c", &format!("exec 2>&1; {command}")]);
-    let shell = shell.timeout(deadline.saturating_duration_since(Instant::now())).dying_with_us();
-    let ending = shell.stream(&mut |_, bytes| {
+    Process::new("/bin/sh", dir).args(["-c", &format!("exec 2>&1; {command}")]).dying_with_us()
+}
+
+fn transcribe(shell: Process, deadline: Instant, echo: Option<fn(&[u8])>) -> Result<Transcript> {
+    let mut output = BoundedOutput::default();
+    let ending = shell.timeout(deadline.saturating_duration_since(Instant::now())).stream(&mut |_, bytes| {
         output.push(bytes);
         if let Some(echo) = echo {
             echo(bytes);
@@ -68,18 +60,7 @@ pub fn run(
     });
     let ending = ending.context("cannot start /bin/sh")?;
     let is_whole = output.dropped == 0;
-    let text = excerpt::plain(&output.into_bytes());
-    let saved_log = match log {
-        Some(path) if files::replace(&path, text.as_bytes()).is_ok() => Some(path),
-        _ => None,
-    };
-    Ok(CommandResult {
-        command: command.to_owned(),
-        ending,
-        tests: test_count::of(&text).filter(|count| is_whole || *count > 0),
-        excerpt: excerpt::of(&text),
-        log: saved_log,
-    })
+    Ok(Transcript { ending, text: excerpt::plain(&output.into_bytes()), is_whole })
 }
 
 #[derive(Default)]

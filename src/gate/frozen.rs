@@ -1,16 +1,16 @@
 //! `frozen-tests.json`: a run's test files as they stood when red began, and when it was proved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::red_tests::RedCommand;
 use crate::base::quoting::shell_word;
 use crate::formats::json;
-use crate::git::Repository;
 use crate::project::Root;
-use crate::sys::{files, paths};
+use crate::sys::files;
 use crate::tree::{ContentHash, Tree};
 
 pub const FROZEN_FILE: &str = "frozen-tests.json";
@@ -24,9 +24,18 @@ pub type Hashes = BTreeMap<String, ContentHash>;
 #[derive(Default, Serialize, Deserialize)]
 pub struct FrozenTests {
     version: u32,
-    before: Hashes,
+    pub(super) before: Hashes,
+    /// HEAD when red began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) commit: Option<String>,
     /// Empty until red is proved.
     pub frozen: Hashes,
+    /// Files among the tests that the suite itself writes.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    by_products: BTreeSet<String>,
+    /// The commands and tests that proved red.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    red: Vec<RedCommand>,
 }
 
 #[derive(Debug)]
@@ -36,8 +45,8 @@ pub struct ChangedTest {
 }
 
 impl FrozenTests {
-    pub fn starting_from(before: Hashes) -> Self {
-        Self { before, ..Self::default() }
+    pub fn starting_from(before: Hashes, commit: Option<String>) -> Self {
+        Self { before, commit, ..Self::default() }
     }
 
     pub fn read(workspace: &Path) -> Result<Option<Self>> {
@@ -60,19 +69,41 @@ impl FrozenTests {
     pub fn written_since(&self, tests: &Hashes) -> Vec<String> {
         tests
             .iter()
-            .filter(|(name, hash)| self.before.get(*name) != Some(hash))
+            .filter(|(name, hash)| self.before.get(*name) != Some(hash) && !self.by_products.contains(*name))
             .map(|(name, _)| name.clone())
             .collect()
     }
 
-    pub fn freeze(&mut self, tests: Hashes, written: &[String], root: &Path, workspace: &Path) -> Result<()> {
+    pub(super) fn add_by_products(&mut self, names: Vec<String>) {
+        self.by_products.extend(names);
+        self.frozen.retain(|name, _| !self.by_products.contains(name));
+    }
+
+    /// What green must show, less the tests in files that a person has thawed.
+    pub(super) fn red_tests(&self) -> Vec<RedCommand> {
+        let mut commands = self.red.clone();
+        for command in &mut commands {
+            command.tests.retain(|test| self.frozen.contains_key(&test.source));
+        }
+        commands
+    }
+
+    pub(super) fn freeze(
+        &mut self,
+        tests: Hashes,
+        written: &[String],
+        red: Vec<RedCommand>,
+        root: &Path,
+        workspace: &Path,
+    ) -> Result<()> {
         for name in written {
             // The copy is a convenience, so one that is too large or a link is done without.
             files::read(&root.join(name))
                 .and_then(|content| files::replace(&copy_of(name, workspace), &content))
                 .ok();
         }
-        self.frozen = tests;
+        self.frozen = tests.into_iter().filter(|(name, _)| !self.by_products.contains(name)).collect();
+        self.red = red;
         self.write(workspace)
     }
 
@@ -99,23 +130,4 @@ impl ChangedTest {
 /// The ending keeps test runners from collecting it.
 fn copy_of(name: &str, workspace: &Path) -> PathBuf {
     workspace.join(COPIES).join(format!("{name}.frozen"))
-}
-
-/// With no record of how red began, the tests that count as new are those that git has not got.
-pub fn uncommitted(root: &Root, tests: &Hashes) -> Result<Vec<String>> {
-    let Some(repo) = &root.repo else { return Ok(tests.keys().cloned().collect()) };
-    let dirty = dirty_files(repo)?.into_iter().map(|file| paths::shown(&file, &root.path));
-    Ok(dirty.filter(|name| tests.contains_key(name)).collect())
-}
-
-/// As full paths, and those in a submodule one by one.
-fn dirty_files(repo: &Repository) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for path in repo.dirty_files()?.into_iter().map(|file| repo.work_tree.join(file)) {
-        match Repository::at(&path) {
-            Some(nested) if !path.is_symlink() => found.extend(dirty_files(&nested)?),
-            _ => found.push(path),
-        }
-    }
-    Ok(found)
 }

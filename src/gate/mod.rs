@@ -1,36 +1,55 @@
 //! Gates: hookgate runs the tests itself, so that red and green are proved rather than claimed.
+//!
+//! `green_gate` and `red_gate` do the I/O of a run, through `runner`. The verdicts in `green`, `red`,
+//! `red_tests` and `lost` are pure functions of the commands' results.
 
+pub mod baseline;
 mod command;
+mod every_step;
 mod excerpt;
+mod feedback;
+mod finding;
 pub mod frozen;
+mod green;
+mod green_gate;
+mod lost;
 mod outcome;
+mod red;
+mod red_gate;
+mod red_tests;
+mod reports;
+mod result;
 mod results;
+mod roles;
 mod runner;
 pub mod suggestion;
-mod test_count;
+mod test_source;
+#[cfg(test)]
+mod tests;
+mod written;
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use self::baseline::Baseline;
+pub use self::command::run_shell;
 use self::frozen::FrozenTests;
 pub use self::outcome::{Fault, GateRun};
-use self::results::Results;
 use self::runner::Runner;
 use crate::base::digest::Digest;
 use crate::config::{Check, Config};
 use crate::project::{Project, Root};
-use crate::tree::{ContentHash, Tree};
+use crate::tree::Tree;
 
 /// What a gate must prove.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Colour {
-    /// Test files have changed, and the tests fail.
+    /// A new or changed test fails.
     Red,
-    /// Every command passes.
+    /// Every command passes, and so do its tests.
     Green,
 }
 
@@ -50,11 +69,13 @@ pub enum Reuse {
 
 /// The project's test commands, set up to run in one work tree.
 pub struct Gate<'a> {
+    project: &'a Project,
     /// Where the commands run.
     root: Root,
     config: &'a Config,
     /// Holds this work tree's lock, results and logs. Without it nothing is kept.
     folder: Option<PathBuf>,
+    leaves_trace: bool,
     /// The checks that are due: all of them, unless the caller knows better.
     pub checks: Vec<Check>,
     /// The run whose tests are frozen, if there is one.
@@ -62,6 +83,8 @@ pub struct Gate<'a> {
     /// Whether proving red freezes that run's tests.
     pub freezes: bool,
     pub reuse: Reuse,
+    /// Whether the user gets to see the lost tests. If not, the next gate reports them again.
+    pub tells_user: bool,
     /// Gets the commands' output as it comes.
     pub echo: Option<fn(&[u8])>,
 }
@@ -73,13 +96,16 @@ impl<'a> Gate<'a> {
         let config = &project.config;
         let checks = config.gate.checks();
         Self {
+            project,
             root,
             config,
             folder,
+            leaves_trace: true,
             checks,
             workspace: None,
             freezes: true,
             reuse: Reuse::Wanted,
+            tells_user: true,
             echo: None,
         }
     }
@@ -88,6 +114,7 @@ impl<'a> Gate<'a> {
     pub fn leave_no_trace(&mut self) {
         self.folder = None;
         self.freezes = false;
+        self.leaves_trace = false;
     }
 
     pub fn tree(&self) -> Result<Tree> {
@@ -96,75 +123,62 @@ impl<'a> Gate<'a> {
             .context("cannot list the work tree's files")
     }
 
+    /// The project's known failures, which hold in all its work trees.
+    pub fn baseline(&self) -> Result<Baseline> {
+        Baseline::read(&self.project.root.path)
+    }
+
     /// Whether `check` has passed on this very content, and that pass would be reused. It runs nothing.
-    pub fn has_passed(&self, _check: &Check, _tree: &Tree) -> bool {
-        false
+    pub fn has_passed(&self, check: &Check, tree: &Tree) -> bool {
+        green_gate::has_passed(self, check, tree)
     }
 
     /// Notes how the tests stand as a red phase begins.
     pub fn mark_tests(&self) -> Result<()> {
         let Some(workspace) = self.workspace else { return Ok(()) };
-        FrozenTests::starting_from(self.tests_in(&self.tree()?)).write(workspace)
+        written::mark(&self.root, self.tests_in(&self.tree()?), workspace)
     }
 
     pub fn run(&self, colour: Colour) -> Result<GateRun> {
-        self.run_on(self.tree()?, colour)
+        self.run_on(&self.tree()?, colour)
     }
 
     /// Runs the gate on a tree that the caller has just read.
-    pub fn run_on(&self, tree: Tree, colour: Colour) -> Result<GateRun> {
-        let began = Instant::now();
-        let timeout = Duration::from_secs(self.config.gate.timeout);
-        let outcome = |fault, reused| GateRun {
+    pub fn run_on(&self, tree: &Tree, colour: Colour) -> Result<GateRun> {
+        let began = std::time::Instant::now();
+        let mut run = GateRun {
             colour,
-            fault,
-            reused,
+            fault: Some(Fault::Busy),
+            reused: true,
+            duration_ms: 0,
             proof: String::new(),
             lost_tests: Vec::new(),
-            duration_ms: began.elapsed().as_millis() as u64,
         };
-        let Some(results) = Results::lock(self.folder.as_deref(), timeout) else {
-            return Ok(outcome(Some(Fault::Busy), true));
-        };
-        let tree = if results.was_busy { self.tree()? } else { tree };
-        let mut runner = Runner::new(self, colour, tree.hash(), results, began + timeout);
-        let fault = match colour {
-            Colour::Green => self.green(&tree, &mut runner)?,
-            Colour::Red => self.red(&tree, &mut runner)?,
-        };
-        Ok(outcome(fault, !runner.has_run))
+        if let Some(mut runner) = Runner::begin(self) {
+            let fresher = if runner.had_to_wait() { Some(self.tree()?) } else { None };
+            let tree = fresher.as_ref().unwrap_or(tree);
+            let verdict = match colour {
+                Colour::Green => green_gate::prove(self, tree, &mut runner)?,
+                Colour::Red => red_gate::prove(self, tree, &mut runner)?,
+            };
+            run.reused = !runner.has_run();
+            run.lost_tests = runner.end(colour == Colour::Green && verdict.is_ok());
+            (run.proof, run.fault) = match verdict {
+                Ok(proof) => (proof, None),
+                Err(fault) => (String::new(), Some(fault)),
+            };
+        }
+        run.duration_ms = began.elapsed().as_millis() as u64;
+        Ok(run)
     }
 
-    fn green(&self, tree: &Tree, runner: &mut Runner) -> Result<Option<Fault>> {
-        if let Some(workspace) = self.workspace
-            && let Some(record) = FrozenTests::read(workspace)?
-        {
-            let changed = record.changed(tree, &self.root, workspace);
-            if !changed.is_empty() {
-                return Ok(Some(Fault::FrozenChanged(changed)));
-            }
-        }
-        Ok(outcome::not_green(runner.run(&self.config.gate.green)?))
+    /// Runs every check, and gives the tests that fail, or the reasons why they cannot all be known.
+    pub fn todays_failures(&self) -> Result<Result<Baseline, Vec<String>>> {
+        green_gate::todays_failures(self)
     }
 
-    fn red(&self, tree: &Tree, runner: &mut Runner) -> Result<Option<Fault>> {
-        let tests = self.tests_in(tree);
-        let record = self.workspace.map_or(Ok(None), FrozenTests::read)?;
-        let written = match &record {
-            Some(record) => record.written_since(&tests),
-            None => frozen::uncommitted(&self.root, &tests)?,
-        };
-        if written.is_empty() {
-            return Ok(Some(Fault::NoTestChanged(self.config.gate.tests())));
-        }
-        let fault = outcome::not_red(runner.run(&self.config.gate.red())?);
-        if let Some(workspace) = self.workspace
-            && fault.is_none()
-            && self.freezes
-        {
-            record.unwrap_or_default().freeze(tests, &written, &self.root.path, workspace)?;
-        }
-        Ok(fault)
+    fn frozen_tests(&self) -> Result<Option<FrozenTests>> {
+        self.workspace.map_or(Ok(None), FrozenTests::read)
     }
 
     fn tests_in(&self, tree: &Tree) -> frozen::Hashes {

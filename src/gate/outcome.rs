@@ -1,10 +1,9 @@
 //! What a gate found, and how that is put to the agent.
 
-use super::Colour;
-use super::command::CommandResult;
+use super::finding::Finding;
 use super::frozen::ChangedTest;
-use crate::base::words::{clipped, some_of};
-use crate::sys::process::Ending;
+use super::{Colour, feedback};
+use crate::base::words::{clipped, counted, some_of};
 
 /// The result of running a gate.
 #[derive(Debug)]
@@ -21,15 +20,14 @@ pub struct GateRun {
     pub lost_tests: Vec<String>,
 }
 
+/// A pass with its proof, or a fault.
+pub(super) type Verdict = Result<String, Fault>;
+
 /// Why a gate did not pass.
 #[derive(Debug)]
 pub enum Fault {
-    Failed(CommandResult),
-    /// The command could not start, or was cut short.
-    Error(CommandResult),
-    NoTests(CommandResult),
-    /// The command passed, where red was wanted.
-    Passed(CommandResult),
+    /// What is wrong with each command that is at fault.
+    Commands(Vec<Finding>),
     /// No file that matches these patterns of test files has changed.
     NoTestChanged(Vec<String>),
     FrozenChanged(Vec<ChangedTest>),
@@ -37,43 +35,17 @@ pub enum Fault {
     Busy,
 }
 
-pub fn not_green(mut results: Vec<CommandResult>) -> Option<Fault> {
-    match results.pop_if(|last| !last.passed()) {
-        Some(last) if last.is_error() => Some(Fault::Error(last)),
-        Some(last) => Some(Fault::Failed(last)),
-        None if results.iter().any(|result| result.tests > Some(0)) => None,
-        None => results.into_iter().find(|result| result.tests.is_some()).map(Fault::NoTests),
-    }
-}
-
-pub fn not_red(mut results: Vec<CommandResult>) -> Option<Fault> {
-    let last = results.pop()?;
-    // A suite that fails to load reports no tests either, but names an error.
-    let found_none =
-        last.tests == Some(0) && !["Error", "error", "FAIL"].iter().any(|word| last.excerpt.contains(word));
-    if last.is_error() {
-        Some(Fault::Error(last))
-    } else if found_none {
-        Some(Fault::NoTests(last))
-    } else {
-        last.passed().then_some(Fault::Passed(last))
-    }
-}
-
 impl Fault {
-    /// The fault in one line. It names no more of a command than the config already shows.
+    /// The fault in one line.
     pub fn cause(&self) -> String {
-        let command = |result: &CommandResult| format!("`{}`", clipped(&result.command, 200));
-        let ending = |result: &CommandResult| match result.ending {
-            Ending::Exited(status) => format!("exited with status {status}"),
-            Ending::Signalled(signal) => format!("was killed by signal {signal}"),
-            Ending::TimedOut => "timed out, and was killed".to_owned(),
-        };
         match self {
-            Self::Failed(result) => format!("{} {}", command(result), ending(result)),
-            Self::Error(result) => format!("gate error: {} {}", command(result), ending(result)),
-            Self::NoTests(result) => format!("{} ran zero tests", command(result)),
-            Self::Passed(result) => format!("{} passes, but the new tests must fail first", command(result)),
+            Self::Commands(findings) => match &findings[..] {
+                [] => "there is no command to run".to_owned(),
+                [only] => only.cause(),
+                [first, others @ ..] => {
+                    format!("{} (and {})", first.cause(), counted(others.len(), "more command"))
+                }
+            },
             Self::NoTestChanged(_) => "no test file has changed".to_owned(),
             Self::FrozenChanged(tests) => {
                 format!("frozen tests have changed: {}", some_of(tests.iter().map(|test| &test.name), 5))
@@ -85,16 +57,13 @@ impl Fault {
     /// What to do about it.
     pub fn remedy(&self) -> String {
         match self {
-            Self::Failed(_) => "Fix the cause.".to_owned(),
-            Self::Error(_) | Self::Busy => {
-                "If your change made it hang or crash, fix that. If the command is wrong, tell the user."
-                    .to_owned()
+            Self::Commands(findings) => {
+                let Some(first) = findings.first() else { return "Tell the user.".to_owned() };
+                let note =
+                    first.note.as_ref().map(|note| format!("\n{}", clipped(&note.replace('\n', " "), 300)));
+                first.remedy() + &note.unwrap_or_default()
             }
-            Self::NoTests(_) => "Make sure that the tests exist, and that the runner finds them.".to_owned(),
-            Self::Passed(_) => {
-                "Write a test that fails because the behaviour is missing, and do not implement it yet."
-                    .to_owned()
-            }
+            Self::Busy => "If your change made the tests hang, fix that. Otherwise tell the user.".to_owned(),
             Self::NoTestChanged(patterns) => {
                 format!("Add a failing test, in a file that matches one of: {}", some_of(patterns, 20))
             }
@@ -106,14 +75,20 @@ impl Fault {
         }
     }
 
-    /// The part of the output that matters, and where the rest is.
+    /// The failing tests, or else the part of the output that matters, and where the rest is.
     pub fn evidence(&self) -> String {
-        let (Self::Failed(result) | Self::Error(result) | Self::NoTests(result) | Self::Passed(result)) =
-            self
-        else {
-            return String::new();
-        };
-        let log = result.log.as_ref().map(|log| format!("\n\nFull log: {}", log.display()));
-        format!("{}{}", result.excerpt, log.unwrap_or_default()).trim_start_matches('\n').to_owned()
+        feedback::of(self.findings())
+    }
+
+    /// Whether the evidence is more than a piece of one command's output.
+    pub fn names_failures(&self) -> bool {
+        self.findings().len() > 1 || self.findings().iter().any(|finding| !finding.failures.is_empty())
+    }
+
+    fn findings(&self) -> &[Finding] {
+        match self {
+            Self::Commands(findings) => findings,
+            _ => &[],
+        }
     }
 }

@@ -1,21 +1,31 @@
 //! One work tree's recent results, and the lock that lets one gate run in it at a time.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::command::CommandResult;
+use super::lost::Seen;
+use super::result::CommandResult;
 use crate::base::digest::Digest;
+use crate::base::time::Time;
+use crate::config::Check;
 use crate::sys::files;
+use crate::sys::moment::Moment;
 use crate::tree::ContentHash;
 
-const FILE: &str = "results.json";
-/// Stored failures stand only while this file exists, so a hook can void them without the lock.
-const FAILURES_STAND: &str = "failures-stand";
-const MOST_KEPT: usize = 12;
+/// Has a folder for each check and content, with the result and the logs.
+const RUNS: &str = "runs";
+const RESULT_FILE: &str = "result.json";
+/// Has a file for each command, with the tests that it was seen to run.
+const SEEN: &str = "seen";
+const MOST_PER_CHECK: usize = 4;
+const MOST_IN_ALL: usize = 2000;
+const MOST_RECORD_BYTES: u64 = 256 << 20;
 
 /// Where the folder cannot be written, as in a sandbox, the hooks' results still count, and no new one is kept.
 #[derive(Default)]
@@ -23,31 +33,34 @@ pub struct Results {
     /// Another gate had to finish first.
     pub was_busy: bool,
     folder: Option<PathBuf>,
-    recent: Vec<Stored>,
-    _lock: Option<File>,
+    /// Only its holder writes.
+    lock: Option<File>,
 }
 
-/// A result, after the content that it holds for. One without a content is kept only for its log.
+/// What a check's commands gave on one content.
 #[derive(Serialize, Deserialize)]
-struct Stored(Option<ContentHash>, CommandResult);
-
-pub fn failures_stand(folder: &Path) -> bool {
-    folder.join(FAILURES_STAND).exists()
+pub struct Stored {
+    pub results: Vec<CommandResult>,
+    /// When they ran.
+    pub made: Time,
+    /// The end of the last gate that made or reused it.
+    pub vouched: Moment,
+    pub lost_tests: Vec<String>,
 }
 
-pub fn void_failures(folder: &Path) {
-    fs::remove_file(folder.join(FAILURES_STAND)).ok();
-}
+/// Names the place of one check's result on one content.
+pub struct Slot(String);
 
-fn stored_in(folder: &Path) -> Vec<Stored> {
-    serde_json::from_slice(&files::read(&folder.join(FILE)).unwrap_or_default()).unwrap_or_default()
+impl Slot {
+    pub fn of(check: &Check, content: ContentHash) -> Self {
+        Self(format!("{}-{}", check.key(), String::from(content)))
+    }
 }
 
 impl Results {
     /// `None` if another gate holds the lock for longer than `patience`.
     pub fn lock(folder: Option<&Path>, patience: Duration) -> Option<Self> {
-        let Some(folder) = folder else { return Some(Self::default()) };
-        let Ok((lock, _)) = files::open_record(&folder.join("lock")) else {
+        let Some((lock, _)) = folder.and_then(|folder| files::open_record(&folder.join("lock")).ok()) else {
             return Some(Self::read_only(folder));
         };
         let stays_held = |patience| {
@@ -57,74 +70,98 @@ impl Results {
         if was_busy && stays_held(patience) {
             return None;
         }
-        let recent = stored_in(folder);
-        let mut results = Self { was_busy, folder: Some(folder.to_owned()), recent, _lock: Some(lock) };
-        results.drop_void_failures();
-        Some(results)
+        Some(Self { was_busy, folder: folder.map(Path::to_owned), lock: Some(lock) })
     }
 
-    fn read_only(folder: &Path) -> Self {
-        let mut recent = stored_in(folder);
-        recent.retain(|stored| !stored.is_standing_failure() || failures_stand(folder));
-        Self { recent, ..Self::default() }
+    pub fn read_only(folder: Option<&Path>) -> Self {
+        Self { folder: folder.map(Path::to_owned), ..Self::default() }
     }
 
-    pub fn find(&self, command: &str, content: ContentHash) -> Option<&CommandResult> {
-        let Stored(_, result) = self.recent.iter().rfind(|stored| stored.is_for(command, Some(content)))?;
-        // An error is about the machine, which may have been put right since.
-        (!result.is_error()).then_some(result)
+    /// The file system's time. If it cannot be read, one that every call comes after.
+    pub fn moment(&self) -> Moment {
+        self.lock.as_ref().and_then(|lock| Moment::just_ahead(lock).ok()).unwrap_or_default()
     }
 
-    pub fn log_path(&self, command: &str, content: ContentHash) -> Option<PathBuf> {
-        let name = format!("{}.log", Digest::of(&(command, String::from(content))));
-        Some(self.folder.as_ref()?.join(name))
+    pub fn find(&self, slot: &Slot) -> Option<Stored> {
+        self.read(&result_file(slot))
     }
 
-    /// Comes before a command runs, so that a repair made while it runs voids its failure too.
-    pub fn expect_result(&mut self) {
-        self.drop_void_failures();
-        if let Some(folder) = &self.folder {
-            self.save(folder);
-            files::open_record(&folder.join(FAILURES_STAND)).ok();
+    pub fn keep(&self, slot: &Slot, stored: &Stored) {
+        self.write(&result_file(slot), stored);
+    }
+
+    pub fn forget(&self, slot: &Slot) {
+        if let Some(folder) = self.writable_folder() {
+            fs::remove_file(folder.join(result_file(slot))).ok();
         }
     }
 
-    pub fn keep(&mut self, content: Option<ContentHash>, result: &CommandResult) {
-        let Some(folder) = &self.folder else { return };
-        self.recent.retain(|old| old.1.log != result.log && !old.is_for(&result.command, content));
-        self.recent.push(Stored(content, result.clone()));
-        let surplus = self.recent.len().saturating_sub(MOST_KEPT);
-        for log in self.recent.drain(..surplus).filter_map(|Stored(_, old)| old.log) {
-            fs::remove_file(log).ok();
-        }
-        self.save(folder);
-        // With nothing to void, the hooks need not look at any call.
-        if !self.recent.iter().any(Stored::is_standing_failure) {
-            void_failures(folder);
-        }
+    /// Saves the output of a check's command, and says where.
+    pub fn keep_log(&self, slot: &Slot, index: usize, text: &str) -> Option<PathBuf> {
+        let path = self.writable_folder()?.join(format!("{RUNS}/{}/{}.log", slot.0, index + 1));
+        files::replace(&path, text.as_bytes()).ok().map(|()| path)
     }
 
-    fn drop_void_failures(&mut self) {
-        if !self.folder.as_deref().is_some_and(failures_stand) {
-            for Stored(content, _) in self.recent.iter_mut().filter(|stored| stored.is_standing_failure()) {
-                *content = None;
+    pub fn seen(&self, result: &CommandResult) -> Option<Seen> {
+        self.read(&seen_file(result))
+    }
+
+    pub fn keep_seen(&self, result: &CommandResult, seen: &Seen) {
+        self.write(&seen_file(result), seen);
+    }
+
+    /// Removes all but the latest results.
+    pub fn prune(&self) {
+        let Some(folder) = self.writable_folder() else { return };
+        let entries = fs::read_dir(folder.join(RUNS)).into_iter().flatten().flatten();
+        let mut slots: Vec<_> = entries
+            .filter_map(|entry| {
+                Some((entry.metadata().ok()?.modified().ok()?, entry.file_name().into_string().ok()?))
+            })
+            .collect();
+        slots.sort_by(|a, b| b.cmp(a));
+        let mut kept: HashMap<&str, usize> = HashMap::new();
+        for (index, (_, name)) in slots.iter().enumerate() {
+            let of_check = kept.entry(name.split('-').next().unwrap_or(name)).or_default();
+            *of_check += 1;
+            if *of_check > MOST_PER_CHECK || index >= MOST_IN_ALL {
+                fs::remove_dir_all(folder.join(RUNS).join(name)).ok();
             }
         }
+        remove_first_layout(folder);
     }
 
-    fn save(&self, folder: &Path) {
-        if let Ok(bytes) = serde_json::to_vec(&self.recent) {
-            files::replace(&folder.join(FILE), &bytes).ok();
+    fn writable_folder(&self) -> Option<&Path> {
+        self.lock.as_ref().and(self.folder.as_deref())
+    }
+
+    fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let bytes = files::read_up_to(&self.folder.as_ref()?.join(name), MOST_RECORD_BYTES).ok()?;
+        serde_json::from_slice(&bytes).ok()
+    }
+
+    /// A record that cannot be written costs only a run of the tests.
+    fn write(&self, name: &str, record: &impl Serialize) {
+        if let (Some(folder), Ok(bytes)) = (self.writable_folder(), serde_json::to_vec(record)) {
+            files::replace(&folder.join(name), &bytes).ok();
         }
     }
 }
 
-impl Stored {
-    fn is_for(&self, command: &str, content: Option<ContentHash>) -> bool {
-        self.0 == content && self.1.command == command
-    }
+fn result_file(slot: &Slot) -> String {
+    format!("{RUNS}/{}/{RESULT_FILE}", slot.0)
+}
 
-    fn is_standing_failure(&self) -> bool {
-        self.0.is_some() && !self.1.passed()
+fn seen_file(result: &CommandResult) -> String {
+    format!("{SEEN}/{}.json", Digest::of_bytes(format!("{}\n{}", result.dir, result.command).as_bytes()))
+}
+
+/// Version 0.1.0 kept its results and logs at the top of the folder.
+fn remove_first_layout(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        if name == "results.json" || name == "failures-stand" || name.as_encoded_bytes().ends_with(b".log") {
+            fs::remove_file(entry.path()).ok();
+        }
     }
 }

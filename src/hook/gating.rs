@@ -26,7 +26,7 @@ fn judge(request: &GateRequest, probe: &DiskProbe) -> Result<Option<gate::GateRu
         return Ok(None);
     }
     note(request, probe.facts, log::Outcome::Running, &[]);
-    let outcome = gate.run_on(tree, request.colour)?;
+    let outcome = gate.run_on(&tree, request.colour)?;
     let metrics = [("duration_ms", outcome.duration_ms), ("reused", outcome.reused.into())];
     note(request, probe.facts, log::Outcome::of_check(outcome.fault.is_none()), &metrics);
     Ok(Some(outcome))

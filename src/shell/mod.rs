@@ -12,6 +12,7 @@ mod machine;
 mod options;
 mod pattern;
 mod programs;
+mod steps;
 mod syntax;
 mod text;
 
@@ -21,6 +22,7 @@ pub use analysis::Analysis;
 pub use command::{Command, CommandId};
 pub use effect::{Effect, HistoryChange, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
 pub use programs::wrapped_command;
+pub use steps::{Step, steps};
 pub(crate) use syntax::outline;
 
 use crate::sys::env::Env;

@@ -87,6 +87,11 @@ pub fn now() -> Time {
         .unwrap_or_else(|| SystemTime::now().into())
 }
 
+/// A variable as a child process inherits it.
+pub fn inherited(name: &str) -> Option<String> {
+    std::env::var(name).ok()
+}
+
 fn path(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

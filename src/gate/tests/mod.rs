@@ -1,0 +1,1 @@
+//! The verdicts, on results that are made up.
