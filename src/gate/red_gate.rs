@@ -37,6 +37,11 @@ pub fn prove(gate: &Gate, tree: &Tree, runner: &mut Runner) -> Result<Verdict> {
         by_products.extend(rewritten.map(|(name, _)| name).filter(|name| !is_formatted_test(name, &red)));
     }
     red.written.retain(|file| !by_products.contains(&file.name));
+    let verdict = red.judge(&runner.results());
+    if verdict.is_err() {
+        // Nobody has asked whether they would do for green.
+        runner.distrust_fresh_results();
+    }
     let workspace = gate.workspace.filter(|_| gate.freezes);
     let is_marked = record.is_some();
     let mut record = record.unwrap_or_default();
@@ -47,7 +52,7 @@ pub fn prove(gate: &Gate, tree: &Tree, runner: &mut Runner) -> Result<Verdict> {
     if red.written.is_empty() {
         return no_test_changed();
     }
-    let commands = match red.judge(&runner.results()) {
+    let commands = match verdict {
         Ok(commands) => commands,
         Err(findings) => return Ok(Err(Fault::Commands(findings))),
     };
