@@ -1,25 +1,96 @@
 //! What test runners say: each test's name and outcome, read from their output or from JUnit XML.
 //! Nothing here does I/O.
+//!
+//! Output is read in two passes. First each runner says where it was running tests, so that whatever
+//! another runner seems to say there is known for a test's output. Then each reads what is left to it.
 
+mod assemble;
+mod cargo;
+mod environment;
+mod folder;
+mod go;
+mod javascript;
+mod junit;
+mod nextest;
+mod node;
+mod pytest;
+mod python;
+mod rust;
+mod span;
 mod suite;
+mod tap;
+#[cfg(test)]
+mod tests;
+mod text;
+mod unittest;
 
+use std::ops::Range;
 use std::path::Path;
 
+pub use self::environment::{environment, stored_go_flags};
+use self::folder::Folder;
+pub use self::junit::read_junit;
 pub use self::suite::*;
+
+/// No runner's own lines are longer, and this bounds the work on each.
+const MOST_LINE_BYTES: usize = 4096;
+
+/// Suites, each with the number of a line of its own, by which they are ordered.
+type Found = Vec<(usize, Suite)>;
+
+/// How to read one runner. It gets lines without trailing blanks; an empty one is another runner's.
+struct Runner {
+    /// Where it was running tests.
+    covers: fn(&[&str]) -> Vec<Range<usize>>,
+    read: fn(&[&str], &Folder) -> Found,
+}
+
+const RUNNERS: &[Runner] = &[
+    Runner { covers: |lines| cargo::MARKS.covers(lines), read: cargo::read },
+    Runner { covers: |lines| nextest::MARKS.covers(lines), read: nextest::read },
+    Runner { covers: |lines| pytest::MARKS.covers(lines), read: pytest::read },
+    Runner { covers: |_| Vec::new(), read: unittest::read },
+    Runner { covers: go::covers, read: go::read },
+    Runner { covers: |lines| tap::MARKS.covers(lines), read: tap::read },
+    Runner { covers: |_| Vec::new(), read: node::read },
+];
 
 /// The suites in one command's output, in order. The output is plain text, without colour codes.
 ///
 /// A runner that a test has started is no suite. `dir` is where the command ran.
-pub fn read(_output: &str, _dir: &Path) -> Vec<Suite> {
-    Vec::new()
+pub fn read(output: &str, dir: &Path) -> Vec<Suite> {
+    let lines = output.lines().map(|line| text::clip(line, MOST_LINE_BYTES).trim_end());
+    let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
+    read_stream(&lines, &Folder::new(dir))
 }
 
-/// The suite in a JUnit XML report, or why it cannot be read.
-pub fn read_junit(_xml: &str, _dir: &Path) -> Result<Suite, String> {
-    Err(String::new())
+fn read_stream(lines: &[&str], folder: &Folder) -> Vec<Suite> {
+    let owners = owners(lines);
+    let mut found = Found::new();
+    for (index, runner) in RUNNERS.iter().enumerate() {
+        let is_foreign = |owner: &Option<usize>| owner.is_some_and(|owner| owner != index);
+        let visible =
+            lines.iter().zip(&owners).map(|(line, owner)| if is_foreign(owner) { "" } else { *line });
+        found.extend((runner.read)(&visible.collect::<Vec<_>>(), folder));
+    }
+    found.sort_by_key(|(at, _)| *at);
+    found.into_iter().map(|(_, suite)| suite).collect()
 }
 
-/// The variables that make runners name more of their tests, given the `present` ones. `None` unsets one.
-pub fn environment(_present: &dyn Fn(&str) -> Option<String>) -> Vec<(&'static str, Option<String>)> {
-    Vec::new()
+/// For each line, the outermost runner that was running tests when it was printed.
+fn owners(lines: &[&str]) -> Vec<Option<usize>> {
+    let mut covers = Vec::new();
+    for (index, runner) in RUNNERS.iter().enumerate() {
+        covers.extend((runner.covers)(lines).into_iter().map(|range| (range, index)));
+    }
+    covers.sort_by_key(|(range, _)| range.start);
+    let mut owners = vec![None; lines.len()];
+    let mut taken = 0;
+    for (range, index) in covers {
+        if range.end > taken {
+            owners[range.start.max(taken)..range.end].fill(Some(index));
+            taken = range.end;
+        }
+    }
+    owners
 }
