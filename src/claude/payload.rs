@@ -176,23 +176,30 @@ impl<'a> Payload<'a> {
         };
         Ok(Call {
             id: self.tool_use_id.take(),
-            lingers: input.lingers(&name),
+            lingers: input.lingers(&name) || self.tool_response.is_some_and(response::is_in_background),
+            took_ms: self.duration_ms.map(|millis| millis as u64),
             tool: input.into_tool(&name)?,
             name,
         })
     }
 
     fn background(&self) -> Background {
-        let running = |kind: &'static str| {
-            self.tasks().filter(move |task| {
-                task.r#type == kind && matches!(task.status.as_str(), "running" | "pending")
-            })
-        };
+        let running =
+            |kind: &'static str| self.tasks().filter(move |task| task.r#type == kind && task.is_running());
         let agents = running("subagent").map(|task| AgentId(task.id.clone())).collect();
         Background {
             agents: self.background_tasks.is_some().then_some(agents),
             workflow: running("workflow").next().is_some(),
+            commands: self
+                .tasks()
+                .any(|task| task.is_running() && !matches!(&*task.r#type, "subagent" | "workflow")),
         }
+    }
+}
+
+impl BackgroundTask {
+    fn is_running(&self) -> bool {
+        matches!(self.status.as_str(), "running" | "pending")
     }
 }
 

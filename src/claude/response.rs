@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::bounds::Bound;
 use crate::base::ids::{AgentId, CallId};
@@ -21,6 +22,12 @@ pub fn agent_outcome(response: &Value, agent_type: &str) -> AgentOutcome {
         },
         AgentOutcome::Launched,
     )
+}
+
+/// Whether a command goes on in the background, as one does that outlasts its timeout. Inside a JSON string
+/// the quotes would be escaped, so the command's own output cannot say this.
+pub fn is_in_background(response: &RawValue) -> bool {
+    response.get().contains(r#""backgroundTaskId":"#)
 }
 
 /// PostToolUse describes a launch in fields, PostToolBatch in the words that the model gets.

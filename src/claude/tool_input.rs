@@ -6,6 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::bounds::Bound;
+use super::protocol;
 use crate::base::digest::Digest;
 use crate::base::ids::AgentId;
 use crate::formats::json;
@@ -72,8 +73,7 @@ impl ToolInput {
                 prompt: Bound::Text.of("prompt", self.prompt)?.unwrap_or_default(),
                 in_worktree: self.isolation.as_deref() == Some("worktree"),
             }),
-            "Glob" | "Grep" | "LSP" | "Read" | "TaskOutput" | "TodoWrite" | "ToolSearch" | "WebFetch"
-            | "WebSearch" => Tool::Reading,
+            _ if protocol::READING_TOOLS.contains(&name) => Tool::Reading,
             "Workflow" => Tool::Workflow,
             "SendMessage" => self.to.map(AgentId).map_or(Tool::Other, Tool::Message),
             "TaskStop" => self.task_id.map(AgentId).map_or(Tool::Other, Tool::StopAgent),
@@ -98,6 +98,10 @@ pub struct RawArguments<'a>(pub &'a str);
 impl Arguments for RawArguments<'_> {
     fn digest(&self) -> Option<Digest> {
         WholeInput::of(self.0).map(WholeInput::digest)
+    }
+
+    fn text(&self) -> Option<String> {
+        serde_json::to_string(&WholeInput::of(self.0)?.tool_input).ok()
     }
 
     fn applied_to(&self, old: &str) -> Option<String> {

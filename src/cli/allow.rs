@@ -25,7 +25,8 @@ fn allowable(name: &str) -> Result<RuleId, String> {
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = target::project(env)?;
     Journal::record(&project, env.now, vec![LedgerEntry::Granted(args.rule.into())])?;
-    let message = format!("The next call that {} would block is allowed, once.", args.rule);
+    let what = if args.rule.name() == "gate" { "stop, push or step of a run" } else { "call" };
+    let message = format!("The next {what} that {} would block is allowed, once.", args.rule);
     target::announce_override(&project, env, args.rule.name(), None, message);
     Ok(Exit::Done)
 }

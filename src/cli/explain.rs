@@ -63,6 +63,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
                 name: "shell".to_owned(),
                 tool: Tool::Shell(command.clone()),
                 lingers: false,
+                took_ms: None,
             };
             HookRequest::by_hand(Event::BeforeTool(call), env.cwd.clone())
         }
@@ -175,6 +176,7 @@ fn describe(effect: &Effect, project: &Project) -> String {
             format!("{verb} {}", project.shown(&write.path))
         }
         Effect::Commit { repo, verb } => format!("commit (git {verb}) in {}", place(repo)),
+        Effect::Push { repo } => format!("push from {}", place(repo)),
         Effect::Switch { repo, branch, .. } => format!("switch to {branch} in {}", place(repo)),
         Effect::History { repo, change } => format!("{change} in {}", place(repo)),
         Effect::Unknown(what) => format!("unknown: {what}"),

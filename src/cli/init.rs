@@ -18,7 +18,8 @@ use crate::sys::terminal::{complain, say};
 pub struct Args {
     #[command(flatten)]
     settings: ScopeFlags,
-    /// Make this command the project's gate: the agent cannot finish while it fails (may be repeated)
+    /// Make this command the gate, or in a subfolder that folder's check: the agent cannot finish while it fails
+    /// (may be repeated)
     #[arg(long, value_name = "CMD", value_parser = command)]
     green: Vec<String>,
 }
@@ -58,7 +59,8 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let is_shared = installation.scope == SettingsScope::Project;
     let program = if is_on_path || is_shared { PROGRAM.to_owned() } else { own_path()? };
     let config_file = project.root.path.join(config::PROJECT_FILE);
-    let set_green = |text: &str| config::gate::with_green(text, &args.green);
+    let package = package_of(&project);
+    let set_green = |text: &str| config::editing::with_check(text, &package, &args.green);
 
     // If any file cannot be used, none is changed.
     if !args.green.is_empty() {
@@ -66,12 +68,14 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     }
     settings::preview(&installation.permissions_file(), permissions::install)?;
 
-    install_hooks(&installation.hooks_file(), &program, project.config.gate.timeout)?;
+    install_hooks(&installation.hooks_file(), &program)?;
     install_skill(&installation.folder)?;
     install_permissions(&installation)?;
     if !args.green.is_empty() {
         settings::edit(&config_file, set_green)?;
-        say(&format!("Set the gate in {}: {}", config_file.display(), args.green.join(", then ")));
+        let what =
+            if package.is_empty() { "the gate".to_owned() } else { format!("the check for {package}") };
+        say(&format!("Set {what} in {}: {}", config_file.display(), args.green.join(", then ")));
     } else if installation.is_in_project() {
         suggest_gate(&project.root.path, &config_file)?;
     }
@@ -79,6 +83,12 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         warn_of_path(installation.scope, &own_path()?);
     }
     Ok(Exit::Done)
+}
+
+/// The folder below the project's root in which the command was typed; empty at the root.
+fn package_of(project: &Project) -> String {
+    let root = project.gate_root().path;
+    project.cwd.strip_prefix(root).map(|inside| inside.to_string_lossy().into_owned()).unwrap_or_default()
 }
 
 /// There the project's settings are the user's, whose hooks run everywhere, but the config is for that folder alone.
@@ -94,8 +104,8 @@ fn refuse_home(args: &Args, project: &Project, env: &Env) -> Result<()> {
     Ok(())
 }
 
-fn install_hooks(file: &Path, program: &str, gate_timeout: u64) -> Result<()> {
-    let wiring = wiring::wiring(gate_timeout);
+fn install_hooks(file: &Path, program: &str) -> Result<()> {
+    let wiring = wiring::wiring();
     let had_hooks = settings::has_hooks(file);
     match settings::edit(file, |text| merge::install(text, program, &wiring))? {
         Some(_) if had_hooks => say(&format!("Updated hookgate's hooks in {}.", file.display())),
@@ -140,7 +150,7 @@ fn suggest_gate(root: &Path, config_file: &Path) -> Result<()> {
     if config_file.symlink_metadata().is_err()
         && let Some(command) = suggestion::for_project(root)
     {
-        settings::edit(config_file, |_| Ok(config::gate::suggesting(command)))?;
+        settings::edit(config_file, |_| Ok(config::editing::suggesting(command)))?;
         say(&format!(
             "Suggested `{command}` as the gate in {}; uncomment it to turn it on.",
             config_file.display()

@@ -8,6 +8,7 @@ mod completions;
 mod doctor;
 mod explain;
 mod gate;
+mod gate_overview;
 mod halt;
 mod init;
 mod limits;
@@ -64,7 +65,7 @@ enum Command {
     /// Print a shell's completion script
     Completions(completions::Args),
 
-    /// Show the runs, and which guards are on
+    /// Show the runs and the gate, and which guards are on
     Status(status::Args),
     /// Show a rule's documentation, or how a command or payload would be judged
     Explain(explain::Args),
@@ -101,7 +102,7 @@ enum Command {
     Allow(allow::Args),
     /// For people: record the tests that fail today, so that only new failures count
     Baseline,
-    /// For people: turn a run's guards off until `resume`
+    /// For people: turn a run's guards, or without a run the gate, off until `resume`
     Pause(Workspace),
     /// For people: lift a pause or a halt, with a fresh budget
     Resume(Workspace),

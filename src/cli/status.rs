@@ -1,8 +1,9 @@
-//! `hookgate status`: the project's runs, and which guards each has on.
+//! `hookgate status`: the project's gate and runs, and which guards each run has on.
 
 use anyhow::Result;
 use serde::Serialize;
 
+use super::gate_overview::GateOverview;
 use super::run_overview::RunOverview;
 use super::target::{self, Workspace};
 use crate::base::exit::Exit;
@@ -32,6 +33,8 @@ pub struct Args {
 struct Overview<'a> {
     runs: Vec<RunStatus<'a>>,
     unreadable: Vec<String>,
+    /// `None` if there is none.
+    gate: Option<GateOverview>,
 }
 
 #[derive(Serialize)]
@@ -69,6 +72,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let overview = Overview {
         runs: runs.unfinished.iter().map(|run| RunStatus::of(run, &project, &ledger, &at_rest)).collect(),
         unreadable: runs.warnings().collect(),
+        gate: GateOverview::of(&project, &ledger),
     };
     if args.json {
         say_json(&overview)?;
@@ -79,6 +83,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     }
     overview.runs.iter().for_each(RunStatus::print);
     overview.unreadable.iter().for_each(|error| say(&format!("Unreadable: {}", one_line(error))));
+    overview.gate.iter().flat_map(GateOverview::lines).for_each(|line| say(&one_line(&line)));
     Ok(Exit::Done)
 }
 

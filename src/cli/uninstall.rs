@@ -48,7 +48,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 fn remove_suggestion(root: &Path) {
     let file = root.join(config::PROJECT_FILE);
     if let Some(command) = suggestion::for_project(root)
-        && settings::read(&file).is_ok_and(|text| text == config::gate::suggesting(command))
+        && settings::read(&file).is_ok_and(|text| text == config::editing::suggesting(command))
     {
         tidy_away(&file);
     }

@@ -1,12 +1,9 @@
-//! The `[gate]` table, and writing its command into a config file.
+//! The `[gate]` table.
 
-use anyhow::{Result, anyhow, ensure};
-use toml::de::DeTable;
+use std::path::Path;
 
-use super::{Config, Source};
 use crate::base::digest::Digest;
 use crate::base::patterns::Patterns;
-use crate::formats::text::{self, quoted};
 
 const USUAL_TESTS: &str = "**/{tests,test,__tests__,spec,testdata}/** **/*.{test,spec}.* **/*_{test,spec}.* \
     **/{test_*,conftest,tests}.py **/*{Test,Tests}.{java,kt,cs,swift,php}";
@@ -70,6 +67,10 @@ impl Check {
         is_own && !self.ignore.matches(file)
     }
 
+    pub fn is_of_whole_project(&self) -> bool {
+        self.dir.is_empty() && self.paths.is_empty()
+    }
+
     /// Tells it from the project's other checks, from one release to the next.
     pub fn key(&self) -> Digest {
         Digest::of_bytes(
@@ -80,6 +81,23 @@ impl Check {
 
 impl Fix {
     pub const FILES: &str = "{files}";
+
+    /// `run` without the quotes that someone may have put around [`Fix::FILES`]. `None` if that stands inside a
+    /// longer quoted text, where the names would either be lost or be read as code.
+    pub(super) fn unquoted(run: &str) -> Option<String> {
+        let run = run.replace("\"{files}\"", Self::FILES).replace("'{files}'", Self::FILES);
+        let (mut quote, mut letters) = (None, run.char_indices());
+        while let Some((at, letter)) = letters.next() {
+            match letter {
+                '\\' if quote != Some('\'') => drop(letters.next()),
+                '"' | '\'' if quote.is_none() => quote = Some(letter),
+                _ if quote == Some(letter) => quote = None,
+                _ if quote.is_some() && run[at..].starts_with(Self::FILES) => return None,
+                _ => {}
+            }
+        }
+        Some(run)
+    }
 
     pub fn takes(&self, file: &[u8]) -> bool {
         self.paths.is_empty() || self.paths.matches(file)
@@ -118,8 +136,19 @@ impl GateConfig {
         all.map(|check| Check { ignore: self.ignore.clone(), ..check }).collect()
     }
 
-    pub fn ignores(&self, file: &[u8]) -> bool {
-        self.ignore.matches(file)
+    /// Gives the test of whether a file is one of the project's tests.
+    pub fn is_test(&self) -> impl Fn(&str) -> bool + use<> {
+        let patterns = self.tests();
+        move |file| {
+            patterns
+                .iter()
+                .any(|pattern| Path::new(file).starts_with(pattern) || fast_glob::glob_match(pattern, file))
+        }
+    }
+
+    /// Whether some fix takes `file`.
+    pub fn is_fixed(&self, file: &[u8]) -> bool {
+        self.fixes.iter().any(|fix| fix.takes(file)) && !self.ignore.matches(file)
     }
 
     /// Unless set, those of green's commands that look like tests: a failing linter proves nothing.
@@ -152,40 +181,4 @@ fn tests_among(commands: &[String]) -> Vec<String> {
     let is_test = |command: &&String| TEST_WORDS.split(' ').any(|word| command.contains(word));
     let tests: Vec<_> = commands.iter().filter(is_test).cloned().collect();
     if tests.is_empty() { commands.to_vec() } else { tests }
-}
-
-/// A config file that only suggests `command`.
-pub fn suggesting(command: &str) -> String {
-    format!(
-        "[gate]\n# Uncomment this, and the agent can no longer finish on a failing tree.\n# green = {}\n",
-        quoted(command)
-    )
-}
-
-/// `text` with `gate.green` set to `commands`, and all else as it was.
-pub fn with_green(text: &str, commands: &[String]) -> Result<String> {
-    let (mark, body) = text.split_at(text::bom_length(text));
-    let quoted: Vec<_> = commands.iter().map(|command| quoted(command)).collect();
-    let value = if let [only] = &quoted[..] { only.clone() } else { format!("[{}]", quoted.join(", ")) };
-    let edited = with_green_value(body, &value)?;
-    let mut read_back = Config::default();
-    read_back.apply(&edited, Source::Project);
-    ensure!(read_back.gate.green == commands, "its [gate] is not a plain table; set `green` there yourself");
-    Ok(format!("{mark}{edited}"))
-}
-
-fn with_green_value(toml: &str, value: &str) -> Result<String> {
-    let document =
-        DeTable::parse(toml).map_err(|error| anyhow!("it is not valid TOML: {}", error.message()))?;
-    let newline = text::newline(toml);
-    let Some(gate) = document.get_ref().get("gate") else {
-        let gap = if toml.is_empty() { "" } else { newline };
-        return Ok(format!("{toml}{gap}[gate]{newline}green = {value}{newline}"));
-    };
-    if let Some(green) = gate.get_ref().get("green") {
-        return Ok(text::spliced(toml, green.span(), value));
-    }
-    let header = gate.span().start;
-    let line_end = toml[header..].find(['\r', '\n']).map_or(toml.len(), |length| header + length);
-    Ok(text::spliced(toml, line_end..line_end, &format!("{newline}green = {value}")))
 }

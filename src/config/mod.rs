@@ -1,6 +1,7 @@
 //! The settings: the project's `.claude/hookgate.toml`, over the user's `config.toml`, over the defaults.
 
-pub(crate) mod gate;
+pub(crate) mod editing;
+mod gate;
 mod limits;
 mod parse;
 

@@ -205,7 +205,11 @@ fn check(check: &mut Check, setting: &Setting) -> Read {
 
 fn fix(fix: &mut Fix, setting: &Setting) -> Read {
     match setting.name.as_str() {
-        "run" => fix.run = setting.text()?.to_owned(),
+        "run" => {
+            let run = Fix::unquoted(setting.text()?);
+            fix.run =
+                run.ok_or_else(|| setting.expected("a command in which {files} stands outside any quotes"))?;
+        }
         "paths" => fix.paths = Patterns::new(setting.texts()?),
         _ => return Err(setting.unknown(["run", "paths"])),
     }

@@ -11,6 +11,7 @@ mod final_commit;
 mod left_out;
 mod message;
 mod outcome;
+mod proof;
 mod push;
 mod receipt;
 mod record;
@@ -30,6 +31,7 @@ pub use self::push::{Hold, Push};
 use self::receipt::Receipt;
 use self::tracker::ChangeTracker;
 use crate::base::quoting::shell_word;
+use crate::base::time::Time;
 use crate::git::Repository;
 use crate::ledger::Ledger;
 use crate::pipeline::redactor::Redactor;
@@ -49,6 +51,7 @@ pub struct Delivery<'a> {
     run: &'a Run,
     project: &'a Project,
     home: Option<&'a Path>,
+    now: Time,
     /// The files that the ledger lists as edited, in a run that began without a record of changes.
     edited: Vec<String>,
     redactor: OnceCell<Redactor>,
@@ -64,7 +67,7 @@ pub enum RunClosure {
 impl<'a> Delivery<'a> {
     pub fn new(run: &'a Run, project: &'a Project, ledger: &Ledger, env: &'a Env) -> Self {
         let edited = ledger.runs.get(&run.id).into_iter().flat_map(|record| record.edited.clone()).collect();
-        Self { run, project, home: env.home.as_deref(), edited, redactor: OnceCell::new() }
+        Self { run, project, home: env.home.as_deref(), now: env.now, edited, redactor: OnceCell::new() }
     }
 
     /// Starts the run's record, and gives the files that are already changed.

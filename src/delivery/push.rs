@@ -10,8 +10,8 @@ use super::Delivery;
 use super::left_out::{self, Reason, list};
 use super::tracker::ChangeTracker;
 use crate::base::digest::Digest;
-use crate::gate::{Colour, Gate, Reuse};
 use crate::git::{PushTarget, Repository, Sent};
+use crate::pipeline::gating::PhaseGate;
 use crate::pipeline::run::Owner;
 
 const IN_HISTORY: &str = "A later commit does not take that out of the history: change the commit itself, as with `git rebase -i`.";
@@ -150,14 +150,12 @@ impl Delivery<'_> {
         if !self.project.config.gate.is_on() {
             return Ok(None);
         }
-        let mut gate = Gate::new(self.project, self.run.root.clone());
-        gate.workspace = Some(&self.run.workspace);
-        gate.reuse = Reuse::Wanted;
+        let gate = self.gate();
         let tree = gate.tree()?;
         if reasons.is_approved(String::from(tree.hash())) {
             return Ok(None);
         }
-        let Some(fault) = gate.run_on(&tree, Colour::Green)?.fault else { return Ok(None) };
+        let Some(fault) = self.fault_in(tree, PhaseGate::ALWAYS)? else { return Ok(None) };
         // The gate's commands may write files, and the approval must fit the tree as they leave it.
         reasons.add(String::from(gate.tree()?.hash()));
         Ok(Some(format!("The gate is not green: {}. `hookgate gate` shows the failure.", fault.cause())))

@@ -128,7 +128,7 @@ impl Loader<'_> {
         let loaded = || config.handlers.iter().filter(|handler| handler.loaded_kind().is_some());
         let own_hooks = loaded().filter_map(|handler| OwnHook::of(handler, &name)).collect();
         let forge_hooks = loaded().filter_map(|handler| forge::hook_of(handler, &config)).collect();
-        let is_outdated = merge::is_outdated(&source.text, &wiring::wiring(self.project.config.gate.timeout));
+        let is_outdated = merge::is_outdated(&source.text, &wiring::wiring());
         Some(SettingsFile { name, scope: self.scope, is_outdated, root, own_hooks, forge_hooks })
     }
 

@@ -9,7 +9,6 @@ use super::{Check, Diagnoses};
 use crate::claude::host;
 use crate::claude::settings::merge;
 use crate::claude::settings::wiring::{self, PROGRAM};
-use crate::config::GateConfig;
 use crate::sys::env::Env;
 use crate::sys::files;
 
@@ -18,7 +17,7 @@ pub fn check(settings: &Settings, env: &Env, diagnoses: &mut Diagnoses) {
         return;
     }
     let copies = hooks_of_copies(PROGRAM, env);
-    let wiring = wiring::wiring(GateConfig::USUAL_SECONDS);
+    let wiring = wiring::wiring();
     if copies.iter().all(String::is_empty) {
         let message = "the hookgate plugin is enabled, but is not installed";
         diagnoses.problem(

@@ -34,7 +34,7 @@ pub fn check(settings: &Settings, project: &Project, env: &Env, diagnoses: &mut 
     }
     diagnoses.ok_unless_reported(Check::Binary, format!("{} resolves", some_of(&programs, 3)));
     check_age(settings, diagnoses);
-    check_events(settings, &wiring::wiring(project.config.gate.timeout), diagnoses);
+    check_events(settings, &wiring::wiring(), diagnoses);
 }
 
 /// The remedy for a program that cannot be found. It is for the file that names the program, since hooks in a

@@ -1,5 +1,6 @@
 //! Making a new run: its branch, its workspace and its first state.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::base::time::Time;
+use crate::config::Check;
 use crate::delivery::branch::{Base, Branches, Choice, numbered};
 use crate::delivery::{Delivery, NO_REPOSITORY};
 use crate::formats::json;
@@ -20,6 +22,7 @@ use crate::pipeline::state_guards::StateGuard;
 use crate::project::Project;
 use crate::sys::env::Env;
 use crate::sys::{files, paths};
+use crate::tree::{ContentHash, Tree};
 
 /// What `hookgate start` was asked to make.
 pub struct NewRun {
@@ -55,6 +58,7 @@ impl NewRun {
             state.engine.default_branch = choice.learnt_default.clone();
             state.engine.start_commit = repo.head_commit();
         }
+        state.engine.start_contents = contents_of_checks(project);
         let specs = paths::resolve(&root.path, &project.config.specs_dir);
         let day: String = env.now.to_string().chars().take(10).filter(char::is_ascii_digit).collect();
         let workspace = new_folder(&specs, &format!("{day}-{slug}"))
@@ -128,6 +132,14 @@ impl NewRun {
         files::replace(&workspace.join(PIPELINE_FILE), &json::for_file(&self.pipeline)?)?;
         Ok(files::replace(&workspace.join(STATE_FILE), &json::for_file(state)?)?)
     }
+}
+
+/// A check that is missing here counts as changed, so a tree that cannot be read is no error yet.
+fn contents_of_checks(project: &Project) -> BTreeMap<String, ContentHash> {
+    let checks = project.config.gate.checks();
+    let tree = (!checks.is_empty()).then(|| Tree::of_project(project, &project.root, true).ok()).flatten();
+    let of_check = |check: &Check| Some((check.key().to_string(), tree.as_ref()?.hash_for(check)));
+    checks.iter().filter_map(of_check).collect()
 }
 
 fn new_folder(parent: &Path, name: &str) -> Result<PathBuf> {

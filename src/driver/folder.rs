@@ -5,31 +5,23 @@ use std::fs;
 use anyhow::{Context, Result};
 
 use crate::delivery::Delivery;
-use crate::gate::{Colour, Fault, Gate, Reuse};
+use crate::gate::Fault;
 use crate::git::PushTarget;
 use crate::pipeline::artifact::{self, Text};
 use crate::pipeline::engine::{Unpushed, Workspace};
+use crate::pipeline::gating::PhaseGate;
 use crate::pipeline::redactor::Redactor;
 use crate::pipeline::run::Run;
-use crate::project::Project;
 
 /// Where superseded artifacts go, inside the workspace.
 const HISTORY: &str = "history";
 
 pub struct DiskWorkspace<'a> {
     pub run: &'a Run,
-    pub project: &'a Project,
     pub delivery: Delivery<'a>,
 }
 
 impl DiskWorkspace<'_> {
-    pub fn gate(&self) -> Gate<'_> {
-        let mut gate = Gate::new(self.project, self.run.root.clone());
-        gate.workspace = Some(&self.run.workspace);
-        gate.reuse = Reuse::Wanted;
-        gate
-    }
-
     pub fn archive(&self, name: &str) -> Result<()> {
         let file = self.run.workspace.join(name);
         let history = self.run.workspace.join(HISTORY);
@@ -55,11 +47,8 @@ impl Workspace for DiskWorkspace<'_> {
         self.run.workspace.join(name).display().to_string()
     }
 
-    fn gate_fault(&self, colour: Colour) -> Result<Option<Fault>> {
-        if !self.project.config.gate.is_on() {
-            return Ok(None);
-        }
-        Ok(self.gate().run(colour)?.fault)
+    fn gate_fault(&self, gate: PhaseGate) -> Result<Option<Fault>> {
+        self.delivery.gate_fault(gate)
     }
 
     fn redactor(&self) -> &Redactor {

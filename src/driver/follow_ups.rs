@@ -27,7 +27,7 @@ impl Driver<'_> {
             FollowUp::Archive(name) => self.folder().archive(name),
             FollowUp::Write { name, text } => files::replace(&self.run.workspace.join(name), text.as_bytes())
                 .with_context(|| format!("cannot write {name}")),
-            FollowUp::MarkTests => self.folder().gate().mark_tests(),
+            FollowUp::MarkTests => self.delivery().gate().mark_tests(),
             FollowUp::Dispatched => self.run.required_if_it_commits(self.note_dispatch()),
             FollowUp::Reported => self.run.required_if_it_commits(self.delivery().note(Activity::Reported)),
             FollowUp::Redact(name) => self.delivery().redact_file(name),

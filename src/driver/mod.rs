@@ -64,6 +64,7 @@ impl<'a> Driver<'a> {
         let mut state = run.state.clone();
         let mut engine = Engine {
             pipeline: &run.pipeline,
+            owner: run.owner,
             state: &mut state,
             workspace: &folder,
             limits: run.limits(config),
@@ -108,7 +109,7 @@ impl<'a> Driver<'a> {
     }
 
     fn folder(&self) -> DiskWorkspace<'_> {
-        DiskWorkspace { run: &self.run, project: self.project, delivery: self.delivery() }
+        DiskWorkspace { run: &self.run, delivery: self.delivery() }
     }
 
     fn delivery(&self) -> Delivery<'_> {

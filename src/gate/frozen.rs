@@ -108,7 +108,7 @@ impl FrozenTests {
     }
 
     pub fn changed(&self, tree: &Tree, root: &Root, workspace: &Path) -> Vec<ChangedTest> {
-        let current = tree.paths(root, &|name| self.frozen.contains_key(name));
+        let current = tree.files(&|name| self.frozen.contains_key(name));
         let changed = self.frozen.iter().filter(|(name, hash)| current.get(*name) != Some(hash));
         changed.map(|(name, hash)| ChangedTest::new(name, *hash, &root.path, workspace)).collect()
     }

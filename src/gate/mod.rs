@@ -9,6 +9,7 @@ mod every_step;
 mod excerpt;
 mod feedback;
 mod finding;
+pub mod fix;
 pub mod frozen;
 mod green;
 mod green_gate;
@@ -30,15 +31,13 @@ mod written;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use self::baseline::Baseline;
-pub use self::command::run_shell;
 use self::frozen::FrozenTests;
 pub use self::outcome::{Fault, GateRun};
 use self::runner::Runner;
-use crate::base::digest::Digest;
 use crate::config::{Check, Config};
 use crate::project::{Project, Root};
 use crate::tree::Tree;
@@ -91,8 +90,7 @@ pub struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     pub fn new(project: &'a Project, root: Root) -> Self {
-        let name = format!("gate-v1-{}", Digest::of_bytes(root.path.as_os_str().as_encoded_bytes()));
-        let folder = project.records.as_ref().map(|records| records.join(name));
+        let folder = project.gate_folder(&root);
         let config = &project.config;
         let checks = config.gate.checks();
         Self {
@@ -118,9 +116,7 @@ impl<'a> Gate<'a> {
     }
 
     pub fn tree(&self) -> Result<Tree> {
-        let cache = self.folder.as_ref().map(|folder| folder.join("hashes"));
-        Tree::read(&self.root, Some(&self.specs()), cache.as_deref())
-            .context("cannot list the work tree's files")
+        Tree::of_project(self.project, &self.root, self.leaves_trace)
     }
 
     /// The project's known failures, which hold in all its work trees.
@@ -182,17 +178,6 @@ impl<'a> Gate<'a> {
     }
 
     fn tests_in(&self, tree: &Tree) -> frozen::Hashes {
-        let patterns = self.config.gate.tests();
-        let is_test = |name: &str| patterns.iter().any(|pattern| matches_path(pattern, name));
-        tree.files(&self.root, &is_test)
+        tree.files(&self.config.gate.is_test())
     }
-
-    fn specs(&self) -> PathBuf {
-        self.root.path.join(&self.config.specs_dir)
-    }
-}
-
-/// Whether `pattern` is `file`, a folder that holds it, or a glob that matches it.
-fn matches_path(pattern: &str, file: &str) -> bool {
-    Path::new(file).starts_with(pattern) || fast_glob::glob_match(pattern, file)
 }

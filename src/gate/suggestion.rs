@@ -18,7 +18,7 @@ const CLUES: &[Clue] = &[
     Clue { file: "go.mod", holding: None, command: "go test ./..." },
     Clue { file: "pnpm-lock.yaml", holding: None, command: "pnpm test" },
     Clue { file: "yarn.lock", holding: None, command: "yarn test" },
-    Clue { file: "package.json", holding: Some("\"test\""), command: "npm test" },
+    Clue { file: "package.json", holding: None, command: "npm test" },
     Clue { file: "uv.lock", holding: None, command: "uv run pytest" },
     Clue { file: "pytest.ini", holding: None, command: "pytest" },
     Clue { file: "pyproject.toml", holding: None, command: "pytest" },
@@ -30,6 +30,11 @@ const CLUES: &[Clue] = &[
     Clue { file: "pom.xml", holding: None, command: "mvn test" },
     Clue { file: "Makefile", holding: Some("test:"), command: "make test" },
 ];
+
+/// These run the script `test` of package.json.
+const PACKAGE_SCRIPTS: [&str; 3] = ["pnpm test", "yarn test", "npm test"];
+/// `npm init` writes a script that says this, and always fails.
+const PLACEHOLDER: &str = "no test specified";
 
 impl Clue {
     fn fits(&self, root: &Path) -> bool {
@@ -43,5 +48,15 @@ impl Clue {
 
 /// The command that most likely runs the tests of the project at `root`.
 pub fn for_project(root: &Path) -> Option<&'static str> {
-    CLUES.iter().find(|clue| clue.fits(root)).map(|clue| clue.command)
+    let has_no_script = !has_test_script(root);
+    let is_idle = |clue: &Clue| has_no_script && PACKAGE_SCRIPTS.contains(&clue.command);
+    CLUES.iter().find(|clue| clue.fits(root) && !is_idle(clue)).map(|clue| clue.command)
+}
+
+fn has_test_script(root: &Path) -> bool {
+    let text = files::read_text(&root.join("package.json")).unwrap_or_default();
+    let manifest: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+    manifest["scripts"]["test"]
+        .as_str()
+        .is_some_and(|script| !script.trim().is_empty() && !script.contains(PLACEHOLDER))
 }

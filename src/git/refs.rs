@@ -100,6 +100,21 @@ impl Repository {
             .is_ok_and(|listed| !listed.is_empty())
     }
 
+    /// The repository's work trees, less this one.
+    pub fn other_trees(&self) -> Vec<Self> {
+        let main = self.common_dir.parent().filter(|_| self.git_dir != self.common_dir).map(PathBuf::from);
+        let found = main.into_iter().chain(self.linked_trees()).filter_map(|tree| Self::at(&tree));
+        found
+            .filter(|other| other.common_dir == self.common_dir && other.work_tree != self.work_tree)
+            .collect()
+    }
+
+    /// The commit at which a linked work tree was made.
+    pub fn first_commit(&self) -> Option<String> {
+        let log = files::read_text(&self.git_dir.join("logs/HEAD")).unwrap_or_default();
+        log.split(' ').nth(1).map(str::to_owned).or_else(|| self.head_commit())
+    }
+
     /// The roots of the work trees that `git worktree add` has made.
     pub fn linked_trees(&self) -> Vec<PathBuf> {
         let records = std::fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();

@@ -63,6 +63,20 @@ impl Repository {
         paths_from(self.git(log).args(["--name-only", "-z", &filter, "--end-of-options", range, "--"]))
     }
 
+    /// The files that HEAD's commits change, of those that no remote is known to have.
+    pub fn unpushed_files(&self) -> Result<Vec<PathBuf>> {
+        paths_from(self.git([
+            "log",
+            "-z",
+            "--format=",
+            "--name-only",
+            "--no-renames",
+            "HEAD",
+            "--not",
+            "--remotes",
+        ]))
+    }
+
     /// Whether `commit` has a file, under any name, with the content that `path` has in the work tree.
     pub fn has_content_of(&self, commit: &str, path: &Path) -> bool {
         let Ok(id) = self.ask([Path::new("hash-object"), Path::new("--"), path]) else { return false };

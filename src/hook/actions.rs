@@ -7,7 +7,7 @@ use crate::gate::frozen::FrozenTests;
 use crate::pipeline::halt::{Halt, HaltReason};
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
-use crate::rules::{Action, Audience, Decision, RuleId, Severity};
+use crate::rules::{Action, Audience, Decision, DutyAction, RuleId, Severity};
 
 pub fn perform(call: &HookCall, decision: &mut Decision) {
     let facts = &call.facts;
@@ -21,10 +21,32 @@ pub fn perform(call: &HookCall, decision: &mut Decision) {
             Action::Thaw(run, names) => thaw(&run, &names),
             // The state folder's faults are reported with the ledger's.
             Action::Watch(watched) => drop(watch::begin(watched, facts)),
+            Action::Duty(action) => follow_duty(rule, action, call, decision),
         }
     }
     if matches!(facts.event, Event::SessionStart(_)) && !facts.manual {
         watch::sweep(facts);
+    }
+}
+
+fn follow_duty(rule: RuleId, action: DutyAction, call: &HookCall, decision: &mut Decision) {
+    let probe = call.probe();
+    let Some(duty) = probe.duty() else { return };
+    match action {
+        DutyAction::BeginCall(note, whereabouts) => {
+            let text =
+                || call.memo.arguments.as_ref().and_then(|arguments| arguments.text()).unwrap_or_default();
+            if let Err(error) = duty.begin_call(*note, &whereabouts, text) {
+                let headline = format!("gate: what this call changes will not be tested: {error:#}");
+                decision.say_as(rule, Severity::Warning, headline).only_for(Audience::User);
+            }
+        }
+        DutyAction::Note(event) => duty.note(&event),
+        DutyAction::BeginTurn => duty.begin_turn(),
+        DutyAction::Proved(root, names) => duty.forget(&root, &names),
+        DutyAction::EndTurn { goes_on } => duty.end_turn(goes_on),
+        DutyAction::Start { by_clear } => duty.start(by_clear),
+        DutyAction::HandOver => duty.hand_over(),
     }
 }
 

@@ -1,24 +1,26 @@
 //! The probe that answers the rules' questions from the disk and from git.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::{Arguments, losses};
 use crate::base::digest::Digest;
 use crate::base::ids::RunId;
+use crate::config::Check;
+use crate::duty::{Debt, Duty, Focus};
+use crate::gate::Gate;
 use crate::gate::frozen::{FrozenTests, Hashes};
-use crate::gate::{self, Gate};
 use crate::pipeline::discovery;
 use crate::pipeline::run::{Run, STATE_FILE, read_state};
 use crate::project::Root;
 use crate::project::places::{Classifier, PathAction, Place, Target};
 use crate::rules::event::Tool;
-use crate::rules::{Facts, GateResult, Loss, Observation, Probe, RunFate};
+use crate::rules::{Facts, GateResult, Judged, Loss, Observation, Probe, RunFate};
 use crate::shell::{self, Analysis, Write, WriteKind};
 use crate::sys::env::Env;
 use crate::sys::{files, paths};
-use crate::tree::ContentHash;
+use crate::tree::{ContentHash, Tree};
 
 pub struct DiskProbe<'a> {
     pub facts: &'a Facts,
@@ -28,13 +30,14 @@ pub struct DiskProbe<'a> {
 /// The answers so far. An event may be decided up to three times, the last with the ledger locked.
 pub struct Memo<'a> {
     pub env: &'a Env,
-    /// Set once the gate has been asked to run. It holds `None` if that judged nothing.
-    pub gate_outcome: OnceCell<Option<gate::GateRun>>,
-    arguments: Option<Box<dyn Arguments + 'a>>,
+    /// Set once the gates have been asked to run.
+    pub gate_results: OnceCell<Vec<Judged>>,
+    pub arguments: Option<Box<dyn Arguments + 'a>>,
     observations: Vec<Observation>,
     analysis: OnceCell<Analysis>,
     call_digest: OnceCell<Option<Digest>>,
-    tree_hash: OnceCell<Option<ContentHash>>,
+    /// With the tree that each was found in.
+    debts: OnceCell<(Vec<Debt>, Vec<Tree>)>,
     /// By the root that was asked about.
     places: RefCell<BTreeMap<PathBuf, HashMap<Write, Place>>>,
     losses: RefCell<BTreeMap<RunId, Vec<Loss>>>,
@@ -50,12 +53,12 @@ impl<'a> Memo<'a> {
     ) -> Self {
         Self {
             env,
-            gate_outcome: OnceCell::new(),
+            gate_results: OnceCell::new(),
             arguments,
             observations,
             analysis: OnceCell::new(),
             call_digest: OnceCell::new(),
-            tree_hash: OnceCell::new(),
+            debts: OnceCell::new(),
             places: RefCell::default(),
             losses: RefCell::default(),
             frozen_tests: RefCell::default(),
@@ -69,9 +72,21 @@ impl<'a> Memo<'a> {
 }
 
 impl DiskProbe<'_> {
-    /// The gate of the work tree in which the call is made.
-    pub fn gate(&self) -> Gate<'_> {
-        let mut gate = Gate::new(&self.facts.project, self.facts.project.gate_root());
+    /// `None` without a session.
+    pub fn duty(&self) -> Option<Duty<'_>> {
+        let mut duty = Duty::new(&self.facts.project, self.facts.caller.session.as_ref()?, self.memo.env);
+        duty.leaves_no_trace = self.facts.manual;
+        Some(duty)
+    }
+
+    /// The tree as it was when its debt was found.
+    pub fn tree_seen(&self, root: &Root) -> Option<&Tree> {
+        let (debts, trees) = self.memo.debts.get()?;
+        trees.get(debts.iter().position(|debt| debt.root.path == root.path)?)
+    }
+
+    pub fn gate(&self, root: &Root) -> Gate<'_> {
+        let mut gate = Gate::new(&self.facts.project, root.clone());
         if self.facts.manual {
             gate.leave_no_trace();
         }
@@ -189,16 +204,44 @@ impl Probe for DiskProbe<'_> {
         self.memo.frozen_tests.borrow_mut().entry(run.id.clone()).or_insert_with(read).clone()
     }
 
-    fn tree_hash(&self) -> Option<ContentHash> {
-        *self.memo.tree_hash.get_or_init(|| Some(self.gate().tree().ok()?.hash()))
+    fn is_followed(&self) -> bool {
+        self.duty().is_some_and(|duty| duty.is_followed())
+    }
+
+    fn debts(&self, focus: Focus) -> &[Debt] {
+        let find = || match self.duty() {
+            Some(duty) => {
+                let warn = |error| {
+                    self.memo.warn(format!("the gate did not run, and the work is unproved: {error:#}"))
+                };
+                duty.look(focus).into_iter().filter_map(|found| found.map_err(warn).ok()).unzip()
+            }
+            None if self.facts.event.call().is_some() => Default::default(),
+            None => (vec![Debt::of_everything(self.facts.project.gate_root())], Vec::new()),
+        };
+        &self.memo.debts.get_or_init(find).0
+    }
+
+    fn has_passed(&self, root: &Root, check: &Check) -> bool {
+        self.tree_seen(root).is_some_and(|tree| self.gate(root).has_passed(check, tree))
+    }
+
+    fn is_own_tree(&self, tree: &Path) -> bool {
+        self.facts.project.work_trees().iter().any(|root| root.tree() == tree)
+    }
+
+    fn changed_since_unpushed(&self, root: &Root) -> Vec<String> {
+        let Some(repo) = &root.repo else { return Vec::new() };
+        let dirty = HashSet::<PathBuf>::from_iter(repo.dirty_files().unwrap_or_default());
+        let unpushed = if dirty.is_empty() { Vec::new() } else { repo.unpushed_files().unwrap_or_default() };
+        let both = unpushed.iter().filter(|file| dirty.contains(*file));
+        Vec::from_iter(BTreeSet::from_iter(
+            both.map(|file| paths::shown(&repo.work_tree.join(file), &root.path)),
+        ))
     }
 
     fn gate_result(&self) -> GateResult<'_> {
-        match self.memo.gate_outcome.get() {
-            None => GateResult::NotRun,
-            Some(None) => GateResult::NothingJudged,
-            Some(Some(outcome)) => GateResult::Judged(outcome),
-        }
+        self.memo.gate_results.get().map_or(GateResult::NotRun, |results| GateResult::Judged(results))
     }
 
     fn warnings(&self) -> Vec<String> {

@@ -20,7 +20,7 @@ use crate::sys::env::Env;
 pub fn answer<'a>(request: HookRequest<'a>, env: &'a Env) -> Result<(HookCall<'a>, Decision)> {
     let mut call = HookCall::new(request, env)?;
     let mut decision = call.decide();
-    if let Some(request) = &decision.gate_request {
+    if let Some(request) = decision.gate_request.take() {
         gating::run(request, &call.probe());
         decision = call.decide();
     }

@@ -20,6 +20,8 @@ pub struct HookRequest<'a> {
 pub trait Arguments {
     /// The same for two calls that differ only in how the model describes them.
     fn digest(&self) -> Option<Digest>;
+    /// All of them, as the client sent them.
+    fn text(&self) -> Option<String>;
     /// What an editing tool would make of a file's text.
     fn applied_to(&self, old: &str) -> Option<String>;
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::agents::AgentChange;
-use super::{AgentWork, Repeat, Stops, Stopwatch, Streak};
+use super::{Attempts, Repeat, Stops, Stopwatch, Streak};
 use crate::base::digest::Digest;
 use crate::base::ids::{AgentId, RuleName, RunId, SessionId};
 use crate::base::time::Time;
@@ -18,6 +18,8 @@ pub enum LedgerEntry {
     /// A person lets one call through that this rule would block.
     Granted(RuleName),
     GrantUsed(RuleName),
+    GatePaused,
+    GateResumed,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,7 +45,7 @@ pub enum SessionChange {
     Changed,
     Streak(Streak),
     #[serde(rename = "shift")]
-    AgentWork(AgentWork),
+    Attempts(Attempts),
     /// Something that is said once per session has been said.
     Told(Digest),
     Queued(Notice),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::agents::Agents;
-use super::{AgentWork, LedgerEntry, Notice, RunChange, SessionChange, Spent, Stopwatch};
+use super::{Attempts, LedgerEntry, Notice, RunChange, SessionChange, Spent, Stopwatch};
 use crate::base::digest::Digest;
 use crate::base::ids::{RuleName, RunId, SessionId};
 use crate::base::time::{DAY, Time};
@@ -23,6 +23,8 @@ pub struct Ledger {
     pub sessions: BTreeMap<SessionId, Session>,
     pub runs: BTreeMap<RunId, RunRecord>,
     grants: Vec<(RuleName, Time)>,
+    /// Outside runs, which are paused one by one.
+    pub gate_is_paused: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,7 +47,7 @@ pub struct Session {
     pub repeats: Vec<Repeat>,
     pub streaks: Vec<Streak>,
     #[serde(rename = "shifts")]
-    pub agent_work: Vec<AgentWork>,
+    pub attempts: Vec<Attempts>,
 }
 
 /// A call that has failed in one way since anything last changed.
@@ -125,11 +127,11 @@ impl Session {
                 self.repeats.drain(..self.repeats.len().saturating_sub(MOST_REPEATS));
                 self.repeats.push(repeat);
             }
-            SessionChange::AgentWork(work) => {
+            SessionChange::Attempts(attempts) => {
                 let is_remembered =
-                    |other: &AgentWork| other.agent.as_ref().is_none_or(|id| self.agents.get(id).is_some());
-                self.agent_work.retain(|other| other.agent != work.agent && is_remembered(other));
-                self.agent_work.extend(Some(work).filter(|work| !work.is_blank()));
+                    |other: &Attempts| other.agent.as_ref().is_none_or(|id| self.agents.get(id).is_some());
+                self.attempts.retain(|other| other.agent != attempts.agent && is_remembered(other));
+                self.attempts.extend((attempts.failures > 0).then_some(attempts));
             }
             SessionChange::Changed => self.repeats.clear(),
             SessionChange::Streak(streak) => {
@@ -161,6 +163,11 @@ impl Ledger {
                 session.apply(at, change);
             }
             LedgerEntry::Run(id, change) => self.apply_to_run(at, id, change),
+            LedgerEntry::GatePaused => self.gate_is_paused = true,
+            LedgerEntry::GateResumed => {
+                self.gate_is_paused = false;
+                self.sessions.values_mut().for_each(|session| session.attempts.clear());
+            }
             LedgerEntry::Granted(rule) => self.grants.push((rule, at)),
             LedgerEntry::GrantUsed(rule) => {
                 if let Some(index) = self.grants.iter().rposition(|(granted, _)| *granted == rule) {
@@ -188,7 +195,7 @@ impl Ledger {
                 for session in self.sessions.values_mut() {
                     session.stops.retain(|(run, _)| *run != id);
                     session.repeats.clear();
-                    session.agent_work.iter_mut().for_each(|work| work.failures = 0);
+                    session.attempts.clear();
                     session.agents.restart_clocks(at, &id);
                 }
             }

@@ -6,6 +6,7 @@ pub(crate) mod discovery;
 pub(crate) mod engine;
 pub mod findings;
 mod finished_cache;
+pub(crate) mod gating;
 mod graph;
 pub(crate) mod halt;
 pub(crate) mod patterns;

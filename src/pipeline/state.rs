@@ -11,6 +11,7 @@ use super::definition::{Counter, is_default};
 use super::tasks::{ImplStatus, Task, TaskId, Tasks};
 use crate::base::digest::Digest;
 use crate::formats::json::{self, or_default};
+use crate::tree::ContentHash;
 
 /// The newest format version that is understood, and the one that is written.
 pub const VERSION: u32 = 2;
@@ -82,6 +83,9 @@ pub struct EngineMemory {
     /// HEAD when the run began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start_commit: Option<String>,
+    /// The content that each of the gate's checks depended on then, by the check's key.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) start_contents: BTreeMap<String, ContentHash>,
     /// The tasks that the next batch commit is for.
     pub batch: Vec<TaskId>,
     /// The reviews that sent work back. They are archived once it has been redone.

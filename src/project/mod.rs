@@ -123,18 +123,27 @@ impl Project {
 
     /// Where gates run: the project's folder, in whichever of its work trees holds `cwd`.
     pub fn gate_root(&self) -> Root {
-        match self.linked_root() {
-            Some(linked) => {
-                let inside = self.root.path.strip_prefix(self.root.tree()).into_iter().flatten();
-                Root { path: linked.path.iter().chain(inside).collect(), repo: linked.repo.clone() }
-            }
-            None => self.root.clone(),
-        }
+        self.linked_root()
+            .and_then(|linked| linked.repo.clone())
+            .map_or(self.root.clone(), |repo| self.root_in(repo))
     }
 
-    /// Tells that work tree from the project's others.
-    pub fn gate_tree(&self) -> Digest {
-        Digest::of(self.linked_root().unwrap_or(&self.root).tree())
+    /// The project's folder in one of its work trees.
+    pub fn root_in(&self, repo: Repository) -> Root {
+        let inside = self.root.path.strip_prefix(self.root.tree()).into_iter().flatten();
+        Root { path: repo.work_tree.iter().chain(inside).collect(), repo: Some(repo) }
+    }
+
+    /// The project's folder in each work tree of its repository, beginning with its own.
+    pub fn work_trees(&self) -> Vec<Root> {
+        let others = self.root.repo.iter().flat_map(Repository::other_trees).map(|repo| self.root_in(repo));
+        [self.root.clone()].into_iter().chain(others).collect()
+    }
+
+    /// The folder that holds the gate's records for one of those work trees.
+    pub fn gate_folder(&self, root: &Root) -> Option<PathBuf> {
+        let name = format!("gate-v1-{}", Digest::of_bytes(root.path.as_os_str().as_encoded_bytes()));
+        Some(self.records.as_ref()?.join(name))
     }
 
     fn linked_root(&self) -> Option<&Root> {

@@ -9,14 +9,16 @@ use super::RuleId;
 use crate::base::digest::Digest;
 use crate::base::ids::{RunId, SessionId};
 use crate::base::words;
+use crate::config::Check;
 use crate::delivery::Activity;
-use crate::gate::Colour;
+use crate::duty::{CallEvent, CallNote, Whereabouts};
 use crate::ledger::{LedgerEntry, SessionChange};
+use crate::pipeline::gating::PhaseGate;
 use crate::pipeline::halt::HaltReason;
 use crate::pipeline::run::Run;
+use crate::project::Root;
 use crate::shell::Write;
 use crate::sys::terminal;
-use crate::tree::ContentHash;
 
 /// A headline may quote a file's text, and goes into the log.
 const MOST_HEADLINE: usize = 2000;
@@ -141,6 +143,26 @@ pub enum Action {
     Thaw(Box<Run>, Vec<String>),
     /// Note how some runs' trees stand, to compare with after the call.
     Watch(Vec<Watched>),
+    Duty(DutyAction),
+}
+
+/// A change to the record of what the session owes the gate for.
+#[derive(Debug)]
+pub enum DutyAction {
+    BeginCall(Box<CallNote>, Whereabouts),
+    Note(CallEvent),
+    BeginTurn,
+    /// A gate has passed these files.
+    Proved(Root, Vec<String>),
+    /// With whether a command may still be running in the background.
+    EndTurn {
+        goes_on: bool,
+    },
+    Start {
+        by_clear: bool,
+    },
+    /// The session is about to be replaced by `/clear`.
+    HandOver,
 }
 
 /// A run whose work tree is compared before and after a call.
@@ -151,15 +173,29 @@ pub struct Watched {
     pub rules: Vec<(RuleId, bool)>,
 }
 
-/// A gate that must run before the event can be decided.
+/// The gates that must run before the event can be decided.
 #[derive(Debug)]
 pub struct GateRequest {
     /// The rule that asks.
     pub rule: RuleId,
-    pub colour: Colour,
-    pub run: Option<Run>,
-    /// There is nothing to judge if the tree still has this content.
-    pub unless: Option<ContentHash>,
+    pub jobs: Vec<GateJob>,
+}
+
+/// The gate of one work tree.
+#[derive(Debug)]
+pub struct GateJob {
+    pub root: Root,
+    pub checks: Vec<Check>,
+    /// The files to give to the fixes first.
+    pub to_fix: Vec<String>,
+    /// The phase's gate, which has a colour of its own and may call for more checks.
+    pub run: Option<(Run, PhaseGate)>,
+}
+
+impl GateJob {
+    pub(super) fn green(root: &Root, checks: Vec<Check>) -> Self {
+        Self { root: root.clone(), checks, to_fix: Vec::new(), run: None }
+    }
 }
 
 #[derive(Debug)]
@@ -238,7 +274,11 @@ impl Decision {
     }
 
     pub(super) fn act(&mut self, action: Action) {
-        self.actions.push((self.speaker, action));
+        self.act_as(self.speaker, action);
+    }
+
+    pub(super) fn act_as(&mut self, rule: RuleId, action: Action) {
+        self.actions.push((rule, action));
     }
 
     /// Asks for `action` unless some rule blocks the event.

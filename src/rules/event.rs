@@ -48,6 +48,8 @@ pub struct Call {
     pub tool: Tool,
     /// Whether its command goes on after the call has returned.
     pub lingers: bool,
+    /// How long it ran, without any wait for a permission. Only a call that has ended can say.
+    pub took_ms: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -121,6 +123,8 @@ pub struct Background {
     /// `None` if the payload has no such list.
     pub agents: Option<Vec<AgentId>>,
     pub workflow: bool,
+    /// Whether any shell command is among them.
+    pub commands: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

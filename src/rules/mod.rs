@@ -15,17 +15,19 @@ mod switches;
 mod tests;
 mod tracking;
 
-pub(crate) use self::decision::{Action, Audience, Decision, GateRequest, Severity, Verdict, Watched};
+pub(crate) use self::decision::{
+    Action, Audience, Decision, DutyAction, GateJob, GateRequest, Severity, Verdict, Watched,
+};
 pub(crate) use self::facts::{Caller, Facts};
 pub(crate) use self::guards::fail_open::NEED_NO_LEDGER;
 pub(crate) use self::loss::Loss;
-pub(crate) use self::probe::{GateResult, Observation, Probe, RunFate};
+pub(crate) use self::probe::{GateResult, Judged, Observation, Probe, RunFate};
 use self::rule::{Afterwards, Breach};
 pub use self::rule::{Rule, RuleId};
 pub(crate) use self::situation::Situation;
 pub(crate) use self::switches::{switch_problems, switch_warnings};
 pub(crate) use self::tracking::scope::Scope;
-use self::tracking::{authorship, changes, life_cycle, scope, spending, turn};
+use self::tracking::{authorship, calls, life_cycle, scope, spending, turn};
 use crate::config::Mode;
 use crate::ledger::{Ledger, LedgerEntry};
 
@@ -47,13 +49,14 @@ pub(crate) fn decide(facts: &Facts, ledger: &Ledger, probe: &dyn Probe) -> Decis
     life_cycle::track(&situation, &mut out);
     turn::track(&situation, &mut out);
     spending::track(&situation, &mut out);
-    changes::track(&situation, &mut out);
     for rule in all() {
         consult(rule, &situation, &mut out);
     }
     use_grants(&situation, &mut out);
     out.settle();
     authorship::track(&situation, &mut out);
+    calls::track(&situation, &mut out);
+    guards::gate::ending::track(&situation, &mut out);
     audience::arrange(&situation, &mut out);
     out
 }
@@ -82,7 +85,9 @@ fn use_grants(situation: &Situation, out: &mut Decision) {
         out.verdicts.iter().filter(|verdict| verdict.blocks()).map(|verdict| verdict.rule).collect();
     lifted.dedup();
     let gets_through = lifted.iter().all(|rule| situation.ledger.has_grant(rule.name()));
-    if !situation.is_before_call() || !gets_through {
+    let may_be_lifted =
+        situation.is_before_call() || matches!(situation.facts.event, event::Event::Stop { .. });
+    if !may_be_lifted || !gets_through {
         return;
     }
     out.entries.extend(lifted.iter().map(|rule| LedgerEntry::GrantUsed((*rule).into())));

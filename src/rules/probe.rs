@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Loss;
+use super::{GateJob, Loss};
 use crate::base::digest::Digest;
 use crate::base::ids::{RuleName, RunId};
+use crate::config::Check;
+use crate::duty::{Debt, Focus};
 use crate::gate::{self, frozen};
 use crate::pipeline::run::Run;
 use crate::project::Root;
@@ -50,8 +52,16 @@ pub trait Probe {
     /// The test files that the run has frozen.
     fn frozen_tests(&self, run: &Run) -> frozen::Hashes;
 
-    /// The content of the work tree that the gate tests.
-    fn tree_hash(&self) -> Option<ContentHash>;
+    /// Whether the session's changes are being followed, whatever the config says now.
+    fn is_followed(&self) -> bool;
+    /// What the session owes the gate. This reads the work trees, so one event asks with one `focus`.
+    fn debts(&self, focus: Focus) -> &[Debt];
+    /// Whether `check` has passed on the content that the tree of one of those debts has.
+    fn has_passed(&self, root: &Root, check: &Check) -> bool;
+    /// Whether the work tree at `tree` is one of the project's.
+    fn is_own_tree(&self, tree: &Path) -> bool;
+    /// The files that are in commits which no remote has, and have changed since.
+    fn changed_since_unpushed(&self, root: &Root) -> Vec<String>;
     /// The result of the gate that an earlier decision on this event asked for.
     fn gate_result(&self) -> GateResult<'_>;
 
@@ -70,9 +80,23 @@ pub enum RunFate {
 #[derive(Clone, Copy, Debug)]
 pub enum GateResult<'a> {
     NotRun,
-    /// The tree had not changed, or the gate could not start.
-    NothingJudged,
-    Judged(&'a gate::GateRun),
+    /// A gate that could not start has no result, and nor have those after a failure.
+    Judged(&'a [Judged]),
+}
+
+/// What came of the gate in one work tree.
+#[derive(Debug)]
+pub struct Judged {
+    /// With all the checks that turned out to be due.
+    pub job: GateJob,
+    pub outcome: gate::GateRun,
+    pub fix_failures: Vec<String>,
+}
+
+impl Judged {
+    pub fn has_passed(&self) -> bool {
+        self.outcome.fault.is_none()
+    }
 }
 
 /// What happened in one run's work tree during a call whose effects were unknown.

@@ -23,6 +23,8 @@ pub struct Analysis {
     causes: IndexSet<(Option<CommandId>, EffectId), FnvBuildHasher>,
     /// The text that is left in each file, by resolved path.
     contents: BTreeMap<OsString, String>,
+    /// Whether it starts a command with `&`, which may outlast it.
+    pub detaches: bool,
 }
 
 impl Analysis {
@@ -131,6 +133,10 @@ impl Recorder {
         if let Some(command) = self.running_command() {
             command.only_reads = false;
         }
+    }
+
+    pub fn note_background(&mut self) {
+        self.analysis.detaches = true;
     }
 
     /// Adds an effect whose cause is not known yet: a redirection is opened before its command starts.

@@ -58,6 +58,11 @@ impl Command {
         self.operands.first().map(String::as_str)
     }
 
+    /// Whether it is a package manager that may change what is installed.
+    pub fn changes_packages(&self) -> bool {
+        super::programs::changes_packages(self)
+    }
+
     /// All operands, then all options' names and values.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         let options = self.options().flat_map(|(name, value)| std::iter::once(name).chain(value));

@@ -17,6 +17,10 @@ pub enum Effect {
         repo: Repo,
         verb: String,
     },
+    /// Commits are sent to a remote.
+    Push {
+        repo: Repo,
+    },
     /// HEAD moves onto `branch`, or is detached at its tip. A remote's name is taken off, and `-` or
     /// `@{-1}` is looked up.
     Switch {

@@ -177,3 +177,8 @@ pub fn walk(top: &Path, most: usize, skip: impl Fn(&OsStr) -> bool) -> Option<Ve
 pub fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
+
+/// Makes a symbolic link, and fails if there is something in its place.
+pub fn link(target: &str, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}

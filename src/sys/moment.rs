@@ -29,26 +29,31 @@ impl Moment {
         since_epoch.as_nanos().try_into().ok().map(Self)
     }
 
-    /// No later than any change that is to come. A change just before it may have the same time.
+    /// No later than any change that is to come. Where the clock is coarse, one just before has the same time.
     pub fn of_touching(file: &File) -> io::Result<Self> {
-        FileInfo::after_touching(file).map(|file| Self(file.changed_nanos()))
+        // Linux gives a precise time only to a file that already has the time of the present tick.
+        touch(file).and_then(|_| touch(file))
     }
 
     /// Later than every change so far. Where the clock is coarse, it is also later than one just after it.
     pub fn just_ahead(file: &File) -> io::Result<Self> {
-        let first = Self::of_touching(file)?;
-        Ok(Self::of_touching(file)?.max(Self(first.0.saturating_add(1))))
+        let first = touch(file)?;
+        Ok(touch(file)?.max(Self(first.0.saturating_add(1))))
     }
 
     /// Later than every change so far, and no later than any that is to come. It may wait for the clock.
     pub fn next_tick(file: &File) -> io::Result<Self> {
-        let (first, began) = (Self::of_touching(file)?, Instant::now());
+        let (first, began) = (touch(file)?, Instant::now());
         loop {
-            let now = Self::of_touching(file)?;
+            let now = touch(file)?;
             if now > first || began.elapsed() > LONGEST_TICK {
                 return Ok(now);
             }
             std::thread::sleep(Duration::from_micros(200));
         }
     }
+}
+
+fn touch(file: &File) -> io::Result<Moment> {
+    FileInfo::after_touching(file).map(|file| Moment(file.changed_nanos()))
 }

@@ -1,37 +1,22 @@
-//! The content of a work tree as one hash: its tracked and unignored files.
-//!
-//! A file is read again only if its inode, size, mtime or ctime has changed. No program can set the
-//! ctime, so restoring an mtime fools nothing.
+//! The content of a work tree: a hash for each of its tracked and unignored files.
 
 mod hash_cache;
+mod reader;
+mod snapshot;
 
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::thread;
 
-use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::{Xxh3, xxh3_128, xxh3_128_with_seed};
 
-use self::hash_cache::HashCache;
-use crate::base::time::Time;
+pub use self::reader::{BY_PRODUCTS, repository_of};
+pub use self::snapshot::Snapshot;
 use crate::config::Check;
-use crate::git::{Repository, join_paths, stdout_of};
-use crate::project::Root;
-use crate::sys::file_info::{FileInfo, OpenFolder};
-use crate::sys::paths;
-use crate::sys::{env, files};
+use crate::sys::files;
 
-/// Test runs leave these behind even in projects that do not ignore them.
-pub const BY_PRODUCTS: [&str; 2] = ["__pycache__", ".pytest_cache"];
-/// Without git, nothing says what is ignored.
-const USUALLY_IGNORED: [&str; 5] = ["node_modules", "target", ".venv", "venv", ".tox"];
-const MOST_WITHOUT_GIT: usize = 200_000;
-const FILES_PER_THREAD: usize = 2000;
-const MOST_THREADS: usize = 8;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct ContentHash(u128);
 
@@ -65,20 +50,22 @@ impl ContentHash {
     }
 }
 
-/// Paths are relative to the work tree.
-pub struct Tree(Vec<Listing>);
-
-struct Listing {
-    /// Each ends in a zero byte.
-    names: Vec<u8>,
-    /// One for each name; `None` for what is gone or left out.
-    entries: Vec<Option<FileVersion>>,
+pub struct Tree {
+    listings: Vec<Listing>,
+    /// The project's folder in the work tree.
+    project: PathBuf,
 }
 
-struct FileVersion {
+struct Listing {
+    /// Relative to the work tree. Each ends in a zero byte.
+    names: Vec<u8>,
+    /// One for each name; `None` for what is gone or left out.
+    entries: Vec<Option<Entry>>,
+}
+
+struct Entry {
     content: ContentHash,
-    /// What the file adds to the tree's hash.
-    share: u128,
+    is_executable: bool,
     /// `None` for a file so young that it could change again within the same tick of its clock.
     key: Option<u64>,
     was_cached: bool,
@@ -86,189 +73,89 @@ struct FileVersion {
     nested: Option<Box<Tree>>,
 }
 
-struct Reader<'a> {
-    top: &'a Path,
-    folder: OpenFolder,
-    /// How the names in the folder that is left out begin.
-    left_out: Option<PathBuf>,
-    cache: HashCache,
-    now: Time,
-}
-
 impl Tree {
-    pub fn read(root: &Root, left_out: Option<&Path>, cache: Option<&Path>) -> Result<Self> {
-        let top = root.tree();
-        let left_out = left_out.and_then(|folder| folder.strip_prefix(top).ok());
-        let reader = Reader {
-            top,
-            folder: OpenFolder::at(top)?,
-            left_out: left_out.filter(|inside| *inside != Path::new("")).map(|inside| inside.join("")),
-            cache: cache.map(HashCache::read).unwrap_or_default(),
-            now: env::now(),
-        };
-        let tree = Self(match repository_of(root) {
-            Some(repo) => reader.of_repository(repo)?,
-            None => vec![reader.listing(walk(top, &root.path)?)],
-        });
-        if let Some(cache) = cache
-            && tree.entries().any(|entry| !entry.was_cached && entry.key.is_some())
-        {
-            HashCache::write(cache, tree.entries().filter_map(|entry| Some((entry.key?, entry.content))));
-        }
-        Ok(tree)
-    }
-
-    /// A sum, so that it does not matter whether a file is listed as tracked or not.
     pub fn hash(&self) -> ContentHash {
-        ContentHash(self.entries().fold(0, |sum, entry| sum.wrapping_add(entry.share)))
+        self.hash_of(&|_| true)
     }
 
     /// The content that `check` depends on.
-    pub fn hash_for(&self, _check: &Check) -> ContentHash {
-        self.hash()
+    pub fn hash_for(&self, check: &Check) -> ContentHash {
+        self.hash_of(&|name| check.depends_on(name))
     }
 
-    /// The `wanted` files, those of submodules too, by their paths in the project.
-    pub fn files(&self, root: &Root, wanted: &dyn Fn(&str) -> bool) -> BTreeMap<String, ContentHash> {
-        self.select(root, &|name, entry| entry.nested.is_none() && wanted(name))
-    }
-
-    /// Like [`Tree::files`], but a submodule as a whole can be `wanted` too.
-    pub fn paths(&self, root: &Root, wanted: &dyn Fn(&str) -> bool) -> BTreeMap<String, ContentHash> {
-        self.select(root, &|name, _| wanted(name))
-    }
-
-    fn select(
-        &self,
-        root: &Root,
-        wanted: &dyn Fn(&str, &FileVersion) -> bool,
-    ) -> BTreeMap<String, ContentHash> {
+    /// The `wanted` files in the project, those of submodules too.
+    pub fn files(&self, wanted: &dyn Fn(&str) -> bool) -> BTreeMap<String, ContentHash> {
         let mut selected = BTreeMap::new();
-        self.visit(root.tree(), &mut |path, entry| {
-            let name = path.strip_prefix(&root.path).ok().and_then(Path::to_str);
-            if let Some(name) = name.filter(|name| wanted(name, entry)) {
+        self.visit(&mut |name, entry| {
+            if let Ok(name) = str::from_utf8(name)
+                && !name.starts_with("../")
+                && entry.nested.is_none()
+                && wanted(name)
+            {
                 selected.insert(name.to_owned(), entry.content);
             }
         });
         selected
     }
 
-    fn visit(&self, top: &Path, visitor: &mut dyn FnMut(&Path, &FileVersion)) {
-        for (name, entry) in self.0.iter().flat_map(|listing| split(&listing.names).zip(&listing.entries)) {
-            let Some(entry) = entry else { continue };
-            let path = top.join(paths::from_bytes(name));
-            visitor(&path, entry);
-            if let Some(nested) = &entry.nested {
-                nested.visit(&path, visitor);
-            }
-        }
-    }
-
-    fn entries(&self) -> impl Iterator<Item = &FileVersion> {
-        self.0.iter().flat_map(|listing| listing.entries.iter().flatten())
-    }
-}
-
-impl Reader<'_> {
-    /// Git looks for untracked files while the tracked ones are being checked.
-    fn of_repository(&self, repo: &Repository) -> Result<Vec<Listing>> {
-        let list = |which: &[&str]| {
-            stdout_of(repo.git(["ls-files", "-z"]).args(which)).map(|names| self.listing(names))
-        };
-        thread::scope(|scope| {
-            let untracked = scope.spawn(|| list(&["--others", "--exclude-standard"]));
-            Ok(vec![list(&["--cached"])?, untracked.join().map_err(|_| anyhow!("a thread failed"))??])
-        })
-    }
-
-    fn listing(&self, names: Vec<u8>) -> Listing {
-        let list: Vec<_> = split(&names).collect();
-        let mut entries: Vec<Option<FileVersion>> = list.iter().map(|_| None).collect();
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        let share = list.len().div_ceil(threads).max(FILES_PER_THREAD);
-        thread::scope(|scope| {
-            for (names, entries) in list.chunks(share).zip(entries.chunks_mut(share)) {
-                scope.spawn(|| self.fill(names, entries));
+    /// A sum, so that it does not matter whether a file is listed as tracked or not.
+    fn hash_of(&self, wanted: &dyn Fn(&[u8]) -> bool) -> ContentHash {
+        let mut sum = 0_u128;
+        self.versions(&mut |name, version| {
+            if wanted(name) {
+                let parts = [xxh3_128(name), version.0].map(u128::to_le_bytes);
+                sum = sum.wrapping_add(xxh3_128(parts.as_flattened()));
             }
         });
-        // Git lists a file in a merge conflict once for each side.
-        for (pair, entry) in list.windows(2).zip(&mut entries) {
-            entry.take_if(|_| pair[0] == pair[1]);
-        }
-        Listing { entries, names }
+        ContentHash(sum)
     }
 
-    fn fill(&self, names: &[&[u8]], entries: &mut [Option<FileVersion>]) {
-        for (name, entry) in names.iter().zip(entries) {
-            *entry = self.entry(name);
-        }
+    /// Gives each file's name, and its content together with the one permission that git keeps.
+    fn versions(&self, visitor: &mut dyn FnMut(&[u8], ContentHash)) {
+        self.visit(&mut |name, entry| match entry {
+            Entry { nested: Some(_), .. } => {}
+            Entry { is_executable: true, .. } => {
+                visitor(name, ContentHash(xxh3_128_with_seed(&entry.content.0.to_le_bytes(), 1)))
+            }
+            _ => visitor(name, entry.content),
+        });
     }
 
-    fn entry(&self, name: &[u8]) -> Option<FileVersion> {
-        if self.leaves_out(name) {
-            return None;
+    /// The names are relative to the project's folder.
+    fn visit(&self, visitor: &mut dyn FnMut(&[u8], &Entry)) {
+        if self.project.as_os_str().is_empty() {
+            return self.visit_from_top(visitor);
         }
-        let file = self.folder.info(name).ok()?;
-        let path = || self.top.join(paths::from_bytes(name));
-        if file.is_folder() {
-            let tree = nested(&path())?;
-            let entry = FileVersion::new(name, &file, tree.hash());
-            return Some(FileVersion { nested: Some(Box::new(tree)), ..entry });
-        }
-        let key = key_of(name, &file);
-        let cached = self.cache.get(key);
-        let content = cached.or_else(|| ContentHash::of_file(&path()))?;
-        let key = file.is_settled(self.now).then_some(key);
-        Some(FileVersion { key, was_cached: cached.is_some(), ..FileVersion::new(name, &file, content) })
+        self.visit_from_top(&mut |name, entry| visitor(&name_in_project(name, &self.project), entry));
     }
 
-    fn leaves_out(&self, name: &[u8]) -> bool {
-        self.left_out.as_ref().is_some_and(|folder| name.starts_with(folder.as_os_str().as_encoded_bytes()))
-            || lies_in_any(name, &BY_PRODUCTS)
+    fn visit_from_top(&self, visitor: &mut dyn FnMut(&[u8], &Entry)) {
+        for (name, entry) in
+            self.listings.iter().flat_map(|listing| split(&listing.names).zip(&listing.entries))
+        {
+            let Some(entry) = entry else { continue };
+            let name = name.strip_suffix(b"/").unwrap_or(name);
+            visitor(name, entry);
+            if let Some(nested) = &entry.nested {
+                nested.visit_from_top(&mut |inner, entry| visitor(&[name, inner].join(&b'/'), entry));
+            }
+        }
     }
 }
 
-impl FileVersion {
-    fn new(name: &[u8], file: &FileInfo, content: ContentHash) -> Self {
-        let is_executable = file.owner_may_execute();
-        let parts = [xxh3_128(name), content.0, is_executable.into()].map(u128::to_le_bytes);
-        Self { content, share: xxh3_128(parts.as_flattened()), key: None, was_cached: false, nested: None }
+/// The way from the folder `project` to the file `name`. Both are relative to the work tree.
+pub fn name_in_project(name: &[u8], project: &Path) -> Vec<u8> {
+    let (mut rest, mut shared) = (name, 0);
+    for folder in project {
+        match rest.strip_prefix(folder.as_encoded_bytes()).and_then(|after| after.strip_prefix(b"/")) {
+            Some(inside) => (rest, shared) = (inside, shared + 1),
+            None => break,
+        }
     }
-}
-
-fn lies_in_any(name: &[u8], folders: &[&str]) -> bool {
-    name.split(|&byte| byte == b'/').any(|part| folders.iter().any(|folder| folder.as_bytes() == part))
-}
-
-/// `None` for a linked work tree, which has gates of its own.
-fn nested(folder: &Path) -> Option<Tree> {
-    let path: PathBuf = folder.components().collect();
-    let repo = Repository::at(&path).filter(|repo| repo.git_dir == repo.common_dir)?;
-    Tree::read(&Root { path, repo: Some(repo) }, None, None).ok()
-}
-
-fn key_of(name: &[u8], file: &FileInfo) -> u64 {
-    xxh3_64(name) ^ file.stamp().0
+    [&b"../".repeat(project.iter().count() - shared), rest].concat()
 }
 
 fn split(names: &[u8]) -> impl Iterator<Item = &[u8]> {
-    names.split(|&byte| byte == 0).filter(|name| !name.is_empty())
-}
-
-/// Git knows nothing of a project in an ignored folder, such as one below a repository of dotfiles.
-fn repository_of(root: &Root) -> Option<&Repository> {
-    let repo = root.repo.as_ref()?;
-    let is_ignored = root.path != repo.work_tree
-        && repo.ignored(std::slice::from_ref(&root.path)).is_ok_and(|ignored| !ignored.is_empty());
-    (!is_ignored).then_some(repo)
-}
-
-/// The files in `project`, relative to `top`.
-fn walk(top: &Path, project: &Path) -> Result<Vec<u8>> {
-    let paths =
-        files::walk(project, MOST_WITHOUT_GIT, |name| USUALLY_IGNORED.iter().any(|ignored| name == *ignored));
-    let paths =
-        paths.ok_or_else(|| anyhow!("there are over {MOST_WITHOUT_GIT}, and no git to say which matter"))?;
-    let inside = project.strip_prefix(top)?;
-    Ok(join_paths(paths.iter().map(|path| inside.join(path))))
+    let mut start = 0;
+    memchr::memchr_iter(0, names).map(move |end| &names[std::mem::replace(&mut start, end + 1)..end])
 }

@@ -19,6 +19,7 @@ fn described(effect: &Effect, project: &Project) -> String {
             format!("{:?} {}", write.kind, paths::shown(&write.path, base))
         }
         Effect::Commit { repo, verb } => format!("Commit {verb}{}", place(repo)),
+        Effect::Push { repo } => format!("Push{}", place(repo)),
         Effect::Switch { repo, branch, .. } => format!("Switch {branch}{}", place(repo)),
         Effect::History { repo, change } => format!("History {change}{}", place(repo)),
         Effect::Unknown(_) => "Unknown".to_owned(),

@@ -5,10 +5,12 @@
 mod payloads;
 mod project;
 mod reply;
+mod session;
 
 pub use payloads::{bash, event, post, pre, spawn, write};
 pub use project::{BINARY, BRANCH, Project};
 pub use reply::Reply;
+pub use session::{OpenCall, Session, let_clock_tick};
 
 /// A path in this crate's own source tree.
 pub fn source_path(relative: &str) -> std::path::PathBuf {

@@ -181,10 +181,14 @@ impl Project {
     }
 
     pub fn raw(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Reply {
+        Self::feed(&mut self.command(args), stdin)
+    }
+
+    pub fn feed(command: &mut Command, stdin: impl AsRef<[u8]>) -> Reply {
         let mut input = tempfile::tempfile().unwrap();
         input.write_all(stdin.as_ref()).unwrap();
         input.rewind().unwrap();
-        self.command(args).stdin(input).output().unwrap().into()
+        command.stdin(input).output().unwrap().into()
     }
 
     fn advanced(&self) -> Duration {

@@ -38,6 +38,13 @@ pub const RETIRED_TOOLS: &[&str] = &[
     "MultiEdit", "NotebookRead", "LS", "TodoRead", "BashOutput", "KillBash", "KillShell", "SlashCommand",
     "TaskOutput",
 ];
+/// The tools that change no file, and have no other meaning to hookgate.
+#[rustfmt::skip]
+pub const READING_TOOLS: &[&str] = &[
+    "CronList", "EnterPlanMode", "Glob", "Grep", "ListAgents", "ListMcpResourcesTool", "LSP", "Read",
+    "ReadMcpResourceTool", "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskUpdate", "TodoWrite",
+    "ToolSearch", "WebFetch", "WebSearch",
+];
 /// The tools that write files or run commands.
 pub const WRITING_TOOLS: &[&str] = &["Bash", "Edit", "Write", "NotebookEdit"];
 

@@ -4,15 +4,16 @@ use serde_json::{Value, json};
 
 use super::command_line::{self, Job};
 use crate::claude::protocol::COPILOT_FIELDS;
+use crate::config::GateConfig;
 
 /// The name under which Claude Code finds hookgate on PATH.
 pub const PROGRAM: &str = "hookgate";
 
 const TIMEOUT: Option<u64> = Some(30);
-/// The timeout of the hooks that may run a gate, or git's commit and push hooks.
+/// The timeout of the hook that may run git's commit and push hooks.
 const LONG_SECONDS: u64 = 60 * 60;
-/// How much longer than the gate its hook may take. A hook that times out passes, so the gate must give up first.
-const GATE_MARGIN_SECONDS: u64 = 60;
+/// A hook that times out passes, so a gate must give up first, whatever `gate.timeout` is set to later.
+const GATE_SECONDS: u64 = GateConfig::MOST_SECONDS + 60;
 
 /// Calls that may change something, or end an agent.
 const TRACKED_TOOLS: &str = "^(Edit|Write|NotebookEdit|TaskStop|mcp__.*)$";
@@ -22,14 +23,14 @@ const ALL_BUT_SHELLS: &str = "^(?!(Bash|Monitor)$)";
 const OPENINGS: &str = "startup|resume";
 
 /// What the client shows while an agent waits for the gate.
-const GATE_STATUS: &str = "hookgate is checking the work";
+const GATE_STATUS: &str = "hookgate is running the gate";
 /// Copilot CLI reads the same files, and denies a call whenever a hook fails. It gets a line that cannot.
 const DO_NOTHING: &str = "exit 0";
 
 /// The handlers that `init` writes. The oldest client that works must know every event here, since an unknown
 /// one opens a dialog at each start.
-pub fn wiring(gate_timeout: u64) -> [Wire; 16] {
-    let gated = Some(LONG_SECONDS.max(gate_timeout + GATE_MARGIN_SECONDS));
+pub fn wiring() -> [Wire; 16] {
+    let gated = Some(GATE_SECONDS);
     [
         Wire::hook("PreToolUse", Some("*"), "pre-tool", gated),
         Wire::hook("PostToolUse", Some("Bash|Monitor"), "post-bash", Some(LONG_SECONDS)),

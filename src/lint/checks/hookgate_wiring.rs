@@ -10,8 +10,8 @@ pub static LINT: Lint = Lint {
 One of hookgate's own hooks is wired so that a guard is off.
 
 Reported are an unknown subcommand or one under the wrong event, a `pre-tool` matcher that misses a writing
-tool, an async hook, `--dry-run`, an exit status that `|| true` or a pipe hides, and a Stop or SubagentStop
-timeout that is no longer than the gate's.",
+tool, an async hook, `--dry-run`, an exit status that `|| true` or a pipe hides, and a timeout that is no
+longer than the gate's on a hook that may run it.",
     check,
 };
 
@@ -34,7 +34,12 @@ fn check(config: &HookConfig, out: &mut Findings) {
             report(flag, "an async hook cannot block, so hookgate's guards are off here".to_owned(), out);
         }
         match event.name {
-            "PreToolUse" => guards.push(handler),
+            "PreToolUse" => {
+                guards.push(handler);
+                if !config.own_config.gate.before.is_empty() {
+                    check_timeout(handler.node, config, out);
+                }
+            }
             "Stop" | "SubagentStop" => check_timeout(handler.node, config, out),
             _ => {}
         }

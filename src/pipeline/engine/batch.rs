@@ -63,7 +63,7 @@ impl Engine<'_> {
 
     /// The phase whose work is to be committed. A phase of tasks commits between its batches; any other has
     /// already been left.
-    fn committing_phase(&self) -> Option<&Phase> {
+    pub(super) fn committing_phase(&self) -> Option<&Phase> {
         let (earlier, from_here) = self.pipeline.split_at(&self.state.current_phase);
         let current = from_here.first().filter(|phase| phase.commits && phase.tasks.is_some());
         current.or_else(|| earlier.iter().rfind(|phase| phase.commits))

@@ -79,7 +79,7 @@ impl Engine<'_> {
             violations.push(waits_for_person(phase));
         }
         Refusal::of(violations)?;
-        Refusal::of(self.gate_violation(phase))?;
+        self.pass_gate_of(phase, work.iter().any(CheckedWork::is_bad))?;
         Refusal::of(self.push_violation(phase))
     }
 
@@ -138,22 +138,6 @@ impl Engine<'_> {
             }
             _ => way,
         }
-    }
-
-    /// Runs the phase's test gate, if it names one, and says why the work tree does not pass it.
-    fn gate_violation(&self, phase: &Phase) -> Option<Violation> {
-        let colour = phase.gate?;
-        let (cause, remedy) = match self.workspace.gate_fault(colour).transpose()? {
-            Ok(fault) => {
-                let remedy = format!("{}\nThen try again.\n\n{}", fault.remedy(), fault.evidence());
-                (format!("not {colour}: {}", fault.cause()), remedy.trim_end().to_owned())
-            }
-            Err(error) => {
-                let remedy = "Tell the user. They can put that right, or type: ! hookgate abandon";
-                (format!("the gate did not run: {error:#}"), remedy.to_owned())
-            }
-        };
-        Some(StateGuard::Gate.violation(format!("{} cannot complete: {cause}", phase.id), remedy))
     }
 
     /// `usage`, with the duration and the model filled in where the hooks saw none.

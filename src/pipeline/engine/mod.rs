@@ -18,6 +18,7 @@ mod retry_limits;
 mod single_steps;
 mod task_reviews;
 mod task_work;
+mod test_gate;
 
 pub use action::NextAction;
 pub use batch::{Batch, BatchTitle};
@@ -40,6 +41,8 @@ use crate::base::time::Time;
 use crate::base::words::some_of;
 use crate::config::{Limits, QualityGate};
 use crate::gate::{Colour, Fault};
+use crate::pipeline::gating::PhaseGate;
+use crate::pipeline::run::Owner;
 
 /// The result of one step of the engine: its value, or why a state guard refuses it.
 pub type Transition<T = ()> = Result<T, Refusal>;
@@ -52,7 +55,7 @@ pub trait Workspace {
     /// The full path of a file in the workspace, for an agent that may be in any folder.
     fn path(&self, name: &str) -> String;
     /// Why the work tree does not pass this gate. `None` if it does, or if no gate is configured.
-    fn gate_fault(&self, colour: Colour) -> anyhow::Result<Option<Fault>>;
+    fn gate_fault(&self, gate: PhaseGate) -> anyhow::Result<Option<Fault>>;
     /// The run's branch, if its remote lacks it. `None` also if the remote cannot be asked.
     fn unpushed(&self) -> Option<Unpushed>;
     /// Makes texts fit to publish.
@@ -68,6 +71,7 @@ pub struct Unpushed {
 /// One transition in the making: the state that it changes, what it may consult, and its follow-ups.
 pub struct Engine<'a> {
     pub pipeline: &'a Pipeline,
+    pub owner: Owner,
     pub state: &'a mut State,
     pub workspace: &'a dyn Workspace,
     pub limits: Limits,

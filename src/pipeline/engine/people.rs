@@ -35,6 +35,7 @@ impl<'a> Engine<'a> {
         // claude-forge can stop for a person in any phase. Approving then lets it go on, but is no artifact.
         let has_verdict = phase.artifact.as_ref().is_some_and(|file| self.check(phase, file).grade.is_some());
         if phase.step.is_some() || has_verdict {
+            self.pass_gate_if_last(phase)?;
             self.log(&phase.id, &Usage::named("checkpoint"));
             self.accept(phase);
         }

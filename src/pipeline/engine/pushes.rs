@@ -45,6 +45,7 @@ impl Engine<'_> {
     /// Completes the last phase ahead of the final commit, which must hold the finished state.
     pub fn complete_for_final_commit(&mut self) -> Transition {
         let phase = self.current()?;
+        self.pass_gate_of(phase, false)?;
         self.redact_tasks();
         self.state.engine.dirty_at_start = None;
         self.follow_ups.push(FollowUp::OweFinalCommit);

@@ -12,9 +12,9 @@ pub const RULE: Rule = Rule {
 The agent cannot lift its own guards.
 
 While a run applies or a gate is configured, the agent may not run the commands that are for people:
-`approve`, `revise`, `resume`, `pause`, `abandon`, `allow`, `uninstall` and `init --green`. Nor may it
-write or delete hookgate's config, its ledger, a run's `state.json`, `pipeline.json` or `halt.json`, or
-hookgate's entries in the settings files. Other settings can be changed with Edit or Write.
+`approve`, `revise`, `resume`, `pause`, `abandon`, `allow`, `baseline`, `uninstall` and `init --green`. Nor
+may it write or delete hookgate's config, its baseline, its ledger, a run's `state.json`, `pipeline.json` or
+`halt.json`, or hookgate's entries in the settings files. Other settings can be changed with Edit or Write.
 
 A person runs those commands in a terminal, or after `!` in Claude Code.",
     switchable: true,
@@ -26,7 +26,8 @@ A person runs those commands in a terminal, or after `!` in Claude Code.",
     ..Rule::DEFAULT
 };
 
-const FOR_PEOPLE: [&str; 7] = ["approve", "revise", "resume", "pause", "abandon", "allow", "uninstall"];
+const FOR_PEOPLE: [&str; 8] =
+    ["approve", "revise", "resume", "pause", "abandon", "allow", "baseline", "uninstall"];
 /// These would move on a run that is stale or paused, so they are refused even when no run applies.
 const DECISIONS: [&str; 3] = ["approve", "revise", "resume"];
 
@@ -81,7 +82,9 @@ fn threatened_file(situation: &Situation) -> Option<PathBuf> {
         return None;
     }
     let project = &situation.facts.project;
-    let configs = project.governing_folders().map(|folder| folder.join(config::PROJECT_FILE));
+    let configs = project
+        .governing_folders()
+        .flat_map(|folder| [config::PROJECT_FILE, config::BASELINE_FILE].map(|file| folder.join(file)));
     let mut own_files = configs.chain(situation.probe.user_config()).chain(project.records.clone());
     let settings =
         project.governing_folders().flat_map(|folder| situation.facts.client.settings_files(folder));

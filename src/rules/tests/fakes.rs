@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::base::digest::Digest;
 use crate::base::ids::{AgentId, RunId, SessionId};
 use crate::base::time::Time;
+use crate::config::Check;
+use crate::duty::{Debt, Focus};
 use crate::gate::frozen::Hashes;
 use crate::ledger::Ledger;
 use crate::pipeline::discovery::Runs;
@@ -178,9 +180,25 @@ impl Probe for FakeProbe {
         self.frozen.iter().map(|name| ((*name).to_owned(), ContentHash::default())).collect()
     }
 
-    fn tree_hash(&self) -> Option<ContentHash> {
+    fn is_followed(&self) -> bool {
+        false
+    }
+
+    fn debts(&self, _: Focus) -> &[Debt] {
         self.note("tree");
-        Some(ContentHash::default())
+        &[]
+    }
+
+    fn has_passed(&self, _: &Root, _: &Check) -> bool {
+        false
+    }
+
+    fn is_own_tree(&self, tree: &Path) -> bool {
+        tree == Path::new(ROOT)
+    }
+
+    fn changed_since_unpushed(&self, _: &Root) -> Vec<String> {
+        Vec::new()
     }
 
     fn gate_result(&self) -> GateResult<'_> {

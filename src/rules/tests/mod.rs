@@ -36,7 +36,7 @@ fn session_at(pipeline: &str, phase: &str) -> FakeSession {
 }
 
 fn call(id: &str, tool: Tool) -> Call {
-    Call { id: Some(CallId(id.to_owned())), name: "tool".to_owned(), tool, lingers: false }
+    Call { id: Some(CallId(id.to_owned())), name: "tool".to_owned(), tool, lingers: false, took_ms: None }
 }
 
 fn shell(command: &str) -> Event {

@@ -47,6 +47,10 @@ impl Machine<'_> {
             Statement::Test(words) => self.extended_test(words, &mut shell),
             Statement::Pipeline(stages) => self.pipeline(stages, &shell),
             Statement::Subshell(statement) => self.subshell(statement, shell.clone()),
+            Statement::Background(statement) => {
+                self.recorder.note_background();
+                self.subshell(statement, shell.clone())
+            }
             Statement::Arithmetic(word) => {
                 self.arithmetic(word, &mut shell);
                 ShellStatus::Either

@@ -10,6 +10,7 @@ mod filters;
 mod find;
 mod gh;
 mod git;
+mod installers;
 mod network;
 mod packages;
 mod patch;
@@ -21,6 +22,7 @@ mod transfers;
 mod wrappers;
 
 use self::call::ProgramCall;
+pub(super) use self::installers::changes_packages;
 pub use self::wrappers::wrapped_command;
 use super::CommandId;
 use super::analysis::CommandTraits;

@@ -47,7 +47,7 @@ impl<'a> ParsedText<'a> {
             node = Statement::Not(Box::new(node));
         }
         match statement.terminator {
-            Some(ast::StmtTerminator::Background(_)) => Statement::Subshell(Box::new(node)),
+            Some(ast::StmtTerminator::Background(_)) => Statement::Background(Box::new(node)),
             _ => node,
         }
     }

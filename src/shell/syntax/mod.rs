@@ -38,6 +38,8 @@ pub enum Statement {
     Pipeline(Vec<Statement>),
     Not(Box<Statement>),
     Subshell(Box<Statement>),
+    /// A subshell that is not waited for.
+    Background(Box<Statement>),
     Redirected(Box<Statement>, Vec<Redirect>),
     /// Conditions with their bodies, and what runs if none holds.
     If(Vec<(Statement, Statement)>, Box<Statement>),

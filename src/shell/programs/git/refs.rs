@@ -142,6 +142,13 @@ pub fn fetch_or_push(git: &mut Git) {
     if may_lose_commits {
         git.call.machine.unknown(UNKNOWN_REFS);
     }
+    let only_deletes = options.has(["d", "delete"])
+        || (options.operands.len() > 1
+            && options.after(1).iter().all(|refspec| refspec.starts_with(':') && *refspec != ":"));
+    if git.verb == "push" && !only_deletes && !options.has(["n", "dry-run"]) {
+        let repo = git.repo();
+        git.call.machine.note(Effect::Push { repo });
+    }
     git.call.print(ANYTHING);
 }
 

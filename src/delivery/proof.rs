@@ -1,0 +1,57 @@
+//! Whether a run's work tree passes its gate.
+
+use anyhow::Result;
+
+use super::Delivery;
+use crate::base::digest::Digest;
+use crate::base::ids::RuleName;
+use crate::gate::{Fault, Gate};
+use crate::ledger::{Journal, LedgerEntry};
+use crate::pipeline::gating::PhaseGate;
+use crate::tree::Tree;
+
+/// The rule for which `hookgate allow` lets a failure through.
+const RULE: &str = "gate";
+
+impl Delivery<'_> {
+    pub fn gate(&self) -> Gate<'_> {
+        let mut gate = Gate::new(self.project, self.run.root.clone());
+        gate.workspace = Some(&self.run.workspace);
+        gate
+    }
+
+    /// Why the work tree does not pass. `None` too without a gate, and for content that a person has accepted.
+    pub fn gate_fault(&self, wanted: PhaseGate) -> Result<Option<Fault>> {
+        if !self.project.config.gate.is_on() {
+            return Ok(None);
+        }
+        let Some(fault) = self.fault_in(self.gate().tree()?, wanted)? else { return Ok(None) };
+        Ok((!self.is_accepted()?).then_some(fault))
+    }
+
+    pub(super) fn fault_in(&self, tree: Tree, wanted: PhaseGate) -> Result<Option<Fault>> {
+        let mut gate = self.gate();
+        gate.checks = self.run.due_checks(wanted, &self.project.config.gate, &tree);
+        Ok(gate.run_on(&tree, wanted.colour)?.fault)
+    }
+
+    /// By an approval of a held push, or by `hookgate allow gate`. Either holds for as long as the content does.
+    fn is_accepted(&self) -> Result<bool> {
+        let Some(repo) = &self.run.root.repo else { return Ok(self.use_grant()) };
+        let content = Digest::of(&String::from(self.gate().tree()?.hash()));
+        let mut tracker = self.tracker(repo)?;
+        if !tracker.record.approved.contains(&content) && self.use_grant() {
+            tracker.record.approved.insert(content);
+            tracker.save()?;
+        }
+        Ok(tracker.record.approved.contains(&content))
+    }
+
+    fn use_grant(&self) -> bool {
+        let is_granted =
+            Journal::read(self.project, self.now).is_ok_and(|journal| journal.ledger.has_grant(RULE));
+        let used = vec![LedgerEntry::GrantUsed(RuleName(RULE.to_owned()))];
+        // A grant that cannot be spent, as in a sandbox, would let every failure through.
+        is_granted && Journal::record(self.project, self.now, used).is_ok()
+    }
+}
