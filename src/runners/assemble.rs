@@ -107,3 +107,11 @@ impl Complaints {
         self.by_name.get_mut(name)?.pop_front()
     }
 }
+
+/// Keeps a count of failed files from being lost when `| tail` has cut off the reasons.
+pub fn note_failed_files(suite: &mut Suite, failed_files: u64) {
+    let has_failed_tests = suite.counts.is_some_and(|counts| counts.failed > 0);
+    if failed_files > 0 && !has_failed_tests && suite.breakages.is_empty() {
+        suite.breakages.push(trouble(Cause::Other, "A test file failed outside its tests."));
+    }
+}

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::assemble::{self, Complaints, add, breakage, failed, fold_repeats, has_failed, test};
 use super::folder::Folder;
 use super::span::{Marks, Span, sequel};
-use super::text::{self, clip_name, counted, sections, starts_with_any, tally, until};
-use super::{Cause, Complaint, Counts, Found, Outcome, Suite, Test, rust};
+use super::text::{self, clip_name, counted, sections, tally, until};
+use super::{Cause, Complaint, Counts, Found, Outcome, Place, Suite, Test, rust};
 
 pub const NAME: &str = "cargo test";
 const RERUN: &str = " failed, to rerun pass `";
@@ -38,6 +38,8 @@ struct Invocation {
     files: HashSet<String>,
     has_failed: bool,
     has_crashed: bool,
+    /// Whether the last binary gave a reason for the failure that cargo is about to report.
+    is_explained: bool,
     /// Only `--no-fail-fast` ends with a list of the targets that failed.
     ran_all: bool,
 }
@@ -85,9 +87,11 @@ impl Invocation {
         for line in lines {
             self.ran_all |= lists_failed_targets(line);
             self.next = binary(line).or(self.next.take());
-            let is_rerun = line.starts_with("error: ") && line.contains(RERUN);
-            if is_rerun && !self.has_failed && !lines.iter().take(4).any(|line| line.contains("Unrecognized"))
-            {
+            if !line.starts_with("error: ") || !line.contains(RERUN) {
+                continue;
+            }
+            let is_misused = lines.iter().take(4).any(|line| line.starts_with("error: Unrecognized option"));
+            if !std::mem::take(&mut self.is_explained) && !is_misused {
                 // A binary with a harness of its own, or one whose summary was cut off.
                 self.has_failed = true;
                 let suite = self.suite.get_or_insert_with(|| assemble::suite(NAME, None));
@@ -99,10 +103,9 @@ impl Invocation {
     fn read_binary(&mut self, span: &Span, sequel: &[&str], folder: &Folder) {
         let counts = span.lines.last().and_then(|line| summary(line));
         let mut tests = tests(&span.lines, counts, folder);
-        let are_passes_named = tests.iter().any(|test| test.outcome == Outcome::Passed);
+
         let is_terse = !span.lines.iter().any(|line| line.starts_with("test ") && line.contains(" ... "));
-        let rerun =
-            sequel.first().filter(|_| is_terse && !are_passes_named).and_then(|line| rerun_target(line));
+        let rerun = sequel.first().filter(|_| is_terse).and_then(|line| rerun_target(line));
         let is_announced = self.next.is_some();
         let binary = self.next.take().or(rerun).unwrap_or_default();
         let prefix = self.prefix(&binary);
@@ -119,11 +122,13 @@ impl Invocation {
         if let Some(counts) = counts {
             suite.counts = Some(add(suite.counts.unwrap_or_default(), counts));
             self.has_failed |= counts.failed > 0;
+            self.is_explained = counts.failed > 0;
             return;
         }
         self.has_crashed = true;
         if span.lines.iter().any(|line| line.contains(RERUN)) {
             self.has_failed = true;
+            self.is_explained = true;
             let reasons = ["process didn't exit successfully", "has overflowed its stack"];
             let said = span.lines.iter().filter(|line| text::contains_any(line, &reasons));
             let said = said.map(|line| line.rsplit_once("` ").map_or(*line, |(_, status)| status));
@@ -218,7 +223,7 @@ fn place_in(test: &mut Test, file: &str, prefix: &str) {
         && let Ok(line) = line.trim_end_matches(')').parse()
     {
         // The panic's own line is one in the generated program.
-        complaint.place = Some(super::Place { file: source.to_owned(), line });
+        complaint.place = Some(Place { file: source.to_owned(), line });
     }
     (test.file, test.name) = (source.to_owned(), format!("{item}(doc-test)"));
 }
@@ -266,7 +271,7 @@ fn listed(lines: &[&str]) -> Vec<Test> {
         }
         let outcome = match named.map_or(*line, |(_, word)| word.trim_start()) {
             word if word == "ok" || word.starts_with("ok <") => Outcome::Passed,
-            word if word == "ignored" || starts_with_any(word, &["ignored, "]) => Outcome::Skipped,
+            word if word == "ignored" || word.starts_with("ignored, ") => Outcome::Skipped,
             "FAILED" => failed(),
             _ => continue,
         };

@@ -12,7 +12,7 @@ use self::build_errors::BuildErrors;
 use super::assemble::{self, add};
 use super::folder::Folder;
 use super::text::is_duration;
-use super::{Found, Suite, TestFile};
+use super::{Cause, Found, Outcome, Suite, Test, TestFile};
 
 pub const NAME: &str = "go test";
 
@@ -24,7 +24,7 @@ struct PackageLine<'a> {
     note: &'a str,
 }
 
-/// Where a top-level test was running.
+/// Where a test was running.
 pub fn covers(lines: &[&str]) -> Vec<Range<usize>> {
     let ends = test_ends(lines).into_iter().enumerate();
     ends.filter_map(|(first, last)| Some(first..last? + 1)).collect()
@@ -62,7 +62,7 @@ pub fn read(lines: &[&str], folder: &Folder) -> Found {
         |suite: &Suite| !suite.breakages.is_empty() || suite.tests.iter().any(assemble::has_failed);
     let is_unexplained = !has_failure(&unclosed) && !found.iter().any(|(_, suite)| has_failure(suite));
     if is_unexplained && !found.is_empty() && rest.first() == Some(&"FAIL") {
-        unclosed.breakages.push(assemble::trouble(super::Cause::Other, "A package failed."));
+        unclosed.breakages.push(assemble::trouble(Cause::Other, "A package failed."));
     }
     if !unclosed.tests.is_empty() || !unclosed.breakages.is_empty() {
         found.push((lines.last().map_or(0, |(at, _)| *at), unclosed));
@@ -94,18 +94,33 @@ fn read_package(
         counts.passed = 1;
     }
     if closing.has_failed {
-        let crash = package::crash(lines, folder);
-        if crash.is_some() {
-            suite.stopped_early = Some(format!("mend the panic or timeout that ends {}", closing.name));
-        }
-        if counts.failed == 0 {
-            let complaint = crash.unwrap_or_else(|| package::last_words(lines, folder));
-            suite.breakages.push(assemble::breakage(super::Cause::Other, closing.name, complaint));
-        }
+        explain_failure(suite, closing.name, &tests, lines, folder);
     }
     suite.tests.extend(tests);
     suite.files.push(TestFile { file: closing.name.to_owned(), counts });
     suite.counts = Some(add(suite.counts.unwrap_or_default(), counts));
+}
+
+/// Notes what the tests of a failed package do not say themselves.
+fn explain_failure(suite: &mut Suite, name: &str, tests: &[Test], lines: &[&str], folder: &Folder) {
+    let has_failed_tests = tests.iter().any(assemble::has_failed);
+    let crash = package::crash(lines, folder);
+    if crash.is_some() || (has_failed_tests && !package::has_finished(lines)) {
+        suite.stopped_early = Some(format!("mend the panic, timeout or exit that ends {name}"));
+    }
+    let complaint = match crash {
+        Some(crash)
+            if tests.iter().any(|test| matches!(&test.outcome, Outcome::Failed(own) if *own == crash)) =>
+        {
+            return;
+        }
+        Some(crash) => crash,
+        None if has_failed_tests => return,
+        None => package::last_words(lines, folder),
+    };
+    let is_misused = lines.iter().any(|line| line.starts_with("flag provided but not defined: "));
+    let cause = if is_misused { Cause::Usage } else { Cause::Other };
+    suite.breakages.push(assemble::breakage(cause, name, complaint));
 }
 
 fn package_line(line: &str) -> Option<PackageLine<'_>> {

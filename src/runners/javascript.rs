@@ -27,6 +27,14 @@ pub fn load_failure(lines: &[&str], file: &str, folder: &Folder) -> Breakage {
     breakage(cause(&message), file, Complaint { place, message })
 }
 
+/// A group whose hook or body failed.
+pub fn group_failure(complaint: Complaint) -> Breakage {
+    let file = complaint.place.as_ref().map(|place| place.file.clone()).unwrap_or_default();
+    let is_missing = contains_any(&complaint.message, &["is not a function", "is not a constructor"]);
+    let cause = if is_missing { Cause::MissingCode } else { cause(&complaint.message) };
+    breakage(cause, &file, complaint)
+}
+
 /// Whether the line opens an error, as "TypeError: …" or "Error [CODE]: …" does.
 pub fn is_error(line: &str) -> bool {
     let line = line.trim_start();

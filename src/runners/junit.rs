@@ -108,8 +108,7 @@ fn read_case(suite: &mut Suite, case: Node, folder: &Folder) {
     {
         let lines = lines(failure);
         let (cause, complaint) = python::load_failure(&lines, folder);
-        let outermost = lines.iter().find_map(|line| python::frame(line, folder));
-        suite.breakages.push(breakage(cause, &outermost.map_or(file, |place| place.file), complaint));
+        suite.breakages.push(breakage(cause, &python::outermost_file(&lines, folder), complaint));
         return;
     }
     if let Some(failure) =

@@ -5,28 +5,38 @@
 //! another runner seems to say there is known for a test's output. Then each reads what is left to it.
 
 mod assemble;
+mod bun;
 mod cargo;
+mod command;
+mod deno;
 mod environment;
 mod folder;
 mod go;
 mod javascript;
+mod jest;
 mod junit;
+mod minitest;
+mod mocha;
 mod nextest;
 mod node;
 mod pytest;
 mod python;
+mod rspec;
 mod rust;
 mod span;
+mod streams;
 mod suite;
 mod tap;
 #[cfg(test)]
 mod tests;
 mod text;
 mod unittest;
+mod vitest;
 
 use std::ops::Range;
 use std::path::Path;
 
+pub use self::command::stops_at_first_failure;
 pub use self::environment::{environment, stored_go_flags};
 use self::folder::Folder;
 pub use self::junit::read_junit;
@@ -53,6 +63,13 @@ const RUNNERS: &[Runner] = &[
     Runner { covers: go::covers, read: go::read },
     Runner { covers: |lines| tap::MARKS.covers(lines), read: tap::read },
     Runner { covers: |_| Vec::new(), read: node::read },
+    Runner { covers: |_| Vec::new(), read: jest::read },
+    Runner { covers: |lines| vitest::MARKS.covers(lines), read: vitest::read },
+    Runner { covers: |_| Vec::new(), read: mocha::read },
+    Runner { covers: |lines| bun::MARKS.covers(lines), read: bun::read },
+    Runner { covers: |lines| deno::OUTPUT.covers(lines), read: deno::read },
+    Runner { covers: |_| Vec::new(), read: rspec::read },
+    Runner { covers: |lines| minitest::MARKS.covers(lines), read: minitest::read },
 ];
 
 /// The suites in one command's output, in order. The output is plain text, without colour codes.
@@ -61,7 +78,40 @@ const RUNNERS: &[Runner] = &[
 pub fn read(output: &str, dir: &Path) -> Vec<Suite> {
     let lines = output.lines().map(|line| text::clip(line, MOST_LINE_BYTES).trim_end());
     let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
-    read_stream(&lines, &Folder::new(dir))
+    let mut suites = Vec::new();
+    for stream in streams::split(&lines) {
+        let is_elsewhere = !["", "."].contains(&stream.dir);
+        let folder = if is_elsewhere { Folder::new(&dir.join(stream.dir)) } else { Folder::new(dir) };
+        for mut suite in read_stream(&stream.lines, &folder) {
+            if is_elsewhere {
+                streams::rebase(&mut suite, stream.dir);
+            }
+            suites.push(suite);
+        }
+    }
+    command::note_echoed_options(&mut suites, &lines);
+    suites
+}
+
+/// As [`read`], but also using what the `command` tells.
+///
+/// jest, mocha, unittest and a quiet pytest print no header, so a runner that one of their tests starts
+/// can look like an earlier run. If the command starts just one runner, only the last run is its own.
+pub fn read_command(command: &str, output: &str, dir: &Path) -> Vec<Suite> {
+    let mut suites = read(output, dir);
+    if let Some(runner) = command::sole_runner(command, output).filter(|runner| *runner != go::NAME)
+        && let Some(last) = suites.pop_if(|last| last.runner == runner && last.counts.is_some())
+    {
+        // pytest refuses a path before it begins its run.
+        let is_refusal = |breakage: &Breakage| breakage.cause == Cause::Usage;
+        suites
+            .retain(|suite| last.counts == Some(Counts::default()) && suite.breakages.iter().any(is_refusal));
+        suites.push(last);
+    }
+    for suite in &mut suites {
+        suite.stopped_early = suite.stopped_early.take().or_else(|| stops_at_first_failure(command, suite));
+    }
+    suites
 }
 
 fn read_stream(lines: &[&str], folder: &Folder) -> Vec<Suite> {

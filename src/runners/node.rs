@@ -1,11 +1,11 @@
 //! `node --test` with the spec and dot reporters. Node names a test's file only if it fails, so `file`
 //! stays empty. Its TAP is read in `tap`.
 
-use super::assemble::{self, Complaints, breakage, count, recount_failures, test};
+use super::assemble::{self, Complaints, count, recount_failures, test};
 use super::folder::Folder;
 use super::span::{Marks, sequel};
 use super::text::{self, Groups, after, indent, is_script, number, sections, until, without_duration};
-use super::{Breakage, Complaint, Counts, Found, Outcome, Suite, javascript};
+use super::{Breakage, Complaint, Counts, Found, Outcome, Place, Suite, javascript};
 
 pub const NAME: &str = "node --test";
 const RECAP: &str = "✖ failing tests:";
@@ -51,14 +51,6 @@ pub fn file_failure(said: &[&str], file: &str, folder: &Folder) -> Breakage {
     failure
 }
 
-/// A group whose hook or body failed.
-pub fn group_failure(complaint: Complaint) -> Breakage {
-    let file = complaint.place.as_ref().map(|place| place.file.clone()).unwrap_or_default();
-    let is_missing = text::contains_any(&complaint.message, &["is not a function", "is not a constructor"]);
-    let cause = if is_missing { super::Cause::MissingCode } else { javascript::cause(&complaint.message) };
-    breakage(cause, &file, complaint)
-}
-
 /// The list of failures with which `lines` begin.
 fn recap<'a, 'b>(lines: &'b [&'a str]) -> &'b [&'a str] {
     if lines.first() != Some(&RECAP) {
@@ -89,7 +81,7 @@ fn result(line: &str) -> Option<(Outcome, &str)> {
     (name != timed || (mark == "✖" && line.starts_with(' '))).then_some((outcome, name))
 }
 
-fn complaint(error: &[&str], declared: Option<super::Place>, folder: &Folder) -> Complaint {
+fn complaint(error: &[&str], declared: Option<Place>, folder: &Folder) -> Complaint {
     let file = declared.as_ref().map_or("", |place| &place.file);
     let found = javascript::complaint(error, file, folder);
     Complaint { place: found.place.or(declared), ..found }
@@ -139,7 +131,9 @@ fn read_spec(lines: &[&str], recap: &[&str], counts: Counts, folder: &Folder) ->
             complaints.take(leaf).or_else(|| (!error.is_empty()).then(|| complaint(error, None, folder)));
         match own {
             None if is_group => {}
-            Some(own) if is_group && !are_groups_tests => suite.breakages.push(group_failure(own)),
+            Some(own) if is_group && !are_groups_tests => {
+                suite.breakages.push(javascript::group_failure(own))
+            }
             Some(own) if is_script(leaf) && own.message == "'test failed'" => {
                 suite.breakages.push(file_failure(said, &name, folder));
             }

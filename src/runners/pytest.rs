@@ -1,13 +1,14 @@
 //! pytest: its runs, summaries and failures.
 
+mod failures;
 mod progress;
 
 use self::progress::{Progress, is_bare_progress, is_quiet_progress};
-use super::assemble::{self, Complaints, breakage, fold_repeats, recount_failures, test, total, trouble};
+use super::assemble::{self, breakage, fold_repeats, recount_failures, total, trouble};
 use super::folder::Folder;
 use super::span::Marks;
-use super::text::{self, after, sections, starts_with_any, tally, title, until};
-use super::{Breakage, Cause, Complaint, Counts, Found, Outcome, Suite, python};
+use super::text::{self, after, starts_with_any, tally, title, until};
+use super::{Breakage, Cause, Counts, Found, Suite, python};
 
 pub const NAME: &str = "pytest";
 const SHORT_SUMMARY: &str = "short test summary info";
@@ -76,8 +77,7 @@ fn refusal(lines: &[&str], folder: &Folder) -> Option<Breakage> {
     let traceback = after(lines, |line| line.starts_with(CONFTEST_FAILED));
     if !traceback.is_empty() {
         let (cause, complaint) = python::load_failure(traceback, folder);
-        let file =
-            traceback.iter().find_map(|line| python::frame(line, folder)).unwrap_or_else(no_place).file;
+        let file = python::outermost_file(traceback, folder);
         return Some(breakage(cause, &file, complaint));
     }
     let is_misused =
@@ -98,15 +98,11 @@ fn refusal(lines: &[&str], folder: &Folder) -> Option<Breakage> {
     lines.iter().find(is_reason).map(|line| trouble(Cause::Usage, &folder.message([*line])))
 }
 
-fn no_place() -> super::Place {
-    super::Place { file: String::new(), line: 0 }
-}
-
 fn read_run(lines: &[&str], folder: &Folder) -> Option<Suite> {
     let (last, before) = lines.split_last()?;
     let summed = summary(last);
     let progress = Progress::read(until(lines, is_report), folder);
-    let listed = listed(before, last);
+    let listed = failures::listed(before, last);
     let has_started = lines.first().is_some_and(|line| (MARKS.starts)(line));
     let counts = summed.or(progress.finished.then_some(progress.counts));
     let only_collected = last.contains(" collected in ");
@@ -118,12 +114,11 @@ fn read_run(lines: &[&str], folder: &Folder) -> Option<Suite> {
         // Otherwise the tests' own output got among the marks.
         suite.files = progress.files;
     }
-    let explained = read_failures(&mut suite, lines, listed, progress.tests, folder);
+    let explained = failures::read(&mut suite, lines, listed, progress.tests, folder);
     fold_repeats(&mut suite.tests);
     recount_failures(&mut suite, explained);
-    if suite.counts.is_some_and(|counts| counts.failed == 0)
-        && summed.is_some_and(|summed| summed.failed == 0)
-    {
+    if summed.is_some_and(|summed| summed.failed == 0) {
+        // They were in the output of a test that passed.
         suite.breakages.clear();
     }
     read_interruptions(&mut suite, lines);
@@ -132,130 +127,6 @@ fn read_run(lines: &[&str], folder: &Folder) -> Option<Suite> {
 
 fn is_report(line: &str) -> bool {
     matches!(title(line, '='), Some("ERRORS" | "FAILURES" | "PASSES" | SHORT_SUMMARY))
-}
-
-/// The lines of the run's own short summary. One that another summary follows is a nested run's.
-fn listed<'a>(before: &[&'a str], last: &'a str) -> Vec<&'a str> {
-    let is_edge = |line: &&str| title(line, '=') == Some(SHORT_SUMMARY) || summary(line).is_some();
-    let rest = match before.iter().rposition(is_edge) {
-        Some(edge) if summary(before[edge]).is_some() => return Vec::new(),
-        Some(edge) => &before[edge + 1..],
-        // `| tail` may have cut off the heading.
-        None if summary(last).is_some() => before,
-        None => return Vec::new(),
-    };
-    rest.iter().copied().chain([last]).filter(|line| entry(line).is_some()).collect()
-}
-
-/// The word, the test's id and the message in "FAILED a.py::test_b - why".
-fn entry(line: &str) -> Option<(&str, &str, &str)> {
-    let (word, rest) = match line.strip_prefix("SUBFAIL") {
-        Some(rest) => ("FAILED", progress::after_subtest_label(rest)?),
-        None => line.split_once(' ')?,
-    };
-    if !["FAILED", "ERROR", "PASSED", "XFAIL", "XPASS"].contains(&word) {
-        return None;
-    }
-    let (id, rest) = progress::split_id(rest);
-    let is_id = id.contains("::") || id.ends_with(".py") || (word == "ERROR" && rest.starts_with(" - "));
-    is_id.then(|| (word, id, rest.trim_start_matches(" - ")))
-}
-
-/// Fills in the tests and what did not load. Returns how many of the counted failures it found.
-fn read_failures(
-    suite: &mut Suite,
-    lines: &[&str],
-    listed: Vec<&str>,
-    named: Vec<super::Test>,
-    folder: &Folder,
-) -> usize {
-    let mut complaints = Complaints::default();
-    let mut reported = Vec::new();
-    for (heading, body) in reports(lines) {
-        if let Some(file) = heading.strip_prefix("ERROR collecting ") {
-            let (cause, complaint) = python::load_failure(body, folder);
-            suite.breakages.push(breakage(cause, &folder.relative(file), complaint));
-        } else {
-            let complaint = python::complaint(body, folder);
-            complaints.add(&name_in_heading(heading), complaint.clone());
-            reported.push((name_in_heading(heading), complaint));
-        }
-    }
-    let mut explained = suite.breakages.len();
-    let has_load_reports = explained > 0;
-    let mut one_liners = one_line_places(lines, folder).into_iter();
-    for (word, id, said) in listed.into_iter().filter_map(entry) {
-        let brief = Complaint { place: None, message: folder.message([said]) };
-        let Some((file, name)) = id.split_once("::") else {
-            if !has_load_reports {
-                let cause = python::load_failure(&[said], folder).0;
-                suite.breakages.push(breakage(cause, &folder.relative(id), brief));
-                explained += 1;
-            }
-            continue;
-        };
-        let outcome = if word == "FAILED" || word == "ERROR" {
-            explained += 1;
-            let one_liner = || one_liners.next().filter(|_| word == "FAILED");
-            Outcome::Failed(complaints.take(name).or_else(one_liner).unwrap_or(brief))
-        } else {
-            Outcome::Passed
-        };
-        suite.tests.push(test(&folder.relative(file), name, outcome));
-    }
-    if !suite.tests.iter().any(assemble::has_failed) {
-        // There is no short summary, as with -rN.
-        let mut failures: Vec<_> = named.iter().filter(|test| assemble::has_failed(test)).cloned().collect();
-        for failure in &mut failures {
-            failure.outcome = Outcome::Failed(complaints.take(&failure.name).unwrap_or_default());
-        }
-        if failures.is_empty() {
-            failures.extend(reported.into_iter().map(|(name, complaint)| {
-                let file = complaint.place.clone().unwrap_or_else(no_place).file;
-                test(&file, name, Outcome::Failed(complaint))
-            }));
-        }
-        explained += failures.len();
-        suite.tests.extend(failures);
-    }
-    suite.tests.extend(named);
-    explained
-}
-
-/// The heading and the traceback of each failure and error.
-fn reports<'a, 'b>(lines: &'b [&'a str]) -> Vec<(&'a str, &'b [&'a str])> {
-    let heading = |line: &'a str| title(line, '_').filter(|text| !text.starts_with("_ _"));
-    let parts = sections(lines, |line| is_report(line) || title(line, '=') == Some("XFAILURES"));
-    let failing =
-        parts.into_iter().filter(|(head, _)| matches!(title(head, '='), Some("ERRORS" | "FAILURES")));
-    let is_heading = |line: &str| title(line, '_').is_some_and(|text| !text.starts_with("_ _"));
-    let is_past_traceback = |line: &str| title(line, '-').or(title(line, '=')).is_some();
-    failing
-        .flat_map(|(_, part)| sections(part, is_heading))
-        .filter_map(|(head, body)| Some((heading(head)?, until(body, is_past_traceback))))
-        .collect()
-}
-
-/// The name in a test's id, given "ERROR at setup of Class.test_a[1.5]" or "test_b (n=1)".
-fn name_in_heading(heading: &str) -> String {
-    let stages = ["ERROR at setup of ", "ERROR at teardown of ", "[doctest] "];
-    let name = stages.iter().find_map(|stage| heading.strip_prefix(stage)).unwrap_or(heading);
-    let name = progress::split_id(name).0;
-    if heading.starts_with("[doctest]") {
-        return name.to_owned();
-    }
-    let (path, parameters) = name.split_at(name.find('[').unwrap_or(name.len()));
-    path.replace('.', "::") + parameters
-}
-
-/// The failures as `--tb=line` gives them: in order, and without names.
-fn one_line_places(lines: &[&str], folder: &Folder) -> Vec<Complaint> {
-    let failures = until(after(lines, |line| title(line, '=') == Some("FAILURES")), is_report);
-    let complaint = |line: &&str| {
-        let (location, said) = line.split_once(": ").filter(|_| line.starts_with('/'))?;
-        Some(Complaint { place: folder.location(location), message: folder.message([said]) })
-    };
-    failures.iter().filter_map(complaint).collect()
 }
 
 fn read_interruptions(suite: &mut Suite, lines: &[&str]) {

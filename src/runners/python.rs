@@ -28,6 +28,11 @@ pub fn load_failure(lines: &[&str], folder: &Folder) -> (Cause, Complaint) {
     (cause, Complaint { place, message })
 }
 
+/// The project's file in which a traceback begins; empty if it has none.
+pub fn outermost_file(lines: &[&str], folder: &Folder) -> String {
+    lines.iter().find_map(|line| frame(line, folder)).map(|place| place.file).unwrap_or_default()
+}
+
 /// The place in one line of a traceback, in Python's own style or in pytest's.
 pub fn frame(line: &str, folder: &Folder) -> Option<Place> {
     if let Some(rest) = quoted_frame(line).or_else(|| line.strip_prefix("file ")) {

@@ -3,7 +3,7 @@
 use super::assemble::{breakage, trouble};
 use super::folder::Folder;
 use super::text::{contains_any, sections, starts_with_any, until};
-use super::{Breakage, Cause, Complaint};
+use super::{Breakage, Cause, Complaint, Place};
 
 /// The compiler's codes for a name that does not resolve, or an item of another shape.
 const MISSING_CODES: [&str; 34] = [
@@ -39,7 +39,7 @@ pub fn complaint(lines: &[&str], folder: &Folder) -> Complaint {
     Complaint { place, message: folder.message(until(lines, is_past_reason).iter().copied()) }
 }
 
-fn arrow(lines: &[&str], folder: &Folder) -> Option<super::Place> {
+fn arrow(lines: &[&str], folder: &Folder) -> Option<Place> {
     folder.location(lines.iter().find_map(|line| line.trim_start().strip_prefix("--> "))?)
 }
 

@@ -65,6 +65,7 @@ pub struct Place {
 pub struct TestFile {
     /// As in [`Test::file`].
     pub file: String,
+    /// jest, and Go without `-v`, do not count the passes. There a file that passed has one, and one that failed none.
     pub counts: Counts,
 }
 

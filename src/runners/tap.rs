@@ -1,6 +1,6 @@
 //! TAP, which `node --test` prints into a pipe before Node 23, and other runners on request.
 
-use super::assemble::{self, count, has_failed, recount_failures, test};
+use super::assemble::{self, count, recount_failures, test};
 use super::folder::Folder;
 use super::span::{Marks, Span};
 use super::text::{Groups, indent, number, until};
@@ -51,8 +51,8 @@ fn read_run(span: &Span, folder: &Folder) -> Option<Suite> {
                 groups.open(depth, description(line).unwrap_or_default());
                 continue;
             }
-            let details = until(&lines[at..], |next| indent(next) <= depth);
-            let details = if is_yaml(details) || !point.is_ok { details } else { &[] };
+            let has_details = is_yaml(&lines[at..]) || !point.is_ok;
+            let details = until(&lines[at..], |next| !has_details || indent(next) <= depth);
             at += details.len();
             let name = unescape(&groups.name(depth, &folder.test_name(&point.name), " > "));
             let is_suite = field(details, "type").first() == Some(&"suite");
@@ -71,7 +71,7 @@ fn read_run(span: &Span, folder: &Folder) -> Option<Suite> {
             if !field(details, "exitCode").is_empty() {
                 suite.breakages.push(node::file_failure(&said, &name, folder));
             } else if is_suite {
-                suite.breakages.push(node::group_failure(complaint(details, folder)));
+                suite.breakages.push(javascript::group_failure(complaint(details, folder)));
             } else {
                 suite.tests.push(test("", name, Outcome::Failed(complaint(details, folder))));
             }
@@ -79,11 +79,12 @@ fn read_run(span: &Span, folder: &Folder) -> Option<Suite> {
     }
     recount_failures(&mut suite, explained);
     let has_plan = lines.iter().any(|line| line.strip_prefix("1..").and_then(number).is_some());
-    if summed.is_none() && (has_plan || suite.tests.iter().any(has_failed)) {
-        suite.counts = has_plan.then(|| count(&suite.tests));
-    } else if let Some(counts) = &mut suite.counts {
+    let named = count(&suite.tests);
+    match &mut suite.counts {
+        None => suite.counts = has_plan.then_some(named),
         // Mocha's summary leaves them out.
-        counts.skipped = counts.skipped.max(if span.ended { 0 } else { count(&suite.tests).skipped });
+        Some(counts) if !span.ended => counts.skipped = counts.skipped.max(named.skipped),
+        Some(_) => {}
     }
     if lines.iter().any(|line| line.starts_with("Bail out!")) {
         suite.stopped_early = Some("remove --bail".to_owned());

@@ -3,7 +3,7 @@
 use super::assemble::{self, breakage, count, fold_repeats, recount_failures, test, trouble};
 use super::folder::Folder;
 use super::text::{self, after, counted, number, sections, starts_with_any, until};
-use super::{Breakage, Cause, Complaint, Counts, Found, Outcome, Suite, python};
+use super::{Breakage, Cause, Complaint, Counts, Found, Outcome, Suite, Test, python};
 
 pub const NAME: &str = "unittest";
 const FAILURE_HEADINGS: [&str; 3] = ["FAIL: ", "ERROR: ", "UNEXPECTED SUCCESS: "];
@@ -11,6 +11,7 @@ const FAILURE_HEADINGS: [&str; 3] = ["FAIL: ", "ERROR: ", "UNEXPECTED SUCCESS: "
 pub fn read(lines: &[&str], folder: &Folder) -> Found {
     let mut found = Found::new();
     let mut first = 0;
+    let mut earlier: &[&str] = &[];
     for (at, line) in lines.iter().enumerate() {
         let ran = at.checked_sub(1).and_then(|before| ran(lines[before]));
         // After `| tail -1` only the verdict is left, and a bare "OK" could be anyone's.
@@ -18,11 +19,12 @@ pub fn read(lines: &[&str], folder: &Folder) -> Found {
             continue;
         };
         let run = &lines[first..at];
-        if ran.is_some_and(|ran| began_earlier(run, ran)) {
+        if ran.is_some_and(|ran| began_earlier(earlier, run, ran)) {
             found.pop();
         }
         found.push((at, read_run(run, ran.unwrap_or(0), counts, folder)));
         first = at + 1;
+        earlier = run;
     }
     found.extend(refusal(&lines[first..], folder).map(|refusal| (first, assemble::broken(NAME, refusal))));
     found
@@ -48,11 +50,14 @@ fn verdict(line: &str) -> Option<Counts> {
     Some(text::counts(&parts, &[], &["failures", "errors", "unexpected"], &["skipped"]))
 }
 
-/// Whether these lines finish a run that had begun before the last summary, which a test thus printed.
-fn began_earlier(lines: &[&str], ran: u64) -> bool {
+/// Whether `lines` finish a run that began among the `earlier` ones, whose summary a test thus printed.
+fn began_earlier(earlier: &[&str], lines: &[&str], ran: u64) -> bool {
     let progress = until(lines, is_rule);
     if progress.first() == Some(&"ok") {
-        return progress.len() > 1 || lines.len() > 1;
+        let named = |lines: &[&str]| lines.iter().filter(|line| line.contains(" ...")).count() as u64;
+        let is_verbose =
+            progress.iter().all(|line| *line == "ok" || name(line).is_some() || line.contains(" ... "));
+        return is_verbose && named(earlier) > 0 && named(progress) < ran;
     }
     let is_mark = |c: char| ".EFsxu".contains(c);
     let opens_with_marks = progress.first().is_some_and(|line| line.chars().all(is_mark));
@@ -112,7 +117,7 @@ fn name(text: &str) -> Option<String> {
 }
 
 /// The tests that `-v` lists as passed or skipped.
-fn verbose(lines: &[&str]) -> Vec<super::Test> {
+fn verbose(lines: &[&str]) -> Vec<Test> {
     let mut tests = Vec::new();
     // A docstring or the test's output may come between its name and its outcome.
     let mut waiting = None;
@@ -130,8 +135,7 @@ fn verbose(lines: &[&str]) -> Vec<super::Test> {
 
 fn load_failure(traceback: &[&str], folder: &Folder) -> Breakage {
     let (cause, complaint) = python::load_failure(traceback, folder);
-    let outermost = traceback.iter().find_map(|line| python::frame(line, folder));
-    breakage(cause, &outermost.map(|place| place.file).unwrap_or_default(), complaint)
+    breakage(cause, &python::outermost_file(traceback, folder), complaint)
 }
 
 /// Why unittest gave up before it ran anything.

@@ -31,7 +31,8 @@ pub fn tests(lines: &[&str], package: &str, folder: &Folder) -> Vec<Test> {
     let mut logs: HashMap<&str, Vec<&str>> = HashMap::new();
     let mut parents = HashSet::new();
     let mut current = "";
-    for line in until(lines, is_crash) {
+    let crash = crash(lines, folder);
+    for line in until(lines, |line| crash.is_some() && is_panic(line)) {
         let turns = ["=== RUN ", "=== CONT ", "=== NAME "];
         if let Some(name) = turns.iter().find_map(|turn| line.strip_prefix(turn)) {
             current = name.trim();
@@ -51,7 +52,7 @@ pub fn tests(lines: &[&str], package: &str, folder: &Folder) -> Vec<Test> {
     let ancestors = |name: &'_ str| name.match_indices('/').take(16).map(|(at, _)| at).collect::<Vec<_>>();
     let failing_parents: HashSet<&str> =
         failing.flat_map(|(_, name)| ancestors(name).into_iter().map(|at| &name[..at])).collect();
-    let crash = crash(lines, folder);
+    let has_panicked = lines.iter().any(|line| is_panic(line));
     let mut tests = Vec::new();
     for (word, name) in results {
         let outcome = match word {
@@ -62,7 +63,9 @@ pub fn tests(lines: &[&str], package: &str, folder: &Folder) -> Vec<Test> {
                 if failing_parents.contains(name) && logged.place.is_none() {
                     continue;
                 }
-                Outcome::Failed(crash.clone().filter(|_| name == current).unwrap_or(logged))
+                Outcome::Failed(
+                    crash.as_ref().filter(|_| name == current && has_panicked).cloned().unwrap_or(logged),
+                )
             }
         };
         tests.push(test(package, name, outcome));
@@ -89,14 +92,21 @@ fn complaint(log: &[&str], folder: &Folder) -> Complaint {
     Complaint { place, message: folder.message(said) }
 }
 
-fn is_crash(line: &str) -> bool {
-    let is_panic =
-        line.starts_with("panic: ") && (line.contains(" [recovered") || line.contains("timed out"));
-    is_panic || line.starts_with("goroutine ") && line.ends_with(" [running]:")
+/// A test's own panic, which follows its result.
+fn is_panic(line: &str) -> bool {
+    line.starts_with("panic: ") && line.contains(" [recovered")
+}
+
+/// Whether the package's tests ran to their end, where Go prints one word. Coverage and such may follow.
+pub fn has_finished(lines: &[&str]) -> bool {
+    lines.iter().skip(1).rev().take(4).any(|line| ["PASS", "FAIL"].contains(line))
 }
 
 /// The panic or timeout that ended the package, and so kept its later tests from running.
 pub fn crash(lines: &[&str], folder: &Folder) -> Option<Complaint> {
+    if has_finished(lines) {
+        return None;
+    }
     let stack = lines.iter().position(|line| line.starts_with("goroutine ") && line.ends_with("]:"))?;
     let start =
         lines[..stack].iter().rposition(|line| starts_with_any(line, &["panic: ", "fatal error: "]))?;

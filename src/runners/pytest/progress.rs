@@ -17,17 +17,18 @@ pub struct Progress {
 impl Progress {
     pub fn read(lines: &[&str], folder: &Folder) -> Self {
         let mut progress = Self::default();
-        // With -s, a test's output comes between its id and its outcome.
+        // With -s, a test's output comes between its id and its outcome, so the last outcome is its own.
         let mut waiting = None;
         for line in lines {
             let shown = without_percentage(line);
             if let Some((id, outcome)) = verbose(shown) {
-                waiting = Some(id);
+                waiting = outcome.is_none().then_some((id, progress.tests.len()));
                 if let Some(outcome) = outcome {
-                    progress.name(waiting.take(), outcome, folder);
+                    progress.name(id, outcome, folder);
                 }
-            } else if let Some(outcome) = outcome(shown) {
-                progress.name(waiting.take(), outcome, folder);
+            } else if let Some(((id, earlier), outcome)) = waiting.zip(outcome(shown)) {
+                progress.tests.truncate(earlier);
+                progress.name(id, outcome, folder);
             } else if let Some((file, counts)) = marks(shown) {
                 progress.mark(file, counts, folder);
                 progress.finished |= line.ends_with("[100%]");
@@ -36,8 +37,8 @@ impl Progress {
         progress
     }
 
-    fn name(&mut self, id: Option<&str>, outcome: Outcome, folder: &Folder) {
-        if let Some((file, name)) = id.and_then(|id| id.split_once("::")) {
+    fn name(&mut self, id: &str, outcome: Outcome, folder: &Folder) {
+        if let Some((file, name)) = id.split_once("::") {
             self.tests.push(test(&folder.relative(file), name, outcome));
         }
     }
