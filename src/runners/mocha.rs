@@ -3,7 +3,7 @@
 use super::assemble::{self, count, recount_failures, test, trouble};
 use super::folder::Folder;
 use super::span::{Marks, sequel};
-use super::text::{self, Groups, counted, indent, number, sections, until, without_duration};
+use super::text::{self, Groups, counted, indent, number, sections, without_duration};
 use super::{Cause, Counts, Found, Outcome, Suite, Test, javascript};
 
 pub const NAME: &str = "mocha";

@@ -18,10 +18,13 @@ impl Progress {
     pub fn read(lines: &[&str], folder: &Folder) -> Self {
         let mut progress = Self::default();
         // With -s, a test's output comes between its id and its outcome, so the last outcome is its own.
-        let mut waiting = None;
+        let mut waiting: Option<(&str, usize)> = None;
         for line in lines {
             let shown = without_percentage(line);
             if let Some((id, outcome)) = verbose(shown) {
+                if let Some((_, earlier)) = waiting.filter(|(retried, _)| *retried == id) {
+                    progress.tests.truncate(earlier);
+                }
                 waiting = outcome.is_none().then_some((id, progress.tests.len()));
                 if let Some(outcome) = outcome {
                     progress.name(id, outcome, folder);
