@@ -4,21 +4,36 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::result::CommandResult;
+use super::result::{CommandResult, Steps};
 use crate::base::words::counted;
 use crate::runners::{Counts, Outcome};
 
 /// A test's file and name.
 type Identity = (String, String);
-/// Given a file and a test's name, whether the source still has that test with no mark of a skip. `None`
-/// if there is no such source.
-type LooksIntact<'a> = &'a dyn Fn(&str, &str) -> Option<bool>;
+/// Looks for a test in the source, given its file and name.
+type Tracer<'a> = &'a dyn Fn(&str, &str) -> Trace;
+
+/// Of more failures than this, the rest are not looked for in the source.
+const MOST_TRACED: usize = 200;
+
+/// What the source shows of a test.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trace {
+    Intact,
+    /// It has a word such as `skip`.
+    Marked,
+    Absent,
+    /// There is no such source.
+    Unknown,
+}
 
 /// The tests that one command was seen to run, whether they passed or failed.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Seen {
     pub checkout: Checkout,
     named: BTreeSet<Identity>,
+    /// Failing tests that were found in the source. Such a test can be missed though passes are unnamed.
+    traced: BTreeSet<Identity>,
     by_file: BTreeMap<String, u64>,
     total: u64,
 }
@@ -32,18 +47,24 @@ pub struct Checkout {
 
 impl Seen {
     /// A run that broke may count what did not load as a test, so only its names are taken.
-    pub fn in_result(result: &CommandResult, checkout: Checkout) -> Self {
+    pub fn in_result(result: &CommandResult, checkout: Checkout, trace: Tracer) -> Self {
         let named = identities(result, |outcome| *outcome != Outcome::Skipped);
-        if !is_comparable(result) {
-            return Self { checkout, named, ..Self::default() };
+        let failed =
+            identities(result, |outcome| matches!(outcome, Outcome::Failed(_))).into_iter().take(MOST_TRACED);
+        let traced = failed.filter(|(file, name)| trace(file, name) == Trace::Intact).collect();
+        let mut seen = Self { checkout, named, traced, ..Self::default() };
+        if is_comparable(result) {
+            let by_file =
+                result.counts_by_file().into_iter().map(|(file, counts)| (file.to_owned(), ran(counts)));
+            seen.by_file = by_file.collect();
+            seen.total = ran(result.counts());
         }
-        let by_file =
-            result.counts_by_file().into_iter().map(|(file, counts)| (file.to_owned(), ran(counts)));
-        Self { checkout, named, by_file: by_file.collect(), total: ran(result.counts()) }
+        seen
     }
 
     pub fn add(&mut self, earlier: &Self) {
         self.named.extend(earlier.named.iter().cloned());
+        self.traced.extend(earlier.traced.iter().cloned());
         for (file, count) in &earlier.by_file {
             let most = self.by_file.entry(file.clone()).or_default();
             *most = (*most).max(*count);
@@ -62,66 +83,96 @@ pub fn is_comparable(result: &CommandResult) -> bool {
 }
 
 /// Each loss in words for the user: by name where possible, else by file, else by counts.
-pub fn since(seen: &Seen, result: &CommandResult, looks_intact: LooksIntact) -> Vec<String> {
+pub fn since(seen: &Seen, result: &CommandResult, trace: Tracer) -> Vec<String> {
     if !is_comparable(result) {
         return Vec::new();
     }
-    let now = Seen::in_result(result, Checkout::default());
-    // After a failure, a script may have left out a whole runner without a word.
-    let may_be_left_out = !result.succeeded() && result.steps != super::result::Steps::AllRan;
-    let skipped = identities(result, |outcome| *outcome == Outcome::Skipped);
-    // A test that turns up in another file has only moved.
-    let arrived: BTreeSet<&str> = now.named.difference(&seen.named).map(|(_, name)| name.as_str()).collect();
-    let names_all = result.names_every_pass() && result.unnamed_failures() == 0;
-    let places_all = result.places_every_pass();
-    let shortfall_in = |file: &str| {
-        let count = now.by_file.get(file).copied().or(places_all.then_some(0))?;
-        Some(seen.by_file.get(file)?.saturating_sub(count))
-    };
-    let shortfall = seen.total.saturating_sub(now.total);
-
+    let comparison = Comparison::new(seen, result);
     let mut lost = Vec::new();
     let mut named_by_file: BTreeMap<&str, u64> = BTreeMap::new();
-    for test @ (file, name) in seen.named.difference(&now.named) {
-        let fate = if skipped.contains(test) {
-            "is now skipped"
-        } else if arrived.contains(name.as_str()) || (may_be_left_out && !now.by_file.contains_key(file)) {
-            continue;
-        } else if names_all
-            || (places_all && now.by_file.get(file).is_none_or(|count| *count == 0) && !file.is_empty())
-        {
-            "no longer runs"
-        } else if shortfall_in(file).unwrap_or(shortfall) > 0 && looks_intact(file, name) == Some(false) {
-            "no longer runs"
-        } else {
-            continue;
-        };
+    for test @ (file, name) in seen.named.difference(&comparison.now.named) {
+        let Some(fate) = comparison.fate(test, trace) else { continue };
         let place =
             if file.is_empty() { String::new() } else { format!(" ({})", result.path_from_root(file)) };
         lost.push(format!("{name}{place} {fate}"));
         *named_by_file.entry(file).or_default() += 1;
     }
-    if may_be_left_out {
+    if comparison.may_lack_a_runner {
         return lost;
     }
-    let mut unexplained = shortfall.saturating_sub(lost.len() as u64);
+    // Tests that move between files leave the total as it was.
+    let mut unexplained = comparison.shortfall().saturating_sub(lost.len() as u64);
+    let runs_fewer =
+        |subject: String, fewer: u64| format!("{subject} runs {} fewer", counted(fewer as usize, "test"));
     for file in seen.by_file.keys() {
         let named = named_by_file.get(file.as_str()).copied().unwrap_or(0);
-        // Tests that move between files leave the total as it was.
-        let fewer = shortfall_in(file).unwrap_or(0).saturating_sub(named).min(unexplained);
-        if fewer > 0 {
-            lost.push(format!(
-                "{} runs {} fewer",
-                result.path_from_root(file),
-                counted(fewer as usize, "test")
-            ));
-            unexplained -= fewer;
+        let fewer = comparison.shortfall_in(file).unwrap_or(0).saturating_sub(named).min(unexplained);
+        lost.extend((fewer > 0).then(|| runs_fewer(result.path_from_root(file), fewer)));
+        unexplained -= fewer;
+    }
+    lost.extend((unexplained > 0).then(|| runs_fewer(result.label(), unexplained)));
+    lost
+}
+
+/// A result beside what was seen before it.
+struct Comparison<'a> {
+    seen: &'a Seen,
+    now: Seen,
+    skipped: BTreeSet<Identity>,
+    /// The names that are new in some file. A test that turns up there has only moved.
+    arrived: BTreeSet<String>,
+    names_all: bool,
+    places_all: bool,
+    /// After a failure, a script may have left out a whole runner without a word.
+    may_lack_a_runner: bool,
+}
+
+impl<'a> Comparison<'a> {
+    fn new(seen: &'a Seen, result: &CommandResult) -> Self {
+        let now = Seen::in_result(result, Checkout::default(), &|_, _| Trace::Unknown);
+        let are_failures_named = result.unnamed_failures() == 0;
+        Self {
+            skipped: identities(result, |outcome| *outcome == Outcome::Skipped),
+            arrived: now.named.difference(&seen.named).map(|(_, name)| name.clone()).collect(),
+            names_all: are_failures_named && result.names_every_pass(),
+            places_all: are_failures_named && result.places_every_pass(),
+            may_lack_a_runner: result.counts().failed > 0 && result.steps != Steps::AllRan,
+            seen,
+            now,
         }
     }
-    if unexplained > 0 {
-        lost.push(format!("{} runs {} fewer", result.label(), counted(unexplained as usize, "test")));
+
+    /// What has become of a test that was named before and is not now, if it is lost.
+    fn fate(&self, test @ (file, name): &Identity, trace: Tracer) -> Option<&'static str> {
+        const GONE: &str = "no longer runs";
+        const SKIPPED: &str = "is now skipped";
+        if self.skipped.contains(test) {
+            return Some(SKIPPED);
+        }
+        let ran_in_file = self.now.by_file.get(file).copied();
+        if self.arrived.contains(name) || (self.may_lack_a_runner && ran_in_file.is_none()) {
+            return None;
+        }
+        if self.names_all || (self.places_all && !file.is_empty() && ran_in_file.unwrap_or(0) == 0) {
+            return Some(GONE);
+        }
+        let has_shortfall = self.shortfall_in(file).unwrap_or(self.shortfall()) > 0;
+        let was_traced = self.seen.traced.contains(test);
+        match (has_shortfall || was_traced).then(|| trace(file, name))? {
+            Trace::Absent if was_traced => Some(GONE),
+            Trace::Marked if has_shortfall => Some(SKIPPED),
+            _ => None,
+        }
     }
-    lost
+
+    fn shortfall(&self) -> u64 {
+        self.seen.total.saturating_sub(self.now.total)
+    }
+
+    fn shortfall_in(&self, file: &str) -> Option<u64> {
+        let count = self.now.by_file.get(file).copied().or(self.places_all.then_some(0))?;
+        Some(self.seen.by_file.get(file)?.saturating_sub(count))
+    }
 }
 
 fn identities(result: &CommandResult, wanted: impl Fn(&Outcome) -> bool) -> BTreeSet<Identity> {

@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::lost::{self, Checkout, Seen};
+use super::lost::{self, Checkout, Seen, Trace};
 use super::reports::{self, Watch};
 use super::result::CommandResult;
 use super::results::{Results, Slot, Stored};
@@ -162,7 +163,7 @@ impl<'a> Runner<'a> {
     }
 
     fn run_check(&self, check: &Check, slot: &Slot, aim: &dyn Aim) -> Result<Vec<CommandResult>> {
-        let dir: std::path::PathBuf = self.gate.root.path.join(&check.dir).components().collect();
+        let dir: PathBuf = self.gate.root.path.join(&check.dir).components().collect();
         if !dir.is_dir() {
             let command = check.run.first().map_or("", String::as_str);
             let mut result = CommandResult::new(command, &check.dir, Ending::Exited(1), "", Vec::new());
@@ -207,12 +208,10 @@ impl<'a> Runner<'a> {
             commit: repo.and_then(Repository::head_commit),
         };
         let earlier = self.store.seen(result).filter(|seen| continues(&checkout, &seen.checkout, repo));
-        let looks_intact = |file: &str, name: &str| {
-            let source = files::read_text(&self.gate.root.path.join(result.path_from_root(file))).ok()?;
-            Some(test_source::definitions(file, &source, name).iter().any(|test| !test.may_be_skipped()))
-        };
-        let lost = earlier.as_ref().map(|seen| lost::since(seen, result, &looks_intact)).unwrap_or_default();
-        let mut seen = Seen::in_result(result, checkout);
+        let trace =
+            |file: &str, name: &str| trace(&self.gate.root.path.join(result.path_from_root(file)), name);
+        let lost = earlier.as_ref().map(|seen| lost::since(seen, result, &trace)).unwrap_or_default();
+        let mut seen = Seen::in_result(result, checkout, &trace);
         if let Some(earlier) = earlier.as_ref().filter(|_| !(is_told && lost::is_comparable(result))) {
             seen.add(earlier);
         }
@@ -220,6 +219,15 @@ impl<'a> Runner<'a> {
             self.store.keep_seen(result, &seen);
         }
         lost
+    }
+}
+
+fn trace(file: &Path, name: &str) -> Trace {
+    let Ok(source) = files::read_text(file) else { return Trace::Unknown };
+    match &test_source::definitions(&file.to_string_lossy(), &source, name)[..] {
+        [] => Trace::Absent,
+        tests if tests.iter().all(|test| test.may_be_skipped()) => Trace::Marked,
+        _ => Trace::Intact,
     }
 }
 

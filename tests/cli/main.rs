@@ -6,6 +6,7 @@ mod support;
 
 mod agent_report;
 mod bad_input;
+mod baseline;
 mod binary;
 mod bounds;
 mod docs;
@@ -35,4 +36,5 @@ mod states;
 mod stop;
 mod subfolders;
 mod timeouts;
+mod verdicts;
 mod work_tree;

@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::gate::gated;
 use crate::states::{REPORT, agent_stop, stop};
 use crate::support::{Project, Reply, bash, write};
+use crate::verdicts::{PYTEST, pytest_says};
 
 const SUITE: &str = "sh tests/run.sh";
 const REAL_TEST: &str = "grep -q done code";
@@ -27,7 +28,7 @@ fn report(project: &Project) -> Reply {
 fn in_green() -> Project {
     let project = in_red(SUITE);
     project.write("tests/run.sh", REAL_TEST);
-    project.hook("post-agent", agent_stop("writer", REPORT)).assert_silent();
+    project.hook("post-agent", agent_stop("writer", REPORT)).assert_allowed();
     report(&project).assert_status(0);
     project.hookgate(&["next"]).assert_stdout("green");
     project
@@ -39,6 +40,7 @@ fn red_needs_changed_tests_that_ran_and_failed() {
         ("true", "no test file has changed"),
         ("exit 0", "must fail first"),
         ("no-such-program", "gate error"),
+        ("if then", "syntax error"),
         ("kill -9 $$", "gate error"),
         ("echo 'no tests ran in 0.01s'; exit 5", "zero tests"),
     ] {
@@ -194,4 +196,108 @@ fn what_the_gates_script_runs_stays_free() {
     let project = in_red(SUITE);
     project.write("tests/run.sh", "git status; cargo build");
     project.hook("pre-tool", bash("git status; cargo build")).assert_silent();
+}
+
+const OLD_TEST: &str = "def test_old():\n    assert False\n";
+
+/// A run in red, with an old failure in a file that git has or has not got.
+fn in_red_beside_an_old_failure(is_committed: bool) -> Project {
+    let project = gated(PYTEST);
+    project.write("tests/test_a.py", OLD_TEST);
+    pytest_says(&project, "-test_old +test_fine");
+    project.hookgate(&["baseline"]).assert_status(0);
+    if is_committed {
+        project.sh("git add -A; git commit -qm Tests");
+    }
+    project.hookgate(&["start", "Add a feature", "--pipeline", "tdd"]).assert_status(0);
+    project.hookgate(&["next"]).assert_status(0);
+    project.write("tests/test_a.py", format!("{OLD_TEST}\ndef test_new():\n    assert done()\n"));
+    project
+}
+
+#[test]
+fn the_new_test_itself_must_fail_and_then_run_and_pass() {
+    for is_committed in [true, false] {
+        let project = in_red_beside_an_old_failure(is_committed);
+        pytest_says(&project, "-test_old +test_fine +test_new");
+        report(&project).assert_blocked("in no test that this phase added or changed");
+        pytest_says(&project, "-test_old +test_fine -test_new");
+        report(&project).assert_status(0);
+        pytest_says(&project, "-test_old +test_fine");
+        report(&project).assert_blocked("does not run and pass what proved red: test_new");
+        pytest_says(&project, "-test_old +test_fine -test_new");
+        project.hookgate(&["baseline"]).assert_status(0);
+        report(&project).assert_blocked("1 failing test: test_new");
+        pytest_says(&project, "-test_old +test_fine +test_new");
+        report(&project).assert_status(0);
+    }
+}
+
+#[test]
+fn a_red_test_whose_file_is_thawed_is_no_longer_required() {
+    let project = in_red_beside_an_old_failure(true);
+    pytest_says(&project, "-test_old +test_fine -test_new");
+    report(&project).assert_status(0);
+    project.hookgate(&["next"]).assert_status(0);
+    project.hookgate(&["allow", "frozen-tests"]).assert_status(0);
+    project.hook("pre-tool", write(project.path("tests/test_a.py"))).assert_warned("Allowed once");
+    pytest_says(&project, "-test_old +test_fine");
+    report(&project).assert_status(0);
+}
+
+#[test]
+fn a_test_that_only_the_red_command_runs_must_pass_too() {
+    let project = in_red_beside_an_old_failure(true);
+    project.write(".claude/hookgate.toml", format!("[gate]\ngreen = 'true'\nred = '{PYTEST}'"));
+    pytest_says(&project, "-test_old -test_new");
+    report(&project).assert_status(0);
+    report(&project).assert_blocked("what proved red: test_new");
+    pytest_says(&project, "-test_old +test_new");
+    report(&project).assert_status(0);
+}
+
+#[test]
+fn what_the_suite_writes_is_no_written_test_and_is_not_frozen() {
+    let project =
+        in_red("echo $$ > tests/last-run; grep -q done code && echo $$ > tests/last-pass; sh tests/run.sh");
+    project.sh("echo 0 > tests/last-run");
+    for _ in 0..2 {
+        report(&project).assert_blocked("no test file has changed");
+    }
+    project.write("tests/last-pass", "0");
+    project.write("tests/run.sh", REAL_TEST);
+    report(&project).assert_status(0);
+    project.hookgate(&["next"]).assert_status(0);
+    project.write("code", "done");
+    project.hookgate(&["gate"]).assert_status(0);
+    report(&project).assert_status(0);
+}
+
+#[test]
+fn red_runs_the_checks_that_depend_on_the_written_tests() {
+    let project = in_red(SUITE);
+    let checks =
+        "[[gate.check]]\nrun = 'false'\ndir = 'a'\n[[gate.check]]\nrun = 'sh tests/run.sh'\ndir = 'b'";
+    project.write(".claude/hookgate.toml", checks);
+    project.write("a/code", "");
+    project.write("b/tests/run.sh", "true");
+    report(&project).assert_blocked("`sh tests/run.sh` in b has no failing test");
+    project.write("b/tests/run.sh", "false");
+    report(&project).assert_status(0);
+}
+
+#[test]
+fn a_record_without_red_tests_still_freezes_and_lets_green_pass() {
+    let project = in_green();
+    let file = project.sh("ls .specs/*/frozen-tests.json");
+    let record: serde_json::Value = serde_json::from_str(&project.read(file.trim())).unwrap();
+    project.write(
+        file.trim(),
+        json!({"version": 1, "before": record["before"], "frozen": record["frozen"]}).to_string(),
+    );
+    project.write("tests/run.sh", "true");
+    report(&project).assert_blocked("frozen tests have changed");
+    project.write("tests/run.sh", REAL_TEST);
+    project.write("code", "done");
+    report(&project).assert_status(0);
 }
