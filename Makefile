@@ -1,5 +1,6 @@
 # `make install` and `make test` need only Rust, git, make and bash.
-# `make e2e` also needs Linux, npm, Node 18 or later, and Python 3.10 or later with venv.
+# `make e2e` also needs Linux, npm, Node 18 or later, and Python 3.10 or later with venv. It takes go,
+# deno and cargo-nextest from conda-forge if there is micromamba, or else from the PATH, or skips them.
 
 CLIENT_VERSION := 2.1.358
 CLIENT := target/client/$(CLIENT_VERSION)/claude
@@ -10,8 +11,15 @@ COPILOT := target/copilot/$(COPILOT_VERSION)/copilot
 PYTEST_VERSION := 9.2.0
 PYTEST_DIR := target/pytest/$(PYTEST_VERSION)
 PYTEST := $(PYTEST_DIR)/bin/pytest
+JS_RUNNERS := jest@30.5.2 vitest@3.2.7 mocha@12.0.3 bun@1.5.0
+CONDA_RUNNERS := go-nocgo=1.26.3 deno=2.8.0 cargo-nextest=0.9.143
+# Named after the versions, so that a new one is installed afresh.
+folder_for = target/runners/$(firstword $(shell echo '$(1)' | cksum))
+JS_RUNNERS_DIR := $(call folder_for,$(JS_RUNNERS))
+CONDA_RUNNERS_DIR := $(call folder_for,$(CONDA_RUNNERS))
+RUNNERS_PATH := $(CURDIR)/$(PYTEST_DIR)/bin:$(CURDIR)/$(JS_RUNNERS_DIR)/node_modules/.bin:$(CURDIR)/$(CONDA_RUNNERS_DIR)/bin
 
-.PHONY: build install check-install dist test lint e2e
+.PHONY: build install check-install dist test lint e2e runners
 
 build:
 	cargo build --release --locked
@@ -37,8 +45,8 @@ lint:
 
 # Runs the real Claude Code and Copilot CLI against a scripted model, with no network, and gates with real
 # test runners.
-e2e: $(CLIENT) $(OLDEST_CLIENT) $(COPILOT) $(PYTEST)
-	PATH="$(CURDIR)/$(PYTEST_DIR)/bin:$$PATH" \
+e2e: $(CLIENT) $(OLDEST_CLIENT) $(COPILOT) runners
+	PATH="$(RUNNERS_PATH):$$PATH" \
 		HOOKGATE_E2E_CLIENT="$(CURDIR)/$(CLIENT)" \
 		HOOKGATE_E2E_OLDEST_CLIENT="$(CURDIR)/$(OLDEST_CLIENT)" \
 		HOOKGATE_E2E_COPILOT="$(CURDIR)/$(COPILOT)" \
@@ -54,6 +62,17 @@ target/client/%/claude:
 target/copilot/%/copilot:
 	$(NPM_INSTALL) @github/copilot@$*
 	cd $(@D) && ln -f node_modules/@github/copilot-linux-*/copilot copilot
+
+runners: $(PYTEST) $(JS_RUNNERS_DIR)/installed $(if $(shell command -v micromamba),$(CONDA_RUNNERS_DIR)/installed)
+
+# bun's own install script puts its executable in place.
+$(JS_RUNNERS_DIR)/installed:
+	npm install --prefix $(@D) --no-audit --no-fund $(JS_RUNNERS)
+	touch $@
+
+$(CONDA_RUNNERS_DIR)/installed:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$(@D)" --channel conda-forge $(CONDA_RUNNERS)
+	touch $@
 
 $(PYTEST):
 	python3 -m venv $(PYTEST_DIR)

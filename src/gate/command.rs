@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::excerpt;
 use crate::runners;
-use crate::sys::env;
 use crate::sys::process::{Ending, Process};
+use crate::sys::{env, files};
 
 /// Of longer output, this much of the start is kept, and at least this much of the end.
 const KEPT_BYTES: usize = 4 << 20;
@@ -36,13 +36,29 @@ pub fn run_tests(
     echo: Option<fn(&[u8])>,
 ) -> Result<Transcript> {
     let mut shell = shell(command, dir);
-    for (name, value) in runners::environment(&env::inherited) {
+    for (name, value) in runners::environment(&setting) {
         shell = match value {
             Some(value) => shell.env(name, value),
             None => shell.without_env(&[name]),
         };
     }
     transcribe(shell, deadline, echo)
+}
+
+/// A variable's value as a runner would see it. Go has a file of its own behind the environment.
+fn setting(name: &str) -> Option<String> {
+    let variable = |name| env::inherited(name).filter(|value| !value.is_empty());
+    if name != "GOFLAGS" {
+        return env::inherited(name);
+    }
+    let config_folder = || match cfg!(target_os = "macos") {
+        true => Some(variable("HOME")? + "/Library/Application Support"),
+        false => variable("XDG_CONFIG_HOME").or_else(|| Some(variable("HOME")? + "/.config")),
+    };
+    variable(name).or_else(|| {
+        let file = variable("GOENV").or_else(|| Some(config_folder()? + "/go/env"))?;
+        runners::stored_go_flags(&files::read_text(Path::new(&file)).ok()?)
+    })
 }
 
 fn shell(command: &str, dir: &Path) -> Process {

@@ -14,12 +14,13 @@ use super::results::{Results, Slot, Stored};
 use super::{Gate, Reuse, command, every_step, test_source};
 use crate::base::time::DAY;
 use crate::config::Check;
+use crate::duty;
 use crate::git::Repository;
+use crate::runners;
 use crate::sys::moment::Moment;
 use crate::sys::process::Ending;
 use crate::sys::{env, files};
 use crate::tree::{ContentHash, Tree};
-use crate::{duty, runners};
 
 /// What a gate is after, as far as running and reusing go.
 pub trait Aim {
