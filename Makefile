@@ -12,7 +12,7 @@ PYTEST_VERSION := 9.2.0
 PYTEST_DIR := target/pytest/$(PYTEST_VERSION)
 PYTEST := $(PYTEST_DIR)/bin/pytest
 JS_RUNNERS := jest@30.5.2 vitest@3.2.7 mocha@12.0.3 bun@1.5.0
-CONDA_RUNNERS := go-nocgo=1.26.3 deno=2.8.0 cargo-nextest=0.9.143
+CONDA_RUNNERS := go-nocgo=1.26.3 deno=2.8.0 cargo-nextest=0.9.132
 # Named after the versions, so that a new one is installed afresh.
 folder_for = target/runners/$(firstword $(shell echo '$(1)' | cksum))
 JS_RUNNERS_DIR := $(call folder_for,$(JS_RUNNERS))

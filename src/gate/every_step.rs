@@ -63,6 +63,10 @@ fn doubt(result: &CommandResult, leaves: &[Leaf], has_reports: bool) -> Option<S
     };
     let runner = working[index];
     let program = file_name(&runner.step.words[0]);
+    let is_task_runner = TASK_RUNNERS.split(' ').any(|name| name == program);
+    if role(runner) != Role::Runner && (!has_reports || is_task_runner) {
+        return Some(format!("nothing says which steps `{}` has; {LIST_THEM}", shown(&runner.step)));
+    }
     if let Some(later) = working.get(index + 1) {
         return Some(format!(
             "`{}` comes after `{}`, so it may not have run, or may have failed unseen; {LIST_THEM}",
@@ -70,9 +74,9 @@ fn doubt(result: &CommandResult, leaves: &[Leaf], has_reports: bool) -> Option<S
             shown(&runner.step)
         ));
     }
-    let is_task_runner = TASK_RUNNERS.split(' ').any(|name| name == program);
-    if role(runner) != Role::Runner && (!has_reports || is_task_runner) {
-        return Some(format!("nothing says which steps `{}` has; {LIST_THEM}", shown(&runner.step)));
+    let exits_with_variable = |leaf: &Leaf| matches!(&leaf.step.words[..], [exit, status] if exit == "exit" && status.contains(UNKNOWN_PART));
+    if index > 0 && leaves.iter().any(exits_with_variable) {
+        return Some(format!("its status may be that of `{}`; {LIST_THEM}", shown(&working[0].step)));
     }
     let settings = leaves.iter().flat_map(|leaf| &leaf.step.settings);
     let words: Vec<&str> = settings.chain(&runner.step.words).map(String::as_str).collect();
@@ -188,7 +192,16 @@ fn recipe(program: &str, args: &[&str], dir: &Path) -> Option<String> {
     let output = dry_run.output().ok().filter(|output| output.succeeded())?;
     let text = String::from_utf8(output.stdout).ok()?;
     let is_remark = |line: &&str| line.starts_with("make: ");
-    Some(text.lines().filter(|line| !is_remark(line)).collect::<Vec<_>>().join("\n"))
+    let lines: Vec<_> = text.lines().filter(|line| !is_remark(line)).collect();
+    (lines.len() == 1 || !args.iter().any(|arg| goes_on(arg))).then(|| lines.join("\n"))
+}
+
+/// Whether this option lets make go on after a failure, so that its status may be any step's.
+fn goes_on(arg: &str) -> bool {
+    match arg.strip_prefix("--") {
+        Some(name) => name == "keep-going" || name.starts_with("jobs"),
+        None => arg.starts_with('-') && arg.contains(['k', 'j']),
+    }
 }
 
 /// A script of package.json, between its `pre` and `post` scripts.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::result::CommandResult;
 use crate::base::words::{clipped, counted, some_of};
-use crate::runners::{Cause, Complaint, Test};
+use crate::runners::{Cause, Complaint, Counts, Test};
 use crate::sys::process::Ending;
 
 #[derive(Debug)]
@@ -18,6 +18,7 @@ pub struct Finding {
     pub log: Option<PathBuf>,
     label: String,
     ending: String,
+    counts: Counts,
     unnamed_failures: u64,
 }
 
@@ -62,6 +63,7 @@ impl Finding {
             log: result.log.clone(),
             label: result.label(),
             ending: ending_of(result),
+            counts: result.counts(),
             unnamed_failures: result.unnamed_failures(),
         }
     }
@@ -94,7 +96,11 @@ impl Finding {
         match &self.kind {
             Kind::Failed => format!("{label} {}", self.failed()),
             Kind::Error => format!("gate error: {label} {ending}"),
-            Kind::NoTests => format!("{label} ran zero tests that passed"),
+            Kind::NoTests if self.counts.failed > 0 => format!("{label} ran no test but known failures"),
+            Kind::NoTests if self.counts.skipped > 0 => {
+                format!("{label} ran zero tests, and skipped {}", self.counts.skipped)
+            }
+            Kind::NoTests => format!("{label} ran zero tests"),
             Kind::Unfinished => format!("{label} ended before its test runner gave a summary"),
             Kind::BadReport(fault) => format!("{label} {}", clipped(fault, 300)),
             Kind::NotExcused(_) => format!("{label} fails, and the baseline cannot excuse that"),

@@ -38,6 +38,8 @@ impl Green {
         let has_breakage = result.breakages().next().is_some();
         let kind = if result.is_error() {
             Kind::Error
+        } else if are_all_known && !has_breakage && result.unfinished_suite().is_some() {
+            Kind::Unfinished
         } else if are_all_known && !has_breakage {
             Kind::NotExcused(baseline::doubt(result)?)
         } else if result.counts().failed > 0 || has_breakage {

@@ -61,7 +61,9 @@ impl Red {
                 tests.push(RedTest { source: file.name.clone(), file: test.file.clone(), name });
             }
         }
-        tests.extend(self.unloadable_tests(result));
+        let are_any_named = !tests.is_empty();
+        let unloadable = self.unloadable_tests(result).into_iter();
+        tests.extend(unloadable.filter(|test| !are_any_named || test.name != Name::Unknown));
         if tests.is_empty() && result.unnamed_failures() > 0 {
             tests.extend(self.unnamed_test(result));
         }
@@ -92,25 +94,30 @@ impl Red {
     /// The new tests in written files that do not load for want of code.
     fn unloadable_tests(&self, result: &CommandResult) -> Vec<RedTest> {
         let mut tests = Vec::new();
+        let mut without_titles = None;
         for file in &self.written {
-            let is_about_file = |breakage: &&Breakage| self.concerns(file, breakage, result);
             let mut breakages = result.breakages().filter(|breakage| breakage.cause == Cause::MissingCode);
-            let Some(breakage) = breakages.find(is_about_file) else { continue };
-            let titles = test_source::new_titles(&file.name, &file.old, &file.new);
-            let test = |name, runners_file: &str| RedTest {
-                source: file.name.clone(),
-                file: runners_file.to_owned(),
-                name,
+            let Some(breakage) = breakages.find(|breakage| self.concerns(file, breakage, result)) else {
+                continue;
             };
-            if titles.is_empty() {
-                tests.push(test(Name::Unknown, ""));
-            }
-            // A helper's breakage is reported for the file that uses it, and a runner may name no file at all.
+            let source = || file.name.clone();
+            // The runner may give a package, a Rust test binary, or the file that uses this one.
             let is_own = self.is_meant(file, &breakage.file, result) && !file.name.ends_with(".rs");
-            let runners_file = if is_own { &breakage.file } else { "" };
-            tests.extend(titles.into_iter().map(|title| test(Name::Written(title), runners_file)));
+            let runners_file = if is_own { breakage.file.as_str() } else { "" };
+            for title in test_source::new_titles(&file.name, &file.old, &file.new) {
+                tests.push(RedTest {
+                    source: source(),
+                    file: runners_file.to_owned(),
+                    name: Name::Written(title),
+                });
+            }
+            let place =
+                breakage.complaint.place.as_ref().filter(|place| self.is_meant(file, &place.file, result));
+            if place.is_none_or(|place| file.has_changed_at(Some(place.line))) {
+                without_titles = Some(RedTest { source: source(), ..RedTest::default() });
+            }
         }
-        tests
+        if tests.is_empty() { Vec::from_iter(without_titles) } else { tests }
     }
 
     /// Stands for failures that are only counted, unless the counts by file put them all in other files.

@@ -11,10 +11,10 @@ use super::red_tests::{RedCommand, RedTest};
 use super::result::CommandResult;
 use super::runner::Runner;
 use super::{Gate, roles, test_source, written};
-use crate::base::digest::Digest;
 use crate::base::words::some_of;
 use crate::config::Check;
 use crate::sys::file_info::FileInfo;
+use crate::sys::files;
 use crate::tree::Tree;
 
 pub fn prove(gate: &Gate, tree: &Tree, runner: &mut Runner) -> Result<Verdict> {
@@ -26,15 +26,19 @@ pub fn prove(gate: &Gate, tree: &Tree, runner: &mut Runner) -> Result<Verdict> {
         return no_test_changed();
     }
     let mut red = Red { written, test_files: tests.keys().cloned().collect() };
-    let stamps_before = stamps(gate, &tests);
+    let times_before = write_times(gate, &tests);
     runner.run(&checks_for(gate, &red), tree, &red)?;
 
     let mut by_products = Vec::new();
     if let Some(after) = runner.tree_afterwards() {
-        tests = gate.tests_in(&after);
-        let rewritten =
-            stamps(gate, &tests).into_iter().filter(|(name, stamp)| stamps_before.get(name) != Some(stamp));
-        by_products.extend(rewritten.map(|(name, _)| name).filter(|name| !is_formatted_test(name, &red)));
+        let tests_before = std::mem::replace(&mut tests, gate.tests_in(&after));
+        let times = write_times(gate, &tests);
+        let is_rewritten = |name: &&String| {
+            tests_before.get(*name) != tests.get(*name) || times_before.get(*name) != times.get(*name)
+        };
+        // A file with tests that was there before the run is still a test, even if the command formats it.
+        let is_test = |name: &String| tests_before.contains_key(name) && holds_tests(gate, name);
+        by_products.extend(tests.keys().filter(is_rewritten).filter(|name| !is_test(name)).cloned());
     }
     red.written.retain(|file| !by_products.contains(&file.name));
     let verdict = red.judge(&runner.results());
@@ -77,15 +81,15 @@ fn checks_for(gate: &Gate, red: &Red) -> Vec<Check> {
     checks
 }
 
-/// Stamps show a file that the suite wrote even if its content stayed the same.
-fn stamps(gate: &Gate, tests: &Hashes) -> BTreeMap<String, Digest> {
-    let stamp = |name: &String| Some((name.clone(), FileInfo::at(&gate.root.path.join(name)).ok()?.stamp()));
-    tests.keys().filter_map(stamp).collect()
+/// They show a file that the suite wrote, even if its content stayed the same.
+fn write_times(gate: &Gate, tests: &Hashes) -> BTreeMap<String, (i64, i64)> {
+    let time = |name: &String| Some((name.clone(), FileInfo::at(&gate.root.path.join(name)).ok()?.modified));
+    tests.keys().filter_map(time).collect()
 }
 
-/// Test code that was there before the run is still a test, even if the command formats it.
-fn is_formatted_test(name: &str, red: &Red) -> bool {
-    test_source::is_code(name) && red.test_files.contains(name)
+fn holds_tests(gate: &Gate, name: &str) -> bool {
+    let source = || files::read_text(&gate.root.path.join(name));
+    test_source::is_code(name) && source().is_ok_and(|source| test_source::has_tests(name, &source))
 }
 
 fn proof(commands: &[RedCommand], results: &[&CommandResult]) -> String {

@@ -36,7 +36,7 @@ const REPEATERS: &[&str] =
     &["xargs", "find", "parallel", "fd", "tox", "nox", "turbo", "nx", "lerna", "pnpm", "yarn"];
 /// Programs, subcommands and script names that check or build the code without testing it.
 const CHORES: &str = "lint clippy fmt format ruff mypy pyright flake8 pylint black isort eslint prettier biome tsc \
-    typecheck vet gofmt golangci-lint staticcheck shellcheck rubocop build install ci mkdir rm cp touch";
+    typecheck vet gofmt golangci-lint staticcheck shellcheck rubocop build install mkdir rm cp touch";
 const BOOKKEEPING: &[&str] = &["cd", "set", "unset", "umask", "echo", "printf", "true", ":", "exit", "wait"];
 const COPIERS: &[&str] = &["tee", "cat"];
 const FILTERS: &[&str] = &["head", "tail", "sed", "cut"];
@@ -64,7 +64,13 @@ pub fn of(step: &Step) -> Role {
     let first_chore = names.iter().position(is_chore).unwrap_or(usize::MAX);
     match (0..names.len()).find(|&index| starts_runner(&names[index..])) {
         Some(index) if index < first_chore && !is_repeated(&names[..index]) => Role::Runner,
-        _ if names.starts_with(&["cargo", "check"]) => Role::Chore,
+        _ if matches!(
+            names[..],
+            ["cargo", "check", ..] | ["npm", "ci", ..] | ["." | "source", "activate"]
+        ) =>
+        {
+            Role::Chore
+        }
         _ if first_chore < names.len()
             && !names.iter().any(|name| name.starts_with("test") && *name != "tests") =>
         {

@@ -64,6 +64,10 @@ pub fn is_code(file: &str) -> bool {
     has_ending(file, CODE_ENDINGS)
 }
 
+pub fn has_tests(file: &str, source: &str) -> bool {
+    !all_tests(file, source).is_empty()
+}
+
 /// The places in `source` that may define the test which a runner calls `name`.
 pub fn definitions(file: &str, source: &str, name: &str) -> Vec<Definition> {
     let lines: Vec<&str> = source.lines().collect();

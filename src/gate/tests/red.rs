@@ -88,6 +88,15 @@ fn what_is_not_red_says_why() {
 }
 
 #[test]
+fn a_file_that_did_not_load_before_is_an_old_failure() {
+    let mut suite = broken(Cause::MissingCode, "t.py");
+    suite.breakages[0].complaint.place = Some(Place { file: "t.py".to_owned(), line: 1 });
+    let is_red = |old, new| red("t.py", old, new).judge(&[&ran(suite.clone())]).is_ok();
+    assert!(!is_red("import gone\n", "import gone\nimport os\n"));
+    assert!(is_red("import os\n", "import unwritten\nimport os\n"));
+}
+
+#[test]
 fn green_needs_the_red_tests_by_name_else_by_file_else_by_counts() {
     let red = red("t.py", "", "def test_new():\n    pass\n\ndef test_more():\n    pass\n");
     let kinds: [fn(&str) -> Suite; 3] = [suite, by_file, by_counts];
