@@ -11,6 +11,7 @@ use super::result::{CommandResult, Steps};
 use super::roles::{self, Role, file_name};
 use crate::base::quoting::shell_word;
 use crate::base::words::clipped;
+use crate::runners;
 use crate::shell::{self, Step, UNKNOWN_PART};
 use crate::sys::files;
 use crate::sys::process::Process;
@@ -86,8 +87,8 @@ fn doubt(result: &CommandResult, leaves: &[Leaf], has_reports: bool) -> Option<S
     advice.map(|advice| format!("it stops after a failure; {advice}"))
 }
 
-fn stops_at_a_failure(_command: &str, _result: &CommandResult) -> Option<String> {
-    None
+fn stops_at_a_failure(command: &str, result: &CommandResult) -> Option<String> {
+    result.suites.iter().find_map(|suite| runners::stops_at_first_failure(command, suite))
 }
 
 fn stops_between_modules(program: &str, words: &[&str]) -> Option<String> {

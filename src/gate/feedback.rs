@@ -70,7 +70,7 @@ fn failures(all: &[Failure], room: Room) -> Vec<String> {
 }
 
 /// Those with the same key together, in the order of their first.
-fn folded<'a>(failures: &'a [Failure], key: fn(&Failure) -> (&str, String)) -> Vec<Vec<&'a Failure>> {
+fn folded(failures: &[Failure], key: fn(&Failure) -> (&str, String)) -> Vec<Vec<&Failure>> {
     let mut groups: Vec<Vec<&Failure>> = Vec::new();
     let mut indices = HashMap::new();
     for failure in failures {

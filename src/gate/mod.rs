@@ -103,7 +103,7 @@ impl<'a> Gate<'a> {
             workspace: None,
             freezes: true,
             reuse: Reuse::Wanted,
-            tells_user: true,
+            tells_user: false,
             echo: None,
         }
     }

@@ -179,7 +179,7 @@ impl<'a> Runner<'a> {
             let written = watch.written();
             unwritten.retain(|glob| !written.matched.contains(glob));
             let has_reports = !written.suites.is_empty();
-            let suites = reports::joined(written.suites, runners::read(&transcript.text, &dir));
+            let suites = reports::joined(written.suites, runners::read_command(text, &transcript.text, &dir));
             let mut result =
                 CommandResult::new(text, &check.dir, transcript.ending, &transcript.text, suites);
             result.is_whole = transcript.is_whole || has_reports;
