@@ -3,6 +3,8 @@
 use anyhow::Result;
 
 use super::Delivery;
+use super::record::RecordLock;
+use super::tracker::LOCK_PATIENCE;
 use crate::base::digest::Digest;
 use crate::base::ids::RuleName;
 use crate::gate::{Fault, Gate};
@@ -37,14 +39,15 @@ impl Delivery<'_> {
 
     /// By an approval of a held push, or by `hookgate allow gate`. Either holds for as long as the content does.
     fn is_accepted(&self) -> Result<bool> {
-        let Some(repo) = &self.run.root.repo else { return Ok(self.use_grant()) };
+        let Some((_, folder)) = self.private_folder() else { return Ok(self.use_grant()) };
+        let lock = RecordLock::take(&folder, LOCK_PATIENCE)?;
+        let Some(mut record) = lock.read()? else { return Ok(self.use_grant()) };
         let content = Digest::of(&String::from(self.gate().tree()?.hash()));
-        let mut tracker = self.tracker(repo)?;
-        if !tracker.record.approved.contains(&content) && self.use_grant() {
-            tracker.record.approved.insert(content);
-            tracker.save()?;
+        if !record.approved.contains(&content) && self.use_grant() {
+            record.approved.insert(content);
+            lock.write(&mut record)?;
         }
-        Ok(tracker.record.approved.contains(&content))
+        Ok(record.approved.contains(&content))
     }
 
     fn use_grant(&self) -> bool {

@@ -20,7 +20,7 @@ use crate::secrets;
 use crate::sys::{files, paths};
 
 /// Another process holds the record while it looks at the work tree, which is soon over, or commits.
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 /// Secrets are looked for in this much of a file.
 const MOST_SCANNED_BYTES: u64 = 1 << 20;
 

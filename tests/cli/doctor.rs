@@ -65,7 +65,8 @@ fn each_problem_is_found_and_has_a_remedy() {
             project.write("../home/.claude/settings.json", r#"{"disableAllHooks": true}"#)
         }),
         ("settings", "times out passes", |project| {
-            project.write(".claude/hookgate.toml", "[gate]\ngreen = 'a'\ntimeout = 9000")
+            project.write(".claude/hookgate.toml", "[gate]\ngreen = 'a'\ntimeout = 9000");
+            rewrite(project, "86460", "3600");
         }),
         ("claude-forge", "stop-hook.sh", |project| {
             let hooks = json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "bash scripts/stop-hook.sh"}]}]}});

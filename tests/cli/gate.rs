@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::states::{REPORT, agent_start, agent_stop, inside, phase, project_with, stop, typed};
-use crate::support::{Project, Reply, bash, event, post, pre, write};
+use crate::support::{Project, Reply, Session, bash, event, post};
 
 /// Passes while `code` says `ok`, and counts its runs outside the project.
 pub const CHECK: &str =
@@ -16,12 +16,9 @@ pub fn gated(command: &str) -> Project {
 }
 
 pub fn edit(project: &Project, agent: Option<&str>, file: &str, content: &str) {
-    let by = |payload| agent.map_or(serde_json::Value::clone(&payload), |agent| inside(agent, payload));
-    project.hook("pre-tool", by(write(project.path(file)))).assert_allowed();
-    project.write(file, content);
-    project
-        .hook("hook", by(post("Write", json!({"file_path": project.path(file)}), json!({}))))
-        .assert_allowed();
+    let mut session = Session::new(project, "s1");
+    session.agent = agent.map(str::to_owned);
+    session.write(file, content);
 }
 
 fn stop_after(project: &Project, content: &str) -> Reply {
@@ -37,11 +34,15 @@ pub fn runs(project: &Project) -> usize {
 fn a_failure_goes_back_to_the_agent_until_it_is_fixed() {
     let project = gated(CHECK);
     let reply = stop_after(&project, "bad");
-    reply.assert_blocked("attempt 1/3").assert_stderr("status 1").assert_stderr("No such file");
+    reply.assert_blocked("Iteration 2/3").assert_stderr("status 1").assert_stderr("No such file");
     assert!(reply.json().is_object(), "with a blank stdout the client would drop this block");
-    assert!(project.read(reply.stderr.split("Full log: ").nth(1).unwrap().trim()).contains("No such file"));
-    stop_after(&project, "ok").assert_silent();
-    stop_after(&project, "bad again").assert_blocked("attempt 1/3");
+    assert!(
+        project
+            .read(reply.stderr.split("Full log: ").nth(1).unwrap().lines().next().unwrap())
+            .contains("No such file")
+    );
+    stop_after(&project, "ok").assert_warned("gate: green");
+    stop_after(&project, "bad again").assert_blocked("Iteration 2/3");
     project
         .hookgate(&["log", "--rule", "gate"])
         .assert_stdout("running")
@@ -52,42 +53,20 @@ fn a_failure_goes_back_to_the_agent_until_it_is_fixed() {
 #[test]
 fn the_count_survives_edits_and_notifications_and_ends_with_the_user_told() {
     let project = gated(CHECK);
-    stop_after(&project, "1").assert_blocked("attempt 1/3");
+    stop_after(&project, "1").assert_blocked("Iteration 2/3");
     project.hook("hook", event("UserPromptSubmit", json!({"prompt": "<task-notification>"}))).assert_silent();
     stop_after(&project, "2").assert_blocked("Iteration 3/3 — final attempt");
     let released = stop_after(&project, "3");
     assert!(released.assert_warned("not green after 3 attempts").json().get("hookSpecificOutput").is_none());
     project.hook("stop", stop()).assert_silent();
     project.hook("hook", typed()).assert_silent();
-    stop_after(&project, "4").assert_blocked("attempt 1/3");
+    stop_after(&project, "4").assert_blocked("Iteration 2/3");
 }
 
 #[test]
-fn a_turn_that_changes_nothing_is_not_gated() {
+fn content_that_has_passed_is_not_tested_again_and_an_mtime_fools_nothing() {
     let project = gated(CHECK);
-    project.write(".gitignore", "out/\n");
-    for command in ["cat code", "make test", "mkdir out; echo a > out/a", "echo a > $TMPDIR/a"] {
-        project.hook("pre-tool", bash(command)).assert_silent();
-        project.hook("post-bash", post("Bash", json!({"command": command}), json!({}))).assert_silent();
-        project.hook("stop", stop()).assert_silent();
-    }
-    let mut denied = write(project.path("code"));
-    denied["tool_use_id"] = "denied".into();
-    project.hook("pre-tool", denied).assert_silent();
-    project
-        .hook("hook", event("PostToolBatch", json!({"tool_calls": [{"tool_use_id": "denied"}]})))
-        .assert_silent();
-    project.hook("stop", stop()).assert_silent();
-
-    project.hook("pre-tool", bash("make gen")).assert_silent();
-    project.write("code", "generated");
-    project.hook("stop", stop()).assert_blocked("not green");
-}
-
-#[test]
-fn the_same_content_is_never_tested_twice_and_an_mtime_fools_nothing() {
-    let project = gated(CHECK);
-    stop_after(&project, "ok").assert_silent();
+    stop_after(&project, "ok").assert_warned("gate: green");
     project.advance_clock(60);
     project.hookgate(&["gate"]).assert_status(0);
     project.sh("git add -A; git commit -qm a; mkdir .specs __pycache__; touch .specs/a __pycache__/a; cp -p code ../old");
@@ -95,33 +74,8 @@ fn the_same_content_is_never_tested_twice_and_an_mtime_fools_nothing() {
     assert_eq!(runs(&project), 1);
     project.sh("printf no > code; touch -r ../old code");
     project.hookgate(&["gate"]).assert_blocked("not green");
-    stop_after(&project, "no").assert_blocked("not green");
-    stop_after(&project, "ok").assert_silent();
+    stop_after(&project, "ok").assert_warned("gate: green");
     assert_eq!(runs(&project), 2);
-}
-
-#[test]
-fn a_failure_is_tried_again_after_anything_that_could_repair_it_unseen() {
-    let ended = |command| post("Bash", json!({"command": command}), json!({}));
-    for repair in [
-        bash("npm install"),
-        ended("docker compose up -d"),
-        bash("echo ok > deps/code"),
-        write("deps/code"),
-        write("../home/.npmrc"),
-        pre("mcp__database__migrate", json!({})),
-        event("UserPromptSubmit", json!({"prompt": "<task-notification>"})),
-    ] {
-        let project = gated(&CHECK.replace("code", "deps/code"));
-        project.write(".gitignore", "deps/\n");
-        stop_after(&project, "x").assert_blocked("attempt 1/3");
-        project.hook("hook", repair.clone()).assert_allowed();
-        project.hook("stop", stop()).assert_blocked("attempt 2/3");
-        project.write("deps/code", "ok");
-        project.hook("hook", repair.clone()).assert_allowed();
-        project.hook("stop", stop()).assert_silent();
-        assert_eq!(runs(&project), 3, "{repair}");
-    }
 }
 
 #[test]
@@ -130,31 +84,7 @@ fn a_persons_repair_between_turns_is_seen() {
     stop_after(&project, "x").assert_blocked("not green");
     project.write("../home/installed", "");
     project.hook("hook", typed()).assert_silent();
-    stop_after(&project, "x").assert_silent();
-}
-
-#[test]
-fn a_failure_stands_while_the_agent_only_looks() {
-    let project = gated(CHECK);
-    stop_after(&project, "bad").assert_blocked("attempt 1/3");
-    for command in ["cat code | head", "git status; ls", "echo bad > code"] {
-        project.hook("pre-tool", bash(command)).assert_silent();
-        project.hook("post-bash", post("Bash", json!({"command": command}), json!({}))).assert_silent();
-    }
-    project.hook("pre-tool", pre("Read", json!({"file_path": "code"}))).assert_silent();
-    project.hook("stop", stop()).assert_blocked("attempt 2/3");
-    assert_eq!(runs(&project), 1);
-}
-
-#[test]
-fn a_stop_reads_the_tree_once_before_the_command_and_once_after() {
-    let project = gated(CHECK);
-    project.hook("pre-tool", bash("make gen")).assert_silent();
-    project.write("code", "ok");
-    project.write("../stop.json", json!({"session_id": "s1", "hook_event_name": "Stop"}).to_string());
-    project.sh(r#"GIT_TRACE="$HOME/trace" hookgate stop < ../stop.json"#);
-    assert_eq!(runs(&project), 1);
-    assert_eq!(project.read("../home/trace").matches("ls-files -z --cached").count(), 2);
+    stop_after(&project, "y").assert_warned("gate: green");
 }
 
 #[test]
@@ -162,8 +92,8 @@ fn a_subagent_gets_its_own_failure_and_its_parent_hears_the_end() {
     let project = gated(CHECK);
     edit(&project, Some("a"), "code", "bad");
     project.hook("post-agent", agent_stop("reader", REPORT)).assert_silent();
-    for attempt in 1..=2 {
-        project.hook("post-agent", agent_stop("a", REPORT)).assert_blocked(&format!("attempt {attempt}/3"));
+    for attempt in 2..=3 {
+        project.hook("post-agent", agent_stop("a", REPORT)).assert_blocked(&format!("Iteration {attempt}/3"));
     }
     project.hook("post-agent", agent_stop("a", REPORT)).assert_allowed();
     project.hook("pre-tool", bash("ls")).assert_warned("The work of agent a is not green");
@@ -181,7 +111,7 @@ fn a_siblings_half_done_work_is_left_to_the_parent() {
         event("Stop", json!({"background_tasks": [{"id": "b", "type": "subagent", "status": "running"}]}));
     project.hook("stop", waiting).assert_silent();
     project.hook("hook", inside("b", event("StopFailure", json!({})))).assert_silent();
-    project.hook("stop", stop()).assert_blocked("attempt 1/3");
+    project.hook("stop", stop()).assert_blocked("Iteration 2/3");
 }
 
 fn launch(project: &Project, agent: &str) {
@@ -206,9 +136,10 @@ fn the_work_of_an_agent_that_never_reaches_the_gate_falls_to_the_main_agent() {
             project.hook("hook", ending.clone()).assert_allowed();
             if is_new_turn {
                 project.hook("hook", typed()).assert_silent();
+                project.hook("stop", stop()).assert_warned("unproved");
             } else {
-                project.hook("stop", stop()).assert_blocked("attempt 1/3");
-                stop_after(&project, "ok").assert_silent();
+                project.hook("stop", stop()).assert_blocked("Iteration 2/3");
+                stop_after(&project, "ok").assert_warned("gate: green");
                 project.write("code", "a person's mistake");
             }
             project.hook("stop", stop()).assert_silent();
@@ -223,32 +154,7 @@ fn a_prompt_does_not_cancel_a_gate_that_waits_for_background_agents() {
     stop_after(&project, "bad").assert_silent();
     project.hook("hook", typed()).assert_silent();
     project.hook("post-agent", agent_stop("a", REPORT)).assert_silent();
-    project.hook("stop", stop()).assert_blocked("attempt 1/3");
-}
-
-#[test]
-fn an_unknown_command_answers_only_for_what_changed_while_it_ran() {
-    // Each letter is an event: a call begins or ends, or the tree changes.
-    for (story, in_background, is_gated) in [
-        ("bec", false, false),
-        ("bbeec", false, false),
-        ("becbe", false, false),
-        ("bce", false, true),
-        ("bbece", false, true),
-        ("bcebe", false, true),
-        ("bec", true, true),
-    ] {
-        let project = gated(CHECK);
-        let input = json!({"command": "make gen", "run_in_background": in_background});
-        for step in story.chars() {
-            match step {
-                'b' => _ = project.hook("pre-tool", pre("Bash", input.clone())).assert_silent(),
-                'e' => _ = project.hook("post-bash", post("Bash", input.clone(), json!({}))).assert_silent(),
-                _ => project.write("code", "bad"),
-            }
-        }
-        assert_eq!(project.hook("stop", stop()).status == 2, is_gated, "{story}");
-    }
+    project.hook("stop", stop()).assert_blocked("Iteration 2/3");
 }
 
 #[test]
@@ -259,23 +165,7 @@ fn an_agent_without_editing_tools_is_not_told_to_fix_anything() {
     let mut ending = agent_stop("a", REPORT);
     ending["agent_type"] = "Explore".into();
     project.hook("post-agent", ending).assert_silent();
-    project.hook("stop", stop()).assert_blocked("attempt 1/3");
-}
-
-#[test]
-fn the_gate_runs_in_the_work_tree_of_the_agent() {
-    let project = gated(CHECK);
-    project.write("code", "ok");
-    project.git(&["worktree", "add", "-q", ".claude/worktrees/w"]);
-    let in_tree = |mut payload: serde_json::Value| {
-        payload["cwd"] = json!(project.path(".claude/worktrees/w"));
-        payload
-    };
-    edit(&project, Some("elsewhere"), "other", "work");
-    project
-        .hook("pre-tool", in_tree(inside("a", write(project.path(".claude/worktrees/w/code")))))
-        .assert_silent();
-    project.hook("post-agent", in_tree(agent_stop("a", REPORT))).assert_blocked("not green");
+    project.hook("stop", stop()).assert_blocked("Iteration 2/3");
 }
 
 #[test]
@@ -284,12 +174,12 @@ fn in_a_run_only_a_phase_with_a_gate_is_gated_and_the_last_failure_halts_it() {
     project.hookgate(&["init", "--green", CHECK]).assert_status(0);
     assert!(!stop_after(&project, "bad").assert_blocked("still active").stderr.contains("gate:"));
     project.run_state("demo", phase("final-verification"));
-    project.hook("stop", stop()).assert_blocked("attempt 1/3");
-    project.hook("stop", stop()).assert_blocked("attempt 2/3");
+    project.hook("stop", stop()).assert_blocked("Iteration 2/3");
+    project.hook("stop", stop()).assert_blocked("final attempt");
     project.hook("stop", stop()).assert_warned("not green").assert_warned("[Kill Switch] Activated");
     assert!(project.read(".specs/demo/halt.json").contains(r#""completed_iterations": 3"#));
     project.hookgate(&["resume"]).assert_status(0);
-    project.hook("stop", stop()).assert_blocked("attempt 1/3");
+    project.hook("stop", stop()).assert_blocked("Iteration 2/3");
 }
 
 #[test]
@@ -321,7 +211,7 @@ fn a_timeout_kills_the_whole_group_and_is_a_failed_attempt() {
     let project = Project::new();
     project.sh("mkfifo ../alive");
     project.write(".claude/hookgate.toml", "[gate]\ntimeout = 1\ngreen = 'sleep 600 3<>../alive & yes'");
-    stop_after(&project, "x").assert_blocked("timed out").assert_stderr("attempt 1/3");
+    stop_after(&project, "x").assert_blocked("timed out").assert_stderr("Iteration 2/3");
     // This read ends only when no process is left that holds the FIFO open.
     project.sh("(: > ../alive) & cat ../alive");
 }
@@ -335,7 +225,7 @@ fn a_manual_check_runs_the_gate_and_keeps_nothing() {
 }
 
 #[test]
-fn init_sets_or_suggests_the_gate_and_outlasts_it() {
+fn init_sets_or_suggests_the_gate() {
     let project = Project::new();
     project.write("Cargo.toml", "");
     project.hookgate(&["init"]).assert_status(0);
@@ -350,5 +240,63 @@ fn init_sets_or_suggests_the_gate_and_outlasts_it() {
     }
     let expected = "\u{feff}# Mine\r\n[gate] # here\r\ngreen = \"say \\\"a\\\\b\\\"\"\r\ntimeout = 9000\r\n";
     assert_eq!(project.read(".claude/hookgate.toml"), expected);
-    assert_eq!(project.read(".claude/settings.json").matches("\"timeout\": 9060").count(), 3);
+}
+
+#[test]
+fn a_failure_is_never_replayed() {
+    let project = gated("test -e ../home/tried || { touch ../home/tried; false; }");
+    stop_after(&project, "x").assert_blocked("not green");
+    project.hook("stop", stop()).assert_warned("gate: green");
+}
+
+#[test]
+fn npms_placeholder_script_is_not_suggested() {
+    for (script, lock, expected) in [
+        ("node --test", "package-lock.json", Some("npm test")),
+        ("vitest run", "pnpm-lock.yaml", Some("pnpm test")),
+        ("echo \"Error: no test specified\" && exit 1", "package-lock.json", None),
+        ("echo \"Error: no test specified\" && exit 1", "yarn.lock", None),
+    ] {
+        let project = Project::new();
+        project.write("package.json", json!({"keywords": ["test"], "scripts": {"test": script}}).to_string());
+        project.write(lock, "");
+        let said = project.hookgate(&["init"]).stdout;
+        assert_eq!(said.split("Suggested `").nth(1).and_then(|rest| rest.split('`').next()), expected);
+    }
+}
+
+#[test]
+fn a_person_can_let_one_failure_through_or_pause_the_gate_without_a_run() {
+    let project = gated(CHECK);
+    project.hookgate(&["status"]).assert_stdout("Gate: on").assert_stdout("grep ok code");
+    stop_after(&project, "1").assert_blocked("not green");
+    for command in ["allow gate", "pause", "resume", "baseline"] {
+        project.hook("pre-tool", bash(&format!("hookgate {command}"))).assert_blocked("for people only");
+    }
+    project.hookgate(&["allow", "gate"]).assert_status(0);
+    project.hook("stop", stop()).assert_warned("Allowed once");
+    project.hook("hook", typed()).assert_silent();
+    stop_after(&project, "2").assert_blocked("Iteration 2/3");
+
+    project.hookgate(&["pause"]).assert_status(0);
+    assert_eq!(project.hookgate(&["status", "--json"]).json()["gate"]["state"], "paused");
+    let before = runs(&project);
+    stop_after(&project, "3").assert_warned("unproved").assert_warned("paused");
+    assert_eq!(runs(&project), before);
+    project.hookgate(&["resume"]).assert_status(0);
+    stop_after(&project, "4").assert_blocked("Iteration 2/3");
+}
+
+#[test]
+fn an_edit_that_an_older_release_noted_is_still_gated() {
+    let project = gated(CHECK);
+    project.hookgate(&["allow", "R1"]).assert_status(0);
+    let ledger = project.sh(r#"find "$HOME" -name ledger.jsonl"#);
+    let now = hookgate::base::time::Time::parse(&project.now()).unwrap();
+    let entry = json!([now, {"session": ["s1", {"shift": {"tree": 1, "edited": true}}]}]);
+    project.write(&ledger, format!("{}{entry}\n", project.read(&ledger)));
+    project.hook("stop", stop()).assert_blocked("Iteration 2/3");
+    project.write("code", "ok");
+    project.hook("stop", stop()).assert_warned("gate: green");
+    project.hook("stop", stop()).assert_silent();
 }

@@ -14,7 +14,7 @@ use crate::support::Project;
 fn assert_follows(project: &Project, file: &str) {
     project.hookgate(&["init", "--green", &CHECK.replace("code", file)]).assert_status(0);
     edit(project, None, file, "ok");
-    project.hook("stop", stop()).assert_silent();
+    project.hook("stop", stop()).assert_warned("gate: green");
     project.hookgate(&["gate"]).assert_status(0);
     assert_eq!(project.read(project.home.join("runs")), "run\n");
     edit(project, None, file, "no");

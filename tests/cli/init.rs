@@ -207,7 +207,7 @@ fn in_a_nested_project_every_command_means_the_same_one() {
     for project in [Project::new(), Project::without_git()] {
         project.write("app/.claude/settings.json", r#"{"model": "opus"}"#);
         project.write("app/src/main.rs", "");
-        typed_in(&project, "app/src", &["init", "--green", "test -d src"]);
+        typed_in(&project, "app/src", &["init", "--green", "test -f main.rs"]);
         assert!(!project.path(".claude").exists() && !project.path("app/src/.claude").exists());
         typed_in(&project, "app", &["doctor"]);
         for command in ["gate", "uninstall"] {

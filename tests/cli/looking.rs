@@ -65,7 +65,7 @@ fn the_log_quotes_neither_the_gates_command_nor_a_broken_file() {
         project.hook("stop", stop()).assert_stderr("hunter2");
     }
     let log = project.hookgate(&["log"]);
-    log.assert_stdout("attempt 1/3").assert_stdout("after 3 attempts").assert_stdout("broken/state.json");
+    log.assert_stdout("attempt=1").assert_stdout("after 3 attempts").assert_stdout("broken/state.json");
     assert!(!log.stdout.contains("hunter2"), "{log:#?}");
 }
 

@@ -29,7 +29,7 @@ fn hook(project: &Project, mut payload: Value) -> Reply {
 fn stop_after_an_edit(project: &Project) -> Reply {
     let file = project.path("packages/js/index.js");
     hook(project, write(&file)).assert_allowed();
-    project.write(&file, "changed");
+    project.write(&file, project.read(&file) + "changed");
     hook(project, post("Write", json!({"file_path": file}), json!({}))).assert_allowed();
     hook(project, stop())
 }

@@ -42,7 +42,7 @@ fn an_agent_that_breaks_a_test_is_sent_back_until_it_is_fixed() {
     let project = gated_project();
     let report = drive(&project, json!({"main": [naming("gone"), DONE, naming("README.md"), DONE]}));
 
-    let [] = report.assert_model_told("attempt 1/3", 1).failed_calls();
+    let [] = report.assert_model_told("Iteration 2/3", 1).failed_calls();
     assert_eq!((failures_sent_to(&report, "main"), report.turns()), (1, 4));
 }
 

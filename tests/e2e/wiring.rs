@@ -39,7 +39,7 @@ fn the_oldest_client_is_gated_and_doctor_accepts_it() {
 
     let accepted =
         format!("Claude Code {} is recent enough", hookgate::claude::protocol::OLDEST_CLIENT_VERSION);
-    let [] = report.assert_model_told("attempt 1/3", 1).assert_model_told(&accepted, 1).failed_calls();
+    let [] = report.assert_model_told("Iteration 2/3", 1).assert_model_told(&accepted, 1).failed_calls();
 }
 
 /// Print mode shows no settings warning, so the client's validator is asked, with the same hooks as a plugin.

@@ -31,13 +31,15 @@ fn a_bad_guard_entry_is_said_to_switch_off_its_neighbours() {
 }
 
 #[test]
-fn what_init_writes_is_clean_until_the_gate_outgrows_it() {
+fn what_init_writes_is_clean_and_no_gate_outgrows_it() {
     let project = Project::without_git();
     project
         .hookgate(&["lint", "--strict", source_path("hooks.json.example").to_str().unwrap()])
         .assert_status(0);
     project.hookgate(&["init", "--green", "true"]).assert_status(0);
     project.hookgate(&["lint", "--strict"]).assert_status(0);
-    project.write(".claude/hookgate.toml", "[gate]\ngreen = 'true'\ntimeout = 4000");
+    project.write(".claude/hookgate.toml", "[gate]\ngreen = 'true'\ntimeout = 86400");
+    project.hookgate(&["lint", "--strict"]).assert_status(0);
+    project.write(".claude/settings.json", project.read(".claude/settings.json").replace("86460", "3600"));
     project.hookgate(&["lint"]).assert_status(1).assert_stdout("hookgate-wiring");
 }

@@ -13,6 +13,7 @@ mod commits;
 mod completion;
 mod decisions;
 mod driver;
+mod gates;
 mod git_hooks;
 mod guards;
 mod pushes;

@@ -55,7 +55,10 @@ fn first_line(path: &Path) -> Value {
 
 #[test]
 fn a_ledger_opens_whole() {
-    let snapshot = first_line(&source_path(SAMPLES).join("records/compacted-ledger.jsonl"));
+    let mut snapshot = first_line(&source_path(SAMPLES).join("records/compacted-ledger.jsonl"));
+    // These served only to find out whether the agent has edited, and `editing` says that it has.
+    let work = snapshot.pointer_mut("/ledger/sessions/s1/shifts/0").unwrap().as_object_mut().unwrap();
+    work.retain(|key, _| !["tree", "baseline", "edited"].contains(&key.as_str()));
     for sample in ["ledger.jsonl", "compacted-ledger.jsonl"] {
         let project = project_with_samples();
         let text = install(&project, sample, "ledger.jsonl");

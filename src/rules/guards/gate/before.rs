@@ -12,7 +12,7 @@ use crate::shell::{Command, Effect, Repo, Write};
 struct Step<'a> {
     verb: &'static str,
     effect: &'a Effect,
-    repo: &'a Repo,
+    source: &'a Repo,
     command: Option<&'a Command>,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Step<'a> {
             }
             _ => return None,
         };
-        situation.config().gate.before.contains(&step).then_some(Self { verb, effect, repo, command })
+        situation.config().gate.before.contains(&step).then_some(Self { verb, effect, source: repo, command })
     }
 
     /// A push from one work tree can send the branch of another.
@@ -75,7 +75,7 @@ impl<'a> Step<'a> {
                 command.operands.iter().filter_map(|word| word.trim_start_matches('+').split(':').next());
             command.has_option("--all") || sources.any(|source| Some(source) == debt.branch.as_deref())
         };
-        match self.repo {
+        match self.source {
             Repo::WorkTree(tree) if tree == debt.root.tree() => true,
             Repo::WorkTree(tree) => {
                 self.verb == "push"
@@ -103,7 +103,7 @@ impl<'a> Step<'a> {
                 .any(|effect| matches!(effect, Effect::Write(earlier) if earlier == *write))
                 && checks.iter().any(|check| check.depends_on(name))
         });
-        let is_here = *self.repo == Repo::WorkTree(root.tree().to_owned());
+        let is_here = *self.source == Repo::WorkTree(root.tree().to_owned());
         situation.unignored(&writes).first().copied().filter(|_| is_here)
     }
 }
