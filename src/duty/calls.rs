@@ -93,7 +93,8 @@ pub fn read(folder: &Path) -> Vec<(Moment, CallEvent)> {
 /// The folders in `parent` of all sessions, each with the time of its latest line.
 pub fn sessions_in(parent: &Path) -> impl Iterator<Item = (PathBuf, Moment)> + use<> {
     let is_folder = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
-    let folders = fs::read_dir(parent).into_iter().flatten().flatten().filter(is_folder).map(|entry| entry.path());
+    let folders =
+        fs::read_dir(parent).into_iter().flatten().flatten().filter(is_folder).map(|entry| entry.path());
     folders
         .filter_map(|folder| Some((folder.clone(), Moment::of_change(&folder.join(FILE).metadata().ok()?))))
 }

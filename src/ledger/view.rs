@@ -131,7 +131,8 @@ impl Session {
                 let is_remembered =
                     |other: &Attempts| other.agent.as_ref().is_none_or(|id| self.agents.get(id).is_some());
                 self.attempts.retain(|other| other.agent != attempts.agent && is_remembered(other));
-                self.attempts.extend((attempts.failures > 0 || attempts.has_unrecorded_edit()).then_some(attempts));
+                self.attempts
+                    .extend((attempts.failures > 0 || attempts.has_unrecorded_edit()).then_some(attempts));
             }
             SessionChange::Changed => self.repeats.clear(),
             SessionChange::Streak(streak) => {

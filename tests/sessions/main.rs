@@ -2,7 +2,7 @@
 //! against a model that knows who really changed what.
 //!
 //! `HOOKGATE_SIM_SEEDS=0..1000` chooses the seeds.
-#![allow(clippy::unwrap_used, clippy::disallowed_methods)]
+#![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself may")]
 
 mod player;
 #[path = "../support/mod.rs"]
@@ -18,12 +18,6 @@ use truth::Truth;
 
 const USUAL_SEEDS: Range<u64> = 0..12;
 const STEPS: usize = 60;
-
-fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("HOOKGATE_SIM_SEEDS") else { return USUAL_SEEDS };
-    let (first, end) = text.split_once("..").unwrap();
-    first.parse().unwrap()..end.parse().unwrap()
-}
 
 fn play(seed: u64, tally: &mut Tally) {
     let project = Project::new();
@@ -45,7 +39,8 @@ fn play(seed: u64, tally: &mut Tally) {
 fn no_stop_is_silent_on_unproved_work_and_no_agent_is_held_for_nothing() {
     let mut tally = Tally::default();
     let failed = Vec::from_iter(
-        seeds().filter(|seed| catch_unwind(AssertUnwindSafe(|| play(*seed, &mut tally))).is_err()),
+        support::seeds(USUAL_SEEDS)
+            .filter(|seed| catch_unwind(AssertUnwindSafe(|| play(*seed, &mut tally))).is_err()),
     );
     assert!(failed.is_empty(), "{} seeds failed: {failed:?}", failed.len());
     let Tally { held, passed, told, idle } = tally;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{OpenCall, Project, Reply, Session, let_clock_tick};
 use crate::truth::{Edit, Truth};
@@ -48,6 +48,7 @@ impl<'a> Player<'a> {
             14 => self.use_background(truth),
             15 => self.make_work_tree(truth),
             16..18 => self.be_cut_short(truth),
+            18 => self.spoil_and_stop(truth),
             _ => self.stop(truth, tally),
         }
     }
@@ -177,11 +178,30 @@ impl<'a> Player<'a> {
         self.is_in_turn = false;
     }
 
-    fn stop(&mut self, truth: &mut Truth, tally: &mut Tally) {
-        let shells = Vec::from_iter(
-            self.background.iter().map(|_| json!({"id": "b1", "type": "shell", "status": "running"})),
+    /// Telling the user would not be enough here: the agent must be held, after the fix has had its file.
+    fn spoil_and_stop(&mut self, truth: &mut Truth) {
+        self.session.prompt().assert_allowed();
+        let edit = Edit {
+            content: Some(format!("bad at {}", truth.story.len())),
+            ..truth.any_edit(&self.session.cwd, false)
+        };
+        self.session.opaque(|| truth.make(&edit, Some(self.number)));
+        let reply = self.session.stop_while(self.background_tasks());
+        let is_first_tree = !reply.stderr.contains("(in ");
+        assert!(
+            reply.status == 2 && (truth.was_fixed(&edit.path) || !is_first_tree),
+            "not held, or not fixed: {:#?}",
+            truth.story
         );
-        let reply = self.checked(self.session.stop_while(json!(shells)), truth);
+        self.checked(reply, truth);
+    }
+
+    fn background_tasks(&self) -> Value {
+        self.background.iter().map(|_| json!({"id": "b1", "type": "shell", "status": "running"})).collect()
+    }
+
+    fn stop(&mut self, truth: &mut Truth, tally: &mut Tally) {
+        let reply = self.checked(self.session.stop_while(self.background_tasks()), truth);
         if reply.status == 2 {
             tally.held += 1;
             return;

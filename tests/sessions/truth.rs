@@ -148,6 +148,11 @@ impl<'a> Truth<'a> {
             .collect()
     }
 
+    /// Whether the fix has been given this file since the last look.
+    pub fn was_fixed(&self, path: &Path) -> bool {
+        self.noted("fixed").lines().any(|line| Path::new(line) == path)
+    }
+
     fn noted(&self, name: &str) -> String {
         fs::read_to_string(self.project.home.join(name)).unwrap_or_default()
     }

@@ -20,15 +20,9 @@ use std::sync::Mutex;
 
 const USUAL_SEEDS: Range<u64> = 0..8;
 
-fn seeds() -> Range<u64> {
-    let Ok(given) = std::env::var("HOOKGATE_SIM_SEEDS") else { return USUAL_SEEDS };
-    let (first, end) = given.split_once("..").expect("HOOKGATE_SIM_SEEDS is a range, such as 0..100");
-    first.parse().unwrap()..end.parse().unwrap()
-}
-
 #[test]
 fn every_run_keeps_the_promises_of_delivery() {
-    let (seeds, failed) = (Mutex::new(seeds()), Mutex::new(Vec::new()));
+    let (seeds, failed) = (Mutex::new(support::seeds(USUAL_SEEDS)), Mutex::new(Vec::new()));
     let next_seed = || seeds.lock().unwrap().next();
     std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {

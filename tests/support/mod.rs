@@ -16,3 +16,10 @@ pub use session::{OpenCall, Session, let_clock_tick};
 pub fn source_path(relative: &str) -> std::path::PathBuf {
     std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
 }
+
+/// The seeds that a simulation plays.
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(given) = std::env::var("HOOKGATE_SIM_SEEDS") else { return usual };
+    let (first, end) = given.split_once("..").expect("HOOKGATE_SIM_SEEDS is a range, such as 0..100");
+    first.parse().unwrap()..end.parse().unwrap()
+}

@@ -41,7 +41,13 @@ impl<'a> Failure<'a> {
             self.let_go(failures, situation, out);
         }
         let edited = failures < most && super::owed::has_unrecorded_edit(situation);
-        out.record(SessionChange::Attempts(Attempts { agent: caller.agent.clone(), failures, gate, edited, editing: None }));
+        out.record(SessionChange::Attempts(Attempts {
+            agent: caller.agent.clone(),
+            failures,
+            gate,
+            edited,
+            editing: None,
+        }));
     }
 
     /// The cause quotes the gate's command, so it stays out of the log.
