@@ -32,8 +32,8 @@ pub enum Trace {
 pub struct Seen {
     pub checkout: Checkout,
     named: BTreeSet<Identity>,
-    /// Failing tests that were found in the source. Such a test can be missed though passes are unnamed.
-    traced: BTreeSet<Identity>,
+    /// Failing tests, each with the file whose source has it. They can be missed though passes are unnamed.
+    traced: BTreeSet<(Identity, String)>,
     by_file: BTreeMap<String, u64>,
     total: u64,
 }
@@ -49,9 +49,11 @@ impl Seen {
     /// A run that broke may count what did not load as a test, so only its names are taken.
     pub fn in_result(result: &CommandResult, checkout: Checkout, trace: Tracer) -> Self {
         let named = identities(result, |outcome| *outcome != Outcome::Skipped);
-        let failed =
-            identities(result, |outcome| matches!(outcome, Outcome::Failed(_))).into_iter().take(MOST_TRACED);
-        let traced = failed.filter(|(file, name)| trace(file, name) == Trace::Intact).collect();
+        let sources = result.failures().take(MOST_TRACED).map(|(test, complaint)| {
+            let place = complaint.place.as_ref().filter(|_| test.file.is_empty());
+            ((test.file.clone(), test.name.clone()), place.map_or(&test.file, |place| &place.file).clone())
+        });
+        let traced = sources.filter(|((_, name), source)| trace(source, name) == Trace::Intact).collect();
         let mut seen = Self { checkout, named, traced, ..Self::default() };
         if is_comparable(result) {
             let by_file =
@@ -153,16 +155,28 @@ impl<'a> Comparison<'a> {
         if self.arrived.contains(name) || (self.may_lack_a_runner && ran_in_file.is_none()) {
             return None;
         }
-        if self.names_all || (self.places_all && !file.is_empty() && ran_in_file.unwrap_or(0) == 0) {
+        if self.names_all {
+            return Some(GONE);
+        }
+        if self.may_have_moved_from(file) {
+            return None;
+        }
+        if self.places_all && !file.is_empty() && ran_in_file.unwrap_or(0) == 0 {
             return Some(GONE);
         }
         let has_shortfall = self.shortfall_in(file).unwrap_or(self.shortfall()) > 0;
-        let was_traced = self.seen.traced.contains(test);
-        match (has_shortfall || was_traced).then(|| trace(file, name))? {
-            Trace::Absent if was_traced => Some(GONE),
+        let (_, source) = self.seen.traced.iter().find(|(traced, _)| traced == test)?;
+        match trace(source, name) {
+            Trace::Absent => Some(GONE),
+            Trace::Unknown if has_shortfall => Some(GONE),
             Trace::Marked if has_shortfall => Some(SKIPPED),
             _ => None,
         }
+    }
+
+    /// Whether other files have gained all that `file` has lost.
+    fn may_have_moved_from(&self, file: &str) -> bool {
+        self.shortfall() == 0 && self.shortfall_in(file).is_some_and(|shortfall| shortfall > 0)
     }
 
     fn shortfall(&self) -> u64 {

@@ -58,7 +58,7 @@ impl Red {
         for (test, complaint) in result.failures() {
             if let Some(file) = self.origin(test, complaint, result) {
                 let name = Name::Reported(test.name.clone());
-                tests.push(RedTest { source: file.name.clone(), file: test.file.clone(), name });
+                tests.push(RedTest::new(&file.name, &test.file, name));
             }
         }
         let are_any_named = !tests.is_empty();
@@ -100,21 +100,16 @@ impl Red {
             let Some(breakage) = breakages.find(|breakage| self.concerns(file, breakage, result)) else {
                 continue;
             };
-            let source = || file.name.clone();
             // The runner may give a package, a Rust test binary, or the file that uses this one.
             let is_own = self.is_meant(file, &breakage.file, result) && !file.name.ends_with(".rs");
             let runners_file = if is_own { breakage.file.as_str() } else { "" };
             for title in test_source::new_titles(&file.name, &file.old, &file.new) {
-                tests.push(RedTest {
-                    source: source(),
-                    file: runners_file.to_owned(),
-                    name: Name::Written(title),
-                });
+                tests.push(RedTest::new(&file.name, runners_file, Name::Written(title)));
             }
             let place =
                 breakage.complaint.place.as_ref().filter(|place| self.is_meant(file, &place.file, result));
             if place.is_none_or(|place| file.has_changed_at(Some(place.line))) {
-                without_titles = Some(RedTest { source: source(), ..RedTest::default() });
+                without_titles = Some(RedTest::new(&file.name, "", Name::Unknown));
             }
         }
         if tests.is_empty() { Vec::from_iter(without_titles) } else { tests }
@@ -132,7 +127,7 @@ impl Red {
         let anywhere =
             self.written.first().filter(|_| placed < result.counts().failed).map(|file| (file, ""));
         let (source, file) = in_written_file.or(anywhere)?;
-        Some(RedTest { source: source.name.clone(), file: file.to_owned(), name: Name::Unknown })
+        Some(RedTest::new(&source.name, file, Name::Unknown))
     }
 
     fn syntax_error(&self, result: &CommandResult) -> Option<Finding> {

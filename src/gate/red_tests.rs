@@ -23,28 +23,33 @@ pub struct RedCommand {
     pub passed_by_file: BTreeMap<String, u64>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RedTest {
     /// The frozen file that holds it, relative to the project.
     pub source: String,
     /// Its file as the runner gives it; empty if it does not.
     pub file: String,
     pub name: Name,
+    /// How many tests that cannot be told from it passed in red.
+    pub namesakes: usize,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Name {
     /// As the runner gave it.
     Reported(String),
     /// As it stands in a file that did not load.
     Written(String),
-    #[default]
     Unknown,
 }
 
 impl RedCommand {
-    pub fn new(result: &CommandResult, tests: Vec<RedTest>) -> Self {
+    pub fn new(result: &CommandResult, mut tests: Vec<RedTest>) -> Self {
+        for red in &mut tests {
+            red.namesakes =
+                result.tests().filter(|test| red.is(test) && test.outcome == Outcome::Passed).count();
+        }
         let by_file =
             result.counts_by_file().into_iter().map(|(file, counts)| (file.to_owned(), counts.passed));
         Self {
@@ -81,7 +86,7 @@ impl RedCommand {
         if outcomes.iter().any(|outcome| matches!(outcome, Outcome::Failed(_))) {
             return false;
         }
-        if outcomes.contains(&&Outcome::Passed) {
+        if outcomes.iter().filter(|outcome| ***outcome == Outcome::Passed).count() > red.namesakes {
             return true;
         }
         if !outcomes.is_empty() || (red.name != Name::Unknown && result.names_every_pass()) {
@@ -113,6 +118,10 @@ impl Aim for RedCommand {
 }
 
 impl RedTest {
+    pub fn new(source: &str, file: &str, name: Name) -> Self {
+        Self { source: source.to_owned(), file: file.to_owned(), name, namesakes: 0 }
+    }
+
     fn is(&self, test: &Test) -> bool {
         let may_share_file = self.file == test.file || self.file.is_empty() || test.file.is_empty();
         match &self.name {

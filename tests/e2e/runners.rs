@@ -29,7 +29,6 @@ impl Runner {
             return;
         }
         let project = self.project();
-        self.write_tests(&project, &[], "");
         project.hookgate(&["gate"]).assert_blocked("not green");
         self.excuses_only_an_old_failure(&project);
         self.is_red_only_for_a_new_test(&project);

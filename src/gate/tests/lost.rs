@@ -30,6 +30,7 @@ fn there_is_no_false_alarm() {
         ("mended", by_counts("-a:y"), by_counts("+a:y")),
         ("moved", suite("+a:x +a:y"), suite("+a:x +b:y")),
         ("moved", by_file("+a:x +a:y"), by_file("+a:x +b:y")),
+        ("moved and mended", by_file("+a:x -b:y"), by_file("+a:x +c:y")),
         ("skipped all along", suite("+a:x ~a:y"), suite("+a:x")),
         ("stopped", suite("+a:x +a:y"), stopped("-a:x")),
         ("crashed", suite("+a:x +a:y"), unfinished("+a:x")),

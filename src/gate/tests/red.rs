@@ -123,3 +123,10 @@ fn green_needs_the_red_tests_by_name_else_by_file_else_by_counts() {
         assert_eq!(failed.unmet_by(&[&result("true", 0, "", Vec::new())]), ["test_new"]);
     }
 }
+
+#[test]
+fn a_passing_test_of_the_same_name_does_not_stand_in_for_a_red_one() {
+    let proof = proof(&red("t.js", "", "test('adds', () => {});\n"), suite("+:adds -:adds"));
+    assert_eq!(proof.unmet_by(&[&ran(suite("+:adds"))]), ["adds"]);
+    assert!(proof.unmet_by(&[&ran(suite("+:adds +:adds"))]).is_empty());
+}
