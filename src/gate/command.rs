@@ -29,13 +29,19 @@ pub fn run_shell(command: &str, dir: &Path, deadline: Instant) -> Result<(Ending
 }
 
 /// Runs a check's command, in an environment that makes test runners name their tests.
+/// If it `needs_names`, pytest lists its passes too, which is too much output for every day.
 pub fn run_tests(
     command: &str,
     dir: &Path,
     deadline: Instant,
+    needs_names: bool,
     echo: Option<fn(&[u8])>,
 ) -> Result<Transcript> {
     let mut shell = shell(command, dir);
+    if needs_names {
+        let options = env::inherited("PYTEST_ADDOPTS").unwrap_or_default();
+        shell = shell.env("PYTEST_ADDOPTS", format!("-rfEp {options}"));
+    }
     for (name, value) in runners::environment(&setting) {
         shell = match value {
             Some(value) => shell.env(name, value),

@@ -73,6 +73,10 @@ impl Aim for Green {
     fn may_excuse(&self, result: &CommandResult) -> bool {
         self.baseline.covers(result)
     }
+
+    fn needs_names(&self) -> bool {
+        !self.red.is_empty()
+    }
 }
 
 /// Whether a command is not green, if no baseline excuses anything.

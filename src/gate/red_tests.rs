@@ -115,6 +115,10 @@ impl Aim for RedCommand {
     fn may_excuse(&self, _: &CommandResult) -> bool {
         false
     }
+
+    fn needs_names(&self) -> bool {
+        true
+    }
 }
 
 impl RedTest {

@@ -32,6 +32,11 @@ pub trait Aim {
 
     /// Whether it matters that every step of this command ran.
     fn may_excuse(&self, result: &CommandResult) -> bool;
+
+    /// Whether certain tests must be seen to pass.
+    fn needs_names(&self) -> bool {
+        false
+    }
 }
 
 pub struct Runner<'a> {
@@ -175,7 +180,8 @@ impl<'a> Runner<'a> {
         let mut unwritten: Vec<&str> = check.reports.iter().map(String::as_str).collect();
         for (index, text) in check.run.iter().enumerate() {
             let watch = Watch::begin(&check.reports, &dir);
-            let transcript = command::run_tests(text, &dir, self.deadline, self.gate.echo)?;
+            let transcript =
+                command::run_tests(text, &dir, self.deadline, aim.needs_names(), self.gate.echo)?;
             let written = watch.written();
             unwritten.retain(|glob| !written.matched.contains(glob));
             let has_reports = !written.suites.is_empty();

@@ -242,6 +242,22 @@ fn a_runner_that_is_not_there_is_not_red() {
 }
 
 #[test]
+fn a_quiet_pytest_must_still_run_the_test_that_did_not_load() {
+    let runner = python("pytest", "pytest -q");
+    let project = runner.project();
+    runner.write_tests(&project, &["steady"], "");
+    project.hookgate(&["start", "Add a feature", "--pipeline", "tdd"]).assert_status(0);
+    project.hookgate(&["next"]).assert_status(0);
+    runner.write_tests(&project, &["steady", "fresh"], runner.wants_new_code);
+    project.hookgate(&["gate", "red"]).assert_status(0);
+    project.write("tests/unwritten.py", "");
+    project.write("pytest.ini", "[pytest]\naddopts = -k steady\n");
+    project.hookgate(&["gate"]).assert_blocked("what proved red: test_fresh");
+    project.sh("rm pytest.ini; touch ready/fresh");
+    project.hookgate(&["gate"]).assert_status(0);
+}
+
+#[test]
 fn a_baseline_follows_make_and_is_refused_where_tests_may_be_left_out() {
     for (command, recipe, advice) in [
         ("make test", "@$(RUNNER)", None),
