@@ -96,6 +96,14 @@ impl OpenFolder {
         Ok(Self(rustix::fs::open(path, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?.into()))
     }
 
+    /// The folder at `name`, a path inside this one. An empty name is this folder itself.
+    pub fn inner(&self, name: &[u8]) -> io::Result<Self> {
+        let name = if name.is_empty() { b"." } else { name };
+        Ok(Self(
+            rustix::fs::openat(&self.0, name, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?.into(),
+        ))
+    }
+
     /// The file at `name`, a path inside the folder. For a link, that of the link itself.
     #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
     pub fn info(&self, name: &[u8]) -> io::Result<FileInfo> {

@@ -3,6 +3,7 @@
 mod hash_cache;
 mod reader;
 mod snapshot;
+mod tracked;
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -68,7 +69,8 @@ struct Entry {
     is_executable: bool,
     /// `None` for a file so young that it could change again within the same tick of its clock.
     key: Option<u64>,
-    was_cached: bool,
+    /// What reading it took, in bytes; none if its hash was cached.
+    cost: u64,
     /// The files of a submodule, or of a repository that merely lies inside.
     nested: Option<Box<Tree>>,
 }

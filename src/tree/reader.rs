@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::hash_cache::HashCache;
-use super::{ContentHash, Entry, Listing, Tree, split};
+use super::{ContentHash, Entry, Listing, Tree, split, tracked};
 use crate::base::time::Time;
 use crate::git::{Repository, join_paths, stdout_of};
 use crate::project::{Project, Root};
@@ -23,6 +23,8 @@ pub const BY_PRODUCTS: [&str; 2] = ["__pycache__", ".pytest_cache"];
 const USUALLY_IGNORED: [&str; 5] = ["node_modules", "target", ".venv", "venv", ".tox"];
 const MOST_WITHOUT_GIT: usize = 200_000;
 const FILES_PER_THREAD: usize = 2000;
+/// Opening a file takes about as long as reading this many bytes.
+const COST_OF_OPENING: u64 = 8 << 10;
 const MOST_THREADS: usize = 8;
 
 struct Reader<'a> {
@@ -37,13 +39,16 @@ struct Reader<'a> {
 impl Tree {
     /// The files in `specs_dir` do not count. With `uses_cache`, unchanged files are not read again.
     pub fn of_project(project: &Project, root: &Root, uses_cache: bool) -> Result<Self> {
-        let cache = project.gate_folder(root).filter(|_| uses_cache).map(|folder| folder.join("hashes"));
+        let folder = project.gate_folder(root).filter(|_| uses_cache);
+        let [cache, names] = ["hashes", "tracked"].map(|name| Some(folder.as_ref()?.join(name)));
         let specs = root.path.join(&project.config.specs_dir);
         let known = cache.as_deref().map(HashCache::read).unwrap_or_default();
-        let tree = Self::read(root, Some(&specs), &known).context("cannot list the work tree's files")?;
-        let mut has_news = false;
-        tree.visit_from_top(&mut |_, entry| has_news |= !entry.was_cached && entry.key.is_some());
-        if let Some(cache) = cache.filter(|_| has_news) {
+        let tree = Self::read(root, Some(&specs), &known, names.as_deref())
+            .context("cannot list the work tree's files")?;
+        let mut uncached = 0;
+        tree.visit_from_top(&mut |_, entry| uncached += entry.key.map_or(0, |_| entry.cost));
+        // Reading a few files again is quicker than writing the cache of a large tree.
+        if let Some(cache) = cache.filter(|_| uncached > known.size()) {
             let mut hashes = Vec::new();
             tree.visit_from_top(&mut |_, entry| hashes.extend(entry.key.map(|key| (key, entry.content))));
             HashCache::write(&cache, hashes.into_iter());
@@ -51,7 +56,7 @@ impl Tree {
         Ok(tree)
     }
 
-    fn read(root: &Root, left_out: Option<&Path>, cache: &HashCache) -> Result<Self> {
+    fn read(root: &Root, left_out: Option<&Path>, cache: &HashCache, names: Option<&Path>) -> Result<Self> {
         let top = root.tree();
         let left_out = left_out.and_then(|folder| folder.strip_prefix(top).ok());
         let reader = Reader {
@@ -62,7 +67,7 @@ impl Tree {
             now: env::now(),
         };
         let listings = match repository_of(root) {
-            Some(repo) => reader.of_repository(repo)?,
+            Some(repo) => reader.of_repository(repo, names)?,
             None => vec![reader.listing(walk(top, &root.path)?)],
         };
         Ok(Self { listings, project: root.path.strip_prefix(top)?.to_owned() })
@@ -71,13 +76,12 @@ impl Tree {
 
 impl Reader<'_> {
     /// Git looks for untracked files while the tracked ones are being checked.
-    fn of_repository(&self, repo: &Repository) -> Result<Vec<Listing>> {
-        let list = |which: &[&str]| {
-            stdout_of(repo.git(["ls-files", "-z"]).args(which)).map(|names| self.listing(names))
-        };
+    fn of_repository(&self, repo: &Repository, names: Option<&Path>) -> Result<Vec<Listing>> {
+        let list_others = || stdout_of(repo.git(["ls-files", "-z", "--others", "--exclude-standard"]));
         thread::scope(|scope| {
-            let untracked = scope.spawn(|| list(&["--others", "--exclude-standard"]));
-            Ok(vec![list(&["--cached"])?, untracked.join().map_err(|_| anyhow!("a thread failed"))??])
+            let untracked = scope.spawn(|| list_others().map(|names| self.listing(names)));
+            let tracked = self.listing(tracked::names(repo, names, self.now)?);
+            Ok(vec![tracked, untracked.join().map_err(|_| anyhow!("a thread failed"))??])
         })
     }
 
@@ -99,30 +103,38 @@ impl Reader<'_> {
     }
 
     fn fill(&self, names: &[&[u8]], entries: &mut [Option<Entry>]) {
+        let mut place = 0;
+        // Names come folder by folder, and the system finds one much faster from its own folder.
+        let mut open: Option<(&[u8], Option<OpenFolder>)> = None;
         for (name, entry) in names.iter().zip(entries) {
-            *entry = self.entry(name);
+            let start =
+                memchr::memrchr(b'/', name.strip_suffix(b"/").unwrap_or(name)).map_or(0, |slash| slash + 1);
+            let (parent, own) = name.split_at(start);
+            if open.as_ref().is_none_or(|(last, _)| *last != parent) {
+                let is_wanted = !self.leaves_out(parent);
+                open = Some((parent, is_wanted.then(|| self.folder.inner(parent).ok()).flatten()));
+            }
+            let file = open.as_ref().and_then(|(_, folder)| folder.as_ref()?.info(own).ok());
+            *entry = file.and_then(|file| self.entry(name, &file, &mut place));
         }
     }
 
-    fn entry(&self, name: &[u8]) -> Option<Entry> {
-        if self.leaves_out(name) {
-            return None;
-        }
-        let file = self.folder.info(name).ok()?;
+    /// `place` is where in the cache the file most likely is.
+    fn entry(&self, name: &[u8], file: &FileInfo, place: &mut usize) -> Option<Entry> {
         let path = || self.top.join(paths::from_bytes(name));
         if file.is_folder() {
             let tree = self.nested(&path())?;
             let content = tree.hash();
             let nested = Some(Box::new(tree));
-            return Some(Entry { content, is_executable: false, key: None, was_cached: false, nested });
+            return Some(Entry { content, is_executable: false, key: None, cost: 0, nested });
         }
-        let key = key_of(name, &file);
-        let cached = self.cache.get(key);
+        let key = key_of(name, file);
+        let cached = self.cache.get(key, place);
         Some(Entry {
             content: cached.or_else(|| ContentHash::of_file(&path()))?,
             is_executable: file.owner_may_execute(),
             key: file.is_settled(self.now).then_some(key),
-            was_cached: cached.is_some(),
+            cost: if cached.is_some() { 0 } else { file.size + COST_OF_OPENING },
             nested: None,
         })
     }
@@ -131,7 +143,7 @@ impl Reader<'_> {
     fn nested(&self, folder: &Path) -> Option<Tree> {
         let path: PathBuf = folder.components().collect();
         let repo = Repository::at(&path).filter(|repo| repo.git_dir == repo.common_dir)?;
-        Tree::read(&Root { path, repo: Some(repo) }, None, self.cache).ok()
+        Tree::read(&Root { path, repo: Some(repo) }, None, self.cache, None).ok()
     }
 
     fn leaves_out(&self, name: &[u8]) -> bool {

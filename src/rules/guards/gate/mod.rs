@@ -90,7 +90,7 @@ fn report_side_effects(judged: &Judged, out: &mut Decision) {
     }
     let lost = &judged.outcome.lost_tests;
     if !lost.is_empty() {
-        let headline = format!("gate: tests that ran before no longer do: {}", some_of(lost, 10));
+        let headline = format!("Since the last gate, {}", some_of(lost, 10));
         out.warn(headline).once_per(lost).log_as("gate: tests that ran before no longer do");
     }
 }
