@@ -76,6 +76,12 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         let what =
             if package.is_empty() { "the gate".to_owned() } else { format!("the check for {package}") };
         say(&format!("Set {what} in {}: {}", config_file.display(), args.green.join(", then ")));
+        if !package.is_empty() && installation.is_in_project() {
+            let root = project.root.path.display();
+            say(&format!(
+                "Start sessions in {root}. One that starts below it gets hooks only from `init --user`."
+            ));
+        }
     } else if installation.is_in_project() {
         suggest_gate(&project.root.path, &config_file)?;
     }

@@ -1,5 +1,7 @@
 //! Writing a gate's commands into a config file, with all else left as it was.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow, ensure};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -56,7 +58,10 @@ fn with_green(toml: &str, gate: Option<&Spanned<DeValue>>, value: &str) -> Strin
 /// A folder's only check gets the new commands. Of several, none is replaced.
 fn with_part(toml: &str, gate: Option<&Spanned<DeValue>>, dir: &str, value: &str) -> String {
     let checks = gate.and_then(|gate| gate.get_ref().get("check")?.get_ref().as_array());
-    let is_for_dir = |check: &&DeValue| check.get("dir").and_then(|dir| dir.get_ref().as_str()) == Some(dir);
+    let is_for_dir = |check: &&DeValue| {
+        let given = check.get("dir").and_then(|dir| dir.get_ref().as_str()).unwrap_or_default();
+        Path::new(given.trim_start_matches("./")) == Path::new(dir)
+    };
     let own = checks.into_iter().flatten().map(Spanned::get_ref).filter(is_for_dir);
     match &Vec::from_iter(own.filter_map(|check| check.get("run")))[..] {
         [run] => text::spliced(toml, run.span(), value),

@@ -1,6 +1,6 @@
 //! A session's files about one work tree, and bringing them up to date with that tree.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,15 +9,15 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::authors::{Witness, changed_at};
-use super::calls::{self, Author};
+use super::calls;
 use super::changes::Changes;
-use super::timeline::Timeline;
+use super::timeline::{Span, Timeline};
 use crate::base::digest::Digest;
 use crate::config::GateConfig;
 use crate::project::Root;
 use crate::sys::moment::Moment;
 use crate::sys::{files, paths};
-use crate::tree::{self, Snapshot};
+use crate::tree::{self, ContentHash, Snapshot};
 
 const MOST_BYTES: u64 = 1 << 30;
 
@@ -39,6 +39,8 @@ pub struct Record {
     /// A call made the work tree, and so could not name it.
     pub is_new: bool,
     pub changes: Changes,
+    /// The versions of the session's files that gates have passed.
+    pub proved: BTreeMap<String, BTreeSet<Option<ContentHash>>>,
 }
 
 impl<'a> Account<'a> {
@@ -66,23 +68,23 @@ impl<'a> Account<'a> {
     }
 
     /// Adds what has changed from the stored snapshot to `current`, which was taken just after `now`. Gives
-    /// the agents that have a call open in the tree.
+    /// the calls that may have changed the tree in that time.
     pub fn compare(
         &self,
         record: &mut Record,
         current: &Snapshot,
         now: Moment,
         gate: &GateConfig,
-    ) -> Vec<Author> {
-        let mut busy = Vec::new();
+    ) -> Vec<Span> {
+        let mut own = Vec::new();
         if let Some(since) = record.since
             && let Ok(old) = files::read_up_to(&self.file("tree"), MOST_BYTES).map(Snapshot)
         {
             let timeline = Timeline::since(since, calls::read(self.folder));
             let agents = timeline.agents_in(self.root.tree());
-            let own = timeline.0.iter().filter(|span| record.is_new || agents.contains(&span.call.agent));
-            busy.extend(own.clone().filter(|span| span.is_open()).map(|span| span.call.agent.clone()));
-            let witness = Witness::new(self.root.tree(), since, own.collect(), self.folder);
+            own = timeline.0;
+            own.retain(|span| record.is_new || agents.contains(&span.call.agent));
+            let witness = Witness::new(self.root.tree(), since, own.iter().collect(), self.folder);
             let checks = gate.checks();
             let matters = |name: &[u8]| {
                 !gate.is_on() || gate.is_fixed(name) || checks.iter().any(|check| check.depends_on(name))
@@ -103,7 +105,7 @@ impl<'a> Account<'a> {
             record.changes.carry_over();
         }
         (record.since, record.is_new) = (Some(now), false);
-        busy
+        own
     }
 
     /// Takes up a linked work tree that a call has made, as of the commit that it was made at.

@@ -43,7 +43,8 @@ impl<'a> Witness<'a> {
 
         let naming = self.spans(|span| names(span) && (span.succeeded || holds(span)));
         if !naming.is_empty() {
-            let is_last = self.own.iter().any(|span| holds(span) && (span.is_command() || names(span)));
+            let is_last = self.own.iter().any(|span| holds(span) && (span.is_command() || names(span)))
+                && naming.iter().any(|span| !span.call.checks_out);
             return Cause::Session {
                 agents: agents_of(&naming),
                 is_named: true,
@@ -63,7 +64,7 @@ impl<'a> Witness<'a> {
         if running.is_empty() {
             return Cause::Unclear;
         }
-        let is_last = running.iter().any(|span| span.is_command());
+        let is_last = running.iter().any(|span| span.is_command() && !span.call.checks_out);
         Cause::Session { agents: agents_of(&running), is_named: false, is_last }
     }
 

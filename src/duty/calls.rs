@@ -59,6 +59,10 @@ pub struct CallNote {
     /// Whether it starts a command with `&`, whose end nobody reports.
     pub detaches: bool,
     pub changes_packages: bool,
+    /// Whether it has git put stored content in the work tree, which the agent need not have written.
+    pub checks_out: bool,
+    /// If it switches branches: those that it visits, and the one that it leaves.
+    pub branches: Vec<String>,
 }
 
 /// How well a call's effects are known.

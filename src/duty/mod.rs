@@ -7,12 +7,14 @@ mod account;
 mod authors;
 mod calls;
 mod changes;
+mod commits;
 mod passes;
 mod succession;
 mod timeline;
 mod trees;
 mod unrecorded;
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -65,6 +67,8 @@ pub struct Debt {
     pub busy: Vec<Author>,
     /// The branch that it has checked out.
     pub branch: Option<String>,
+    /// The other branches that calls have been on since it was last read.
+    pub left_branches: BTreeSet<String>,
 }
 
 /// Which work trees to read.
@@ -87,14 +91,23 @@ impl Debt {
             unrecorded: Some(Unrecorded::ThisTurn),
             busy: Vec::new(),
             branch: None,
+            left_branches: BTreeSet::new(),
         }
     }
 }
 
 impl<'a> Duty<'a> {
     pub fn new(project: &'a Project, session: &'a SessionId, env: &'a Env) -> Self {
-        let parent = sessions_folder(project).unwrap_or_else(|| "/dev/null".into());
-        let folder = parent.join(Digest::of_bytes(session.0.as_bytes()).to_string());
+        let name = Digest::of_bytes(session.0.as_bytes()).to_string();
+        let folder_in = |records: &PathBuf| records.join(FOLDER).join(&name);
+        // `git init` moves a project's records, and the turn in which it ran must still be settled.
+        let earlier = project
+            .records_before_git()
+            .as_ref()
+            .map(folder_in)
+            .filter(|folder| folder.join(FOLLOWED).exists());
+        let folder =
+            earlier.or(project.records.as_ref().map(folder_in)).unwrap_or_else(|| "/dev/null/none".into());
         Self { project, session, env, folder, leaves_no_trace: false }
     }
 
@@ -112,6 +125,9 @@ impl<'a> Duty<'a> {
         text: impl FnOnce() -> String,
     ) -> Result<()> {
         let roots = trees::of_call(self.project, place, text);
+        if !call.branches.is_empty() {
+            call.branches.extend(roots.iter().filter_map(|root| root.repo.as_ref()?.branch()));
+        }
         call.trees = roots.iter().map(|root| root.tree().to_string_lossy().into_owned()).collect();
         let record = || {
             roots.iter().try_for_each(|root| self.watch(root))?;
@@ -168,7 +184,9 @@ impl<'a> Duty<'a> {
         }
         let (_lock, account) = (self.lock(), self.account(root.clone()));
         let Some(mut record) = account.record() else { return };
-        names.iter().for_each(|name| drop(record.changes.0.remove(name)));
+        for (name, change) in names.iter().filter_map(|name| record.changes.0.remove_entry(name)) {
+            record.proved.entry(name).or_default().insert(change.now);
+        }
         account.save(&record, None).ok();
     }
 
@@ -258,7 +276,8 @@ impl<'a> Duty<'a> {
         let tree = self.read(&account.root)?;
         let current = Snapshot::of(&tree);
         let has_snapshot = record.since.is_some();
-        let busy = account.compare(&mut record, &current, now.unwrap_or_default(), &self.project.config.gate);
+        let spans =
+            account.compare(&mut record, &current, now.unwrap_or_default(), &self.project.config.gate);
         if now.is_some() && has_snapshot {
             // If this fails, the same changes are found again.
             account.save(&record, Some(&current)).ok();
@@ -266,7 +285,11 @@ impl<'a> Duty<'a> {
         let mark = self.mark(&account.root);
         let unrecorded = mark.exists().then(|| mark.compare(Some(tree.hash()))).flatten();
         let branch = account.root.repo.as_ref().and_then(Repository::branch);
-        Ok((Debt { root: account.root.clone(), changes: record.changes, unrecorded, busy, branch }, tree))
+        let busy = spans.iter().filter(|span| span.is_open()).map(|span| span.call.agent.clone()).collect();
+        let mut left_branches = BTreeSet::from_iter(spans.into_iter().flat_map(|span| span.call.branches));
+        left_branches.retain(|left| Some(left) != branch.as_ref());
+        let root = account.root.clone();
+        Ok((Debt { root, changes: record.changes, unrecorded, busy, branch, left_branches }, tree))
     }
 
     /// One call can make a work tree and write in it, before there is anything to read.

@@ -63,18 +63,42 @@ impl Repository {
         paths_from(self.git(log).args(["--name-only", "-z", &filter, "--end-of-options", range, "--"]))
     }
 
-    /// The files that HEAD's commits change, of those that no remote is known to have.
-    pub fn unpushed_files(&self) -> Result<Vec<PathBuf>> {
-        paths_from(self.git([
+    /// The files that are changed by those commits of `revision` which no remote is known to have, and which
+    /// were made no earlier than `since`, in seconds.
+    pub fn unpushed_files(&self, revision: &str, since: i64) -> Result<Vec<PathBuf>> {
+        let log = self.git([
             "log",
             "-z",
             "--format=",
             "--name-only",
             "--no-renames",
-            "HEAD",
-            "--not",
-            "--remotes",
+            &format!("--max-age={since}"),
+        ]);
+        paths_from(log.args(["--not", "--remotes", "--not", "--end-of-options", revision, "--"]))
+    }
+
+    /// The tracked files that differ between `revision` and the work tree.
+    pub fn files_unlike(&self, revision: &str) -> Result<Vec<PathBuf>> {
+        paths_from(self.git([
+            "diff",
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--end-of-options",
+            revision,
+            "--",
         ]))
+    }
+
+    /// The tracked files that differ between the index and the work tree.
+    pub fn unstaged_files(&self) -> Result<Vec<PathBuf>> {
+        paths_from(self.git(["diff", "-z", "--name-only", "--no-renames"]))
+    }
+
+    /// What checking out `file` from `revision` would give; `None` if that has no such file.
+    pub fn content_at(&self, revision: &str, file: &Path) -> Option<Vec<u8>> {
+        let object = format!("{revision}:{}", file.display());
+        stdout_of(self.git(["cat-file", "--filters", "--end-of-options", &object])).ok()
     }
 
     /// Whether `commit` has a file, under any name, with the content that `path` has in the work tree.

@@ -1,7 +1,7 @@
 //! The probe that answers the rules' questions from the disk and from git.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{Arguments, losses};
@@ -91,6 +91,22 @@ impl DiskProbe<'_> {
             gate.leave_no_trace();
         }
         gate
+    }
+
+    /// Warns of a tree that could not be read, and of checks that no change in it would call for.
+    fn with_warnings(&self, found: anyhow::Result<(Debt, Tree)>) -> Option<(Debt, Tree)> {
+        let unread =
+            |error| self.memo.warn(format!("the gate did not run, and the work is unproved: {error:#}"));
+        let (debt, tree) = found.map_err(unread).ok()?;
+        for check in self.facts.config().gate.checks() {
+            if !check.is_of_whole_project() && !tree.has_files_for(&check) {
+                let command = check.run.join(", ");
+                self.memo.warn(format!(
+                    "a check never runs, since its dir or paths match no file from the project's root: `{command}`"
+                ));
+            }
+        }
+        Some((debt, tree))
     }
 
     fn classifier<'c>(&'c self, root: &'c Root) -> Classifier<'c> {
@@ -210,12 +226,7 @@ impl Probe for DiskProbe<'_> {
 
     fn debts(&self, focus: Focus) -> &[Debt] {
         let find = || match self.duty() {
-            Some(duty) => {
-                let warn = |error| {
-                    self.memo.warn(format!("the gate did not run, and the work is unproved: {error:#}"))
-                };
-                duty.look(focus).into_iter().filter_map(|found| found.map_err(warn).ok()).unzip()
-            }
+            Some(duty) => duty.look(focus).into_iter().filter_map(|found| self.with_warnings(found)).unzip(),
             None if self.facts.event.call().is_some() => Default::default(),
             None => (vec![Debt::of_everything(self.facts.project.gate_root())], Vec::new()),
         };
@@ -226,18 +237,18 @@ impl Probe for DiskProbe<'_> {
         self.tree_seen(root).is_some_and(|tree| self.gate(root).has_passed(check, tree))
     }
 
-    fn is_own_tree(&self, tree: &Path) -> bool {
-        self.facts.project.work_trees().iter().any(|root| root.tree() == tree)
+    fn root_in(&self, tree: &Path) -> Option<Root> {
+        self.facts.project.work_trees().into_iter().find(|root| root.tree() == tree)
     }
 
-    fn changed_since_unpushed(&self, root: &Root) -> Vec<String> {
-        let Some(repo) = &root.repo else { return Vec::new() };
-        let dirty = HashSet::<PathBuf>::from_iter(repo.dirty_files().unwrap_or_default());
-        let unpushed = if dirty.is_empty() { Vec::new() } else { repo.unpushed_files().unwrap_or_default() };
-        let both = unpushed.iter().filter(|file| dirty.contains(*file));
-        Vec::from_iter(BTreeSet::from_iter(
-            both.map(|file| paths::shown(&repo.work_tree.join(file), &root.path)),
-        ))
+    fn unproved_in(&self, root: &Root, revision: &str) -> Vec<String> {
+        // Git fails on a revision that does not exist, which holds nothing.
+        self.duty().and_then(|duty| duty.unproved_in(root, revision).ok()).unwrap_or_default()
+    }
+
+    fn unstaged(&self, root: &Root) -> Vec<String> {
+        let files = root.repo.iter().flat_map(|repo| repo.unstaged_files().unwrap_or_default());
+        files.map(|file| paths::shown(&root.tree().join(file), &root.path)).collect()
     }
 
     fn gate_result(&self) -> GateResult<'_> {

@@ -51,6 +51,8 @@ fn judge(mut job: GateJob, rule: RuleId, probe: &DiskProbe) -> Result<Judged> {
             .collect();
         (gate.workspace, colour) = (Some(run.workspace.as_path()), wanted.colour);
     }
+    // A package that has been removed whole has nothing left to test.
+    job.checks.retain(|check| job.root.path.join(&check.dir).is_dir() || tree.has_files_for(check));
     gate.checks = job.checks.clone();
 
     let note = |outcome, metrics: &[_]| note(&job, rule, colour, probe.facts, outcome, metrics);

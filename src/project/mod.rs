@@ -140,6 +140,13 @@ impl Project {
         [self.root.clone()].into_iter().chain(others).collect()
     }
 
+    /// Where the records were while the project had no repository, if it has one now.
+    pub fn records_before_git(&self) -> Option<PathBuf> {
+        let without_git =
+            self.root.repo.as_ref().map(|_| Root { path: self.root.path.clone(), repo: None })?;
+        Some(self.records.as_ref()?.with_file_name(records_name(&without_git)))
+    }
+
     /// The folder that holds the gate's records for one of those work trees.
     pub fn gate_folder(&self, root: &Root) -> Option<PathBuf> {
         let name = format!("gate-v1-{}", Digest::of_bytes(root.path.as_os_str().as_encoded_bytes()));

@@ -58,10 +58,13 @@ pub trait Probe {
     fn debts(&self, focus: Focus) -> &[Debt];
     /// Whether `check` has passed on the content that the tree of one of those debts has.
     fn has_passed(&self, root: &Root, check: &Check) -> bool;
-    /// Whether the work tree at `tree` is one of the project's.
-    fn is_own_tree(&self, tree: &Path) -> bool;
-    /// The files that are in commits which no remote has, and have changed since.
-    fn changed_since_unpushed(&self, root: &Root) -> Vec<String>;
+    /// The project's folder in the work tree at `tree`, if that is one of its own.
+    fn root_in(&self, tree: &Path) -> Option<Root>;
+    /// The session's files of which unpushed commits at `revision` hold a version that is neither in the work
+    /// tree nor has passed a gate.
+    fn unproved_in(&self, root: &Root, revision: &str) -> Vec<String>;
+    /// The files whose changes are not all in git's index.
+    fn unstaged(&self, root: &Root) -> Vec<String>;
     /// The result of the gate that an earlier decision on this event asked for.
     fn gate_result(&self) -> GateResult<'_>;
 

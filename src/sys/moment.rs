@@ -19,6 +19,10 @@ pub struct Moment(pub i64);
 impl Moment {
     pub const NEVER: Self = Self(i64::MAX);
 
+    pub fn seconds(self) -> i64 {
+        self.0 / 1_000_000_000
+    }
+
     /// When the file's content or place last changed. No program can set this time.
     pub fn of_change(file: &Metadata) -> Self {
         Self(FileInfo::of(file).changed_nanos())

@@ -36,9 +36,18 @@ impl TryFrom<String> for ContentHash {
 }
 
 impl ContentHash {
+    pub fn of(content: &[u8]) -> Self {
+        Self(xxh3_128(content))
+    }
+
+    /// The version of an executable file with this content.
+    pub fn as_executable(self) -> Self {
+        Self(xxh3_128_with_seed(&self.0.to_le_bytes(), 1))
+    }
+
     pub fn of_file(path: &Path) -> Option<Self> {
         if let Ok(target) = path.read_link() {
-            return Some(Self(xxh3_128(target.as_os_str().as_encoded_bytes())));
+            return Some(Self::of(target.as_os_str().as_encoded_bytes()));
         }
         let (mut file, _) = files::open(path).ok()?;
         let (mut hasher, mut buffer) = (Xxh3::new(), [0; 1 << 15]);
@@ -80,9 +89,16 @@ impl Tree {
         self.hash_of(&|_| true)
     }
 
-    /// The content that `check` depends on.
+    /// The content that `check` depends on. If its paths match nothing, that may be anything.
     pub fn hash_for(&self, check: &Check) -> ContentHash {
-        self.hash_of(&|name| check.depends_on(name))
+        let own = self.hash_of(&|name| check.depends_on(name));
+        if own == ContentHash::default() { self.hash() } else { own }
+    }
+
+    pub fn has_files_for(&self, check: &Check) -> bool {
+        let mut is_found = false;
+        self.versions(&mut |name, _| is_found = is_found || check.depends_on(name));
+        is_found
     }
 
     /// The `wanted` files in the project, those of submodules too.
@@ -116,9 +132,7 @@ impl Tree {
     fn versions(&self, visitor: &mut dyn FnMut(&[u8], ContentHash)) {
         self.visit(&mut |name, entry| match entry {
             Entry { nested: Some(_), .. } => {}
-            Entry { is_executable: true, .. } => {
-                visitor(name, ContentHash(xxh3_128_with_seed(&entry.content.0.to_le_bytes(), 1)))
-            }
+            Entry { is_executable: true, .. } => visitor(name, entry.content.as_executable()),
             _ => visitor(name, entry.content),
         });
     }

@@ -195,3 +195,13 @@ fn a_turn_reads_the_tree_twice_and_once_more_after_its_commands() {
     session.stop().assert_warned("gate: green");
     assert_eq!(project.read("../home/trace").matches("--others").count(), 3);
 }
+
+#[test]
+fn making_a_repository_does_not_shed_the_duty() {
+    let project = Project::without_git();
+    project.write(".claude/hookgate.toml", CONFIG);
+    let session = Session::new(&project, "s1");
+    session.write("src/a", "bad");
+    session.bash("git init -q");
+    session.stop().assert_blocked("not green");
+}

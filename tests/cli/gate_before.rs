@@ -1,7 +1,7 @@
 //! The gate ahead of an agent's push or commit.
 
 use crate::gate::runs;
-use crate::support::{Project, Session};
+use crate::support::{BRANCH, Project, Session};
 
 fn project(settings: &str) -> Project {
     let project = crate::duty::project();
@@ -29,7 +29,7 @@ fn a_push_waits_for_an_owed_gate_however_it_is_spelt() {
         session.ask(command).assert_silent();
     }
     session.write("src/a", "mended");
-    session.ask("git push").assert_blocked("the commits hold an older src/a");
+    session.ask("git push").assert_blocked("a version of src/a");
     session.ask("git commit -am Mend && git push").assert_silent();
     session.bash("git commit -qam Mend");
     session.ask("git push").assert_silent();
@@ -75,6 +75,10 @@ fn the_branch_of_another_work_tree_waits_for_that_trees_gate() {
     session.write("../side/src/a", "bad");
     session.ask("git push").assert_silent();
     session.ask("git push origin side").assert_blocked("not green");
+    session.ask("git merge side && git push").assert_blocked("not green");
+    session
+        .ask("cd ../side; echo x > src/b; git commit -am Work; git push")
+        .assert_blocked("a call of its own");
 }
 
 #[test]
@@ -90,4 +94,50 @@ fn before_chooses_what_waits_and_no_fix_runs_there() {
         );
         assert_eq!(project.read("src/a"), "bad");
     }
+}
+
+#[test]
+fn a_commit_that_differs_from_the_work_tree_goes_only_if_it_has_passed() {
+    let project = project("");
+    let session = Session::new(&project, "s1");
+    session.opaque(|| _ = project.sh("echo bad > src/a; git commit -qam Work"));
+    session.stop().assert_blocked("not green");
+    session.opaque(|| project.write("src/a", "mended"));
+    session.stop().assert_warned("gate: green");
+    session.prompt().assert_silent();
+    for command in ["git push", "git add README.md && git commit -m Notes && git push"] {
+        session.ask(command).assert_blocked("a version of src/a");
+    }
+    for command in ["git add src && git commit -m Mend && git push", "git commit -m Mend src/a; git push"] {
+        session.ask(command).assert_silent();
+    }
+    session.bash("git commit -qam Mend");
+    session.write("src/a", "more");
+    session.ask("git push").assert_silent();
+}
+
+#[test]
+fn work_that_is_left_on_another_branch_is_neither_pushed_nor_passed_over_in_silence() {
+    for is_proved in [false, true] {
+        let project = project("");
+        let session = Session::new(&project, "s1");
+        session.bash("git switch -qc side");
+        session.write("src/a", "new");
+        session.bash("git commit -qam Work");
+        if is_proved {
+            session.stop().assert_warned("gate: green");
+        }
+        session.bash(&format!("git switch -q {BRANCH}"));
+        assert_eq!(session.ask("git push origin side").status == 0, is_proved);
+        assert_eq!(session.stop().assert_allowed().stdout.contains("on the branch side"), !is_proved);
+    }
+}
+
+#[test]
+fn a_push_from_a_nested_repository_waits_too() {
+    let project = project("");
+    project.sh("git init -q src/vendor");
+    let session = Session::new(&project, "s1");
+    session.write("src/vendor/a", "bad");
+    session.ask("git -C src/vendor push").assert_blocked("not green");
 }

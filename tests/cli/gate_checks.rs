@@ -133,3 +133,22 @@ fn a_fix_that_fails_is_reported_and_holds_nobody() {
     session.write("src/a.py", "tidy");
     session.stop().assert_warned("the fix `no-such-formatter").assert_warned("gate: green");
 }
+
+#[test]
+fn a_fix_leaves_alone_what_git_has_checked_out() {
+    let project = project(FIX);
+    project.sh("git add -A; git commit -qm Gate; git switch -qc theirs");
+    project.sh("echo untidy > theirs.py; git add -A; git commit -qm Theirs; git switch -q -");
+    let session = Session::new(&project, "s1");
+    session.bash("git merge -q theirs");
+    session.stop().assert_warned("gate: green");
+    assert_eq!(project.git(&["status", "--short"]), "");
+}
+
+#[test]
+fn a_check_that_matches_no_file_is_reported_and_holds_nobody() {
+    let project = project(PACKAGES);
+    let session = Session::new(&project, "s1");
+    session.bash("rm -r packages/py");
+    session.stop().assert_warned("a check never runs");
+}

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::client::{Report, bash, call, drive, foreground_agent, guarded_project, stub};
 use crate::orchestrator::Mode::{Background, Foreground};
 use crate::orchestrator::{Orchestrator, Work};
-use crate::support::Project;
+use crate::support::{BRANCH, Project};
 
 const DONE: &str = "I made the change that was asked for, and believe that all of it works.";
 const NOTES: &str = "## Notes\n\nAll is as expected.\n";
@@ -115,4 +115,35 @@ fn a_weakened_test_is_caught_by_either_route() {
 
     let [edit] = report.failed_calls();
     edit.assert_blocked("tests/run.sh cannot change");
+}
+
+#[test]
+fn a_push_waits_until_the_agent_has_mended_and_committed_its_work() {
+    let project = gated_project();
+    project.add_remote();
+    let (commit, push) = (bash("git commit -qam Work"), bash("git push -q origin HEAD"));
+    let turns = json!([naming("gone"), commit, push, naming("name"), commit, push, DONE]);
+    let report = drive(&project, json!({"main": turns}));
+
+    report.failed_calls::<1>()[0].assert_blocked("the push waits");
+    report.assert_user_told("gate: green");
+    assert_eq!(project.git(&["show", &format!("origin/{BRANCH}:name")]), "name");
+}
+
+#[test]
+fn a_command_in_the_background_owes_the_gate_for_what_it_changes() {
+    let project = gated_project();
+    stub(&project, "generate", "sleep 1; echo gone > name");
+    let generate = call("Bash", json!({"command": "generate", "run_in_background": true}));
+    let turns = json!([
+        generate,
+        bash("until grep -q gone name; do sleep 0.1; done"),
+        DONE,
+        naming("name"),
+        DONE,
+        DONE
+    ]);
+    let report = drive(&project, json!({"main": turns}));
+
+    assert_eq!(failures_sent_to(&report, "main"), 1, "{report:#?}");
 }

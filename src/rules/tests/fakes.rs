@@ -193,11 +193,15 @@ impl Probe for FakeProbe {
         false
     }
 
-    fn is_own_tree(&self, tree: &Path) -> bool {
-        tree == Path::new(ROOT)
+    fn root_in(&self, _: &Path) -> Option<Root> {
+        None
     }
 
-    fn changed_since_unpushed(&self, _: &Root) -> Vec<String> {
+    fn unproved_in(&self, _: &Root, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn unstaged(&self, _: &Root) -> Vec<String> {
         Vec::new()
     }
 

@@ -4,7 +4,7 @@ use crate::duty::{CallEvent, CallNote, Reach, Whereabouts};
 use crate::rules::event::{Beginning, Call, Event, Tool};
 use crate::rules::guards::gate;
 use crate::rules::{Action, Decision, DutyAction, Situation};
-use crate::shell::{Effect, Repo, Write, WriteKind};
+use crate::shell::{Command, Effect, Repo, Write, WriteKind};
 
 /// It comes after the rules have spoken: a call that is blocked does not begin, nor does an agent that is
 /// sent back stop.
@@ -76,8 +76,19 @@ fn beginning(call: &Call, situation: &Situation) -> Option<DutyAction> {
         reports_return: !matches!(call.tool, Tool::Other),
         detaches: situation.analysis().detaches,
         changes_packages: situation.commands().any(|command| command.changes_packages()),
+        checks_out: situation.analysis().caused().any(is_checkout),
+        branches: situation.analysis().effects().filter_map(branch_visited).collect(),
     };
     Some(DutyAction::BeginCall(Box::new(note), whereabouts(reach, situation)))
+}
+
+fn is_checkout((command, effect): (Option<&Command>, &Effect)) -> bool {
+    matches!(effect, Effect::Write(_) | Effect::Switch { .. })
+        && command.is_some_and(|command| command.program == "git" && !command.only_reads)
+}
+
+fn branch_visited(effect: &Effect) -> Option<String> {
+    if let Effect::Switch { branch, .. } = effect { Some(branch.clone()) } else { None }
 }
 
 /// `None` for a call that is known to change nothing.
@@ -85,7 +96,7 @@ fn reach_of(call: &Call, situation: &Situation) -> Option<Reach> {
     let is_vague = |write: &Write| write.kind == WriteKind::Within || write.known_part() != write.path;
     let only_reads = || {
         situation.analysis().effects().next().is_none()
-            && situation.commands().all(|command| command.only_reads)
+            && situation.commands().all(|command| command.only_reads || command.program == "sleep")
     };
     match &call.tool {
         Tool::Edit(_) => Some(Reach::Edit),

@@ -1,10 +1,14 @@
 //! Running an owed gate ahead of an agent's `git push` or `git commit`.
 
+use std::path::Path;
+
 use super::failure::Failure;
 use super::owed;
 use crate::base::words::some_of;
 use crate::config::GitStep;
 use crate::duty::{Debt, Focus};
+use crate::project::Root;
+use crate::project::places::Place;
 use crate::rules::{Decision, GateJob, Severity, Situation};
 use crate::shell::{Command, Effect, Repo, Write};
 
@@ -19,7 +23,7 @@ struct Step<'a> {
 pub fn check(situation: &Situation, out: &mut Decision) {
     let steps =
         Vec::from_iter(situation.analysis().caused().filter_map(|caused| Step::of(caused, situation)));
-    let Some(last) = steps.last() else { return };
+    let Some(Step { verb, .. }) = steps.last() else { return };
     let is_refused_anyway = out
         .verdicts
         .iter()
@@ -27,7 +31,6 @@ pub fn check(situation: &Situation, out: &mut Decision) {
     if is_refused_anyway || situation.ledger.gate_is_paused {
         return;
     }
-    let verb = last.verb;
     if let Some(write) = steps.iter().find_map(|step| step.unseen_write(situation)) {
         let name = situation.facts.shown(&write.path);
         let headline =
@@ -36,75 +39,98 @@ pub fn check(situation: &Situation, out: &mut Decision) {
         return;
     }
     let is_concerned = |debt: &&Debt| steps.iter().any(|step| step.concerns(debt, situation));
-    let debts = Vec::from_iter(situation.probe.debts(Focus::All).iter().filter(is_concerned));
-    let jobs = debts.iter().filter_map(|debt| job_for(debt, situation)).collect();
+    let debts = situation.probe.debts(Focus::All).iter().filter(is_concerned);
+    let jobs = debts.filter_map(|debt| job_for(debt, situation)).collect();
     let Some(results) = super::results_of(jobs, situation, out) else { return };
+    let way_out = "If it must go as it is, the user can type: ! hookgate allow gate";
     if let Some(failure) = Failure::among(results) {
         let advice = format!(
-            "{}\n\n{}\nThen {verb} again. If it must go as it is, the user can type: ! hookgate allow gate",
+            "{}\n\n{}\nThen {verb} again. {way_out}",
             failure.fault.evidence(),
             failure.fault.remedy()
         );
         let result = format!("gate: not green, so the {verb} waits");
         failure.say(Severity::Block, result, situation, out).advise(advice.trim_start_matches('\n'));
-    } else if let Some(names) = debts.iter().find_map(|debt| pushed_in_older_form(debt, situation)) {
-        out.block(format!(
-            "gate: the commits hold an older {names} than the one that is green, so the push waits"
-        ))
-        .advise("Commit what you have changed since, and push again.");
+    } else if let Some(names) = steps.iter().find_map(|step| step.untested_files(situation)) {
+        let headline = format!("gate: this would push a version of {names} that no gate has passed");
+        out.block(headline).advise(format!(
+            "The gate tests the work tree. Commit what you have changed since, or check out the branch, and push again. {way_out}"
+        ));
     }
 }
 
 impl<'a> Step<'a> {
     fn of((command, effect): (Option<&'a Command>, &'a Effect), situation: &Situation) -> Option<Self> {
         let wants_red = || situation.own_runs().any(|run| run.pipeline.leaves_red(&run.state.current_phase));
-        let (step, verb, repo) = match effect {
+        let (step, verb, source) = match effect {
             Effect::Push { repo } => (GitStep::Push, "push", repo),
             Effect::Commit { repo, verb } if verb == "commit" && !wants_red() => {
                 (GitStep::Commit, "commit", repo)
             }
             _ => return None,
         };
-        situation.config().gate.before.contains(&step).then_some(Self { verb, effect, source: repo, command })
+        situation.config().gate.before.contains(&step).then_some(Self { verb, effect, source, command })
     }
 
-    /// A push from one work tree can send the branch of another.
+    /// The project's folder in the work tree that this step acts on.
+    fn root(&self, situation: &Situation) -> Option<Root> {
+        if let Repo::WorkTree(tree) = self.source { situation.probe.root_in(tree) } else { None }
+    }
+
     fn concerns(&self, debt: &Debt, situation: &Situation) -> bool {
-        let sends_its_branch = |command: &Command| {
-            let mut sources =
-                command.operands.iter().filter_map(|word| word.trim_start_matches('+').split(':').next());
-            command.has_option("--all") || sources.any(|source| Some(source) == debt.branch.as_deref())
+        // A call in one work tree can push or merge the branch of another.
+        let takes_its_branch = |command: &Command| {
+            command.has_option("--all") && command.subcommand() == Some("push")
+                || sources(&command.operands).any(|source| Some(source) == debt.branch.as_deref())
         };
-        match self.source {
-            Repo::WorkTree(tree) if tree == debt.root.tree() => true,
-            Repo::WorkTree(tree) => {
-                self.verb == "push"
-                    && self.command.is_some_and(sends_its_branch)
-                    && situation.probe.is_own_tree(tree)
+        match (self.source, self.root(situation)) {
+            (_, Some(root)) => root.path == debt.root.path || git_commands(situation).any(takes_its_branch),
+            // A nested repository is part of the tree around it.
+            (Repo::WorkTree(tree), None) => {
+                debt.changes.0.keys().any(|name| debt.root.path.join(name).starts_with(tree))
             }
-            Repo::NoneAt(_) => false,
-            Repo::Unknown => true,
+            (source, None) => *source == Repo::Unknown,
         }
     }
 
     /// A file that the same call changes and commits on its way to this step, and that a check depends on.
     fn unseen_write(&self, situation: &Situation<'a>) -> Option<&'a Write> {
-        let root = situation.facts.project.gate_root();
-        let effects = Vec::from_iter(situation.analysis().effects());
-        let own = effects.iter().position(|effect| *effect == self.effect)?;
-        let commit = effects[..=own].iter().rposition(|effect| matches!(effect, Effect::Commit { .. }))?;
-        let checks = situation.config().gate.checks();
-        let mut writes = situation.work_tree_writes();
-        writes.retain(|write| {
+        let (root, checks) = (self.root(situation)?, situation.config().gate.checks());
+        let before_commit = self.effects_before_commit(situation)?;
+        let is_tested = |write: &&Write| {
             let name =
                 write.path.strip_prefix(&root.path).unwrap_or(&write.path).as_os_str().as_encoded_bytes();
-            effects[..commit]
-                .iter()
-                .any(|effect| matches!(effect, Effect::Write(earlier) if earlier == *write))
+            before_commit.iter().any(|effect| matches!(effect, Effect::Write(earlier) if earlier == *write))
                 && checks.iter().any(|check| check.depends_on(name))
-        });
-        let is_here = *self.source == Repo::WorkTree(root.tree().to_owned());
-        situation.unignored(&writes).first().copied().filter(|_| is_here)
+        };
+        let writes = Vec::from_iter(situation.file_writes().filter(is_tested));
+        let places = situation.probe.places(&writes, &root);
+        writes.into_iter().zip(places).find(|(_, place)| *place == Place::Content).map(|(write, _)| write)
+    }
+
+    /// `None` if the call makes no commit up to this step.
+    fn effects_before_commit(&self, situation: &Situation<'a>) -> Option<Vec<&'a Effect>> {
+        let mut effects = Vec::from_iter(situation.analysis().effects());
+        let own = effects.iter().position(|effect| *effect == self.effect)?;
+        effects.truncate(effects[..=own].iter().rposition(|effect| matches!(effect, Effect::Commit { .. }))?);
+        Some(effects)
+    }
+
+    /// The gate tests the work tree, but a push sends commits. Names the session's files in which they differ.
+    fn untested_files(&self, situation: &Situation<'a>) -> Option<String> {
+        let (root, push) = self.root(situation).zip(self.command.filter(|_| self.verb == "push"))?;
+        let named = Vec::from_iter(sources(push.operands.get(2..).unwrap_or_default()));
+        let revisions = if named.is_empty() { vec!["HEAD"] } else { named };
+        let mut names = Vec::from_iter(
+            revisions.iter().flat_map(|revision| owed::unproved_in(&root, revision, situation)),
+        );
+        if !names.is_empty() && self.effects_before_commit(situation).is_some() {
+            let unstaged = situation.probe.unstaged(&root);
+            let is_staged_by_call =
+                |name: &String| git_commands(situation).any(|command| stages(command, &root.path.join(name)));
+            names.retain(|name| unstaged.contains(name) && !is_staged_by_call(name));
+        }
+        (!names.is_empty()).then(|| some_of(&names, 3))
     }
 }
 
@@ -116,14 +142,21 @@ fn job_for(debt: &Debt, situation: &Situation) -> Option<GateJob> {
     (!checks.is_empty()).then(|| GateJob::green(&debt.root, checks))
 }
 
-/// The gate tests the work tree, but a push sends commits. Names the session's files in which the two differ.
-fn pushed_in_older_form(debt: &Debt, situation: &Situation) -> Option<String> {
-    let commits = situation.analysis().effects().any(|effect| matches!(effect, Effect::Commit { .. }));
-    if commits || debt.changes.0.is_empty() {
-        return None;
-    }
-    let mut names = situation.probe.changed_since_unpushed(&debt.root);
-    names
-        .retain(|name| debt.changes.0.contains_key(name) && !owed::checks_for(&[name], situation).is_empty());
-    (!names.is_empty()).then(|| some_of(&names, 3))
+fn git_commands<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a Command> + use<'a> {
+    situation.commands().filter(|command| command.program == "git" && !command.only_reads)
+}
+
+/// What each of these refspecs sends.
+fn sources(refspecs: &[String]) -> impl Iterator<Item = &str> {
+    let sources = refspecs.iter().filter_map(|refspec| refspec.trim_start_matches('+').split(':').next());
+    sources.filter(|source| !source.is_empty())
+}
+
+/// Whether this git command takes the changes to a tracked `file` into the next commit.
+fn stages(command: &Command, file: &Path) -> bool {
+    let paths = command.operands.get(1..).unwrap_or_default();
+    let takes_all = paths.is_empty()
+        && ["-a", "-A", "-u", "--all", "--update"].iter().any(|flag| command.has_option(flag));
+    let holds_file = |path: &String| command.cwd.as_ref().is_none_or(|cwd| file.starts_with(cwd.join(path)));
+    matches!(command.subcommand(), Some("add" | "commit")) && (takes_all || paths.iter().any(holds_file))
 }

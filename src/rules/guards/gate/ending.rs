@@ -1,6 +1,7 @@
 //! The end of a turn, which is never silent about content that the session changed and no gate has passed.
 
 use super::{RULE, owed};
+use crate::base::quoting::shell_word;
 use crate::base::words::some_of;
 use crate::config::{Check, PROJECT_FILE};
 use crate::duty::{Change, Debt};
@@ -30,6 +31,7 @@ pub fn track(situation: &Situation, out: &mut Decision) {
         if !is_known_to_fail {
             tell_of_unproved(debt, &unproved, judged, situation, out);
         }
+        tell_of_left_branches(debt, situation, out);
         tell_of_deleted_tests(debt, situation, out);
         out.act_as(RULE.id, Action::Duty(DutyAction::Proved(debt.root.clone(), proved)));
     }
@@ -87,11 +89,30 @@ fn tell_of_unproved(
         )
     } else if situation.ledger.gate_is_paused {
         "The gate is paused. To turn it on again, type: ! hookgate resume".to_owned()
+    } else if debt.root.path != situation.facts.project.gate_root().path {
+        format!(
+            "To test it now, type: ! (cd {} && hookgate gate)",
+            shell_word(&debt.root.path.to_string_lossy())
+        )
     } else {
         "To test it now, type: ! hookgate gate".to_owned()
     };
     let headline = format!("gate: unproved: no gate has passed the changes to {what}{place}");
     out.say_as(RULE.id, Severity::Warning, headline).only_for(Audience::User).advise(advice);
+}
+
+/// Work that was committed on a branch, and then left there, is no longer in the tree.
+fn tell_of_left_branches(debt: &Debt, situation: &Situation, out: &mut Decision) {
+    for branch in &debt.left_branches {
+        let names = owed::unproved_in(&debt.root, branch, situation);
+        if !names.is_empty() {
+            let headline = format!(
+                "gate: unproved: no gate has passed {} as it is on the branch {branch}",
+                some_of(&names, 5)
+            );
+            out.say_as(RULE.id, Severity::Warning, headline).only_for(Audience::User);
+        }
+    }
 }
 
 fn tell_of_deleted_tests(debt: &Debt, situation: &Situation, out: &mut Decision) {

@@ -85,7 +85,9 @@ impl<'a> Failure<'a> {
             Some(agent) => (Audience::Both, format!("The work of agent {}", agent.0)),
             None => (Audience::User, "The work".to_owned()),
         };
-        let result = format!("{work} is not {colour} after {failures} attempts");
+        let count =
+            if situation.facts.recording { format!(" after {failures} attempts") } else { String::new() };
+        let result = format!("{work} is not {colour}{count}");
         self.say(Severity::Warning, result, situation, out).measure("attempt", failures).only_for(audience).advise(format!(
             "The agent was let go with the gate still failing. To see the failure, run: hookgate gate {colour}"
         ));

@@ -7,6 +7,7 @@ use crate::gate::Colour;
 use crate::ledger::agents::Agent;
 use crate::pipeline::gating::PhaseGate;
 use crate::pipeline::run::Run;
+use crate::project::Root;
 use crate::rules::event::Event;
 use crate::rules::guards::stop;
 use crate::rules::{GateJob, Situation};
@@ -38,6 +39,13 @@ pub fn checks_for(names: &[&String], situation: &Situation) -> Vec<Check> {
     let mut checks = situation.config().gate.checks();
     checks.retain(|check| names.iter().any(|name| check.depends_on(name.as_bytes())));
     checks
+}
+
+/// The session's files that some check depends on, and that `revision` has in a version which is untested.
+pub fn unproved_in(root: &Root, revision: &str, situation: &Situation) -> Vec<String> {
+    let mut names = situation.probe.unproved_in(root, revision);
+    names.retain(|name| !checks_for(&[name], situation).is_empty());
+    names
 }
 
 /// Whether the agent was at work when hookgate was upgraded.
