@@ -39,6 +39,8 @@ pub struct Record {
     /// A call made the work tree, and so could not name it.
     pub is_new: bool,
     pub changes: Changes,
+    /// The branches that calls have switched to or from since the last turn ended.
+    pub branches: BTreeSet<String>,
     /// The versions of the session's files that gates have passed.
     pub proved: BTreeMap<String, BTreeSet<Option<ContentHash>>>,
 }
@@ -84,6 +86,7 @@ impl<'a> Account<'a> {
             let agents = timeline.agents_in(self.root.tree());
             own = timeline.0;
             own.retain(|span| record.is_new || agents.contains(&span.call.agent));
+            record.branches.extend(own.iter().flat_map(|span| span.call.branches.clone()));
             let witness = Witness::new(self.root.tree(), since, own.iter().collect(), self.folder);
             let checks = gate.checks();
             let matters = |name: &[u8]| {
