@@ -10,7 +10,7 @@ use super::result::{self, CommandResult, Steps};
 use crate::base::words::counted;
 use crate::config::BASELINE_FILE;
 use crate::formats::json;
-use crate::runners::{Complaint, Test};
+use crate::runners::{Complaint, Subtest, Test};
 use crate::sys::files;
 
 const VERSION: u32 = 1;
@@ -37,6 +37,9 @@ struct Identity {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     file: String,
     name: String,
+    /// The label of the subtest that fails, so that it excuses none of the others.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    subtest: String,
     /// Where it fails, if only that tells it from a test of the same name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     line: Option<u32>,
@@ -90,7 +93,8 @@ impl Baseline {
             for test in check.failures.iter().filter(|test| !take(&mut theirs, test)) {
                 let file = result::path_from_root(&check.dir, &test.file);
                 let place = if file.is_empty() { result::label(&check.dir, &check.run) } else { file };
-                missing.push(format!("{} ({place})", test.name));
+                let name = format!("{} {}", test.name, test.subtest);
+                missing.push(format!("{} ({place})", name.trim_end()));
             }
         }
         missing
@@ -107,12 +111,17 @@ impl Baseline {
         is_barred: &dyn Fn(&Test) -> bool,
     ) -> Vec<(&'r Test, &'r Complaint)> {
         let mut known = self.tally(&result.dir, &result.command);
-        let mut is_known = |test: &Test, complaint: &Complaint| {
-            let plain = Identity::of(test, complaint);
+        let mut is_known = |plain: &Identity, complaint: &Complaint| {
             let by_line = Identity { line: line_of(complaint), ..plain.clone() };
-            take(&mut known, &by_line) || take(&mut known, &plain)
+            take(&mut known, &by_line) || take(&mut known, plain)
         };
-        result.failures().filter(|(test, complaint)| is_barred(test) || !is_known(test, complaint)).collect()
+        let first_new = |(test, complaint)| {
+            let mut failures = Identity::all_of(test, complaint).into_iter();
+            let new =
+                failures.find(|(identity, complaint)| is_barred(test) || !is_known(identity, complaint));
+            new.map(|(_, complaint)| (test, complaint))
+        };
+        result.failures().filter_map(first_new).collect()
     }
 
     fn tally(&self, dir: &str, command: &str) -> BTreeMap<&Identity, usize> {
@@ -137,24 +146,37 @@ impl KnownFailures {
         for test in result.tests() {
             *namesakes.entry((&test.file, &test.name)).or_default() += 1;
         }
-        let identify = |(test, complaint): (&Test, &Complaint)| {
+        let mut failures = Vec::new();
+        for (test, complaint) in result.failures() {
             let has_namesake = namesakes.get(&(test.file.as_str(), test.name.as_str())) > Some(&1);
-            Identity { line: line_of(complaint).filter(|_| has_namesake), ..Identity::of(test, complaint) }
-        };
-        let mut failures: Vec<_> = result.failures().map(identify).collect();
+            for (identity, complaint) in Identity::all_of(test, complaint) {
+                failures.push(Identity { line: line_of(complaint).filter(|_| has_namesake), ..identity });
+            }
+        }
         failures.sort();
         Self { dir: result.dir.clone(), run: result.command.clone(), failures }
     }
 }
 
 impl Identity {
+    /// One for each of a test's failed subtests, or else one for the test.
+    fn all_of<'t>(test: &'t Test, complaint: &'t Complaint) -> Vec<(Self, &'t Complaint)> {
+        if test.subtests.is_empty() {
+            return vec![(Self::of(test, complaint), complaint)];
+        }
+        let identify = |Subtest { label, complaint }: &'t Subtest| {
+            (Self { subtest: label.clone(), ..Self::of(test, complaint) }, complaint)
+        };
+        test.subtests.iter().map(identify).collect()
+    }
+
     /// Where the runner gives a test no file, the place of its failure does. A full path would hold on
     /// only one machine.
     fn of(test: &Test, complaint: &Complaint) -> Self {
         let place = complaint.place.as_ref().map_or("", |place| &place.file);
         let file = if test.file.is_empty() { place } else { &test.file };
         let file = if file.starts_with('/') { super::roles::file_name(file) } else { file };
-        Self { file: file.to_owned(), name: test.name.clone(), line: None }
+        Self { file: file.to_owned(), name: test.name.clone(), subtest: String::new(), line: None }
     }
 }
 

@@ -19,7 +19,7 @@ pub fn broken(runner: &str, breakage: Breakage) -> Suite {
 }
 
 pub fn test(file: &str, name: impl Into<String>, outcome: Outcome) -> Test {
-    Test { file: file.to_owned(), name: name.into(), outcome }
+    Test { file: file.to_owned(), name: name.into(), outcome, subtests: Vec::new() }
 }
 
 pub fn breakage(cause: Cause, file: &str, complaint: Complaint) -> Breakage {

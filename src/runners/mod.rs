@@ -25,6 +25,7 @@ mod rspec;
 mod rust;
 mod span;
 mod streams;
+mod subtests;
 mod suite;
 mod tap;
 #[cfg(test)]

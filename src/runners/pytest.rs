@@ -8,7 +8,7 @@ use super::assemble::{self, breakage, fold_repeats, recount_failures, total, tro
 use super::folder::Folder;
 use super::span::Marks;
 use super::text::{self, after, starts_with_any, tally, title, until};
-use super::{Breakage, Cause, Counts, Found, Suite, python};
+use super::{Breakage, Cause, Counts, Found, Suite, Test, python};
 
 pub const NAME: &str = "pytest";
 const SHORT_SUMMARY: &str = "short test summary info";
@@ -117,12 +117,24 @@ fn read_run(lines: &[&str], folder: &Folder) -> Option<Suite> {
     let explained = failures::read(&mut suite, lines, listed, progress.tests, folder);
     fold_repeats(&mut suite.tests);
     recount_failures(&mut suite, explained);
+    uncount_false_passes(&mut suite);
     if summed.is_some_and(|summed| summed.failed == 0) {
         // They were in the output of a test that passed.
         suite.breakages.clear();
     }
     read_interruptions(&mut suite, lines);
     Some(suite)
+}
+
+/// pytest counts a unittest case as passed if only its subtests failed.
+fn uncount_false_passes(suite: &mut Suite) {
+    let only_subtests_failed = |test: &&Test| {
+        !test.subtests.is_empty() && test.subtests.iter().all(|subtest| !subtest.label.is_empty())
+    };
+    let false_passes = suite.tests.iter().filter(only_subtests_failed).count() as u64;
+    if let Some(counts) = &mut suite.counts {
+        counts.passed = counts.passed.saturating_sub(false_passes);
+    }
 }
 
 fn is_report(line: &str) -> bool {

@@ -36,6 +36,16 @@ pub struct Test {
     /// With the classes, modules or groups around it, as the runner joins them. It holds no time or counter.
     pub name: String,
     pub outcome: Outcome,
+    /// Those that failed, where the runner gives them no names of their own, as in Python.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subtests: Vec<Subtest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Subtest {
+    /// Such as "(n=1)". It is empty for the test's own failure beside those of its subtests.
+    pub label: String,
+    pub complaint: Complaint,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

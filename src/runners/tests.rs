@@ -59,7 +59,7 @@ fn show_complaint(complaint: &Complaint) -> String {
 fn show(suite: &Suite) -> String {
     let mut text =
         format!("{}: {}\n", suite.runner, suite.counts.map_or("no summary".to_owned(), show_counts));
-    for Test { file, name, outcome } in &suite.tests {
+    for Test { file, name, outcome, subtests } in &suite.tests {
         match outcome {
             Outcome::Passed => writeln!(text, "  passed [{file}] {name}"),
             Outcome::Skipped => writeln!(text, "  skipped [{file}] {name}"),
@@ -68,6 +68,9 @@ fn show(suite: &Suite) -> String {
             }
         }
         .unwrap();
+        for Subtest { label, complaint } in subtests {
+            writeln!(text, "    subtest {label:?} {}", show_complaint(complaint)).unwrap();
+        }
     }
     for TestFile { file, counts } in &suite.files {
         writeln!(text, "  file [{file}] {}", show_counts(*counts)).unwrap();
@@ -165,9 +168,10 @@ fn a_part_of_a_sample_never_counts_more_passes() {
         for (cut, _) in sample.output.match_indices('\n') {
             let (head, tail) = sample.output.split_at(cut);
             let most = passed(read(head, Path::new(DIR))).max(passed(read(tail, Path::new(DIR))));
-            let is_nested =
-                text::contains_any(&sample.path.to_string_lossy(), &["nested", "nextest/uncaptured"]);
-            assert!(most <= whole || is_nested, "{} cut at {cut}", sample.path.display());
+            // In these, only the whole output shows that a summary counts too many.
+            let exceptions = ["nested", "nextest/uncaptured", "pytest/subtests"];
+            let is_exception = text::contains_any(&sample.path.to_string_lossy(), &exceptions);
+            assert!(most <= whole || is_exception, "{} cut at {cut}", sample.path.display());
         }
     }
 }

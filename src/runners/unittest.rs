@@ -2,6 +2,7 @@
 
 use super::assemble::{self, breakage, count, fold_repeats, recount_failures, test, trouble};
 use super::folder::Folder;
+use super::subtests::Failures;
 use super::text::{self, after, counted, number, sections, starts_with_any, until};
 use super::{Breakage, Cause, Complaint, Counts, Found, Outcome, Suite, Test, python};
 
@@ -74,6 +75,7 @@ fn read_run(lines: &[&str], ran: u64, counts: Counts, folder: &Folder) -> Suite 
     let mut suite = assemble::suite(NAME, Some(counts));
     let mut explained = 0;
     let mut unloaded = 0;
+    let mut failures = Failures::default();
     for (_, report) in sections(lines, |line| is_rule(line) && line.starts_with('=')) {
         let Some(heading) = report.first().filter(|line| starts_with_any(line, &FAILURE_HEADINGS)) else {
             continue;
@@ -88,11 +90,13 @@ fn read_run(lines: &[&str], ran: u64, counts: Counts, folder: &Folder) -> Suite 
             suite.breakages.push(load_failure(traceback, folder));
         } else if heading.starts_with("UNEXPECTED") {
             let message = "It passed, but is marked as an expected failure.".to_owned();
-            suite.tests.push(test("", name, Outcome::Failed(Complaint { place: None, message })));
+            failures.add("", &name, "", Complaint { place: None, message });
         } else {
-            suite.tests.push(test("", name, Outcome::Failed(python::complaint(traceback, folder))));
+            let label = heading.split_once(')').map_or("", |(_, label)| label);
+            failures.add("", &name, label, python::complaint(traceback, folder));
         }
     }
+    suite.tests = failures.into_tests();
     suite.tests.extend(verbose(lines));
     fold_repeats(&mut suite.tests);
     recount_failures(&mut suite, explained);

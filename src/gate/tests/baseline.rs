@@ -2,6 +2,7 @@ use super::*;
 use crate::gate::baseline::Baseline;
 use crate::gate::every_step;
 use crate::gate::green::Green;
+use crate::runners::Subtest;
 
 fn is_green_after(recorded: &str, later: CommandResult) -> bool {
     let baseline = Baseline::of(&[&ran(suite(recorded))]).unwrap();
@@ -102,5 +103,25 @@ fn every_step_is_known_to_have_run_only_if_a_runner_comes_last() {
         [("phpunit", true), ("./gradlew test --continue", true), ("mvn test", false), ("tox", false)]
     {
         assert_eq!(all_ran(command, true), expected, "{command}");
+    }
+}
+
+#[test]
+fn a_known_subtest_excuses_no_other() {
+    let failing = |labels: &[&str]| {
+        let subtest = |label: &&str| Subtest { label: (*label).to_owned(), complaint: Complaint::default() };
+        let mut suite = suite("-a:rows +a:x");
+        suite.tests[0].subtests = labels.iter().map(subtest).collect();
+        ran(suite)
+    };
+    let green = Green { baseline: Baseline::of(&[&failing(&["(1)", "(2)"])]).unwrap(), ..Green::default() };
+    for (labels, expected) in [
+        (&["(1)", "(2)"][..], true),
+        (&["(2)"], true),
+        (&["(1)", "(3)"], false),
+        (&["(1)", ""], false),
+        (&[], false),
+    ] {
+        assert_eq!(green.finding(&failing(labels)).is_none(), expected, "{labels:?}");
     }
 }

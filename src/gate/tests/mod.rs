@@ -61,7 +61,7 @@ fn test(text: &str) -> Test {
         "~" => Outcome::Skipped,
         _ => Outcome::Failed(Complaint { place, message: format!("{name} is wrong") }),
     };
-    Test { file: file.to_owned(), name: name.to_owned(), outcome }
+    Test { file: file.to_owned(), name: name.to_owned(), outcome, subtests: Vec::new() }
 }
 
 fn counts<'a>(tests: impl Iterator<Item = &'a Test>) -> Counts {

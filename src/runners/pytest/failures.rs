@@ -3,8 +3,11 @@
 use super::{SHORT_SUMMARY, is_report, progress, summary};
 use crate::runners::assemble::{self, Complaints, breakage, test};
 use crate::runners::folder::Folder;
+use crate::runners::subtests::Failures;
 use crate::runners::text::{after, sections, title, until};
 use crate::runners::{Complaint, Outcome, Suite, Test, python};
+
+const NO_REASON: &str = "pytest gives no reason for this. It does without `--tb=no`.";
 
 /// The lines of the run's own short summary. One that another summary follows is a nested run's.
 pub fn listed<'a>(before: &[&'a str], last: &'a str) -> Vec<&'a str> {
@@ -19,18 +22,29 @@ pub fn listed<'a>(before: &[&'a str], last: &'a str) -> Vec<&'a str> {
     rest.iter().copied().chain([last]).filter(|line| entry(line).is_some()).collect()
 }
 
-/// The word, the test's id and the message in "FAILED a.py::test_b - why".
-fn entry(line: &str) -> Option<(&str, &str, &str)> {
-    let (word, rest) = match line.strip_prefix("SUBFAIL") {
-        Some(rest) => ("FAILED", progress::after_subtest_label(rest)?),
-        None => line.split_once(' ')?,
+/// A line of the short summary, such as "FAILED a.py::test_b - why" or "SUBFAILED(n=1) a.py::test_b".
+struct Entry<'a> {
+    word: &'a str,
+    /// Empty unless it is a subtest's.
+    label: &'a str,
+    id: &'a str,
+    said: &'a str,
+}
+
+fn entry(line: &str) -> Option<Entry<'_>> {
+    let (word, label, rest) = match line.strip_prefix("SUBFAILED").or(line.strip_prefix("SUBFAIL")) {
+        Some(rest) => {
+            let (label, id) = rest.split_at(rest[..rest.find("::")?].rfind(' ')?);
+            ("FAILED", label, id.trim_start())
+        }
+        None => line.split_once(' ').map(|(word, rest)| (word, "", rest))?,
     };
     if !["FAILED", "ERROR", "PASSED", "XFAIL", "XPASS"].contains(&word) {
         return None;
     }
     let (id, rest) = progress::split_id(rest);
     let is_id = id.contains("::") || id.ends_with(".py") || (word == "ERROR" && rest.starts_with(" - "));
-    is_id.then(|| (word, id, rest.trim_start_matches(" - ")))
+    is_id.then(|| Entry { word, label, id, said: rest.trim_start_matches(" - ") })
 }
 
 /// Fills in the tests and what did not load. Returns how many of the counted failures it found.
@@ -59,25 +73,34 @@ pub fn read(
     let mut explained = suite.breakages.len();
     let has_load_reports = explained > 0;
     let mut one_liners = one_line_places(lines, folder).into_iter();
-    for (word, id, said) in listed.into_iter().filter_map(entry) {
+    let mut failures = Failures::default();
+    let mut passes = Vec::new();
+    for Entry { word, label, id, said } in listed.into_iter().filter_map(entry) {
         let brief = Complaint { place: None, message: folder.message([said]) };
         let Some((file, name)) = id.split_once("::") else {
             if !has_load_reports {
                 let cause = python::load_failure(&[said], folder).0;
-                suite.breakages.push(breakage(cause, &folder.relative(id), brief));
+                let complaint = if said.is_empty() {
+                    Complaint { message: NO_REASON.to_owned(), ..brief }
+                } else {
+                    brief
+                };
+                suite.breakages.push(breakage(cause, &folder.relative(id), complaint));
                 explained += 1;
             }
             continue;
         };
-        let outcome = if word == "FAILED" || word == "ERROR" {
+        let file = folder.relative(file);
+        if word == "FAILED" || word == "ERROR" {
             explained += 1;
             let one_liner = || one_liners.next().filter(|_| word == "FAILED");
-            Outcome::Failed(complaints.take(name).or_else(one_liner).unwrap_or(brief))
+            failures.add(&file, name, label, complaints.take(name).or_else(one_liner).unwrap_or(brief));
         } else {
-            Outcome::Passed
-        };
-        suite.tests.push(test(&folder.relative(file), name, outcome));
+            passes.push(test(&file, name, Outcome::Passed));
+        }
     }
+    suite.tests.extend(passes);
+    suite.tests.extend(failures.into_tests());
     if !suite.tests.iter().any(assemble::has_failed) {
         // There is no short summary, as with -rN.
         let failures = unlisted(&named, reported, complaints);

@@ -81,12 +81,6 @@ pub fn split_id(text: &str) -> (&str, &str) {
     text.split_at(end)
 }
 
-/// The id and the message in what follows "SUBFAIL": "ED(n=1) a.py::test_b - why".
-pub fn after_subtest_label(text: &str) -> Option<&str> {
-    let id = text[..text.find("::")?].rfind(' ')?;
-    Some(&text[id + 1..])
-}
-
 fn without_percentage(line: &str) -> &str {
     let is_share = |text: &str| text.chars().all(|c| c.is_ascii_digit() || " %/".contains(c));
     match line.strip_suffix(']').and_then(|line| line.rsplit_once(" [")) {
