@@ -125,6 +125,7 @@ struct Comparison<'a> {
     arrived: BTreeSet<String>,
     names_all: bool,
     places_all: bool,
+    has_unnamed_skips: bool,
     /// After a failure, a script may have left out a whole runner without a word.
     may_lack_a_runner: bool,
 }
@@ -133,8 +134,10 @@ impl<'a> Comparison<'a> {
     fn new(seen: &'a Seen, result: &CommandResult) -> Self {
         let now = Seen::in_result(result, Checkout::default(), &|_, _| Trace::Unknown);
         let are_failures_named = result.unnamed_failures() == 0;
+        let skipped = identities(result, |outcome| *outcome == Outcome::Skipped);
         Self {
-            skipped: identities(result, |outcome| *outcome == Outcome::Skipped),
+            has_unnamed_skips: result.counts().skipped > skipped.len() as u64,
+            skipped,
             arrived: now.named.difference(&seen.named).map(|(_, name)| name.clone()).collect(),
             names_all: are_failures_named && result.names_every_pass(),
             places_all: are_failures_named && result.places_every_pass(),
@@ -164,12 +167,14 @@ impl<'a> Comparison<'a> {
         if self.places_all && !file.is_empty() && ran_in_file.unwrap_or(0) == 0 {
             return Some(GONE);
         }
-        let has_shortfall = self.shortfall_in(file).unwrap_or(self.shortfall()) > 0;
+        // jest's count for a file says only whether it passed, so the total is asked too.
+        let has_shortfall = self.shortfall_in(file) > Some(0) || self.shortfall() > 0;
         let (_, source) = self.seen.traced.iter().find(|(traced, _)| traced == test)?;
         match trace(source, name) {
             Trace::Absent => Some(GONE),
             Trace::Unknown if has_shortfall => Some(GONE),
-            Trace::Marked if has_shortfall => Some(SKIPPED),
+            // A run that stopped at the failure has left no total to fall short of.
+            Trace::Marked if has_shortfall || self.has_unnamed_skips => Some(SKIPPED),
             _ => None,
         }
     }

@@ -8,7 +8,7 @@ use super::result::CommandResult;
 use super::runner::Aim;
 use super::test_source;
 use crate::config::Check;
-use crate::runners::{Outcome, Test};
+use crate::runners::{Outcome, Suite, Test};
 
 /// One command that proved red.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -92,13 +92,24 @@ impl RedCommand {
         if !outcomes.is_empty() || (red.name != Name::Unknown && result.names_every_pass()) {
             return false;
         }
+        self.is_met_by_counts(red, result)
+    }
+
+    fn is_met_by_counts(&self, red: &RedTest, result: &CommandResult) -> bool {
+        let passed = result.counts().passed;
         let passed_in_file = result.counts_by_file().get(red.file.as_str()).map(|counts| counts.passed);
-        if !red.file.is_empty() && (passed_in_file.is_some() || result.places_every_pass()) {
+        if result.suites.iter().any(Suite::counts_packages) {
+            return if red.file.is_empty() { passed > self.passed } else { passed_in_file > Some(0) };
+        }
+        if !red.file.is_empty() && result.places_every_pass() {
             let red_in_file = self.tests.iter().filter(|test| test.file == red.file).count() as u64;
             let passed_before = self.passed_by_file.get(&red.file).copied().unwrap_or(0);
             return passed_in_file.unwrap_or(0) >= passed_before.saturating_add(red_in_file);
         }
-        result.counts().passed >= self.passed.saturating_add(self.tests.len() as u64)
+        // jest lists the files that passed, but counts only the total.
+        let lists_files = result.suites.iter().all(|suite| !suite.files.is_empty());
+        let is_left_out = lists_files && !red.file.is_empty() && passed_in_file.unwrap_or(0) == 0;
+        !is_left_out && passed >= self.passed.saturating_add(self.tests.len() as u64)
     }
 }
 

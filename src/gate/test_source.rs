@@ -71,6 +71,8 @@ pub fn has_tests(file: &str, source: &str) -> bool {
 /// The places in `source` that may define the test which a runner calls `name`.
 pub fn definitions(file: &str, source: &str, name: &str) -> Vec<Definition> {
     let lines: Vec<&str> = source.lines().collect();
+    // nextest puts the binary before the name: "cart::api adds_up".
+    let name = if has_ending(file, "rs") { name.rsplit(' ').next().unwrap_or(name) } else { name };
     let heads = if has_ending(file, TITLED_ENDINGS) { titled(&lines, name) } else { functions(&lines, name) };
     let mut found: Vec<_> = heads.into_iter().map(|index| Definition::at(index, &lines)).collect();
     if found.iter().any(|test| test.fits_scope_of(name)) {

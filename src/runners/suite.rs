@@ -20,6 +20,15 @@ pub struct Suite {
     pub stopped_early: Option<String>,
 }
 
+impl Suite {
+    /// Whether its count of passes is one of packages, as with `go test` without `-v`.
+    pub fn counts_packages(&self) -> bool {
+        let has_passes = self.counts.is_some_and(|counts| counts.passed > 0);
+        let names_passes = self.tests.iter().any(|test| test.outcome == Outcome::Passed);
+        self.runner == super::go::NAME && has_passes && !names_passes
+    }
+}
+
 /// An expected failure and a test that passed on a retry count as passed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {

@@ -15,6 +15,8 @@ fn a_loss_is_told_by_name_else_by_file_else_by_counts() {
         (suite("+a:x +a:y"), suite("+a:x ~a:y"), Trace::Unknown, "y (a) is now skipped"),
         (by_file("+a:x -b:y"), by_file("+a:x"), Trace::Unknown, "y (b) no longer runs"),
         (by_file("+a:x -a:y"), by_file("+a:x ~a:y"), Trace::Marked, "y (a) is now skipped"),
+        (by_listed_file("+a:x -a:y"), by_listed_file("+a:x ~a:y"), Trace::Marked, "y (a) is now skipped"),
+        (stopped("-a:y"), by_counts("+a:x ~a:y"), Trace::Marked, "y (a) is now skipped"),
         (by_counts("+a:x -a:y"), by_counts("+a:x +a:z"), Trace::Absent, "y (a) no longer runs"),
         (by_file("+a:x -a:y"), by_file("+a:y"), Trace::Intact, "a runs 1 test fewer"),
         (by_counts("+a:x +a:y +a:z"), by_counts("+a:x"), Trace::Unknown, "`pytest` runs 2 tests fewer"),

@@ -27,6 +27,15 @@ fn by_file(tests: &str) -> Suite {
     Suite { files: files.into_iter().map(count).collect(), ..by_counts(tests) }
 }
 
+/// Like [`by_file`], from jest: a file that passed counts as one test, and one that failed has no passes.
+fn by_listed_file(tests: &str) -> Suite {
+    let mut suite = by_file(tests);
+    for TestFile { counts, .. } in &mut suite.files {
+        *counts = Counts { passed: u64::from(counts.failed == 0), skipped: 0, ..*counts };
+    }
+    suite
+}
+
 /// Like [`suite`], from a runner that names only failures.
 fn by_counts(tests: &str) -> Suite {
     let mut suite = suite(tests);

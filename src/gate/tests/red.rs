@@ -46,6 +46,7 @@ fn only_a_test_whose_own_text_is_new_proves_red() {
         ),
         ("t.rs", OLD_RUST, &more_rust, "old", false),
         ("t.rs", OLD_RUST, &more_rust, "fresh", true),
+        ("t.rs", OLD_RUST, &more_rust, "demo::t fresh", true),
     ] {
         let mut suite = suite(&format!("-{file}:name"));
         suite.tests[0].name = name.to_owned();
@@ -99,7 +100,7 @@ fn a_file_that_did_not_load_before_is_an_old_failure() {
 #[test]
 fn green_needs_the_red_tests_by_name_else_by_file_else_by_counts() {
     let red = red("t.py", "", "def test_new():\n    pass\n\ndef test_more():\n    pass\n");
-    let kinds: [fn(&str) -> Suite; 3] = [suite, by_file, by_counts];
+    let kinds: [fn(&str) -> Suite; 4] = [suite, by_file, by_listed_file, by_counts];
     for kind in kinds {
         let failed = proof(&red, kind("+other.py:x +t.py:test_more -t.py:test_new"));
         let unloadable = proof(
@@ -129,4 +130,20 @@ fn a_passing_test_of_the_same_name_does_not_stand_in_for_a_red_one() {
     let proof = proof(&red("t.js", "", "test('adds', () => {});\n"), suite("+:adds -:adds"));
     assert_eq!(proof.unmet_by(&[&ran(suite("+:adds"))]), ["adds"]);
     assert!(proof.unmet_by(&[&ran(suite("+:adds +:adds"))]).is_empty());
+}
+
+#[test]
+fn several_red_tests_turn_green_in_a_file_whose_passes_are_not_counted() {
+    let script = red("t.js", "", "test('one', () => {});\ntest('two', () => {});\n");
+    let by_jest = proof(&script, by_listed_file("+o.js:x -t.js:one -t.js:two"));
+    let is_met = |later| by_jest.unmet_by(&[&ran(by_listed_file(later))]).is_empty();
+    assert!(is_met("+o.js:x +t.js:one +t.js:two"));
+    assert!(!is_met("+o.js:x +t.js:one ~t.js:two"));
+    assert!(!is_met("+o.js:x +o.js:y +o.js:z"));
+
+    let go = red("b/b_test.go", "", "func TestOne(t *testing.T) {\n}\nfunc TestTwo(t *testing.T) {\n}\n");
+    let packages = |tests| Suite { runner: "go test".to_owned(), ..by_file(tests) };
+    let by_go = proof(&go, packages("+demo/a:all -demo/b:TestOne -demo/b:TestTwo"));
+    assert!(by_go.unmet_by(&[&ran(packages("+demo/a:all +demo/b:all"))]).is_empty());
+    assert!(!by_go.unmet_by(&[&ran(packages("+demo/a:all"))]).is_empty());
 }
