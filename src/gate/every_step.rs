@@ -56,6 +56,17 @@ pub fn examine(result: &CommandResult, dir: &Path, has_reports: bool) -> Steps {
     doubt.map_or(Steps::AllRan, Steps::InDoubt)
 }
 
+/// The step that runs the tests, if no other step of `command` or of its scripts can run any.
+pub fn sole_runner(command: &str, dir: &Path) -> Option<String> {
+    let mut leaves = Vec::new();
+    spell_out(command, dir, 0, &mut leaves)?;
+    leaves.retain(|leaf| matches!(roles::of(&leaf.step), Role::Runner | Role::Unknown));
+    match &leaves[..] {
+        [only] if roles::of(&only.step) == Role::Runner => Some(only.step.words.join(" ")),
+        _ => None,
+    }
+}
+
 fn doubt(result: &CommandResult, leaves: &[Leaf], has_reports: bool) -> Option<String> {
     let role = |leaf: &Leaf| roles::of(&leaf.step);
     let working: Vec<&Leaf> = leaves.iter().filter(|leaf| role(leaf) != Role::Bookkeeping).collect();
@@ -101,7 +112,9 @@ fn bails_by_config(runner: &Leaf) -> Option<String> {
     let is_used = |name: &str| runner.step.words.iter().any(|word| file_name(word).starts_with(name));
     let (_, configs) = BAIL_CONFIGS.iter().find(|(name, _)| is_used(name))?;
     let bails = |name: &&str| files::read_text(&runner.dir.join(name)).is_ok_and(|text| sets_bail(&text));
-    configs.split(' ').find(bails).map(|name| format!("remove `bail` from {name}"))
+    let words = runner.step.words.iter().flat_map(|word| word.split('='));
+    let named = words.skip_while(|word| !["--config", "-c"].contains(word)).nth(1);
+    named.into_iter().chain(configs.split(' ')).find(bails).map(|name| format!("remove `bail` from {name}"))
 }
 
 fn sets_bail(config: &str) -> bool {

@@ -15,6 +15,7 @@ mod green;
 mod green_gate;
 mod lost;
 mod outcome;
+mod printed;
 mod red;
 mod red_gate;
 mod red_tests;

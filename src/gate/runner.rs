@@ -11,12 +11,11 @@ use super::lost::{self, Checkout, Seen, Trace};
 use super::reports::{self, Watch};
 use super::result::CommandResult;
 use super::results::{Results, Slot, Stored};
-use super::{Gate, Reuse, command, every_step, test_source};
+use super::{Gate, Reuse, command, every_step, printed, test_source};
 use crate::base::time::DAY;
 use crate::config::Check;
 use crate::duty;
 use crate::git::Repository;
-use crate::runners;
 use crate::sys::moment::Moment;
 use crate::sys::process::Ending;
 use crate::sys::{env, files};
@@ -185,7 +184,7 @@ impl<'a> Runner<'a> {
             let written = watch.written();
             unwritten.retain(|glob| !written.matched.contains(glob));
             let has_reports = !written.suites.is_empty();
-            let suites = reports::joined(written.suites, runners::read_command(text, &transcript.text, &dir));
+            let suites = reports::joined(written.suites, printed::suites(text, &transcript.text, &dir));
             let mut result =
                 CommandResult::new(text, &check.dir, transcript.ending, &transcript.text, suites);
             result.is_whole = transcript.is_whole || has_reports;

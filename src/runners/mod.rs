@@ -41,6 +41,7 @@ pub use self::command::stops_at_first_failure;
 pub use self::environment::{environment, stored_go_flags};
 use self::folder::Folder;
 pub use self::junit::read_junit;
+pub use self::node::NAME as NODE;
 pub use self::suite::*;
 
 /// No runner's own lines are longer, and this bounds the work on each.
@@ -100,6 +101,9 @@ pub fn read(output: &str, dir: &Path) -> Vec<Suite> {
 /// can look like an earlier run. If the command starts just one runner, only the last run is its own.
 pub fn read_command(command: &str, output: &str, dir: &Path) -> Vec<Suite> {
     let mut suites = read(output, dir);
+    if suites.is_empty() {
+        suites.extend(node::read_passing_dots(command, output));
+    }
     if let Some(runner) = command::sole_runner(command, output).filter(|runner| *runner != go::NAME)
         && let Some(last) = suites.pop_if(|last| last.runner == runner && last.counts.is_some())
     {

@@ -167,6 +167,16 @@ fn read_dots(lines: &[&str], folder: &Folder) -> Option<Suite> {
     Some(suite)
 }
 
+/// A run of the dot reporter in which nothing failed. Any program may print dots, so the `command`, or
+/// its echo in the `output`, must name that reporter.
+pub fn read_passing_dots(command: &str, output: &str) -> Option<Suite> {
+    let names_reporter = |text| text::contains_any(text, &["--test-reporter=dot", "--test-reporter dot"]);
+    let dots = output.lines().filter(|line| line.chars().all(|mark| mark == '.'));
+    let passed: u64 = dots.map(|line| line.len() as u64).sum();
+    let is_run = passed > 0 && (names_reporter(command) || names_reporter(output));
+    is_run.then(|| assemble::suite(NAME, Some(Counts { passed, ..Counts::default() })))
+}
+
 /// After `| tail`, the recap may be all that is left. It names tests without their groups.
 fn read_lone_recap(lines: &[&str], folder: &Folder) -> Option<Suite> {
     let failures = recapped(lines, folder).into_iter();

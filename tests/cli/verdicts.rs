@@ -1,5 +1,8 @@
 //! What `hookgate gate` makes of its checks: their output, their reports, and what it remembers of them.
 
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
 use serde_json::json;
 
 use crate::support::Project;
@@ -155,4 +158,26 @@ fn the_tests_of_another_branch_are_not_missed() {
     project.hookgate(&["gate"]).assert_status(0);
     project.sh("git switch -q -");
     assert_eq!(project.hookgate(&["gate"]).assert_status(0).stderr, "");
+}
+
+#[test]
+fn a_runner_that_a_test_starts_fails_nothing_behind_a_script() {
+    let project = green(&["sh test.sh"]);
+    pytest_says(&project, "-test_inner");
+    project.write("bin/mocha", format!("#!/bin/sh\n{PYTEST}\necho '  1 passing (4ms)'\n"));
+    fs::set_permissions(project.path("bin/mocha"), fs::Permissions::from_mode(0o755)).unwrap();
+    project.write("test.sh", "mkdir -p build\nbin/mocha\n");
+    project.hookgate(&["gate"]).assert_status(0).assert_stdout("green: 1 test passed.");
+    project.write("test.sh", format!("{PYTEST}\nbin/mocha\n"));
+    project.hookgate(&["gate"]).assert_blocked("test_inner");
+}
+
+#[test]
+fn a_file_without_tests_is_no_pass_for_node() {
+    let project = green(&["cat said"]);
+    project.write("said", "✔ a.test.js (28.8ms)\nℹ tests 1\nℹ pass 1\nℹ fail 0\nℹ duration_ms 39.5\n");
+    project.write("a.test.js", "const test = require('node:test');\n");
+    project.hookgate(&["gate"]).assert_blocked("zero tests");
+    project.write("a.test.js", "require('node:assert').ok(true);\n");
+    project.hookgate(&["gate"]).assert_status(0);
 }

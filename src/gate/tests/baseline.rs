@@ -58,6 +58,7 @@ fn every_step_is_known_to_have_run_only_if_a_runner_comes_last() {
         ("one.sh", "set -e\ncd src\nexec pytest \"$@\"\n"),
         ("two.sh", "set -e\npytest\nmypy .\n"),
         (".mocharc.yml", "bail: true\n"),
+        ("ci.json", r#"{"bail": 1}"#),
     ] {
         std::fs::write(dir.path().join(name), text).unwrap();
     }
@@ -94,6 +95,8 @@ fn every_step_is_known_to_have_run_only_if_a_runner_comes_last() {
         "npm test --workspaces",
         "pnpm -r exec jest",
         "mocha",
+        "jest --config ci.json",
+        "jest --config=ci.json",
         "python run_all.py",
         "tox",
     ] {
