@@ -19,8 +19,8 @@ pub struct RedCommand {
     pub tests: Vec<RedTest>,
     /// How many tests passed beside them. A runner that names no pass must count more in green.
     pub passed: u64,
-    /// The same, for the files of the red tests.
-    pub passed_by_file: BTreeMap<String, u64>,
+    /// The same, for the files of the red tests. `None` if the runner did not count by file.
+    pub passed_by_file: Option<BTreeMap<String, u64>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,11 +52,12 @@ impl RedCommand {
         }
         let by_file =
             result.counts_by_file().into_iter().map(|(file, counts)| (file.to_owned(), counts.passed));
+        let by_red_file = by_file.filter(|(file, _)| tests.iter().any(|test| test.file == *file));
         Self {
             dir: result.dir.clone(),
             run: result.command.clone(),
             passed: result.counts().passed,
-            passed_by_file: by_file.filter(|(file, _)| tests.iter().any(|test| test.file == *file)).collect(),
+            passed_by_file: result.places_every_pass().then(|| by_red_file.collect()),
             tests,
         }
     }
@@ -101,9 +102,12 @@ impl RedCommand {
         if result.suites.iter().any(Suite::counts_packages) {
             return if red.file.is_empty() { passed > self.passed } else { passed_in_file > Some(0) };
         }
-        if !red.file.is_empty() && result.places_every_pass() {
+        if let Some(passed_by_file) = &self.passed_by_file
+            && !red.file.is_empty()
+            && result.places_every_pass()
+        {
             let red_in_file = self.tests.iter().filter(|test| test.file == red.file).count() as u64;
-            let passed_before = self.passed_by_file.get(&red.file).copied().unwrap_or(0);
+            let passed_before = passed_by_file.get(&red.file).copied().unwrap_or(0);
             return passed_in_file.unwrap_or(0) >= passed_before.saturating_add(red_in_file);
         }
         // jest lists the files that passed, but counts only the total.

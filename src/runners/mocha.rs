@@ -27,6 +27,11 @@ pub fn read(lines: &[&str], folder: &Folder) -> Found {
     found
 }
 
+/// Whether the spec reporter lists a test here, as passed or as failed.
+pub fn is_progress(line: &str) -> bool {
+    indent(line) >= 2 && (line.trim_start().starts_with("✔ ") || numbered(line).is_some())
+}
+
 /// The number in "  2 passing (4ms)".
 fn passing(line: &str) -> Option<u64> {
     let (count, time) = line.strip_suffix(')')?.split_once(" (")?;

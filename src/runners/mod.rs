@@ -102,7 +102,7 @@ pub fn read(output: &str, dir: &Path) -> Vec<Suite> {
 pub fn read_command(command: &str, output: &str, dir: &Path) -> Vec<Suite> {
     let mut suites = read(output, dir);
     if suites.is_empty() {
-        suites.extend(node::read_passing_dots(command, output));
+        suites.extend(node::read_passing_dots(command, output).or_else(|| abandoned_run(command, output)));
     }
     if let Some(runner) = command::sole_runner(command, output).filter(|runner| *runner != go::NAME)
         && let Some(last) = suites.pop_if(|last| last.runner == runner && last.counts.is_some())
@@ -117,6 +117,17 @@ pub fn read_command(command: &str, output: &str, dir: &Path) -> Vec<Suite> {
         suite.stopped_early = suite.stopped_early.take().or_else(|| stops_at_first_failure(command, suite));
     }
     suites
+}
+
+/// A run without a header that a test has ended, as with `process.exit(0)`. Only its progress is left.
+fn abandoned_run(command: &str, output: &str) -> Option<Suite> {
+    let runner = command::sole_runner(command, output)?;
+    let is_progress = match runner {
+        mocha::NAME => mocha::is_progress,
+        unittest::NAME => unittest::is_progress,
+        _ => return None,
+    };
+    output.lines().any(is_progress).then(|| assemble::suite(runner, None))
 }
 
 fn read_stream(lines: &[&str], folder: &Folder) -> Vec<Suite> {

@@ -1,11 +1,11 @@
 //! `node --test` with the spec and dot reporters. Node names a test's file only if it fails, so `file`
 //! stays empty. Its TAP is read in `tap`.
 
-use super::assemble::{self, Complaints, count, recount_failures, test};
+use super::assemble::{self, Complaints, count, recount_failures, test, trouble};
 use super::folder::Folder;
 use super::span::{Marks, sequel};
 use super::text::{self, Groups, after, indent, is_script, number, sections, until, without_duration};
-use super::{Breakage, Complaint, Counts, Found, Outcome, Place, Suite, javascript};
+use super::{Breakage, Cause, Complaint, Counts, Found, Outcome, Place, Suite, javascript};
 
 pub const NAME: &str = "node --test";
 const RECAP: &str = "✖ failing tests:";
@@ -14,6 +14,9 @@ const MARKS: Marks = Marks::new(|_| false, |line| line.starts_with("ℹ duration
 
 pub fn read(lines: &[&str], folder: &Folder) -> Found {
     let mut found = Found::new();
+    if let Some(at) = lines.iter().position(|line| line.contains("node: bad option: ")) {
+        found.push((at, assemble::broken(NAME, trouble(Cause::Usage, &folder.message([lines[at]])))));
+    }
     let spans = MARKS.split(lines);
     // The lines of the last run's recap, with which the next span begins.
     let mut taken = 0;

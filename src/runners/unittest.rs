@@ -31,6 +31,16 @@ pub fn read(lines: &[&str], folder: &Folder) -> Found {
     found
 }
 
+/// Whether the line has only the marks of tests or, as with `-v`, names one.
+pub fn is_progress(line: &str) -> bool {
+    let has_only_marks = !line.is_empty() && line.chars().all(is_mark);
+    has_only_marks || (name(line).is_some() && line.contains(" ..."))
+}
+
+fn is_mark(mark: char) -> bool {
+    ".EFsxu".contains(mark)
+}
+
 /// The number in "Ran 3 tests in 0.001s".
 fn ran(line: &str) -> Option<u64> {
     let (count, rest) = counted(line.strip_prefix("Ran ")?)?;
@@ -60,7 +70,6 @@ fn began_earlier(earlier: &[&str], lines: &[&str], ran: u64) -> bool {
             progress.iter().all(|line| *line == "ok" || name(line).is_some() || line.contains(" ... "));
         return is_verbose && named(earlier) > 0 && named(progress) < ran;
     }
-    let is_mark = |c: char| ".EFsxu".contains(c);
     let opens_with_marks = progress.first().is_some_and(|line| line.chars().all(is_mark));
     // Letters in the tests' own output count too, so that doubt keeps the earlier run.
     let marks: usize = progress.iter().map(|line| line.matches(is_mark).count()).sum();
