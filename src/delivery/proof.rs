@@ -33,7 +33,7 @@ impl Delivery<'_> {
 
     pub(super) fn fault_in(&self, tree: Tree, wanted: PhaseGate) -> Result<Option<Fault>> {
         let mut gate = self.gate();
-        gate.checks = self.run.due_checks(wanted, &self.project.config.gate, &tree);
+        gate.run_only(&self.run.due_checks(wanted, &self.project.config.gate, &tree), &tree);
         Ok(gate.run_on(&tree, wanted.colour)?.fault)
     }
 

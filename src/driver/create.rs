@@ -138,7 +138,7 @@ impl NewRun {
 fn contents_of_checks(project: &Project) -> BTreeMap<String, ContentHash> {
     let checks = project.config.gate.checks();
     let tree = (!checks.is_empty()).then(|| Tree::of_project(project, &project.root, true).ok()).flatten();
-    let of_check = |check: &Check| Some((check.key().to_string(), tree.as_ref()?.hash_for(check)));
+    let of_check = |check: &Check| Some((check.key().to_string(), tree.as_ref()?.hash_of_files(check)));
     checks.iter().filter_map(of_check).collect()
 }
 

@@ -120,6 +120,12 @@ impl<'a> Gate<'a> {
         Tree::of_project(self.project, &self.root, self.leaves_trace)
     }
 
+    /// Narrows it to the `due` checks. A package that has been removed whole has nothing left to test.
+    pub fn run_only(&mut self, due: &[Check], tree: &Tree) {
+        let is_there = |check: &Check| self.root.path.join(&check.dir).is_dir() || tree.has_files_for(check);
+        self.checks.retain(|check| due.contains(check) && is_there(check));
+    }
+
     /// The project's known failures, which hold in all its work trees.
     pub fn baseline(&self) -> Result<Baseline> {
         Baseline::read(&self.project.root.path)

@@ -43,17 +43,11 @@ fn judge(mut job: GateJob, rule: RuleId, probe: &DiskProbe) -> Result<Judged> {
     };
     let mut colour = Colour::Green;
     if let Some((run, wanted)) = &run {
-        let due = run.due_checks(*wanted, config, tree);
-        job.checks = config
-            .checks()
-            .into_iter()
-            .filter(|check| due.contains(check) || job.checks.contains(check))
-            .collect();
+        job.checks.extend(run.due_checks(*wanted, config, tree));
         (gate.workspace, colour) = (Some(run.workspace.as_path()), wanted.colour);
     }
-    // A package that has been removed whole has nothing left to test.
-    job.checks.retain(|check| job.root.path.join(&check.dir).is_dir() || tree.has_files_for(check));
-    gate.checks = job.checks.clone();
+    gate.run_only(&job.checks, tree);
+    job.checks = gate.checks.clone();
 
     let note = |outcome, metrics: &[_]| note(&job, rule, colour, probe.facts, outcome, metrics);
     note(log::Outcome::Running, &[]);

@@ -70,7 +70,7 @@ impl Run {
     /// The checks whose files differ from when the run began, and any that `gate` asks for regardless.
     pub fn due_checks(&self, gate: PhaseGate, config: &GateConfig, tree: &Tree) -> Vec<Check> {
         let has_changed = |check: &Check| {
-            self.state.engine.start_contents.get(&check.key().to_string()) != Some(&tree.hash_for(check))
+            self.state.engine.start_contents.get(&check.key().to_string()) != Some(&tree.hash_of_files(check))
         };
         let is_due = |check: &Check| {
             gate.colour == Colour::Red

@@ -91,8 +91,13 @@ impl Tree {
 
     /// The content that `check` depends on. If its paths match nothing, that may be anything.
     pub fn hash_for(&self, check: &Check) -> ContentHash {
-        let own = self.hash_of(&|name| check.depends_on(name));
+        let own = self.hash_of_files(check);
         if own == ContentHash::default() { self.hash() } else { own }
+    }
+
+    /// The content of the files that its paths match.
+    pub fn hash_of_files(&self, check: &Check) -> ContentHash {
+        self.hash_of(&|name| check.depends_on(name))
     }
 
     pub fn has_files_for(&self, check: &Check) -> bool {

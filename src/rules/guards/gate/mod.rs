@@ -57,7 +57,7 @@ fn check(situation: &Situation, out: &mut Decision) {
 fn check_ending(situation: &Situation, out: &mut Decision) {
     let Some(results) = results_of(owed::at_ending(situation), situation, out) else { return };
     for judged in results {
-        report_side_effects(judged, out);
+        report_side_effects(judged, situation, out);
     }
     if let Some(failure) = Failure::among(results) {
         return failure.answer(situation, out);
@@ -84,14 +84,18 @@ fn results_of<'a>(jobs: Vec<GateJob>, situation: &Situation<'a>, out: &mut Decis
 }
 
 /// What the user should know whether or not the gate passes.
-fn report_side_effects(judged: &Judged, out: &mut Decision) {
+fn report_side_effects(judged: &Judged, situation: &Situation, out: &mut Decision) {
     for failure in &judged.fix_failures {
         out.warn(format!("gate: {failure}")).once_per(failure).log_as("gate: a fix failed");
     }
     let lost = &judged.outcome.lost_tests;
     if !lost.is_empty() {
         let headline = format!("Since the last gate, {}", some_of(lost, 10));
-        out.warn(headline).once_per(lost).log_as("gate: tests that ran before no longer do");
+        let verdict = out.warn(headline).log_as("gate: tests that ran before no longer do");
+        // The gate goes on reporting them until a turn ends green, which is when the user looks.
+        if situation.facts.caller.agent.is_some() || !judged.has_passed() {
+            verdict.once_per(lost);
+        }
     }
 }
 
