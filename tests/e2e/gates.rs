@@ -137,10 +137,9 @@ fn a_command_in_the_background_owes_the_gate_for_what_it_changes() {
     let generate = call("Bash", json!({"command": "generate", "run_in_background": true}));
     let turns = json!([
         generate,
-        bash("until grep -q gone name; do sleep 0.1; done"),
+        bash("until grep -q gone name; do sleep 0.1; done; sleep 1"),
         DONE,
         naming("name"),
-        DONE,
         DONE
     ]);
     let report = drive(&project, json!({"main": turns}));

@@ -37,6 +37,8 @@ struct Change {
     session: Option<usize>,
     /// Empty for a removal.
     content: String,
+    /// Whether there was no such file when its author first changed it.
+    is_new: bool,
     /// How much the gate had noted before it.
     passes_before: usize,
     is_told: bool,
@@ -89,6 +91,8 @@ impl<'a> Truth<'a> {
 
     pub fn make(&mut self, edit: &Edit, session: Option<usize>) {
         self.story.push(format!("  {session:?} makes {} {:?}", edit.path.display(), edit.content));
+        let earlier = self.changes.get(&edit.path).filter(|earlier| earlier.session == session);
+        let is_new = !edit.path.exists() || earlier.is_some_and(|earlier| earlier.is_new);
         match &edit.content {
             // As an editor saves it.
             Some(content) if self.rng.bool() => {
@@ -104,6 +108,7 @@ impl<'a> Truth<'a> {
         let change = Change {
             session,
             content: edit.content.clone().unwrap_or_default(),
+            is_new,
             passes_before: self.noted("passed").len(),
             is_told: false,
             beside: self.in_background,
@@ -124,7 +129,9 @@ impl<'a> Truth<'a> {
         let passed = self.noted("passed");
         let is_unproved = |(path, change): &(&PathBuf, &Change)| {
             let line = format!("{}={}", path.display(), change.content);
+            let is_undone = change.is_new && change.content.is_empty();
             change.session == Some(session)
+                && !is_undone
                 && !change.is_told
                 && !passed[change.passes_before..].lines().any(|other| other == line)
         };
