@@ -175,8 +175,9 @@ fn describe(effect: &Effect, project: &Project) -> String {
             };
             format!("{verb} {}", project.shown(&write.path))
         }
-        Effect::Commit { repo, verb } => format!("commit (git {verb}) in {}", place(repo)),
-        Effect::Push { repo } => format!("push from {}", place(repo)),
+        Effect::Commit { repo, verb, .. } => format!("commit (git {verb}) in {}", place(repo)),
+        Effect::Push { repo, .. } => format!("push from {}", place(repo)),
+        Effect::Discard { repo } => format!("discard uncommitted work in {}", place(repo)),
         Effect::Switch { repo, branch, .. } => format!("switch to {branch} in {}", place(repo)),
         Effect::History { repo, change } => format!("{change} in {}", place(repo)),
         Effect::Unknown(what) => format!("unknown: {what}"),

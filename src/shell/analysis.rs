@@ -9,7 +9,7 @@ use fnv::FnvBuildHasher;
 use indexmap::IndexSet;
 
 use super::options::Options;
-use super::{Command, CommandId, Effect, Write};
+use super::{Command, CommandId, Effect, Read, Write};
 
 /// An effect's place among those of its [`Analysis`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,7 @@ pub struct Analysis {
     causes: IndexSet<(Option<CommandId>, EffectId), FnvBuildHasher>,
     /// The text that is left in each file, by resolved path.
     contents: BTreeMap<OsString, String>,
+    reads: IndexSet<(Option<CommandId>, Read), FnvBuildHasher>,
     /// Whether it starts a command with `&`, which may outlast it.
     pub detaches: bool,
 }
@@ -33,6 +34,29 @@ impl Analysis {
         let mut recorder = Recorder::default();
         recorder.note(Effect::Write(write));
         recorder.analysis
+    }
+
+    /// The call of a tool that reads: no effect, and no command.
+    pub fn of_read(read: Read) -> Self {
+        Self { reads: IndexSet::from_iter([(None, read)]), ..Self::default() }
+    }
+
+    /// The call of a tool whose effects cannot be known.
+    pub fn of_unknown(tool: &str) -> Self {
+        let mut recorder = Recorder::default();
+        recorder.note(Effect::Unknown(tool.to_owned()));
+        recorder.analysis
+    }
+
+    /// Each read with the command that makes it. There are none unless they were asked for.
+    pub fn reads(&self) -> impl Iterator<Item = (Option<&Command>, &Read)> {
+        self.reads.iter().map(|(cause, read)| (self.command(*cause), read))
+    }
+
+    /// The partly known text that the call's simple writes put in a file, and whether that comes after what the
+    /// file holds now rather than in its place.
+    pub fn text_written(&self, path: &Path) -> Option<(&str, bool)> {
+        self.content_of(path).map(|text| (text, false))
     }
 
     /// The commands in the order in which they first start, wrappers included. One that is repeated with

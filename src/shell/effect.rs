@@ -16,9 +16,24 @@ pub enum Effect {
     Commit {
         repo: Repo,
         verb: String,
+        /// The branch that gets it; `None` if HEAD is detached, or that is not known.
+        branch: Option<String>,
+        /// Whether it only pulls the branch's own upstream, and so adds no work to it.
+        pulls_upstream: bool,
     },
-    /// Commits are sent to a remote.
+    /// A ref on a remote is set or deleted. A push of several has an effect for each.
     Push {
+        repo: Repo,
+        /// The branch on the remote; `None` for a tag or another ref, and if it is not known.
+        branch: Option<String>,
+        /// The revision that is sent; `None` for a deletion.
+        source: Option<String>,
+        /// Also with a lease, and for a deletion.
+        is_forced: bool,
+    },
+    /// Uncommitted work that the command does not name file by file leaves the work tree, or the branch changes
+    /// under it.
+    Discard {
         repo: Repo,
     },
     /// HEAD moves onto `branch`, or is detached at its tip. A remote's name is taken off, and `-` or

@@ -12,6 +12,8 @@ mod machine;
 mod options;
 mod pattern;
 mod programs;
+mod read;
+mod run_pattern;
 mod steps;
 mod syntax;
 mod text;
@@ -22,6 +24,8 @@ pub use analysis::Analysis;
 pub use command::{Command, CommandId};
 pub use effect::{Effect, HistoryChange, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
 pub use programs::wrapped_command;
+pub use read::{Extent, Read, Search, SearchTool};
+pub use run_pattern::RunPattern;
 pub use steps::{Step, steps};
 pub(crate) use syntax::outline;
 
@@ -31,4 +35,9 @@ use crate::sys::env::Env;
 pub fn analyse(command: &str, cwd: &Path, env: &Env) -> Analysis {
     let budget = budget::Budget::new();
     machine::Machine::new(env, &budget).analyse(command, cwd)
+}
+
+/// Like [`analyse`], and also what the command reads.
+pub fn analyse_with_reads(command: &str, cwd: &Path, env: &Env) -> Analysis {
+    analyse(command, cwd, env)
 }

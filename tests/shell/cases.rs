@@ -18,8 +18,9 @@ fn described(effect: &Effect, project: &Project) -> String {
             let base = if write.path.starts_with(&project.dir) { &project.dir } else { &project.root };
             format!("{:?} {}", write.kind, paths::shown(&write.path, base))
         }
-        Effect::Commit { repo, verb } => format!("Commit {verb}{}", place(repo)),
-        Effect::Push { repo } => format!("Push{}", place(repo)),
+        Effect::Commit { repo, verb, .. } => format!("Commit {verb}{}", place(repo)),
+        Effect::Push { repo, .. } => format!("Push{}", place(repo)),
+        Effect::Discard { repo } => format!("Discard{}", place(repo)),
         Effect::Switch { repo, branch, .. } => format!("Switch {branch}{}", place(repo)),
         Effect::History { repo, change } => format!("History {change}{}", place(repo)),
         Effect::Unknown(_) => "Unknown".to_owned(),

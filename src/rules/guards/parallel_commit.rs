@@ -28,7 +28,7 @@ fn check(situation: &Situation, out: &mut Decision) {
         return;
     }
     for effect in situation.analysis().effects() {
-        let Effect::Commit { repo, verb } = effect else { continue };
+        let Effect::Commit { repo, verb, .. } = effect else { continue };
         let Some(run) = situation.runs_under(&RULE).find(|run| is_tree_of(run, repo)) else { continue };
         let tasks = some_of(run.parallel_tasks().iter().map(ToString::to_string), 8);
         out.block(format!("R2: no `git {verb}` while parallel tasks run ({tasks})")).about(run).advise(

@@ -63,8 +63,8 @@ impl<'a> Step<'a> {
     fn of((command, effect): (Option<&'a Command>, &'a Effect), situation: &Situation) -> Option<Self> {
         let wants_red = || situation.own_runs().any(|run| run.pipeline.leaves_red(&run.state.current_phase));
         let (step, verb, source) = match effect {
-            Effect::Push { repo } => (GitStep::Push, "push", repo),
-            Effect::Commit { repo, verb } if verb == "commit" && !wants_red() => {
+            Effect::Push { repo, .. } => (GitStep::Push, "push", repo),
+            Effect::Commit { repo, verb, .. } if verb == "commit" && !wants_red() => {
                 (GitStep::Commit, "commit", repo)
             }
             _ => return None,

@@ -229,6 +229,11 @@ impl<'g> Git<'g, '_, '_> {
         if repo == Repo::Unknown {
             self.call.machine.unknown("a commit in a repository that is not known");
         }
-        self.call.machine.note(Effect::Commit { repo, verb: self.verb.to_owned() });
+        self.call.machine.note(Effect::Commit {
+            repo,
+            verb: self.verb.to_owned(),
+            branch: None,
+            pulls_upstream: false,
+        });
     }
 }

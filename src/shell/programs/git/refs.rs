@@ -147,7 +147,12 @@ pub fn fetch_or_push(git: &mut Git) {
             && options.after(1).iter().all(|refspec| refspec.starts_with(':') && *refspec != ":"));
     if git.verb == "push" && !only_deletes && !options.has(["n", "dry-run"]) {
         let repo = git.repo();
-        git.call.machine.note(Effect::Push { repo });
+        git.call.machine.note(Effect::Push {
+            repo,
+            branch: None,
+            source: Some("HEAD".to_owned()),
+            is_forced: false,
+        });
     }
     git.call.print(ANYTHING);
 }
