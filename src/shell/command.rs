@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::options::Options;
+use super::options::{Options, Reading};
 use super::text;
 
 /// Ends each argument in [`Command::spelling`], since no argument of a real program can hold it.
@@ -31,6 +31,7 @@ pub struct Command {
     pub is_builtin: bool,
     /// The wrapper, shell or script that started it.
     pub(super) parent: Option<CommandId>,
+    pub(super) reading: Reading,
     /// Each name, with its dashes, and its value.
     options: Vec<(String, Option<String>)>,
     /// The arguments as they were given, in one string to keep a long command small.
@@ -96,6 +97,7 @@ impl Command {
             is_modelled: false,
             is_builtin: false,
             parent,
+            reading: Reading::Whole,
             options: Vec::new(),
             spelling: text::into_reported(spelling),
         }
@@ -111,6 +113,7 @@ impl Command {
     pub(super) fn set_arguments(&mut self, subcommand: Option<&str>, parsed: &Options) {
         let operands = subcommand.into_iter().chain(parsed.operands.iter().copied());
         self.operands = operands.map(text::as_reported).collect();
+        self.reading = parsed.reading;
         self.options.clear();
         let mut flags = BTreeSet::new();
         for option in parsed.given() {

@@ -10,6 +10,22 @@ pub trait Names: AsRef<[&'static str]> {
 
 impl<T: AsRef<[&'static str]>> Names for T {}
 
+/// The names in `list`, between which there is white space.
+pub fn names(list: &'static str) -> Vec<&'static str> {
+    list.split_ascii_whitespace().collect()
+}
+
+/// How much of a command line is read by the program's own grammar.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reading {
+    #[default]
+    Whole,
+    /// The part before the operands, which may hold the options of another program.
+    Leading,
+    /// None, so an operand may really be an option's value.
+    Guessed,
+}
+
 /// One option on a command line.
 #[derive(Clone, Copy)]
 pub struct GivenOption<'a> {
@@ -37,6 +53,7 @@ pub struct Options<'a> {
     pub operands: Vec<&'a str>,
     /// How many operands came before `--`, if it was given.
     pub dashes: Option<usize>,
+    pub reading: Reading,
 }
 
 impl<'a> Options<'a> {
@@ -72,6 +89,7 @@ impl<'a> Options<'a> {
             } else {
                 options.operands.push(arg);
                 if grammar.stops_at_operand {
+                    options.reading = Reading::Leading;
                     break;
                 }
             }
@@ -100,6 +118,7 @@ impl<'a> Options<'a> {
     /// option or a bundle, so it counts as both.
     pub fn guess(args: &[&'a str]) -> Self {
         let mut options = Self::unbundled(args, []);
+        options.reading = Reading::Guessed;
         for option in std::mem::take(&mut options.given) {
             options.given.push(option);
             let is_letters = option.name.bytes().all(|byte| byte.is_ascii_alphabetic());
@@ -108,6 +127,15 @@ impl<'a> Options<'a> {
             }
         }
         options
+    }
+
+    /// Puts `rest`, a closer reading of the operands after the first `count`, in their place.
+    pub fn continue_with(&mut self, count: usize, rest: Self) {
+        self.operands.truncate(count);
+        self.operands.extend(rest.operands);
+        self.given.extend(rest.given);
+        self.dashes = rest.dashes.map(|before| count + before);
+        self.reading = rest.reading;
     }
 
     /// Reads a `word` that is one option: `name`, `name=value`, or a name whose value comes next.

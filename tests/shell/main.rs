@@ -12,6 +12,7 @@ mod everyday;
 mod executed;
 mod fixture;
 mod labelled;
+mod run_patterns;
 
 use hookgate::shell::{self, Analysis, Effect};
 use hookgate::sys::env::Env;

@@ -12,17 +12,20 @@ mod gh;
 mod git;
 mod installers;
 mod network;
+mod node;
 mod packages;
 mod patch;
 mod printers;
 mod scripts;
 mod sed;
+mod services;
 mod tools;
 mod transfers;
 mod wrappers;
 
 use self::call::ProgramCall;
 pub(super) use self::installers::changes_packages;
+pub(super) use self::node::is_own_subcommand;
 pub use self::wrappers::wrapped_command;
 use super::CommandId;
 use super::analysis::CommandTraits;
@@ -115,11 +118,19 @@ fn lookup(name: &str) -> Option<Program> {
         "npm" | "pnpm" | "yarn" | "bun" => Changing(packages::node),
         "uv" | "poetry" | "pdm" | "pipenv" | "pipx" | "bundle" => Changing(packages::project),
         "node" | "nodejs" | "php" | "tsx" | "ts-node" => Changing(scripts::interpreter),
+        "pip" | "pip3" => Changing(packages::pip),
+        "docker" | "podman" | "docker-compose" => Changing(services::docker),
+        "kubectl" | "oc" => Changing(services::kubectl),
+        "helm" => Changing(services::helm),
+        "aws" => Changing(services::aws),
+        "gcloud" => Changing(services::gcloud),
+        "terraform" | "tofu" => Changing(services::terraform),
         "hookgate" => Printer(hookgate),
         "sleep" | "wait" | "kill" | "pkill" | "killall" | "disown" | "sync" | "pbcopy" => ProcessControl,
         "alias" | "unalias" | "shopt" | "ulimit" | "umask" => ProcessControl,
         _ if is_reporter(name) => Reporter,
         _ if name.starts_with("python3.") => Changing(packages::python),
+        _ if name.starts_with("pip3.") => Changing(packages::pip),
         _ => {
             return wrappers::lookup(name)
                 .map(Program::Wrapper)

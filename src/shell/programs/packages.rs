@@ -4,7 +4,7 @@ use super::call::ProgramCall;
 use super::{scripts, wrappers};
 use crate::shell::WriteKind;
 use crate::shell::disk::PathKind;
-use crate::shell::options::Options;
+use crate::shell::options::{Options, names};
 use crate::shell::text;
 
 /// The nearest folder, from the current one upwards, that holds `manifest`.
@@ -25,19 +25,12 @@ fn edit_project(call: &mut ProgramCall, manifest: &str) {
 }
 
 pub fn cargo(call: &mut ProgramCall) {
-    let options = call.options([
-        "C",
-        "Z",
-        "config",
-        "color",
-        "manifest-path",
-        "p",
-        "package",
-        "name",
-        "vcs",
-        "edition",
-    ]);
-    let mut operands = options.operands.iter().copied().skip_while(|operand| operand.starts_with('+'));
+    let toolchains = usize::from(call.args.first().is_some_and(|first| first.starts_with('+')));
+    let options = call.adopt(Options::parse(
+        &call.args[toolchains..],
+        ["C", "Z", "config", "color", "manifest-path", "p", "package", "name", "vcs", "edition"],
+    ));
+    let mut operands = options.operands.iter().copied();
     if let Some(folder) = options.value(["C"]) {
         call.enter(folder);
     }
@@ -241,6 +234,22 @@ pub fn project(call: &mut ProgramCall) {
         _ => {}
     }
     call.may_do_anything();
+}
+
+pub fn pip(call: &mut ProgramCall) {
+    let options = call.options(names(
+        "python log proxy retries timeout trusted-host cert client-cert cache-dir exists-action r requirement
+         c constraint e editable t target i index-url extra-index-url f find-links prefix root format",
+    ));
+    match options.operands[..] {
+        _ if options.has(["log"]) => call.may_do_anything(),
+        _ if options.has(["h", "help"]) => call.only_reports(),
+        [] | ["list" | "show" | "freeze" | "check" | "index" | "inspect" | "debug" | "help", ..] => {
+            call.only_reports()
+        }
+        ["config" | "cache", "list" | "get" | "dir" | "info", ..] => call.only_reports(),
+        _ => call.may_do_anything(),
+    }
 }
 
 pub fn python(call: &mut ProgramCall) {

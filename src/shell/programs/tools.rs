@@ -191,7 +191,7 @@ pub fn lookup(name: &str) -> Option<ToolModel> {
             runs_code: false,
             ..ToolModel::linter()
         },
-        "deno" | "dprint" | "terraform" | "tofu" | "taplo" | "zig" | "hatch" => ToolModel {
+        "deno" | "dprint" | "taplo" | "zig" | "hatch" => ToolModel {
             edits: UnderOrWith(vec!["fmt", "format"], vec!["fix"]),
             check: vec!["check", "c", "diff"],
             skipped: 1,
