@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::Delivery;
 use super::record::RecordLock;
 use super::tracker::LOCK_PATIENCE;
+use super::{Delivery, Hold};
 use crate::base::digest::Digest;
 use crate::base::ids::RuleName;
 use crate::gate::{Fault, Gate};
@@ -31,6 +31,20 @@ impl Delivery<'_> {
         Ok((!self.is_accepted()?).then_some(fault))
     }
 
+    /// The work has passed when it was reported, so whatever broke it since is for a person to look at.
+    pub fn hold_commit(&self) -> Result<Option<Hold>> {
+        let Some(repo) = &self.run.root.repo else { return Ok(None) };
+        let Some(fault) = self.gate_fault(PhaseGate::ON_CHANGES)? else { return Ok(None) };
+        let mut tracker = self.tracker(repo)?;
+        tracker.record.shown = vec![self.content_key()?];
+        tracker.save()?;
+        Ok(Some(Hold(vec![not_green(&fault)])))
+    }
+
+    fn content_key(&self) -> Result<Digest> {
+        Ok(Digest::of(&String::from(self.gate().tree()?.hash())))
+    }
+
     pub(super) fn fault_in(&self, tree: Tree, wanted: PhaseGate) -> Result<Option<Fault>> {
         let mut gate = self.gate();
         gate.run_only(&self.run.due_checks(wanted, &self.project.config.gate, &tree), &tree);
@@ -42,7 +56,7 @@ impl Delivery<'_> {
         let Some((_, folder)) = self.private_folder() else { return Ok(self.use_grant()) };
         let lock = RecordLock::take(&folder, LOCK_PATIENCE)?;
         let Some(mut record) = lock.read()? else { return Ok(self.use_grant()) };
-        let content = Digest::of(&String::from(self.gate().tree()?.hash()));
+        let content = self.content_key()?;
         if !record.approved.contains(&content) && self.use_grant() {
             record.approved.insert(content);
             lock.write(&mut record)?;
@@ -57,4 +71,8 @@ impl Delivery<'_> {
         // A grant that cannot be spent, as in a sandbox, would let every failure through.
         is_granted && Journal::record(self.project, self.now, used).is_ok()
     }
+}
+
+pub(super) fn not_green(fault: &Fault) -> String {
+    format!("The gate is not green: {}. `hookgate gate` shows the failure.", fault.cause())
 }

@@ -158,7 +158,7 @@ impl Delivery<'_> {
         let Some(fault) = self.fault_in(tree, PhaseGate::ALWAYS)? else { return Ok(None) };
         // The gate's commands may write files, and the approval must fit the tree as they leave it.
         reasons.add(String::from(gate.tree()?.hash()));
-        Ok(Some(format!("The gate is not green: {}. `hookgate gate` shows the failure.", fault.cause())))
+        Ok(Some(super::proof::not_green(&fault)))
     }
 }
 

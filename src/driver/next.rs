@@ -1,6 +1,6 @@
 //! `next`: making the commits and pushes that are due, until the orchestrator has something to do.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Driver;
 use crate::base::quoting::shell_word;
@@ -27,10 +27,7 @@ impl Driver<'_> {
         loop {
             let action = match self.advance(|engine| engine.due())? {
                 Due::Action(action) => self.finish_if_done(*action)?,
-                Due::BatchCommit(batch) => {
-                    self.commit(&batch)?;
-                    None
-                }
+                Due::BatchCommit(batch) => self.commit(&batch)?,
                 Due::Push => self.push()?,
                 Due::HeldPush => self.unless_held(|engine| engine.release_push())?,
                 Due::FinalCommit => self.unless_held(|engine| engine.complete_for_final_commit())?,
@@ -81,9 +78,15 @@ impl Driver<'_> {
         self.change(|engine| engine.hold_push(reasons)).map(Some)
     }
 
-    fn commit(&mut self, batch: &Batch) -> Result<()> {
+    fn commit(&mut self, batch: &Batch) -> Result<Option<NextAction>> {
+        let hold = if batch.is_gated { self.delivery().hold_commit()? } else { None };
+        if let Some(hold) = hold {
+            // A run that is over has no phase left in which to wait.
+            ensure!(!self.run.state.is_finished(), "the work is not committed. {}", hold.0.join(" "));
+            return self.wait_for(&hold);
+        }
         let notes = self.delivery().commit_batch(batch)?;
         self.messages.extend(notes);
-        self.change(|engine| engine.committed())
+        self.change(|engine| engine.committed()).map(|()| None)
     }
 }

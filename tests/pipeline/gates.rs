@@ -60,8 +60,21 @@ fn nothing_is_committed_that_has_broken_since_its_report() {
     let run = start("", &[]);
     run.reach("phase-5").work(|agent| agent.sh("echo a > a.rs"));
     run.project.sh("touch broken");
-    run.call("next").assert_blocked("the work cannot be committed: not green");
+    assert_eq!([run.next()["name"].clone(), run.next()["name"].clone()], ["commit", "commit"]);
     assert_eq!(run.committed(), "");
+    run.project.sh("rm broken");
+    run.reach("done");
+    assert_eq!(run.committed(), "a.rs");
+}
+
+#[test]
+fn a_person_can_approve_such_a_commit() {
+    let run = start("", &[]);
+    run.reach("phase-5").work(|agent| agent.sh("echo a > a.rs"));
+    run.project.sh("touch broken");
+    assert_eq!(run.next()["name"], "commit");
+    run.ok("approve");
+    assert_eq!((run.next()["type"].as_str(), &*run.committed()), (Some("spawn_agent"), "a.rs"));
 }
 
 #[test]

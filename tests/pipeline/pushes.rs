@@ -36,8 +36,7 @@ fn a_commit_after_the_verification_is_gated_before_either_push() {
         let run = Run::at_task(GATE, "a");
         run.work(|agent| agent.sh("echo a >a")).reach(last_phase).work(|_| ());
         run.project.sh("touch broken; git add broken; git commit -qm Oops");
-        let reply = run.call("next");
-        assert!(format!("{}{}", reply.stdout, reply.stderr).contains("not green"), "{reply:#?}");
+        assert!(run.go()["present_to_user"].to_string().contains("The gate is not green"));
         assert_eq!(run.project.git(&["branch", "--remotes", "--contains"]), "");
         run.project.sh("git rm -q broken; git commit -qm Mend");
         assert_eq!(run.go()["type"], "done");

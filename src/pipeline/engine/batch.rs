@@ -11,6 +11,7 @@ pub struct Batch {
     pub title: BatchTitle,
     /// The files that the tasks and their notes name, as they spell them.
     pub declared: Vec<String>,
+    pub is_gated: bool,
 }
 
 /// What a batch commit is named after.
@@ -29,7 +30,7 @@ impl Engine<'_> {
     pub fn committed(&mut self) -> Transition {
         self.state.needs_batch_commit = false;
         self.state.engine.batch.clear();
-        Ok(())
+        if self.state.engine.push_is_held { self.release_push() } else { Ok(()) }
     }
 
     pub(super) fn batch(&self) -> Batch {
@@ -48,7 +49,11 @@ impl Engine<'_> {
             }
         }
         let titles = tasks.iter().map(|task| task.title.clone()).filter(|title| !title.is_empty());
-        Batch { title: self.batch_title(titles.collect(), phase), declared }
+        Batch {
+            title: self.batch_title(titles.collect(), phase),
+            declared,
+            is_gated: self.commits_only_green(),
+        }
     }
 
     fn batch_title(&self, titles: Vec<String>, phase: Option<&Phase>) -> BatchTitle {

@@ -28,7 +28,6 @@ impl Engine<'_> {
     pub fn due(&mut self) -> Transition<Due> {
         loop {
             if self.state.needs_batch_commit && self.state.status != Status::Abandoned {
-                self.pass_gate_before_commit()?;
                 return Ok(Due::BatchCommit(self.batch()));
             }
             self.pass_idle_phases(None);

@@ -1,4 +1,4 @@
-//! A push that waits for a person, and the run's last step.
+//! A push or a commit that waits for a person, and the run's last step.
 
 use super::{Engine, FollowUp, NextAction, Transition, Usage};
 use crate::pipeline::definition::BuiltinStep;
@@ -15,14 +15,19 @@ impl Engine<'_> {
         let phase = self.current()?;
         self.state.status = Status::AwaitingHuman;
         self.state.engine.push_is_held = true;
-        let text = format!(
-            "The branch is not pushed yet.\n{}\nOnce you have committed, discarded or mended that, /pipeline goes on. \
-             To push the branch as it is, approve.",
-            reasons.join("\n")
-        );
+        let (name, lead, way_on) = if self.state.needs_batch_commit {
+            ("commit", "The work is not committed yet.", "mended that, /pipeline goes on. To commit the work")
+        } else {
+            (
+                "push",
+                "The branch is not pushed yet.",
+                "committed, discarded or mended that, /pipeline goes on. To push the branch",
+            )
+        };
+        let text = format!("{lead}\n{}\nOnce you have {way_on} as it is, approve.", reasons.join("\n"));
         Ok(NextAction::Checkpoint {
             phase: phase.id.clone(),
-            name: "push".to_owned(),
+            name: name.to_owned(),
             present_to_user: self.with_commands(&text, OPTIONS),
             options: OPTIONS,
             post_method: None,

@@ -25,12 +25,10 @@ impl Engine<'_> {
         Ok(())
     }
 
-    pub(super) fn pass_gate_before_commit(&self) -> Transition {
+    /// Whether the next batch commit needs a green gate.
+    pub(super) fn commits_only_green(&self) -> bool {
         let wants_red = self.committing_phase().is_some_and(|phase| self.pipeline.leaves_red(&phase.id));
-        if self.owner == Owner::Hookgate && !wants_red {
-            self.pass(PhaseGate::ON_CHANGES, "the work cannot be committed")?;
-        }
-        Ok(())
+        self.owner == Owner::Hookgate && !wants_red
     }
 
     fn pass(&self, gate: PhaseGate, consequence: &str) -> Transition {
