@@ -22,6 +22,18 @@ impl Patterns {
         self.0.is_empty()
     }
 
+    /// For each pattern that takes paths in, the file or folder that holds them all. An empty one is the root.
+    pub fn fixed_starts(&self) -> impl Iterator<Item = &str> {
+        let taking = self.0.iter().filter(|pattern| !pattern.is_negated);
+        taking.map(|pattern| if pattern.is_anchored { Self::fixed_start(&pattern.glob) } else { "" })
+    }
+
+    /// The names in `glob` before the first that has a wildcard.
+    pub fn fixed_start(glob: &str) -> &str {
+        let Some(wildcard) = glob.find(['*', '?', '[', '{', '\\']) else { return glob };
+        &glob[..glob[..wildcard].rfind('/').unwrap_or(0)]
+    }
+
     /// `file` is relative to the root. A pattern that matches a folder matches all that is in it.
     pub fn matches(&self, file: &[u8]) -> bool {
         self.0.iter().rfind(|pattern| pattern.matches(file)).is_some_and(|pattern| !pattern.is_negated)

@@ -46,3 +46,9 @@ pub fn cut_between_words(text: &str, most: usize) -> &str {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Whether two names of a rule are the same, in any letter case and with `_` for `-`.
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    let plain = |c: char| if c == '_' { '-' } else { c.to_lowercase().next().unwrap_or(c) };
+    one.chars().map(plain).eq(other.chars().map(plain))
+}

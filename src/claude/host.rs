@@ -80,6 +80,10 @@ impl Client for ClaudeCode {
         path.ends_with(PRIVATE_SETTINGS)
     }
 
+    fn shell_tool(&self) -> &'static str {
+        "Bash"
+    }
+
     fn only_reads(&self, agent_type: &str) -> bool {
         ["Explore", "Plan"].iter().any(|reader| reader.eq_ignore_ascii_case(agent_type))
     }

@@ -110,12 +110,14 @@ pub fn request_of<'a>(
     let event_name = payload.event_name(hook).context(UNUSABLE)?.to_owned();
     let session = payload.session();
     let agent = payload.agent_id.clone();
+    let agent_type = payload.agent_type.clone().filter(|name| !name.is_empty());
     let cwd = payload.cwd();
     let was_sent_back = payload.stop_hook_active == Some(true);
     let event = payload.into_event(hook).context(UNUSABLE)?;
     let caller = Caller {
         session,
         agent,
+        agent_type,
         process: env.client.process_id(env),
         was_sent_back,
         is_listening: is_heard(&event),

@@ -21,7 +21,7 @@ pub struct Payload<'a> {
     cwd: Option<String>,
     pub hook_event_name: Option<String>,
     pub agent_id: Option<AgentId>,
-    agent_type: Option<String>,
+    pub agent_type: Option<String>,
     tool_name: Option<String>,
     tool_use_id: Option<CallId>,
     #[serde(borrow)]

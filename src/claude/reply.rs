@@ -9,7 +9,7 @@ use crate::base::words;
 use crate::hook::HookCall;
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
-use crate::rules::{Audience, Decision, Verdict};
+use crate::rules::{Audience, Decision, Severity, Verdict};
 use crate::sys::terminal;
 
 /// Past 10,000 characters, Claude Code puts context in a file and shows only a preview.
@@ -31,14 +31,20 @@ struct ReplyJson<'a> {
     #[serde(skip_serializing_if = "String::is_empty")]
     system_message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hook_specific_output: Option<ForModel<'a>>,
+    hook_specific_output: Option<EventOutput<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct ForModel<'a> {
+struct EventOutput<'a> {
     hook_event_name: &'a str,
+    #[serde(skip_serializing_if = "String::is_empty")]
     additional_context: String,
+    /// Only ever `ask`, since hookgate grants no permission.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision: Option<&'static str>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    permission_decision_reason: String,
 }
 
 impl Reply {
@@ -51,7 +57,7 @@ impl Reply {
             return Self { exit: Exit::Refused, stdout, stderr: said(decision, Verdict::blocks) };
         }
         let mut stderr = said(decision, |_| true);
-        if call.facts.manual {
+        if call.facts.manual && decision.verdicts.iter().all(is_remark) {
             stderr = format!("{stderr}\n{}", why_allowed(call));
         }
         Self { exit: Exit::Done, stdout, stderr }
@@ -87,20 +93,23 @@ impl<'a> ReplyJson<'a> {
         let facts = &call.facts;
         // Context given at the end of a turn would make the turn go on, which only a relayed warning may do.
         let context = said(decision, |verdict| {
-            let is_for_model = !verdict.blocks() && verdict.audience != Audience::User;
+            let is_for_model = is_remark(verdict) && verdict.audience != Audience::User;
             is_for_model && (verdict.is_relayed || !ends_a_turn(&facts.event))
         });
+        let question = said(decision, |verdict| verdict.severity == Severity::Ask);
         let is_read = facts.caller.is_listening || facts.manual;
         let forced_stop = decision.verdicts.iter().find(|verdict| verdict.ends_turn && verdict.blocks());
         Self {
             goes_on: forced_stop.map(|_| false),
             stop_reason: forced_stop.map(|verdict| terminal::printable(&verdict.text()).into_owned()),
             system_message: said(decision, |verdict| {
-                is_read && !verdict.blocks() && verdict.audience != Audience::Model
+                is_read && is_remark(verdict) && verdict.audience != Audience::Model
             }),
-            hook_specific_output: (!context.is_empty()).then(|| ForModel {
+            hook_specific_output: (!context.is_empty() || !question.is_empty()).then(|| EventOutput {
                 hook_event_name: event_name,
                 additional_context: words::clipped(&context, MOST_CONTEXT),
+                permission_decision: (!question.is_empty()).then_some("ask"),
+                permission_decision_reason: question,
             }),
         }
     }
@@ -112,6 +121,11 @@ impl<'a> ReplyJson<'a> {
     fn json(&self) -> String {
         serde_json::to_string(self).unwrap_or_default()
     }
+}
+
+/// Whether it leaves the call to go ahead.
+fn is_remark(verdict: &Verdict) -> bool {
+    !matches!(verdict.severity, Severity::Block | Severity::Ask)
 }
 
 fn ends_a_turn(event: &Event) -> bool {
@@ -130,6 +144,7 @@ fn why_allowed(call: &HookCall) -> String {
     let project = &call.facts.project;
     let why = match call.facts.runs.unfinished.len() {
         _ if !runs.is_empty() => format!("no rule of {runs} forbids it"),
+        _ if project.config.has_rules_on() => "no rule forbids it".to_owned(),
         0 => format!(
             "there is no unfinished run in {}",
             project.root.path.join(&project.config.specs_dir).display()

@@ -10,8 +10,9 @@ use super::protocol;
 use crate::base::digest::Digest;
 use crate::base::ids::AgentId;
 use crate::formats::json;
-use crate::hook::Arguments;
+use crate::hook::{Arguments, ToolRead};
 use crate::rules::event::{Spawn, Tool};
+use crate::shell::SearchTool;
 use crate::sys::files;
 
 const FORGE_PREFIXES: [&str; 2] = ["mcp__forge-state__", "mcp__plugin_claude-forge_forge-state__"];
@@ -74,6 +75,7 @@ impl ToolInput {
                 in_worktree: self.isolation.as_deref() == Some("worktree"),
             }),
             _ if protocol::READING_TOOLS.contains(&name) => Tool::Reading,
+            "PowerShell" => Tool::OtherShell,
             "Workflow" => Tool::Workflow,
             "SendMessage" => self.to.map(AgentId).map_or(Tool::Other, Tool::Message),
             "TaskStop" => self.task_id.map(AgentId).map_or(Tool::Other, Tool::StopAgent),
@@ -98,6 +100,30 @@ pub struct RawArguments<'a>(pub &'a str);
 impl Arguments for RawArguments<'_> {
     fn digest(&self) -> Option<Digest> {
         WholeInput::of(self.0).map(WholeInput::digest)
+    }
+
+    fn texts(&self) -> Vec<String> {
+        let (mut texts, mut values) =
+            (Vec::new(), Vec::from_iter(WholeInput::of(self.0).map(|input| input.tool_input.into())));
+        while let Some(value) = values.pop() {
+            match value {
+                Value::String(text) => texts.push(text),
+                Value::Array(items) => values.extend(items.into_iter().rev()),
+                Value::Object(fields) => values.extend(fields.into_values().rev()),
+                _ => {}
+            }
+        }
+        texts
+    }
+
+    fn reading(&self) -> Option<ToolRead> {
+        WholeInput::of(self.0)?.reading()
+    }
+
+    fn replaced(&self) -> Option<(String, String)> {
+        let input = WholeInput::of(self.0)?;
+        let new = input.text("new_string").or(input.text("new_source"))?;
+        Some((input.text("old_string").unwrap_or_default(), new))
     }
 
     fn text(&self) -> Option<String> {
@@ -125,6 +151,29 @@ impl WholeInput {
     pub fn digest(mut self) -> Digest {
         self.tool_input.retain(|key, _| key != "description" && key != "timeout");
         Digest::of(&(self.tool_name, self.tool_input))
+    }
+
+    /// In its other modes Grep gives only names and counts.
+    fn reading(&self) -> Option<ToolRead> {
+        let is_set = |key: &str| self.tool_input.get(key) == Some(&Value::Bool(true));
+        match self.tool_name.as_str()? {
+            "Read" => Some(ToolRead { path: self.text("file_path")?.into(), search: None }),
+            "Grep" if self.text("output_mode")? == "content" => {
+                let search = SearchTool {
+                    pattern: self.text("pattern")?,
+                    glob: self.text("glob"),
+                    file_type: self.text("type"),
+                    ignores_case: is_set("-i"),
+                    is_multiline: is_set("multiline"),
+                };
+                Some(ToolRead { path: self.text("path").unwrap_or_default().into(), search: Some(search) })
+            }
+            _ => None,
+        }
+    }
+
+    fn text(&self, key: &str) -> Option<String> {
+        self.tool_input.get(key)?.as_str().map(str::to_owned)
     }
 
     /// What a Write, Edit or MultiEdit would make of a file's text.

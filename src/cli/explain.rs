@@ -7,14 +7,14 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
+use super::rule_overview;
 use crate::base::exit::Exit;
 use crate::claude::{self, Hook};
 use crate::config::Mode;
 use crate::hook::{HookCall, HookRequest};
 use crate::pipeline::state_guards::StateGuard;
 use crate::project::Project;
-use crate::rules::event::{Call, Event, Tool};
-use crate::rules::{self, Decision, Rule, RuleId, Scope, Situation, Verdict};
+use crate::rules::{self, Decision, RuleId, Scope, Severity, Situation, Verdict};
 use crate::shell::{Effect, Repo, WriteKind};
 use crate::sys::env::Env;
 use crate::sys::terminal::{one_line, say, say_json};
@@ -31,6 +31,8 @@ pub struct Args {
 #[derive(Serialize)]
 struct Explanation<'a> {
     blocked: bool,
+    /// Whether the user would be asked.
+    asked: bool,
     /// The rule that would run the gate, which `explain` does not.
     not_run: Option<RuleId>,
     effects: Vec<String>,
@@ -47,7 +49,7 @@ struct RunLine {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    if let Some((id, doc)) = args.subject.as_deref().and_then(documentation) {
+    if let Some((id, doc)) = args.subject.as_deref().and_then(|name| documentation(name, env)) {
         if args.json {
             say_json(&json!({"rule": id, "doc": doc}))?
         } else {
@@ -57,16 +59,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     }
     let payload;
     let request = match &args.subject {
-        Some(command) => {
-            let call = Call {
-                id: None,
-                name: "shell".to_owned(),
-                tool: Tool::Shell(command.clone()),
-                lingers: false,
-                took_ms: None,
-            };
-            HookRequest::by_hand(Event::BeforeTool(call), env.cwd.clone())
-        }
+        Some(command) => HookRequest::of_command(command, env.cwd.clone(), env),
         None => {
             ensure!(!std::io::stdin().is_terminal(), "give a rule or a command, or a payload on stdin");
             payload = claude::read_payload()?;
@@ -84,13 +77,14 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn documentation(name: &str) -> Option<(&'static str, &'static str)> {
+fn documentation<'a>(name: &'a str, env: &Env) -> Option<(&'a str, String)> {
     let of_state =
         || StateGuard::ALL.into_iter().map(StateGuard::row).find(|(id, _)| id.eq_ignore_ascii_case(name));
-    rules::named(name)
-        .map(|rule| (rule.id.name(), rule.doc))
-        .or_else(of_state)
-        .or_else(|| crate::lint::named(name).map(|lint| (lint.id, lint.doc)))
+    let of_lint = || crate::lint::named(name).map(|lint| (lint.id, lint.doc));
+    let of_user = || Some((name, rule_overview::described(name, &Project::current(env).ok()?.config)?));
+    let owned = |(id, doc): (&'a str, &str)| (id, doc.to_owned());
+    let of_guard = rules::named(name).map(|rule| (rule.id.name(), rule.doc));
+    of_guard.map(owned).or_else(of_user).or_else(|| of_state().or_else(of_lint).map(owned))
 }
 
 impl<'a> Explanation<'a> {
@@ -103,6 +97,7 @@ impl<'a> Explanation<'a> {
         });
         Self {
             blocked: decision.blocks(),
+            asked: decision.verdicts.iter().any(|verdict| verdict.severity == Severity::Ask),
             effects: effects_of(situation),
             not_run: decision.gate_request.as_ref().map(|request| request.rule),
             runs: runs.collect(),
@@ -119,21 +114,31 @@ impl<'a> Explanation<'a> {
                 format!("{} ({}): {applies}", run.workspace, run.position)
             }),
         );
-        section("Rules", rules::all().map(|rule| format!("{:<16}{}", rule.id, self.outcome(rule, project))));
+        let built_in = rules::all().map(|rule| (rule.id, rule.mode(&project.config) == Mode::Off));
+        let own = project
+            .config
+            .rules
+            .iter()
+            .map(|rule| (RuleId::of_users(&rule.name), project.config.action_of(rule).is_none()));
+        section(
+            "Rules",
+            built_in.chain(own).map(|(id, is_off)| format!("{id:<17} {}", self.outcome(id, is_off))),
+        );
         say(match self.not_run {
             _ if self.blocked => "Verdict: blocked",
+            _ if self.asked => "Verdict: the user is asked",
             Some(_) => "Verdict: blocked if the gate fails",
             None => "Verdict: allowed",
         });
     }
 
-    fn outcome(&self, rule: &Rule, project: &Project) -> String {
-        let said = self.verdicts.iter().filter(|verdict| verdict.rule == rule.id);
+    fn outcome(&self, rule: RuleId, is_off: bool) -> String {
+        let said = self.verdicts.iter().filter(|verdict| verdict.rule == rule);
         let said: Vec<_> =
             said.filter_map(|verdict| verdict.text().lines().next().map(str::to_owned)).collect();
-        match rule.mode(&project.config) {
-            Mode::Off => "off".to_owned(),
-            _ if self.not_run == Some(rule.id) => "not run; the hook would run its commands now".to_owned(),
+        match is_off {
+            true => "off".to_owned(),
+            _ if self.not_run == Some(rule) => "not run; the hook would run its commands now".to_owned(),
             _ if said.is_empty() => "allow".to_owned(),
             _ => said.join("; "),
         }
@@ -156,6 +161,10 @@ fn effects_of(situation: &Situation) -> Vec<String> {
             .entry(cause.map(|command| command.id))
             .or_default()
             .push(describe(effect, &situation.facts.project));
+    }
+    for (cause, read) in situation.analysis().reads() {
+        let line = format!("read {}", situation.facts.shown(&read.path));
+        by_command.entry(cause.map(|command| command.id)).or_default().push(line);
     }
     by_command.into_values().flatten().collect()
 }

@@ -22,6 +22,9 @@ pub struct Args {
     /// (may be repeated)
     #[arg(long, value_name = "CMD", value_parser = command)]
     green: Vec<String>,
+    /// Add a starter set of rules: secrets, forced pushes, the default branch, --no-verify and deletes elsewhere
+    #[arg(long)]
+    rules: bool,
 }
 
 fn command(text: &str) -> Result<String, &'static str> {
@@ -66,6 +69,11 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     if !args.green.is_empty() {
         settings::preview(&config_file, set_green)?;
     }
+    let users_config = env.user_config().filter(|_| installation.scope == SettingsScope::User);
+    let rules_file = users_config.unwrap_or(config_file.clone());
+    if args.rules {
+        settings::preview(&rules_file, config::editing::with_starter_rules)?;
+    }
     settings::preview(&installation.permissions_file(), permissions::install)?;
 
     install_hooks(&installation.hooks_file(), &program)?;
@@ -84,6 +92,15 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         }
     } else if installation.is_in_project() {
         suggest_gate(&project.root.path, &config_file)?;
+    }
+    if args.rules {
+        match settings::edit(&rules_file, config::editing::with_starter_rules)? {
+            Some(_) => say(&format!(
+                "Added the starter rules to {}. They are yours to change.",
+                rules_file.display()
+            )),
+            None => say(&format!("{} has the starter rules already.", rules_file.display())),
+        }
     }
     if !is_on_path {
         warn_of_path(installation.scope, &own_path()?);

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::base::exit::Exit;
 use crate::base::words;
+use crate::config::PROJECT_FILE;
 use crate::config::{Config, LintConfig};
 use crate::formats::json;
 use crate::lint::render::{self, Format};
@@ -146,6 +147,12 @@ impl<'a> Linter<'a> {
         }
         let found = check(&source);
         self.findings.extend(found);
+        if let Target::Config(path) = target {
+            let path = paths::resolve(&self.project.cwd, path);
+            let own_root = path.ancestors().nth(2).filter(|_| path.ends_with(PROJECT_FILE));
+            let root = own_root.unwrap_or(&self.project.root.path);
+            self.findings.extend(lint::check_examples(&source, root, &self.project.config, self.env));
+        }
         self.files += 1;
         Ok(())
     }

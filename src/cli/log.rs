@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::target;
 use crate::base::exit::Exit;
+use crate::base::words::is_same_name;
 use crate::ledger::log::{self, LogRecord, Outcome};
 use crate::pipeline::discovery;
 use crate::project::Project;
-use crate::rules;
 use crate::sys::env::Env;
 use crate::sys::terminal::{one_line, say, say_json};
 
@@ -78,8 +78,7 @@ fn chosen_records(args: &Args, project: &Project) -> Result<Vec<LogRecord>> {
         records.retain(|record| record.run.as_ref().is_some_and(|run| Path::new(&run.0).ends_with(&wanted)));
     }
     if let Some(given) = &args.rule {
-        let wanted = rules::named(given).map_or(given.as_str(), |rule| rule.id.name());
-        records.retain(|record| record.rule.eq_ignore_ascii_case(wanted));
+        records.retain(|record| is_same_name(&record.rule, given));
     }
     if let Some(start) = &args.session {
         records.retain(|record| record.session.as_ref().is_some_and(|id| id.0.starts_with(start)));

@@ -20,6 +20,7 @@ mod pause;
 mod report;
 mod resume;
 mod revise;
+mod rule_overview;
 mod run_overview;
 mod start;
 mod state;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::gate_overview::GateOverview;
+use super::rule_overview::RuleLine;
 use super::run_overview::RunOverview;
 use super::target::{self, Workspace};
 use crate::base::exit::Exit;
@@ -35,6 +36,7 @@ struct Overview<'a> {
     unreadable: Vec<String>,
     /// `None` if there is none.
     gate: Option<GateOverview>,
+    rules: Vec<RuleLine<'a>>,
 }
 
 #[derive(Serialize)]
@@ -73,6 +75,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         runs: runs.unfinished.iter().map(|run| RunStatus::of(run, &project, &ledger, &at_rest)).collect(),
         unreadable: runs.warnings().collect(),
         gate: GateOverview::of(&project, &ledger),
+        rules: RuleLine::all(&project.config),
     };
     if args.json {
         say_json(&overview)?;
@@ -84,6 +87,9 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     overview.runs.iter().for_each(RunStatus::print);
     overview.unreadable.iter().for_each(|error| say(&format!("Unreadable: {}", one_line(error))));
     overview.gate.iter().flat_map(GateOverview::lines).for_each(|line| say(&one_line(&line)));
+    if !overview.rules.is_empty() {
+        say(&format!("Rules: {}", Vec::from_iter(overview.rules.iter().map(RuleLine::label)).join(", ")));
+    }
     Ok(Exit::Done)
 }
 

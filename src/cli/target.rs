@@ -9,6 +9,7 @@ use crate::ledger::log::{self, LogRecord, Outcome};
 use crate::pipeline::discovery;
 use crate::pipeline::run::Run;
 use crate::project::Project;
+use crate::rules;
 use crate::sys::env::Env;
 use crate::sys::terminal::{say, warn};
 
@@ -37,9 +38,7 @@ impl Workspace {
 /// The project around the working directory. Faults in its config are reported, and the rest applies.
 pub fn project(env: &Env) -> Result<Project> {
     let project = Project::current(env)?;
-    for warning in project.warnings.iter().cloned().chain(crate::rules::switch_warnings(&project.config)) {
-        warn(&warning);
-    }
+    rules::config_warnings(&project).for_each(|warning| warn(&warning));
     Ok(project)
 }
 

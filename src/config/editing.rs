@@ -9,6 +9,8 @@ use toml::de::{DeTable, DeValue};
 use super::{Config, Source};
 use crate::formats::text::{self, quoted};
 
+const STARTER_RULES: &str = include_str!("starter_rules.toml");
+
 /// A config file that only suggests `command`.
 pub fn suggesting(command: &str) -> String {
     format!(
@@ -76,4 +78,25 @@ fn with_table(toml: &str, lines: &[&str]) -> String {
     let newline = text::newline(toml);
     let gap = if toml.is_empty() { "" } else { newline };
     format!("{toml}{gap}{}{newline}", lines.join(newline))
+}
+
+/// `text` with those of the starter rules added whose names it does not use yet.
+pub fn with_starter_rules(text: &str) -> Result<String> {
+    let rules_in = |toml: &str| {
+        let mut config = Config::default();
+        config.apply(text::without_bom(toml), Source::Project);
+        config.rules
+    };
+    let present = rules_in(text);
+    let mut edited = text.to_owned();
+    for table in STARTER_RULES.split("\n\n") {
+        if !rules_in(table).iter().any(|new| present.iter().any(|old| old.is_named(&new.name))) {
+            edited = with_table(&edited, &Vec::from_iter(table.trim().lines()));
+            ensure!(
+                rules_in(&edited).len() > present.len(),
+                "it is not valid TOML, or `rule` in it is no list of tables"
+            );
+        }
+    }
+    Ok(edited)
 }

@@ -4,14 +4,19 @@ pub(crate) mod editing;
 mod gate;
 mod limits;
 mod parse;
+mod rule;
+mod setting;
 
 use std::path::{Path, PathBuf};
 
 pub use gate::{Check, Fix, GateConfig, GitStep};
 pub use limits::{Limit, Limits, Source};
 pub use parse::{Problem, ProblemKind};
+pub use rule::{Example, PROTECTED, PathClass, RuleAction, Trigger, UserRule};
 use serde::{Deserialize, Serialize};
 
+use crate::base::words;
+use crate::formats::text::Lines;
 use crate::sys::env::Env;
 use crate::sys::files;
 
@@ -27,12 +32,16 @@ pub struct Config {
     pub specs_dir: PathBuf,
     /// Names, or patterns such as `release/*`.
     pub protected_branches: Vec<String>,
+    /// That list before the project's config was read.
+    users_protected_branches: Vec<String>,
     /// A template for the message of hookgate's commits, with `{title}` and `{request}`.
     pub commit_message: Option<String>,
     /// Whether the limits block outside runs too.
     pub enforce_always: bool,
     /// The lines under `[rules]`. A later one for the same rule counts.
     pub switches: Vec<RuleSwitch>,
+    /// The user's, then the project's.
+    pub rules: Vec<UserRule>,
     pub limits: Limits,
     pub quality_gate: QualityGate,
     pub gate: GateConfig,
@@ -68,6 +77,14 @@ pub struct RuleSwitch {
     pub span: std::ops::Range<usize>,
     /// That file and the line, for a message.
     pub place: String,
+    /// Whether it is from the user's own config.
+    pub is_users: bool,
+}
+
+impl RuleSwitch {
+    fn is_for(&self, name: &str) -> bool {
+        words::is_same_name(&self.rule, name)
+    }
 }
 
 /// What a rule does about a violation.
@@ -92,9 +109,12 @@ impl QualityGate {
 
 impl Default for Config {
     fn default() -> Self {
+        let usual_branches = vec!["main".into(), "master".into()];
         Self {
+            users_protected_branches: usual_branches.clone(),
+            rules: Vec::new(),
             specs_dir: ".specs".into(),
-            protected_branches: vec!["main".into(), "master".into()],
+            protected_branches: usual_branches,
             commit_message: None,
             enforce_always: false,
             switches: Vec::new(),
@@ -125,10 +145,16 @@ impl Config {
         match files::read_text_if_present(path) {
             Ok(None) => Vec::new(),
             Ok(Some(text)) => {
-                let earlier = self.switches.len();
+                let (earlier, earlier_rules) = (self.switches.len(), self.rules.len());
                 let problems = self.apply(&text, source);
                 for switch in self.switches[earlier..].iter_mut().take(MOST_LOCATED_SWITCHES) {
                     switch.place = parse::place(path, &text, &switch.span);
+                }
+                if earlier_rules < self.rules.len() {
+                    let (lines, file) = (Lines::of(&text), path.display().to_string());
+                    for rule in &mut self.rules[earlier_rules..] {
+                        rule.place = format!("{file}:{}", lines.position(&text, rule.span.start).line);
+                    }
                 }
                 problems
                     .iter()
@@ -142,8 +168,35 @@ impl Config {
 
     /// What `[rules]` says for the rule of this name.
     pub fn mode(&self, rule: &str) -> Mode {
-        let is_for_rule = |switch: &&RuleSwitch| switch.rule.replace('_', "-").eq_ignore_ascii_case(rule);
-        self.switches.iter().rfind(is_for_rule).map_or(Mode::Block, |switch| switch.mode)
+        self.switches.iter().rfind(|switch| switch.is_for(rule)).map_or(Mode::Block, |switch| switch.mode)
+    }
+
+    /// Like [`Self::mode`], as far as it bears on `rule`. A project cannot soften one of the user's.
+    pub fn mode_for(&self, rule: &UserRule, name: &str) -> Mode {
+        self.switch_for(rule, name).unwrap_or(Mode::Block)
+    }
+
+    /// What `rule` does when it fires; `None` if it is switched off.
+    pub fn action_of(&self, rule: &UserRule) -> Option<RuleAction> {
+        match self.switch_for(rule, &rule.name) {
+            None => Some(rule.action),
+            Some(Mode::Block) => Some(RuleAction::Block),
+            Some(Mode::Warn) => Some(RuleAction::Warn),
+            Some(Mode::Off) => None,
+        }
+    }
+
+    pub fn has_rules_on(&self) -> bool {
+        self.rules.iter().any(|rule| self.action_of(rule).is_some())
+    }
+
+    pub fn user_protects(&self, branch: &str) -> bool {
+        self.users_protected_branches.iter().any(|pattern| fast_glob::glob_match(pattern, branch))
+    }
+
+    fn switch_for(&self, rule: &UserRule, name: &str) -> Option<Mode> {
+        let counts = |switch: &RuleSwitch| switch.is_users || !rule.is_users || switch.mode == Mode::Block;
+        self.switches.iter().rfind(|switch| switch.is_for(name) && counts(switch)).map(|switch| switch.mode)
     }
 
     pub fn protects(&self, branch: &str) -> bool {

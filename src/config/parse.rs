@@ -2,16 +2,24 @@
 
 use std::ops::Range;
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
-use super::{Check, Config, Fix, GateConfig, GitStep, Limit, Mode, QualityGate, RuleSwitch, Source};
+use super::setting::Setting;
+use super::{Check, Config, Fix, GitStep, Limit, Mode, QualityGate, RuleSwitch, Source, UserRule};
 use crate::base::patterns::Patterns;
-use crate::base::words;
 use crate::formats::text;
 
-const TOP_KEYS: [&str; 8] =
-    ["specs_dir", "protected_branches", "commit_message", "enforce", "rules", "guards", "gate", "lint"];
+const TOP_KEYS: [&str; 9] = [
+    "specs_dir",
+    "protected_branches",
+    "commit_message",
+    "enforce",
+    "rule",
+    "rules",
+    "guards",
+    "gate",
+    "lint",
+];
 const GATE_KEYS: [&str; 10] =
     ["green", "red", "tests", "timeout", "agent_may_run", "reports", "ignore", "before", "check", "fix"];
 const MOST_BYTES: u64 = 1 << 20;
@@ -30,6 +38,8 @@ pub enum ProblemKind {
     UnknownKey,
     BadValue,
     Clamped,
+    /// A rule does not do what one of its own examples says.
+    Example,
     /// A spec's nodes cannot be run: a cycle, an unknown dependency, or too many.
     Graph,
 }
@@ -98,9 +108,24 @@ impl ConfigReader<'_> {
     fn top_level(&mut self, setting: &Setting) -> Read {
         match setting.name.as_str() {
             "specs_dir" => self.config.specs_dir = setting.folder()?.into(),
-            "protected_branches" => self.config.protected_branches = setting.texts()?,
+            "protected_branches" => {
+                self.config.protected_branches = setting.texts()?;
+                if self.source == Source::User {
+                    self.config.users_protected_branches = setting.texts()?;
+                }
+            }
             "commit_message" => self.config.commit_message = Some(setting.text()?.to_owned()),
             "enforce" => self.config.enforce_always = setting.choice(&[("runs", false), ("always", true)])?,
+            "rule" => self.user_rules(setting),
+            "rules" if setting.value.get_ref().is_array() => {
+                let message =
+                    "these rules are ignored: write [[rule]], since [rules] only switches rules by name";
+                return Err(Problem {
+                    kind: ProblemKind::BadValue,
+                    span: setting.key_span.clone(),
+                    message: message.to_owned(),
+                });
+            }
             "rules" => self.table(setting.table()?, Self::rule),
             "guards" => self.table(setting.table()?, Self::guard),
             "gate" => self.table(setting.table()?, Self::gate),
@@ -119,9 +144,19 @@ impl ConfigReader<'_> {
             mode,
             span: setting.key_span.clone(),
             place: String::new(),
+            is_users: self.source == Source::User,
         };
         self.config.switches.push(switch);
         Ok(())
+    }
+
+    fn user_rules(&mut self, setting: &Setting) {
+        for value in setting.values() {
+            match UserRule::read(value, self.source) {
+                Ok(rule) => self.config.rules.push(rule),
+                Err(problem) => self.problems.push(problem),
+            }
+        }
     }
 
     fn gate(&mut self, setting: &Setting) -> Read {
@@ -214,104 +249,4 @@ fn fix(fix: &mut Fix, setting: &Setting) -> Read {
         _ => return Err(setting.unknown(["run", "paths"])),
     }
     Ok(())
-}
-
-struct Setting<'a> {
-    name: String,
-    key_span: Range<usize>,
-    value: &'a Spanned<DeValue<'a>>,
-}
-
-impl<'a> Setting<'a> {
-    fn all_in(table: &'a DeTable<'a>) -> impl Iterator<Item = Self> {
-        table.iter().map(|(key, value)| Self {
-            name: key.get_ref().to_lowercase(),
-            key_span: key.span(),
-            value,
-        })
-    }
-
-    /// The items of a list, or else the one value.
-    fn values(&self) -> &'a [Spanned<DeValue<'a>>] {
-        self.value.get_ref().as_array().map_or(std::slice::from_ref(self.value), |array| &array[..])
-    }
-
-    /// A folder in the project, without `./` and a final slash.
-    fn inner_folder(&self) -> Result<String, Problem> {
-        let given = self.folder()?;
-        let names: Vec<_> = given.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
-        if given.starts_with('/') || names.contains(&"..") {
-            return Err(self.expected("a folder in the project, relative to its root"));
-        }
-        Ok(names.join("/"))
-    }
-
-    /// One of `choices`, or a list of them.
-    fn choices<T: Copy>(&self, choices: &[(&str, T)]) -> Result<Vec<T>, Problem> {
-        let item = |value| Self { name: self.name.clone(), key_span: self.key_span.clone(), value };
-        self.values().iter().map(|value| item(value).choice(choices)).collect()
-    }
-
-    fn table(&self) -> Result<&DeTable<'_>, Problem> {
-        self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))
-    }
-
-    fn folder(&self) -> Result<&str, Problem> {
-        filled(self.value).ok_or_else(|| self.expected("the name of a folder"))
-    }
-
-    fn text(&self) -> Result<&str, Problem> {
-        filled(self.value).ok_or_else(|| self.expected("a string that is not blank"))
-    }
-
-    /// One string, or a list of them.
-    fn texts(&self) -> Result<Vec<String>, Problem> {
-        let texts: Option<Vec<_>> =
-            self.values().iter().map(|value| filled(value).map(str::to_owned)).collect();
-        texts.ok_or_else(|| self.expected("a string or a list of strings, none of them blank"))
-    }
-
-    fn number(&self) -> Result<u64, Problem> {
-        let integer = self.value.get_ref().as_integer();
-        let number = integer.and_then(|integer| u64::from_str_radix(integer.as_str(), integer.radix()).ok());
-        number.ok_or_else(|| self.expected("a whole number, not negative"))
-    }
-
-    fn seconds(&self) -> Result<u64, Problem> {
-        let seconds = self.number().ok().filter(|seconds| (1..=GateConfig::MOST_SECONDS).contains(seconds));
-        seconds.ok_or_else(|| self.expected("a number of seconds, from 1 to a day's"))
-    }
-
-    fn boolean(&self) -> Result<bool, Problem> {
-        self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false"))
-    }
-
-    fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Problem> {
-        let given = filled(self.value).unwrap_or_default();
-        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given));
-        chosen.map(|(_, value)| *value).ok_or_else(|| {
-            let names: Vec<_> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
-            self.expected(&names.join(" or "))
-        })
-    }
-
-    fn expected(&self, what: &str) -> Problem {
-        let message = format!("`{}` must be {what}, so this value is ignored", self.name);
-        Problem { kind: ProblemKind::BadValue, span: self.value.span(), message }
-    }
-
-    fn unknown<'k>(&self, known: impl IntoIterator<Item = &'k str>) -> Problem {
-        let message = words::unknown("key", &self.name, known);
-        Problem { kind: ProblemKind::UnknownKey, span: self.key_span.clone(), message }
-    }
-
-    fn misplaced(&self, table: &str) -> Problem {
-        let message = format!("unknown key `{}` here; it belongs under [{table}]", self.name);
-        Problem { kind: ProblemKind::UnknownKey, span: self.key_span.clone(), message }
-    }
-}
-
-/// A string that is not blank.
-fn filled<'a>(value: &'a Spanned<DeValue>) -> Option<&'a str> {
-    value.get_ref().as_str().map(str::trim).filter(|text| !text.is_empty())
 }

@@ -11,7 +11,7 @@ use crate::rules;
 use crate::sys::env::Env;
 
 pub fn check(project: &Project, env: &Env, diagnoses: &mut Diagnoses) {
-    for warning in project.warnings.iter().cloned().chain(rules::switch_warnings(&project.config)) {
+    for warning in rules::config_warnings(project) {
         diagnoses.problem(Check::Config, warning, "correct the file; until then the default applies");
     }
     for rule in rules::all().filter(|rule| rule.mode(&project.config) != Mode::Block) {

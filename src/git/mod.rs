@@ -1,8 +1,10 @@
 //! Git repositories. What every hook call needs is read straight from `.git`; for the rest git is asked.
 
 mod draft;
+mod head_moves;
 mod ignored;
 mod index;
+mod membership;
 mod names;
 mod porcelain;
 mod push;
@@ -17,6 +19,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 pub use self::draft::{Changes, Draft};
+pub use self::head_moves::HeadMoves;
 pub use self::ignored::Uncommitted;
 pub use self::names::alias;
 pub use self::push::{ForceRefused, PushTarget, Sent};

@@ -1,13 +1,13 @@
 //! The work that rules ask for but cannot do themselves.
 
-use super::{HookCall, losses, watch};
+use super::{HookCall, losses, rule_watch, watch};
 use crate::delivery::{Activity, Delivery, NO_REPOSITORY};
 use crate::driver;
 use crate::gate::frozen::FrozenTests;
 use crate::pipeline::halt::{Halt, HaltReason};
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
-use crate::rules::{Action, Audience, Decision, DutyAction, RuleId, Severity};
+use crate::rules::{Action, Audience, Decision, DutyAction, Probe, RuleId, Severity};
 
 pub fn perform(call: &HookCall, decision: &mut Decision) {
     let facts = &call.facts;
@@ -21,6 +21,7 @@ pub fn perform(call: &HookCall, decision: &mut Decision) {
             Action::Thaw(run, names) => thaw(&run, &names),
             // The state folder's faults are reported with the ledger's.
             Action::Watch(watched) => drop(watch::begin(watched, facts)),
+            Action::WatchForRules(rules) => drop(rule_watch::begin(rules, facts, call.probe().ground())),
             Action::Duty(action) => follow_duty(rule, action, call, decision),
         }
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::disk_probe::{DiskProbe, Memo};
-use super::{HookRequest, watch};
+use super::{HookRequest, rule_watch, watch};
 use crate::ledger::{Journal, Ledger};
 use crate::pipeline::discovery::{Cache, Runs};
 use crate::project::Project;
@@ -49,7 +49,10 @@ impl<'a> HookCall<'a> {
             runs,
             warnings,
         };
-        let memo = Memo::new(env, arguments, watch::finish(&facts));
+        let mut memo = Memo::new(env, arguments, watch::finish(&facts));
+        if facts.event.ended_call().is_some() && !facts.config().rules.is_empty() {
+            memo.seen_for_rules = rule_watch::finish(&facts, env);
+        }
         Ok(Self { facts, journal, memo, blank_ledger: Ledger::default() })
     }
 

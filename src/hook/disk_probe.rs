@@ -1,23 +1,26 @@
 //! The probe that answers the rules' questions from the disk and from git.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Arguments, losses};
+use super::listing::{self, Depth};
+use super::{Arguments, ToolRead, losses};
 use crate::base::digest::Digest;
 use crate::base::ids::RunId;
-use crate::config::Check;
+use crate::config::{Check, PathClass, Trigger};
 use crate::duty::{Debt, Duty, Focus};
 use crate::gate::Gate;
 use crate::gate::frozen::{FrozenTests, Hashes};
 use crate::pipeline::discovery;
 use crate::pipeline::run::{Run, STATE_FILE, read_state};
 use crate::project::Root;
+use crate::project::ground::Ground;
+use crate::project::path_set::PathSet;
 use crate::project::places::{Classifier, PathAction, Place, Target};
 use crate::rules::event::Tool;
-use crate::rules::{Facts, GateResult, Judged, Loss, Observation, Probe, RunFate};
-use crate::shell::{self, Analysis, Write, WriteKind};
+use crate::rules::{Facts, GateResult, Judged, Loss, Observation, Probe, RunFate, Seen};
+use crate::shell::{self, Analysis, Extent, Read, Search, Write, WriteKind};
 use crate::sys::env::Env;
 use crate::sys::{files, paths};
 use crate::tree::{ContentHash, Tree};
@@ -33,7 +36,9 @@ pub struct Memo<'a> {
     /// Set once the gates have been asked to run.
     pub gate_results: OnceCell<Vec<Judged>>,
     pub arguments: Option<Box<dyn Arguments + 'a>>,
+    pub seen_for_rules: Option<Seen>,
     observations: Vec<Observation>,
+    ground: OnceCell<Ground>,
     analysis: OnceCell<Analysis>,
     call_digest: OnceCell<Option<Digest>>,
     /// With the tree that each was found in.
@@ -56,6 +61,8 @@ impl<'a> Memo<'a> {
             gate_results: OnceCell::new(),
             arguments,
             observations,
+            seen_for_rules: None,
+            ground: OnceCell::new(),
             analysis: OnceCell::new(),
             call_digest: OnceCell::new(),
             debts: OnceCell::new(),
@@ -109,6 +116,14 @@ impl DiskProbe<'_> {
         Some((debt, tree))
     }
 
+    fn tool_read(&self) -> Option<Read> {
+        let ToolRead { path, search } = self.memo.arguments.as_ref()?.reading()?;
+        let spelt = self.facts.project.cwd.join(path);
+        let entry = || Some(self.real_path(spelt.parent()?).join(spelt.file_name()?));
+        let extent = search.map_or(Extent::Whole, |search| Extent::Searched(Search::of_tool(&search)));
+        Some(Read { path: self.real_path(&spelt), link: spelt.is_symlink().then(entry).flatten(), extent })
+    }
+
     fn classifier<'c>(&'c self, root: &'c Root) -> Classifier<'c> {
         let workspaces = self.facts.runs.unfinished.iter().map(|run| run.workspace.as_path()).collect();
         Classifier::new(&self.facts.project, self.memo.env, root, workspaces)
@@ -127,12 +142,22 @@ impl DiskProbe<'_> {
 impl Probe for DiskProbe<'_> {
     fn analysis(&self) -> &Analysis {
         let cwd = &self.facts.project.cwd;
-        self.memo.analysis.get_or_init(|| match self.facts.event.call().map(|call| &call.tool) {
-            Some(Tool::Edit(path)) => {
-                Analysis::of_write(Write { path: paths::resolve(cwd, path), kind: WriteKind::File })
+        let wants_reads = || self.facts.config().rules.iter().any(|rule| rule.has(Trigger::Read));
+        self.memo.analysis.get_or_init(|| {
+            match self.facts.event.call().map(|call| (&call.tool, &call.name)) {
+                Some((Tool::Edit(path), _)) => {
+                    Analysis::of_write(Write { path: paths::resolve(cwd, path), kind: WriteKind::File })
+                }
+                Some((Tool::Shell(command), _)) if wants_reads() => {
+                    shell::analyse_with_reads(command, cwd, self.memo.env)
+                }
+                Some((Tool::Shell(command), _)) => self.analyse(command, cwd),
+                Some((Tool::External | Tool::OtherShell, name)) => Analysis::of_unknown(name),
+                Some((Tool::Reading, _)) if wants_reads() => {
+                    self.tool_read().map(Analysis::of_read).unwrap_or_default()
+                }
+                _ => Analysis::default(),
             }
-            Some(Tool::Shell(command)) => self.analyse(command, cwd),
-            _ => Analysis::default(),
         })
     }
 
@@ -167,6 +192,55 @@ impl Probe for DiskProbe<'_> {
 
     fn observations(&self) -> &[Observation] {
         &self.memo.observations
+    }
+
+    fn seen_for_rules(&self) -> Option<&Seen> {
+        self.memo.seen_for_rules.as_ref()
+    }
+
+    fn argument_texts(&self) -> Vec<String> {
+        self.memo.arguments.as_ref().map(|arguments| arguments.texts()).unwrap_or_default()
+    }
+
+    fn replaced_text(&self) -> Option<(String, String)> {
+        self.memo.arguments.as_ref()?.replaced()
+    }
+
+    fn ground(&self) -> &Ground {
+        self.memo.ground.get_or_init(|| Ground::of(&self.facts.project, self.memo.env))
+    }
+
+    fn files_below(&self, folder: &Path, wanted: &PathSet) -> Vec<PathBuf> {
+        let narrowed = |point: PathBuf| match point.starts_with(folder) {
+            true => Some(point),
+            false => folder.starts_with(point).then(|| folder.to_owned()),
+        };
+        let points = wanted.starting_points().into_iter().filter_map(narrowed).collect();
+        listing::files_at(points, Depth::Everything, &|file| wanted.may_have(file))
+    }
+
+    fn in_class(&self, class: PathClass, files: &[PathBuf]) -> HashSet<PathBuf> {
+        listing::in_class(class, files).unwrap_or_else(|error| {
+            self.memo.warn(format!("{error:#}; for the rules, no file is ignored or untracked"));
+            HashSet::new()
+        })
+    }
+
+    fn picks(&self, search: &Search, folder: &Path, files: Vec<PathBuf>) -> Vec<PathBuf> {
+        search.picks(folder, files)
+    }
+
+    fn branch_of(&self, root: &Root) -> Option<String> {
+        root.repo.as_ref()?.branch()
+    }
+
+    fn default_branches(&self) -> Vec<String> {
+        let defaults = self.facts.project.root.repo.iter().flat_map(|repo| repo.default_branches());
+        defaults.map(|(_, branch)| branch).collect()
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path.symlink_metadata().is_ok_and(|about| about.is_dir())
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {

@@ -3,16 +3,20 @@
 mod actions;
 mod call;
 mod disk_probe;
+mod examples;
 mod gating;
+mod listing;
 mod losses;
 mod request;
+mod rule_watch;
 mod settle;
 mod watch;
 
 use anyhow::Result;
 
 pub use self::call::HookCall;
-pub use self::request::{Arguments, HookRequest};
+pub use self::examples::wrong_examples;
+pub use self::request::{Arguments, HookRequest, ToolRead};
 use crate::rules::Decision;
 use crate::sys::env::Env;
 

@@ -63,6 +63,7 @@ fn record_of(verdict: &Verdict, facts: &Facts) -> Option<LogRecord> {
         _ if verdict.is_relayed || verdict.audience == Audience::Model => return None,
         Severity::Halt if verdict.once.is_some() => return None,
         Severity::Block => Outcome::Blocked,
+        Severity::Ask => Outcome::Asked,
         Severity::Warning => Outcome::Warned,
         Severity::Note => Outcome::Noted,
         Severity::Halt => Outcome::Halted,

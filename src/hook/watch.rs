@@ -16,7 +16,7 @@ use super::losses::ignored;
 use crate::base::digest::Digest;
 use crate::base::ids::{CallId, RuleName, RunId};
 use crate::base::time::{DAY, Time};
-use crate::git::{Repository, Uncommitted};
+use crate::git::{HeadMoves, Repository, Uncommitted};
 use crate::project::Root;
 use crate::rules::event::{Call, Tool};
 use crate::rules::{Facts, Loss, Observation, Watched};
@@ -26,8 +26,6 @@ use crate::sys::files;
 const FOLDER: &str = "watch-v1";
 /// Without git there is no index to consult, so only this many files are compared.
 const MOST_WALKED: usize = 20_000;
-/// The reflog messages of the commands that make a commit.
-const COMMITTING: [&str; 7] = ["commit", "merge", "cherry-pick", "revert", "am", "rebase", "pull"];
 /// The endings of ignored files that an editor or a database rewrites while it only reads.
 const REWRITTEN_ON_READING: [&str; 5] = [".idea/workspace.xml", ".swp", "-wal", "-shm", "-journal"];
 
@@ -90,9 +88,13 @@ pub fn sweep(facts: &Facts) {
     }
 }
 
-fn file_of(call: &Call, facts: &Facts) -> Option<PathBuf> {
-    let Tool::Shell(command) = &call.tool else { return None };
-    let name = Digest::of(&(&facts.caller.session, call.id.as_ref().map_or(command, |CallId(id)| id)));
+pub(super) fn file_of(call: &Call, facts: &Facts) -> Option<PathBuf> {
+    let text = match &call.tool {
+        Tool::Shell(command) => command,
+        Tool::External | Tool::OtherShell => &call.name,
+        _ => return None,
+    };
+    let name = Digest::of(&(&facts.caller.session, call.id.as_ref().map_or(text, |CallId(id)| id)));
     Some(facts.project.records.as_ref()?.join(FOLDER).join(name.to_string()))
 }
 
@@ -128,15 +130,13 @@ impl TreeSnapshot {
         let root = Root::at(self.root.clone());
         let repo = root.repo.as_ref();
         let (branch, head) = (repo.and_then(Repository::branch), repo.and_then(Repository::head_commit));
-        let moves = repo.and_then(|repo| repo.reflog_since(self.reflog.unwrap_or(0)).ok());
         let left_branch = branch != self.branch;
-        let committed = match &moves {
-            Some(moves) => moves.iter().any(|message| makes_commit(message)),
-            None => !left_branch && head != self.head,
-        };
-        let visited = moves.iter().flatten().filter_map(|message| destination(message));
-        let visited =
-            branch.as_deref().filter(|_| left_branch).into_iter().chain(visited).map(str::to_owned).collect();
+        let moves = repo.and_then(|repo| repo.head_moves(self.branch.as_deref(), self.reflog));
+        let HeadMoves { has_committed, committed_on, visited, .. } = moves.unwrap_or(HeadMoves {
+            has_committed: !left_branch && head != self.head,
+            ..HeadMoves::default()
+        });
+        let visited = branch.filter(|_| left_branch).into_iter().chain(visited).collect();
         let found = self.files.as_ref().and_then(|_| uncommitted(&root)).unwrap_or_default();
         if let Some(began) = began.filter(|_| !facts.manual) {
             self.claim_new_files(&root, &found.ignored, began);
@@ -145,7 +145,8 @@ impl TreeSnapshot {
             changed_with_head: self.outside_workspaces(self.changed_with_head(repo, head), &root, facts),
             wrote: self.outside_workspaces(self.written(&root, found.dirty), &root, facts),
             lost: self.lost(repo, facts),
-            committed,
+            committed: has_committed,
+            committed_on,
             visited,
             left_branch,
             branch: self.branch,
@@ -206,19 +207,6 @@ impl TreeSnapshot {
         let absolute = paths.into_iter().map(|path| root.tree().join(path));
         absolute.filter(|path| !self.is_in_workspace(path, facts)).collect()
     }
-}
-
-fn makes_commit(reflog_message: &str) -> bool {
-    let (action, outcome) = reflog_message.split_once(": ").unwrap_or((reflog_message, ""));
-    let only_moves = outcome.eq_ignore_ascii_case("fast-forward")
-        || ["(start)", "(finish)", "(abort)"].iter().any(|step| action.ends_with(step));
-    action.split(' ').next().is_some_and(|verb| COMMITTING.contains(&verb)) && !only_moves
-}
-
-/// The branch that a reflog message says HEAD went to.
-fn destination(reflog_message: &str) -> Option<&str> {
-    let (from, to) = reflog_message.strip_prefix("checkout: moving from ")?.split_once(" to ")?;
-    (from != to).then(|| to.trim_start_matches("origin/"))
 }
 
 /// What git reports as changed, untracked or ignored; without git, every file.

@@ -39,6 +39,7 @@ pub struct LogRecord {
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Blocked,
+    Asked,
     Warned,
     Noted,
     Override,

@@ -27,7 +27,9 @@ pub use self::target::{FileKind, HookFile, Target};
 use crate::base::words;
 use crate::config::Config;
 use crate::formats::text;
+use crate::hook;
 use crate::pipeline::spec;
+use crate::sys::env::Env;
 
 pub fn all() -> impl Iterator<Item = &'static Lint> {
     checks::LINTS.iter().chain(command::LINTS).copied()
@@ -39,6 +41,14 @@ pub fn named(id: &str) -> Option<&'static Lint> {
 
 pub fn unknown_rule(id: &str) -> String {
     words::unknown("rule", id, all().map(|lint| lint.id))
+}
+
+/// The findings about the examples in a config's rules, which take a project to judge. `root` is its folder.
+pub fn check_examples(source: &Rc<SourceFile>, root: &Path, config: &Config, env: &Env) -> Vec<Finding> {
+    if config.lint.ignores(hookgate_config::EXAMPLE.id) {
+        return Vec::new();
+    }
+    hookgate_config::findings(hook::wrong_examples(text::without_bom(&source.text), root, env), source)
 }
 
 /// One file's findings, then those in the scripts that it runs, each in order of place.
@@ -55,7 +65,9 @@ pub fn check(
             Ok(None) => Vec::new(),
             Err(error) => invalid_json::findings(error, place.kind, source),
         },
-        Target::Config(_) => hookgate_config::findings(hookgate_config::problems_in_config(body), source),
+        Target::Config(_) => {
+            hookgate_config::findings(hookgate_config::problems_in_config(body, config), source)
+        }
         Target::Spec(_) => hookgate_config::findings(spec::read(body, config.limits).problems, source),
     };
     found.retain(|finding| !config.lint.ignores(finding.lint.id));

@@ -1,5 +1,7 @@
 //! The project that a call concerns: its root, its repository, its config and where its records are kept.
 
+pub mod ground;
+pub mod path_set;
 pub mod places;
 pub mod search;
 

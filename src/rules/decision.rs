@@ -28,6 +28,8 @@ const MOST_HEADLINE: usize = 2000;
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Block,
+    /// The call waits for the user to allow it.
+    Ask,
     #[serde(rename = "warn")]
     Warning,
     Note,
@@ -122,7 +124,7 @@ impl Verdict {
         let mark = match self.severity {
             _ if self.is_relayed => "",
             Severity::Block => "[Guard] 🛑 ",
-            Severity::Warning | Severity::Lifted => "[Guard] ⚠ ",
+            Severity::Ask | Severity::Warning | Severity::Lifted => "[Guard] ⚠ ",
             Severity::Note => "[Guard] ",
             Severity::Halt => "",
         };
@@ -143,6 +145,8 @@ pub enum Action {
     Thaw(Box<Run>, Vec<String>),
     /// Note how some runs' trees stand, to compare with after the call.
     Watch(Vec<Watched>),
+    /// The same for the user's rules at these places in the config.
+    WatchForRules(Vec<usize>),
     Duty(DutyAction),
 }
 
@@ -299,7 +303,9 @@ impl Decision {
 
     /// Once every rule has spoken, takes up what depends on the event being allowed.
     pub(super) fn settle(&mut self) {
-        if !self.blocks() {
+        if self.blocks() {
+            self.verdicts.retain(|verdict| verdict.severity != Severity::Ask);
+        } else {
             self.entries.append(&mut self.entries_if_allowed);
             self.actions.append(&mut self.actions_if_allowed);
         }

@@ -76,6 +76,8 @@ pub enum Tool {
     Reading,
     /// A tool of an MCP server, which may do anything.
     External,
+    /// A shell whose commands hookgate cannot read, such as PowerShell.
+    OtherShell,
     Other,
 }
 

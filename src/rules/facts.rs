@@ -34,6 +34,7 @@ pub struct Caller {
     pub session: Option<SessionId>,
     /// The subagent in which the event happens.
     pub agent: Option<AgentId>,
+    pub agent_type: Option<String>,
     /// The client's process id.
     pub process: Option<String>,
     /// Whether a Stop hook has already blocked in this turn.

@@ -6,6 +6,7 @@ pub(crate) mod event;
 mod facts;
 mod guards;
 mod loss;
+mod matching;
 mod probe;
 mod rule;
 mod situation;
@@ -20,14 +21,16 @@ pub(crate) use self::decision::{
 };
 pub(crate) use self::facts::{Caller, Facts};
 pub(crate) use self::guards::fail_open::NEED_NO_LEDGER;
+pub(crate) use self::guards::user_rules::{fault_of, fires_on_example};
 pub(crate) use self::loss::Loss;
-pub(crate) use self::probe::{GateResult, Judged, Observation, Probe, RunFate};
+pub(crate) use self::probe::{GateResult, Judged, Observation, Probe, RunFate, Seen};
 use self::rule::{Afterwards, Breach};
 pub use self::rule::{Rule, RuleId};
 pub(crate) use self::situation::Situation;
-pub(crate) use self::switches::{switch_problems, switch_warnings};
+pub(crate) use self::switches::{config_warnings, switch_problems, switch_warnings};
 pub(crate) use self::tracking::scope::Scope;
 use self::tracking::{authorship, calls, life_cycle, scope, spending, turn};
+use crate::base::words;
 use crate::config::Mode;
 use crate::ledger::{Ledger, LedgerEntry};
 
@@ -37,8 +40,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 
 /// The rule that a user means, in any letter case and with `_` for `-`.
 pub(crate) fn named(name: &str) -> Option<&'static Rule> {
-    let name = name.replace('_', "-");
-    all().find(|rule| rule.id.name().eq_ignore_ascii_case(&name))
+    all().find(|rule| words::is_same_name(rule.id.name(), name))
 }
 
 /// Judges one event. The hooks, `explain` and the tests all come through here.
@@ -83,6 +85,7 @@ fn consult(rule: &Rule, situation: &Situation, out: &mut Decision) {
 fn use_grants(situation: &Situation, out: &mut Decision) {
     let mut lifted: Vec<_> =
         out.verdicts.iter().filter(|verdict| verdict.blocks()).map(|verdict| verdict.rule).collect();
+    lifted.sort_by_key(|rule| rule.name());
     lifted.dedup();
     let gets_through = lifted.iter().all(|rule| situation.ledger.has_grant(rule.name()));
     let may_be_lifted =

@@ -1,17 +1,20 @@
 //! The questions that a rule may ask about the world.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{GateJob, Loss};
 use crate::base::digest::Digest;
 use crate::base::ids::{RuleName, RunId};
-use crate::config::Check;
+use crate::config::{Check, PathClass};
 use crate::duty::{Debt, Focus};
 use crate::gate::{self, frozen};
 use crate::pipeline::run::Run;
 use crate::project::Root;
+use crate::project::ground::Ground;
+use crate::project::path_set::PathSet;
 use crate::project::places::Place;
-use crate::shell::{Analysis, Write};
+use crate::shell::{Analysis, Repo, Search, Write};
 use crate::tree::ContentHash;
 
 /// Asking changes nothing, and a costly answer is worked out once. A rule asks only when the answer could
@@ -25,6 +28,22 @@ pub trait Probe {
     fn call_digest(&self) -> Option<Digest>;
     /// What the call, if it is an editing tool's, makes of a file's text.
     fn text_after_edit(&self, old: &str) -> Option<String>;
+    /// The text that it takes out, and the text that it puts in.
+    fn replaced_text(&self) -> Option<(String, String)>;
+    /// The call's arguments that are strings.
+    fn argument_texts(&self) -> Vec<String>;
+
+    /// The project's work trees, and what lies around them.
+    fn ground(&self) -> &Ground;
+    /// The files below `folder` that `wanted` may have.
+    fn files_below(&self, folder: &Path, wanted: &PathSet) -> Vec<PathBuf>;
+    /// Those of `files` that are in one of git's classes.
+    fn in_class(&self, class: PathClass, files: &[PathBuf]) -> HashSet<PathBuf>;
+    /// Those of `files`, below `folder`, that a search gets content from.
+    fn picks(&self, search: &Search, folder: &Path, files: Vec<PathBuf>) -> Vec<PathBuf>;
+    fn branch_of(&self, root: &Root) -> Option<String>;
+    /// Those of the project's remotes.
+    fn default_branches(&self) -> Vec<String>;
 
     /// The place of each write, in the project or in the work tree of `root`.
     fn places(&self, writes: &[&Write], root: &Root) -> Vec<Place>;
@@ -34,10 +53,14 @@ pub trait Probe {
     fn losses(&self, run: &Run, free_writes: &[&Write]) -> Vec<Loss>;
     /// What was seen to change during the call that has just ended.
     fn observations(&self) -> &[Observation];
+    /// The same, for the user's rules.
+    fn seen_for_rules(&self) -> Option<&Seen>;
 
     /// `path` with its links resolved.
     fn real_path(&self, path: &Path) -> PathBuf;
     fn exists(&self, path: &Path) -> bool;
+    /// A link to one is not.
+    fn is_folder(&self, path: &Path) -> bool;
     fn read(&self, path: &Path) -> Option<String>;
     fn content_hash(&self, path: &Path) -> Option<ContentHash>;
     /// The user's own config, outside any project.
@@ -114,10 +137,25 @@ pub struct Observation {
     /// The branches that HEAD was moved onto.
     pub visited: Vec<String>,
     pub committed: bool,
+    pub committed_on: Vec<String>,
     /// The files that differ between the commits before and after. This and the next two are empty unless
     /// a rule asked for the files to be compared.
     pub changed_with_head: Vec<PathBuf>,
     /// The files whose uncommitted state has changed.
     pub wrote: Vec<PathBuf>,
     pub lost: Vec<Loss>,
+}
+
+/// What happened to the things that the user's rules protect, during a call whose effects were unknown.
+#[derive(Debug)]
+pub struct Seen {
+    /// The places in the config of the rules that it was watched for.
+    pub rules: Vec<usize>,
+    pub made: Vec<PathBuf>,
+    pub changed: Vec<PathBuf>,
+    pub deleted: Vec<PathBuf>,
+    /// The work tree that these branches got a commit in, or were checked out in.
+    pub source: Repo,
+    pub committed_on: Vec<String>,
+    pub visited: Vec<String>,
 }

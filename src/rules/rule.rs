@@ -66,6 +66,11 @@ impl Rule {
 }
 
 impl RuleId {
+    /// The name lives as long as the process, which ends with its one call.
+    pub(crate) fn of_users(name: &str) -> Self {
+        Self(name.to_lowercase().replace('_', "-").leak())
+    }
+
     pub fn name(self) -> &'static str {
         self.0
     }

@@ -30,6 +30,8 @@ pub trait Client: Debug + Sync {
     /// Whether the client rewrites this file of a project by itself.
     fn rewrites(&self, path: &Path) -> bool;
 
+    /// The name of its tool for shell commands.
+    fn shell_tool(&self) -> &'static str;
     /// Whether agents of this type have no editing tools.
     fn only_reads(&self, agent_type: &str) -> bool;
     /// The type of an agent that is started without one.

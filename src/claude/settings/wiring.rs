@@ -16,7 +16,7 @@ const LONG_SECONDS: u64 = 60 * 60;
 const GATE_SECONDS: u64 = GateConfig::MOST_SECONDS + 60;
 
 /// Calls that may change something, or end an agent.
-const TRACKED_TOOLS: &str = "^(Edit|Write|NotebookEdit|TaskStop|mcp__.*)$";
+const TRACKED_TOOLS: &str = "^(Edit|Write|NotebookEdit|PowerShell|TaskStop|mcp__.*)$";
 /// Every tool but the two that post-bash takes.
 const ALL_BUT_SHELLS: &str = "^(?!(Bash|Monitor)$)";
 /// A person opens a session. After `/clear` and compaction they have had the notice already.

@@ -39,6 +39,17 @@ hookgate clamps it; `hookgate limits` lists the caps.",
     check: |_, _| {},
 };
 
+pub static EXAMPLE: Lint = Lint {
+    id: "rule-example",
+    severity: Severity::Error,
+    doc: "\
+A `[[rule]]` does not fire on a command in its `blocks`, or fires on one in its `allows`.
+
+Each is judged as if it were typed in the project's root, whatever the agent, the phase and the `branch` filter.
+None is executed.",
+    check: |_, _| {},
+};
+
 pub static GRAPH: Lint = Lint {
     id: "spec-graph",
     severity: Severity::Error,
@@ -50,10 +61,13 @@ A spec has a dependency cycle, an unknown dependency, a name defined twice, or t
 };
 
 /// Those that a hook would report, and the ids under `ignore` that only lint can judge.
-pub fn problems_in_config(text: &str) -> Vec<Problem> {
+pub fn problems_in_config(text: &str, in_force: &Config) -> Vec<Problem> {
     const QUOTES: [char; 2] = ['"', '\''];
     let mut config = Config::default();
     let mut problems = config.apply(text, config::Source::Project);
+    problems.extend(config.rules.iter().filter_map(crate::rules::fault_of));
+    // A switch may be for a rule of the other config.
+    config.rules.extend(in_force.rules.iter().cloned());
     problems.extend(crate::rules::switch_problems(&config));
     for id in config.lint.ignore.iter().filter(|id| lint::named(id).is_none()).take(MOST_UNKNOWN_IDS) {
         let is_whole_string =
@@ -74,6 +88,9 @@ pub fn findings(problems: Vec<Problem>, source: &Rc<SourceFile>) -> Vec<Finding>
             ProblemKind::Syntax | ProblemKind::BadValue => (&INVALID, "correct it"),
             ProblemKind::UnknownKey => (&UNKNOWN_KEY, "correct or remove the key, which has no effect"),
             ProblemKind::Clamped => (&OVER_CAP, "write the value that applies"),
+            ProblemKind::Example => {
+                (&EXAMPLE, "change the rule or the example; `hookgate explain` shows its effects")
+            }
             ProblemKind::Graph => (&GRAPH, "change the nodes; the spec cannot start as it is"),
         };
         Findings { lint, source, all: &mut found }.add(span.start + mark..span.end + mark, message, help);

@@ -65,6 +65,7 @@ pub static LINTS: &[&Lint] = &[
     &hookgate_config::INVALID,
     &hookgate_config::UNKNOWN_KEY,
     &hookgate_config::OVER_CAP,
+    &hookgate_config::EXAMPLE,
     &hookgate_config::GRAPH,
 ];
 

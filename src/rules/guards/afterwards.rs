@@ -7,9 +7,9 @@ use crate::rules::{
 pub const RULE: Rule = Rule {
     id: RuleId("afterwards"),
     doc: "\
-Finds the breaches of R1, R2 and R5 that a command's text cannot show.
+Finds the breaches of R1, R2, R5, protected-history and your own rules that a call's text cannot show.
 
-When a command has unknown effects, as `python3 -c …` or `make gen` has, hookgate compares the branch,
+When a call has unknown effects, as `make gen`, PowerShell or an MCP tool has, hookgate compares the branch,
 HEAD and, in a read-only phase, the work tree before and after the call, whether it succeeds or fails.
 In a read-only phase it also compares the stashes, the branches and the ignored files that R1 protects.
 A breach gives exit 2 and names what changed. Nothing is reverted, and a person's editor or another
@@ -21,7 +21,7 @@ Calls whose effects are known pay nothing for this.",
     ..Rule::DEFAULT
 };
 
-const CAVEAT: &str =
+pub const CAVEAT: &str =
     "Nothing was reverted, and the user or another agent may have done this rather than your command.";
 
 fn check(situation: &Situation, out: &mut Decision) {

@@ -18,11 +18,14 @@ pub(super) mod loop_breaker;
 pub(super) mod parallel_agents;
 pub(super) mod parallel_commit;
 pub(super) mod protected_branch;
+pub(super) mod protected_history;
 pub(super) mod read_only;
 pub(super) mod self_protection;
+pub(super) mod shared_tree;
 pub(super) mod stop;
 pub(super) mod straggler;
 pub(super) mod timeout;
+pub(super) mod user_rules;
 pub(super) mod worktree;
 
 use super::Rule;
@@ -32,6 +35,9 @@ pub(super) static RULES: &[Rule] = &[
     read_only::RULE,
     parallel_commit::RULE,
     protected_branch::RULE,
+    shared_tree::RULE,
+    protected_history::RULE,
+    user_rules::RULE,
     afterwards::RULE,
     self_protection::RULE,
     checkpoint::RULE,

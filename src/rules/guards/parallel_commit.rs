@@ -1,7 +1,9 @@
 use crate::base::words::some_of;
+use crate::config::Trigger;
 use crate::pipeline::run::Run;
+use crate::rules::matching::{self, Deed};
 use crate::rules::{Afterwards, Breach, Decision, Observation, Rule, RuleId, Situation};
-use crate::shell::{Effect, Repo};
+use crate::shell::{Command, Repo};
 
 pub const RULE: Rule = Rule {
     id: RuleId("R2"),
@@ -27,8 +29,9 @@ fn check(situation: &Situation, out: &mut Decision) {
     if !situation.is_before_call() || situation.runs_under(&RULE).next().is_none() {
         return;
     }
-    for effect in situation.analysis().effects() {
-        let Effect::Commit { repo, verb, .. } = effect else { continue };
+    for act in matching::branch_acts(situation).filter(|act| act.sets_off(Trigger::Commit)) {
+        let Deed::Branch(repo, _) = act.deed else { continue };
+        let verb = act.command.and_then(Command::subcommand).unwrap_or("commit");
         let Some(run) = situation.runs_under(&RULE).find(|run| is_tree_of(run, repo)) else { continue };
         let tasks = some_of(run.parallel_tasks().iter().map(ToString::to_string), 8);
         out.block(format!("R2: no `git {verb}` while parallel tasks run ({tasks})")).about(run).advise(
@@ -39,7 +42,7 @@ fn check(situation: &Situation, out: &mut Decision) {
     }
 }
 
-fn is_tree_of(run: &Run, repo: &Repo) -> bool {
+pub fn is_tree_of(run: &Run, repo: &Repo) -> bool {
     match repo {
         Repo::WorkTree(tree) => tree == run.root.tree(),
         Repo::NoneAt(folder) => folder.starts_with(run.root.tree()),

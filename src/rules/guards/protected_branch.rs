@@ -1,7 +1,9 @@
 use crate::base::quoting::shell_word;
+use crate::config::{PROTECTED, Trigger};
 use crate::pipeline::run::Run;
+use crate::rules::matching::{self, Matcher, Subject};
 use crate::rules::{Afterwards, Breach, Decision, Observation, Rule, RuleId, Situation};
-use crate::shell::{Effect, Repo};
+use crate::shell::Repo;
 
 pub const RULE: Rule = Rule {
     id: RuleId("R5"),
@@ -27,10 +29,13 @@ fn check(situation: &Situation, out: &mut Decision) {
     if !situation.is_before_call() || situation.runs_under(&RULE).next().is_none() {
         return;
     }
-    for effect in situation.analysis().effects() {
-        let Effect::Switch { repo, branch, .. } = effect else { continue };
-        let forbids_it = |run: &&Run| run.protects(branch, situation.config()) && may_be_tree_of(run, repo);
-        if let Some(run) = situation.runs_under(&RULE).find(forbids_it) {
+    let patterns = [PROTECTED.to_owned()];
+    for run in situation.runs_under(&RULE) {
+        let is_protected = |branch: &str| run.protects(branch, situation.config());
+        let is_concerned = |repo: &Repo| may_be_tree_of(run, repo);
+        let matcher = Matcher::of_branches(Trigger::Switch, &patterns, &is_protected, &is_concerned);
+        let mut subjects = matching::branch_acts(situation).flat_map(|act| matcher.subjects(&act, situation));
+        if let Some(Subject::Branch(branch)) = subjects.next() {
             return refuse(branch, run, situation, out);
         }
     }

@@ -98,17 +98,21 @@ fn is_way_back(write: &Write, run: &Run, situation: &Situation) -> bool {
     if !run.is_on_another_branch() || write.kind != WriteKind::Within || write.path != run.root.tree() {
         return false;
     }
-    let switches_back = |command: &Command| {
-        situation.analysis().caused().any(|(cause, effect)| match effect {
-            Effect::Switch { repo: Repo::WorkTree(tree), branch, keeps_edits: true } => {
-                cause.is_some_and(|cause| cause.id == command.id)
-                    && tree == run.root.tree()
-                    && run.branch() == Some(branch)
-            }
-            _ => false,
-        })
-    };
-    situation.causes_of(write).all(|cause| cause.is_some_and(switches_back))
+    situation
+        .causes_of(write)
+        .all(|cause| cause.is_some_and(|command| switches_back(command, run, situation)))
+}
+
+/// Whether `command` is a plain switch to the run's branch.
+pub fn switches_back(command: &Command, run: &Run, situation: &Situation) -> bool {
+    situation.analysis().caused().any(|(cause, effect)| match effect {
+        Effect::Switch { repo: Repo::WorkTree(tree), branch, keeps_edits: true } => {
+            cause.is_some_and(|cause| cause.id == command.id)
+                && tree == run.root.tree()
+                && run.branch() == Some(branch)
+        }
+        _ => false,
+    })
 }
 
 /// Whether all that a call did to HEAD was to return it to the run's branch.

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use crate::base::words::is_same_name;
 use crate::config;
 use crate::pipeline::run::{self, Owner, Run, STATE_FILE};
 use crate::rules::event::Tool;
@@ -11,7 +12,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 The agent cannot lift its own guards.
 
-While a run applies or a gate is configured, the agent may not run the commands that are for people:
+While a run applies, or a gate or a rule is configured, the agent may not run the commands for people:
 `approve`, `revise`, `resume`, `pause`, `abandon`, `allow`, `baseline`, `uninstall` and `init --green`. Nor
 may it write or delete hookgate's config, its baseline, its ledger, a run's `state.json`, `pipeline.json` or
 `halt.json`, or hookgate's entries in the settings files. Other settings can be changed with Edit or Write.
@@ -40,8 +41,10 @@ fn check(situation: &Situation, out: &mut Decision) {
     if let Some((subcommand, command)) =
         situation.commands().find_map(|command| Some((refused(command, situation)?, command)))
     {
+        let own_names = situation.config().rules.iter().map(|rule| rule.name.as_str());
+        let mut names = rules::all().map(|rule| rule.id.name()).chain(own_names);
         let rule =
-            command.operands.iter().find_map(|word| rules::named(word)).map_or("RULE", |rule| rule.id.name());
+            names.find(|name| command.operands.iter().any(|word| is_same_name(word, name))).unwrap_or("RULE");
         let to_type = if subcommand == "allow" { format!("allow {rule}") } else { subcommand.to_owned() };
         let advice = format!(
             "Tell the user why you think it is needed, and end your turn. They can type: ! hookgate {to_type}"
@@ -64,7 +67,8 @@ fn check(situation: &Situation, out: &mut Decision) {
 }
 
 fn is_on(situation: &Situation) -> bool {
-    situation.runs_under(&RULE).next().is_some() || situation.config().gate.is_on()
+    let config = situation.config();
+    situation.runs_under(&RULE).next().is_some() || config.gate.is_on() || config.has_rules_on()
 }
 
 /// The subcommand, if this is one of hookgate's that the agent may not run.

@@ -1,24 +1,27 @@
 //! A client, a probe and a session that exist only in memory.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::base::digest::Digest;
 use crate::base::ids::{AgentId, RunId, SessionId};
 use crate::base::time::Time;
-use crate::config::Check;
+use crate::config::{Check, PathClass};
 use crate::duty::{Debt, Focus};
 use crate::gate::frozen::Hashes;
 use crate::ledger::Ledger;
 use crate::pipeline::discovery::Runs;
 use crate::pipeline::run::Run;
+use crate::project::ground::Ground;
+use crate::project::path_set::PathSet;
 use crate::project::places::Place;
 use crate::project::{Project, Root};
 use crate::rules::event::{Event, Tool};
 use crate::rules::{
-    Caller, Decision, Facts, GateResult, Loss, Observation, Probe, RunFate, Situation, decide,
+    Caller, Decision, Facts, GateResult, Loss, Observation, Probe, RunFate, Seen, Situation, decide,
 };
-use crate::shell::{self, Analysis, Write, WriteKind};
+use crate::shell::{self, Analysis, Search, Write, WriteKind};
 use crate::sys::client::Client;
 use crate::sys::env::Env;
 use crate::tree::ContentHash;
@@ -44,6 +47,7 @@ pub struct FakeProbe {
     /// The costly questions that were asked during the last decision.
     pub asked: RefCell<Vec<&'static str>>,
     analysis: Analysis,
+    ground: OnceCell<Ground>,
 }
 
 impl FakeSession {
@@ -142,6 +146,51 @@ impl Probe for FakeProbe {
 
     fn observations(&self) -> &[Observation] {
         &self.observations
+    }
+
+    fn seen_for_rules(&self) -> Option<&Seen> {
+        None
+    }
+
+    fn argument_texts(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn replaced_text(&self) -> Option<(String, String)> {
+        None
+    }
+
+    fn ground(&self) -> &Ground {
+        self.ground.get_or_init(|| Ground {
+            roots: vec![Root { path: ROOT.into(), repo: None }],
+            ..Ground::default()
+        })
+    }
+
+    fn files_below(&self, _: &Path, _: &PathSet) -> Vec<PathBuf> {
+        self.note("listing");
+        Vec::new()
+    }
+
+    fn in_class(&self, _: PathClass, files: &[PathBuf]) -> HashSet<PathBuf> {
+        self.note("git");
+        files.iter().filter(|file| file.starts_with(Path::new(ROOT).join("target"))).cloned().collect()
+    }
+
+    fn picks(&self, _: &Search, _: &Path, files: Vec<PathBuf>) -> Vec<PathBuf> {
+        files
+    }
+
+    fn branch_of(&self, _: &Root) -> Option<String> {
+        None
+    }
+
+    fn default_branches(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn is_folder(&self, _: &Path) -> bool {
+        false
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
@@ -253,6 +302,10 @@ impl Client for FakeClient {
 
     fn rewrites(&self, _: &Path) -> bool {
         false
+    }
+
+    fn shell_tool(&self) -> &'static str {
+        "shell"
     }
 
     fn only_reads(&self, _: &str) -> bool {

@@ -170,6 +170,7 @@ fn what_a_call_did_is_judged_by_the_rules_that_were_in_force_when_it_began() {
         left_branch: false,
         visited: vec!["main".to_owned()],
         committed: true,
+        committed_on: Vec::new(),
         changed_with_head: Vec::new(),
         wrote: vec![Path::new(ROOT).join("a.rs")],
         lost: Vec::new(),

@@ -74,7 +74,7 @@ fn note_of(call: &Call, run: &Run, situation: &Situation) -> CallNote {
 }
 
 fn may_write(call: &Call) -> bool {
-    matches!(call.tool, Tool::Edit(_) | Tool::Shell(_) | Tool::External | Tool::Other)
+    matches!(call.tool, Tool::Edit(_) | Tool::Shell(_) | Tool::External | Tool::OtherShell | Tool::Other)
 }
 
 /// Whether the call may change files that it does not name. Git can also change how a file differs from HEAD.
@@ -88,7 +88,7 @@ fn is_opaque(call: &Call, situation: &Situation) -> bool {
                 || situation.writes().any(is_vague)
                 || situation.commands().any(|command| command.program == "git" && !command.only_reads)
         }
-        Tool::External | Tool::Other => true,
+        Tool::External | Tool::OtherShell | Tool::Other => true,
         _ => false,
     }
 }

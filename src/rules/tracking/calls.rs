@@ -57,7 +57,10 @@ fn actions(situation: &Situation) -> Vec<DutyAction> {
 
 /// An agent that a call starts makes calls of its own.
 fn may_write(tool: &Tool) -> bool {
-    matches!(tool, Tool::Edit(_) | Tool::Shell(_) | Tool::External | Tool::Forge { .. } | Tool::Other)
+    matches!(
+        tool,
+        Tool::Edit(_) | Tool::Shell(_) | Tool::External | Tool::Forge { .. } | Tool::OtherShell | Tool::Other
+    )
 }
 
 fn beginning(call: &Call, situation: &Situation) -> Option<DutyAction> {
@@ -73,7 +76,7 @@ fn beginning(call: &Call, situation: &Situation) -> Option<DutyAction> {
         trees: Vec::new(),
         writes: paths_of(WriteKind::File),
         removes: paths_of(WriteKind::Remove),
-        reports_return: !matches!(call.tool, Tool::Other),
+        reports_return: !matches!(call.tool, Tool::OtherShell | Tool::Other),
         detaches: situation.analysis().detaches,
         changes_packages: situation.commands().any(|command| command.changes_packages()),
         checks_out: situation.analysis().caused().any(is_checkout),

@@ -1,0 +1,120 @@
+//! Before-and-after snapshots for the user's rules. Only the files that they protect are looked at.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::listing::{self, Depth};
+use super::watch;
+use crate::base::digest::Digest;
+use crate::config::Trigger;
+use crate::git::{HeadMoves, Repository};
+use crate::project::ground::Ground;
+use crate::project::path_set::PathSet;
+use crate::rules::{Facts, Seen};
+use crate::shell::Repo;
+use crate::sys::env::Env;
+use crate::sys::file_info::FileInfo;
+use crate::sys::{files, paths};
+
+const MOST_BYTES: u64 = 1 << 28;
+
+#[derive(Serialize, Deserialize)]
+struct Snapshot {
+    /// Their places in the config.
+    rules: Vec<usize>,
+    /// The work tree in which the call is made.
+    tree: PathBuf,
+    branch: Option<String>,
+    head: Option<String>,
+    reflog: Option<u64>,
+    files: BTreeMap<String, Digest>,
+}
+
+pub fn begin(rules: Vec<usize>, facts: &Facts, ground: &Ground) -> Result<()> {
+    let Some(path) = file_of(facts) else { return Ok(()) };
+    let root = facts.project.gate_root();
+    let repo = root.repo.as_ref();
+    let snapshot = Snapshot {
+        files: protected_files(&rules, facts, ground),
+        rules,
+        tree: root.tree().to_owned(),
+        branch: repo.and_then(Repository::branch),
+        head: repo.and_then(Repository::head_commit),
+        reflog: repo.and_then(Repository::reflog_mark),
+    };
+    // Truncating an earlier snapshot instead would make the file system flush it.
+    fs::remove_file(&path).ok();
+    Ok(files::open_record(&path)?.0.write_all(&serde_json::to_vec(&snapshot)?)?)
+}
+
+/// What has changed since the "before" snapshot, if this event ends a call that has one.
+pub fn finish(facts: &Facts, env: &Env) -> Option<Seen> {
+    let path = file_of(facts)?;
+    let before: Snapshot = serde_json::from_slice(&files::read_up_to(&path, MOST_BYTES).ok()?).ok()?;
+    if !facts.manual {
+        fs::remove_file(path).ok();
+    }
+    let repo = Repository::at(&before.tree);
+    let moves = repo
+        .as_ref()
+        .and_then(|repo| repo.head_moves(before.branch.as_deref(), before.reflog))
+        .unwrap_or_default();
+    let checked_out = repo.map(|repo| before.checked_out(&repo, &moves)).unwrap_or_default();
+    let now = protected_files(&before.rules, facts, &Ground::of(&facts.project, env));
+    let paths = |names: &mut dyn Iterator<Item = &String>| {
+        names.map(PathBuf::from).filter(|path| !checked_out.contains(path)).collect()
+    };
+    let is_changed = |name: &&String| before.files.get(*name).is_some_and(|old| now.get(*name) != Some(old));
+    // A listing that was cut short may lack a file that is still there.
+    let is_gone = |name: &&String| !now.contains_key(*name) && Path::new(name).symlink_metadata().is_err();
+    Some(Seen {
+        made: paths(&mut now.keys().filter(|name| !before.files.contains_key(*name))),
+        changed: paths(&mut now.keys().filter(is_changed)),
+        deleted: paths(&mut before.files.keys().filter(is_gone)),
+        committed_on: moves.committed_on,
+        visited: moves.visited,
+        source: Repo::WorkTree(before.tree),
+        rules: before.rules,
+    })
+}
+
+impl Snapshot {
+    /// The files that came with a pull or a switch, which nobody wrote here.
+    fn checked_out(&self, repo: &Repository, moves: &HeadMoves) -> BTreeSet<PathBuf> {
+        let heads = self
+            .head
+            .clone()
+            .zip(repo.head_commit())
+            .filter(|(old, new)| old != new && !moves.has_own_commit);
+        let files = heads.and_then(|(old, new)| repo.files_between(&old, &new).ok()).unwrap_or_default();
+        files.into_iter().map(|file| repo.work_tree.join(file)).collect()
+    }
+}
+
+/// Each with its stamp. Of the project's work trees, only that of the call is looked at.
+fn protected_files(rules: &[usize], facts: &Facts, ground: &Ground) -> BTreeMap<String, Digest> {
+    let resolve = |path: &Path| paths::resolve(Path::new("/"), path);
+    let triggers =
+        rules.iter().filter_map(|index| facts.config().rules.get(*index)).flat_map(|rule| &rule.triggers);
+    let watched = triggers.filter(|(trigger, _)| matches!(trigger, Trigger::Write | Trigger::Delete));
+    let sets = Vec::from_iter(watched.map(|(_, patterns)| PathSet::new(patterns, ground, &resolve)));
+    let here = facts.project.gate_root().path;
+    let mut points = Vec::from_iter(sets.iter().flat_map(PathSet::starting_points));
+    // `/lib` may have been meant from the project's root, and the system's is no place to watch then.
+    let is_also_inside = |point: &Path| point.iter().nth(1).is_some_and(|first| here.join(first).exists());
+    points.retain(|point| {
+        ground.root_of(point).map_or_else(|| !is_also_inside(point), |root| root.path == here)
+    });
+    let is_protected = |path: &Path| sets.iter().any(|set| set.may_have(path));
+    let stamped = |path: PathBuf| Some((path.to_str()?.to_owned(), FileInfo::at(&path).ok()?.stamp()));
+    listing::files_at(points, Depth::OwnFiles, &is_protected).into_iter().filter_map(stamped).collect()
+}
+
+fn file_of(facts: &Facts) -> Option<PathBuf> {
+    Some(watch::file_of(facts.event.call()?, facts)?.with_extension("rules"))
+}
