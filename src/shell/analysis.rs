@@ -9,7 +9,10 @@ use fnv::FnvBuildHasher;
 use indexmap::IndexSet;
 
 use super::options::Options;
-use super::{Command, CommandId, Effect, Read, Write};
+use super::{Command, CommandId, Effect, Read, Write, text};
+
+/// Once this much text is noted for a file, later writes add no more.
+const MAX_NOTED_BYTES: usize = 2 << 20;
 
 /// An effect's place among those of its [`Analysis`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +26,8 @@ pub struct Analysis {
     causes: IndexSet<(Option<CommandId>, EffectId), FnvBuildHasher>,
     /// The text that is left in each file, by resolved path.
     contents: BTreeMap<OsString, String>,
+    /// What simple writes put in each file, and whether all of them only add to it.
+    texts: BTreeMap<OsString, (String, bool)>,
     reads: IndexSet<(Option<CommandId>, Read), FnvBuildHasher>,
     /// Whether it starts a command with `&`, which may outlast it.
     pub detaches: bool,
@@ -56,7 +61,11 @@ impl Analysis {
     /// The partly known text that the call's simple writes put in a file, and whether that comes after what the
     /// file holds now rather than in its place.
     pub fn text_written(&self, path: &Path) -> Option<(&str, bool)> {
-        self.content_of(path).map(|text| (text, false))
+        match self.texts.get(path.as_os_str()) {
+            Some((text, is_added)) => Some((text, *is_added)),
+            // The text may have been written elsewhere and moved here.
+            None => self.content_of(path).map(|text| (text, false)),
+        }
     }
 
     /// The commands in the order in which they first start, wrappers included. One that is repeated with
@@ -157,6 +166,23 @@ impl Recorder {
         if let Some(command) = self.running_command() {
             command.only_reads = false;
         }
+    }
+
+    /// Notes a read by `command`, or else by the running one.
+    pub fn note_read(&mut self, read: Read, command: Option<CommandId>) {
+        self.analysis.reads.insert((command.or(self.running), read));
+    }
+
+    /// Notes text that a write puts in a file, beside what the file holds or in its place.
+    pub fn note_text(&mut self, path: &Path, text: &str, is_added: bool) {
+        let (all, only_adds) = self.analysis.texts.entry(path.into()).or_insert((String::new(), true));
+        if !is_added && !all.is_empty() {
+            all.push('\n');
+        }
+        if all.len() < MAX_NOTED_BYTES {
+            all.push_str(&text::as_reported(text));
+        }
+        *only_adds &= is_added;
     }
 
     pub fn note_background(&mut self) {

@@ -18,11 +18,22 @@ pub const PROCESS: usize = STEPS / 16;
 pub struct Budget {
     left: Cell<usize>,
     refused: Cell<bool>,
+    left_for_reads: Cell<usize>,
 }
 
 impl Budget {
     pub fn new() -> Self {
-        Self { left: Cell::new(STEPS), refused: Cell::new(false) }
+        Self { left: Cell::new(STEPS), refused: Cell::new(false), left_for_reads: Cell::new(STEPS) }
+    }
+
+    /// Does `work` on an allowance of its own, so that following reads changes no effect.
+    pub fn for_reads<T>(&self, work: impl FnOnce() -> T) -> T {
+        let refused = self.refused.get();
+        self.left.swap(&self.left_for_reads);
+        let result = work();
+        self.left.swap(&self.left_for_reads);
+        self.refused.set(refused);
+        result
     }
 
     /// Accounts for work that is done in any case.

@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::budget::{self, Budget};
+use super::pattern::GlobOptions;
 use super::text::{self, ANYTHING};
 use super::{Repo, pattern};
 use crate::base::time::Time;
@@ -149,7 +150,7 @@ impl<'a> Disk<'a> {
     }
 
     /// Where on the real disk to look for `path`; `None` when the command has replaced it.
-    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+    pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
         self.budget.spend(budget::LOOK_UP);
         match self.nearest_change(path) {
             None => Some(path.to_owned()),
@@ -259,7 +260,7 @@ impl<'a> Disk<'a> {
     }
 
     /// The names that a pattern expands to; `None` when they cannot be known.
-    pub fn glob(&self, cwd: Option<&Path>, glob: &str) -> Option<Vec<String>> {
+    pub fn glob(&self, cwd: Option<&Path>, glob: &str, options: GlobOptions) -> Option<Vec<String>> {
         let mut found = vec![String::new()];
         for segment in glob.split_inclusive('/') {
             let (part, slash) = segment.strip_suffix('/').map_or((segment, ""), |part| (part, "/"));
@@ -270,9 +271,14 @@ impl<'a> Disk<'a> {
                 found.iter_mut().for_each(|name| name.push_str(&pattern::plain(segment)));
                 continue;
             }
+            if options.recursive && matches!(segment, "**/" | "***/") {
+                found = self.with_folders_below(cwd, found, options)?;
+                continue;
+            }
             for prefix in std::mem::take(&mut found) {
                 let names = self.list(&self.resolve(cwd, &format!("{prefix}."))?)?.into_keys();
-                let visible = names.filter(|name| !name.starts_with('.') || part.starts_with('.'));
+                let visible =
+                    names.filter(|name| !name.starts_with('.') || part.starts_with('.') || options.dots);
                 let matching = visible.filter(|name| pattern::matches(part, name));
                 found.extend(matching.map(|name| format!("{prefix}{name}{slash}")));
             }
@@ -281,6 +287,26 @@ impl<'a> Disk<'a> {
             Some(kind) if name.ends_with('/') => kind == PathKind::Folder,
             kind => kind.is_some_and(PathKind::exists),
         });
+        Some(found)
+    }
+
+    /// `prefixes` and all the folders below them, each with its `/`. Links are not followed.
+    fn with_folders_below(
+        &self,
+        cwd: Option<&Path>,
+        mut prefixes: Vec<String>,
+        options: GlobOptions,
+    ) -> Option<Vec<String>> {
+        let mut found = Vec::new();
+        while let Some(prefix) = prefixes.pop() {
+            for (name, kind) in self.list(&self.resolve(cwd, &format!("{prefix}."))?)? {
+                if kind == PathKind::Folder && (options.dots || !name.starts_with('.')) {
+                    prefixes.push(format!("{prefix}{name}/"));
+                }
+            }
+            found.push(prefix);
+        }
+        found.sort();
         Some(found)
     }
 

@@ -1,7 +1,7 @@
 //! Command text in, commands and their effects out.
 //!
 //! `syntax` turns text into a tree, `machine` walks it as a shell would, and `programs` says what each
-//! program does with its arguments. Only `disk` looks at the world.
+//! program does with its arguments. Only `disk` looks at the world, and `search` when a rule asks it to.
 
 mod analysis;
 mod budget;
@@ -14,6 +14,7 @@ mod pattern;
 mod programs;
 mod read;
 mod run_pattern;
+mod search;
 mod steps;
 mod syntax;
 mod text;
@@ -24,8 +25,9 @@ pub use analysis::Analysis;
 pub use command::{Command, CommandId};
 pub use effect::{Effect, HistoryChange, Repo, TOO_LARGE, UNKNOWN_PART, Write, WriteKind};
 pub use programs::wrapped_command;
-pub use read::{Extent, Read, Search, SearchTool};
+pub use read::{Extent, Read};
 pub use run_pattern::RunPattern;
+pub use search::{Search, SearchTool};
 pub use steps::{Step, steps};
 pub(crate) use syntax::outline;
 
@@ -39,5 +41,8 @@ pub fn analyse(command: &str, cwd: &Path, env: &Env) -> Analysis {
 
 /// Like [`analyse`], and also what the command reads.
 pub fn analyse_with_reads(command: &str, cwd: &Path, env: &Env) -> Analysis {
-    analyse(command, cwd, env)
+    let budget = budget::Budget::new();
+    let mut machine = machine::Machine::new(env, &budget);
+    machine.follows_reads = true;
+    machine.analyse(command, cwd)
 }

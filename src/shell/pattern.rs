@@ -3,6 +3,17 @@
 /// The longest pattern or text that is matched, since matching takes the product of the two lengths.
 pub const MAX_BYTES: usize = 1024;
 
+/// The settings of a shell that change what a glob expands to.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct GlobOptions {
+    /// `**` reaches every depth.
+    pub recursive: bool,
+    /// A wildcard matches a leading dot.
+    pub dots: bool,
+    /// A glob with no match is dropped.
+    pub may_be_empty: bool,
+}
+
 /// The pattern that matches only `text`.
 pub fn escaped(text: &str) -> String {
     let mut pattern = String::with_capacity(text.len());

@@ -12,7 +12,10 @@ mod everyday;
 mod executed;
 mod fixture;
 mod labelled;
+mod reads;
 mod run_patterns;
+mod texts;
+mod zsh;
 
 use hookgate::shell::{self, Analysis, Effect};
 use hookgate::sys::env::Env;

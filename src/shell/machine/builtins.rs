@@ -34,6 +34,9 @@ fn builtin(name: &str, args: &[&str]) -> Option<Builtin> {
         "pushd" => ChangesShell(|machine, args, shell| machine.pushd(args, shell)),
         "popd" => ChangesShell(|machine, _, shell| machine.popd(shell)),
         "set" => ChangesShell(|_, args, shell| set(args, shell)),
+        "shopt" => ChangesShell(|_, args, shell| shopt(args, shell)),
+        "setopt" => ChangesShell(|_, args, shell| set_options(args, true, shell)),
+        "unsetopt" => ChangesShell(|_, args, shell| set_options(args, false, shell)),
         "shift" => ChangesShell(|_, args, shell| shift(args, shell)),
         "read" => ChangesShell(|machine, args, shell| machine.read(args, shell)),
         "trap" => ChangesShell(|machine, args, _| machine.trap(args)),
@@ -53,7 +56,7 @@ fn builtin(name: &str, args: &[&str]) -> Option<Builtin> {
 impl Machine<'_> {
     /// Runs a simple command that is no function.
     pub(super) fn builtin_or_program(&mut self, mut words: &[&str], mut shell: Shell) -> Vec<Shell> {
-        while let ["command" | "builtin", next, ..] = words
+        while let ["command" | "builtin" | "noglob" | "nocorrect", next, ..] = words
             && !next.starts_with('-')
         {
             words = &words[1..];
@@ -92,6 +95,9 @@ impl Machine<'_> {
 
     fn source(&mut self, words: &[&str], mut shell: Shell) -> Vec<Shell> {
         let [file, args @ ..] = words else { return vec![shell.with(ShellStatus::Failure)] };
+        for read in self.reads_by_shell(&shell.scope, file) {
+            self.recorder.note_read(read, None);
+        }
         self.recorder.begin_command(file, args, shell.scope.cwd.as_deref());
         self.recorder.set_arguments(None, &Options::guess(args));
         let code = programs::read_file(self, &shell.scope, file);
@@ -253,6 +259,19 @@ fn set(args: &[&str], shell: &mut Shell) -> ShellStatus {
         }
     }
     ShellStatus::Success
+}
+
+fn shopt(args: &[&str], shell: &mut Shell) -> ShellStatus {
+    let options = Options::parse(args, []);
+    match options.last_of(["s", "u"]) {
+        Some(flag) => set_options(&options.operands, flag == "s", shell),
+        None => ShellStatus::Either,
+    }
+}
+
+fn set_options(names: &[&str], is_on: bool, shell: &mut Shell) -> ShellStatus {
+    names.iter().for_each(|name| shell.scope.set_option(name, is_on));
+    ShellStatus::Likely
 }
 
 fn shift(args: &[&str], shell: &mut Shell) -> ShellStatus {

@@ -45,6 +45,10 @@ impl Fields {
     }
 }
 
+fn has_parenthesis(part: &Part) -> bool {
+    matches!(part, Part::Bare(text) if text.contains('('))
+}
+
 impl Machine<'_> {
     /// The arguments that `words` become.
     pub(super) fn expand_words(&mut self, words: &[Word], shell: &mut Shell) -> Vec<String> {
@@ -65,7 +69,13 @@ impl Machine<'_> {
                     }
                 }
                 fields.cut();
-                arguments.extend(fields.done.iter().flat_map(|field| self.file_names(field, shell)));
+                let is_qualified = shell.scope.is_zsh && word.iter().any(has_parenthesis);
+                for field in &fields.done {
+                    arguments.extend(match is_qualified && field.len() <= pattern::MAX_BYTES {
+                        true => self.qualified_names(field, &shell.scope),
+                        false => self.file_names(field, shell),
+                    });
+                }
             }
         }
         arguments
@@ -79,7 +89,7 @@ impl Machine<'_> {
     /// The text of a word that has nothing to expand. Most words are such, so this saves time.
     fn plain_text<'w>(&self, word: &'w [Part]) -> Option<&'w str> {
         match word {
-            [Part::Bare(text)] if !text.contains(['~', '*', '?', '[']) => Some(text),
+            [Part::Bare(text)] if !text.contains(['~', '*', '?', '[', '(']) => Some(text),
             [Part::Quoted(text)] => Some(if self.affords_copy(text.len()) { text } else { ANYTHING }),
             _ => None,
         }
@@ -113,11 +123,12 @@ impl Machine<'_> {
                 fields.push_value(if self.affords_copy(text.len()) { text } else { ANYTHING }, true)
             }
             Part::Parameter { parameter, quoted } => {
-                for (index, value) in self.parameter(parameter, shell).iter().enumerate() {
+                let stays_whole = shell.scope.keeps_values_whole && parameter.prefix != Some('=');
+                for (index, value) in self.parameter(parameter, *quoted, shell).iter().enumerate() {
                     if index > 0 {
                         fields.cut();
                     }
-                    fields.push_value(value, *quoted);
+                    fields.push_value(value, *quoted || (stays_whole && !value.is_empty()));
                 }
             }
             Part::Command { text, quoted } => {
@@ -173,8 +184,8 @@ impl Machine<'_> {
         if field.len() > pattern::MAX_BYTES || !pattern::has_wildcard(field) || !text::is_known(field) {
             return vec![pattern::plain(field)];
         }
-        match self.disk.glob(shell.scope.cwd.as_deref(), field) {
-            Some(names) if names.is_empty() => vec![pattern::plain(field)],
+        match self.disk.glob(shell.scope.cwd.as_deref(), field, shell.scope.globs) {
+            Some(names) if names.is_empty() && !shell.scope.globs.may_be_empty => vec![pattern::plain(field)],
             Some(names) => names,
             None => vec![pattern::plain(field).replace(['*', '?'], SOME_NAME)],
         }

@@ -7,8 +7,10 @@ mod condition;
 mod expand;
 mod flow;
 mod parameter;
+mod reads;
 mod shell;
 mod streams;
+mod zsh;
 
 use std::path::Path;
 use std::rc::Rc;
@@ -34,6 +36,7 @@ pub struct Machine<'a> {
     pub budget: &'a Budget,
     pub disk: Disk<'a>,
     pub streams: Streams,
+    pub follows_reads: bool,
     pub(super) recorder: Recorder,
     /// The command that the last simple command's words started, which its redirections belong to.
     last_started: Option<CommandId>,
@@ -53,6 +56,7 @@ impl<'a> Machine<'a> {
             budget,
             disk: Disk::new(budget),
             streams: Streams::default(),
+            follows_reads: false,
             recorder: Recorder::default(),
             last_started: None,
             functions: Vec::new(),
@@ -66,6 +70,7 @@ impl<'a> Machine<'a> {
     /// Follows `command` from its start in `cwd`.
     pub fn analyse(mut self, command: &str, cwd: &Path) -> Analysis {
         let scope = ShellScope { cwd: Some(cwd.into()), ..ShellScope::default() }.child(&["bash"]);
+        let scope = scope.run_by(&self.env.var("SHELL").unwrap_or_default());
         self.in_subshell(|machine| machine.run_text(command, Shell::new(scope)));
         if self.budget.refused() {
             self.unknown(super::TOO_LARGE);
@@ -134,8 +139,9 @@ impl<'a> Machine<'a> {
     }
 
     fn run_text(&mut self, text: &str, shell: Shell) -> Vec<Shell> {
+        let scripts = syntax::parse_as(text, shell.scope.is_zsh);
         let mut shells = vec![shell];
-        for Script { statements, flaw } in syntax::parse(text) {
+        for Script { statements, flaw } in scripts {
             if let Some(flaw) = flaw {
                 self.budget.check_limit(flaw != Flaw::PastLimits);
                 self.unknown("a command that does not parse");

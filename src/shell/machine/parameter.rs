@@ -44,7 +44,12 @@ impl Machine<'_> {
     }
 
     /// The values that a parameter expands to, with its operator applied.
-    pub(super) fn parameter(&mut self, parameter: &Parameter, shell: &mut Shell) -> Vec<String> {
+    pub(super) fn parameter(
+        &mut self,
+        parameter: &Parameter,
+        quoted: bool,
+        shell: &mut Shell,
+    ) -> Vec<String> {
         let values = self.selected(parameter, shell);
         let operator = parameter.operator.as_str();
         let is_set = values
@@ -69,9 +74,9 @@ impl Machine<'_> {
         match parameter.prefix {
             Some('#') if is_list => vec![count(&values)],
             Some('#') => vec![SOME_NAME.to_owned()],
-            Some(_) => vec![ANYTHING.to_owned()],
-            None if is_list => values,
-            None => vec![values.join(" ")],
+            Some('!') => vec![ANYTHING.to_owned()],
+            _ if is_list || (shell.scope.is_zsh && !quoted && !values.is_empty()) => values,
+            _ => vec![values.join(" ")],
         }
     }
 
@@ -86,8 +91,13 @@ impl Machine<'_> {
         if matches!(parameter.name.as_str(), "@" | "*") || matches!(index.as_deref(), Some("@" | "*")) {
             return Some(values);
         }
-        Some(match index.map_or(Ok(0), |index| index.parse()) {
-            Ok(index) if index == 0 || values.iter().all(|value| text::is_known(value)) => {
+        // In zsh an array's name stands for all of it, and its elements count from one.
+        if shell.scope.is_zsh && index.is_none() {
+            return Some(values);
+        }
+        let first = usize::from(shell.scope.is_zsh);
+        Some(match index.map_or(Some(0), |index| index.parse::<usize>().ok()?.checked_sub(first)) {
+            Some(index) if index == 0 || values.iter().all(|value| text::is_known(value)) => {
                 values.into_iter().skip(index).take(1).collect()
             }
             _ => vec![ANYTHING.to_owned()],

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crate::shell::pattern::GlobOptions;
+use crate::shell::text;
+
 /// What is known of a command's exit status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ShellStatus {
@@ -62,6 +65,10 @@ pub struct ShellScope {
     /// What the running function's local variables hide.
     pub shadowed: Rc<BTreeMap<String, Option<Variable>>>,
     pub exits_on_error: bool,
+    pub is_zsh: bool,
+    /// Whether an unquoted variable stays one word, as it does in zsh.
+    pub keeps_values_whole: bool,
+    pub globs: GlobOptions,
 }
 
 /// One shell on one path through the command.
@@ -160,6 +167,25 @@ impl ShellScope {
         let mut scope = Self { cwd: cwd.map(Rc::from), ..self.clone() };
         scope.restore("PWD", None);
         scope
+    }
+
+    /// This scope, with the defaults of the shell in the file `program`.
+    pub fn run_by(mut self, program: &str) -> Self {
+        self.is_zsh = text::base_name(program).starts_with("zsh");
+        self.keeps_values_whole = self.is_zsh;
+        self.globs.recursive = self.is_zsh;
+        self
+    }
+
+    /// Turns an option of `shopt` or `setopt` on or off, if it is one that is followed.
+    pub fn set_option(&mut self, name: &str, is_on: bool) {
+        match name.replace('_', "").to_lowercase().as_str() {
+            "globstar" => self.globs.recursive = is_on || self.is_zsh,
+            "dotglob" | "globdots" => self.globs.dots = is_on,
+            "nullglob" => self.globs.may_be_empty = is_on,
+            "shwordsplit" => self.keeps_values_whole = !is_on,
+            _ => {}
+        }
     }
 
     /// What a new shell inherits.

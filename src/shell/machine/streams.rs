@@ -9,7 +9,7 @@ use crate::shell::analysis::EffectId;
 use crate::shell::disk::{PathChange, PathKind};
 use crate::shell::syntax::{self, Redirect, Statement};
 use crate::shell::text::{self, ANYTHING};
-use crate::shell::{WriteKind, programs};
+use crate::shell::{Read, WriteKind, programs};
 use crate::sys::paths;
 
 const MAX_OUTPUT_BYTES: usize = 2 << 20;
@@ -42,6 +42,8 @@ struct Redirections {
     can_fail: bool,
     /// The writes, which have yet to be given to a command.
     effects: Vec<EffectId>,
+    /// Likewise the reads.
+    reads: Vec<Read>,
 }
 
 /// Where standard output goes.
@@ -53,6 +55,7 @@ enum OutputTarget {
     File {
         path: PathBuf,
         kept: String,
+        appends: bool,
     },
 }
 
@@ -64,6 +67,11 @@ impl Streams {
         if text != ANYTHING || !self.output.ends_with(ANYTHING) {
             self.output.push_str(text);
         }
+    }
+
+    /// Whether a pipe or a redirection gives standard input.
+    pub fn has_input(&self) -> bool {
+        !matches!(self.input, InputSource::Unknown)
     }
 
     /// How much of standard input has been consumed.
@@ -85,6 +93,15 @@ impl Machine<'_> {
         *consumed += taken.len();
         let text = if self.budget.affords_bytes(taken.len() / 8) { taken } else { ANYTHING };
         text.to_owned()
+    }
+
+    /// What is left of standard input, without consuming it.
+    pub fn peek_input(&self) -> Option<String> {
+        match &self.streams.input {
+            InputSource::Unknown => None,
+            InputSource::File(path) => self.disk.read(path),
+            InputSource::Text(text, consumed) => Some(text[*consumed..].to_owned()),
+        }
     }
 
     /// Does `work`, and returns what it prints.
@@ -140,14 +157,15 @@ impl Machine<'_> {
         redirects: &[Redirect],
         mut shell: Shell,
     ) -> Vec<Shell> {
-        let Redirections { input, output, can_fail, effects } = self.open(redirects, &mut shell);
+        let Redirections { input, output, can_fail, effects, reads } = self.open(redirects, &mut shell);
         self.last_started = None;
         let run = |machine: &mut Self| machine.with_input(input, |machine| machine.run(statement, shell));
         let mut ends = match output {
             OutputTarget::Inherited => run(self),
             OutputTarget::Elsewhere => self.capture(false, run).0,
-            OutputTarget::File { path, kept } => {
+            OutputTarget::File { path, kept, appends } => {
                 let (ends, printed) = self.capture(false, run);
+                self.recorder.note_text(&path, &printed, appends);
                 self.disk.put(&path, PathChange::File(kept + &printed));
                 ends
             }
@@ -155,6 +173,9 @@ impl Machine<'_> {
         let command = if matches!(statement, Statement::Simple { .. }) { self.last_started } else { None };
         for effect in effects {
             self.recorder.attribute(effect, command);
+        }
+        for read in reads {
+            self.recorder.note_read(read, command);
         }
         for end in &mut ends {
             if can_fail && end.status == ShellStatus::Success {
@@ -170,6 +191,7 @@ impl Machine<'_> {
             output: OutputTarget::Inherited,
             can_fail: false,
             effects: Vec::new(),
+            reads: Vec::new(),
         };
         for redirect in redirects {
             match redirect {
@@ -177,8 +199,11 @@ impl Machine<'_> {
                     opened.input = Some(InputSource::Text(self.expand_text(word, shell), 0))
                 }
                 Redirect::Read(word) => {
-                    opened.input =
-                        Some(self.target(word, shell).map_or(InputSource::Unknown, InputSource::File))
+                    let names = self.expand_words(std::slice::from_ref(word), shell);
+                    let name = names.first().map_or("", String::as_str);
+                    let path = self.disk.resolve(shell.scope.cwd.as_deref(), name);
+                    opened.input = Some(path.map_or(InputSource::Unknown, InputSource::File));
+                    opened.reads.extend(self.reads_by_shell(&shell.scope, name));
                 }
                 Redirect::Divert => opened.output = OutputTarget::Elsewhere,
                 Redirect::Write { target, stdout, append } => {
@@ -199,7 +224,11 @@ impl Machine<'_> {
 
     fn output_to(&self, path: Option<&Path>, append: bool) -> OutputTarget {
         match path.filter(|path| !paths::is_device(path)) {
-            Some(path) => OutputTarget::File { path: path.to_owned(), kept: self.content_kept(path, append) },
+            Some(path) => OutputTarget::File {
+                path: path.to_owned(),
+                kept: self.content_kept(path, append),
+                appends: append,
+            },
             None => OutputTarget::Elsewhere,
         }
     }

@@ -7,7 +7,7 @@ use crate::shell::disk::PathKind;
 use crate::shell::options::{Names, Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
 
-const TAR_VALUED: [&str; 13] = [
+pub const TAR_VALUED: [&str; 13] = [
     "f",
     "file",
     "C",
@@ -45,7 +45,7 @@ pub fn tar(call: &mut ProgramCall) {
 }
 
 /// Rewrites the old style, `tar cfz a.tgz`, in which the values follow all the letters.
-fn dashed(args: &[&str]) -> Vec<String> {
+pub fn dashed(args: &[&str]) -> Vec<String> {
     let mut args = args.iter().map(|&arg| arg.to_owned()).peekable();
     let mut rewritten = Vec::new();
     for letter in args.next_if(|first| !first.starts_with('-')).unwrap_or_default().chars() {

@@ -1,9 +1,11 @@
 //! Programs that pass lines on. They are followed because the lines may be paths or commands.
 
 use super::call::ProgramCall;
+use super::reads;
 use crate::shell::disk::{PathChange, PathKind};
 use crate::shell::machine::ShellStatus;
 use crate::shell::options::Options;
+use crate::shell::search::NameFilter;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 use crate::shell::{WriteKind, pattern};
 
@@ -27,7 +29,9 @@ pub fn tee(call: &mut ProgramCall) {
         if let Some(path) = call.path(name)
             && call.machine.budget.affords_bytes(content.len())
         {
-            let earlier = if options.has(["a", "append"]) { "…\n" } else { "" };
+            let appends = options.has(["a", "append"]);
+            call.machine.recorder.note_text(&path, &content, appends);
+            let earlier = if appends { "…\n" } else { "" };
             call.machine.disk.put(&path, PathChange::File(format!("{earlier}{content}")));
         }
     }
@@ -183,8 +187,12 @@ pub fn grep(call: &mut ProgramCall) {
             let lines = matching_lines(&content.lines().collect::<Vec<_>>(), &patterns, &options);
             options.has(["L", "files-without-match"]) || lines.is_none_or(|lines| !lines.is_empty())
         };
+        let filter = match call.name {
+            "rg" => reads::ripgrep_filter(&options),
+            _ => reads::grep_filter(&options),
+        };
         for &start in if files.is_empty() { &["."] } else { files } {
-            let names = matching_files(call, start, may_match);
+            let names = matching_files(call, start, &filter, may_match);
             names
                 .unwrap_or_else(|| vec![text::joined(start, SOME_NAME)])
                 .iter()
@@ -197,6 +205,7 @@ pub fn grep(call: &mut ProgramCall) {
 fn matching_files(
     call: &mut ProgramCall,
     start: &str,
+    filter: &NameFilter,
     may_match: impl Fn(&str) -> bool,
 ) -> Option<Vec<String>> {
     let mut open = vec![start.to_owned()];
@@ -208,7 +217,12 @@ fn matching_files(
             PathKind::Folder => {
                 let entries = call.list(&name)?.into_iter();
                 let searched = entries.filter(|(entry, kind)| entry != ".git" && *kind != PathKind::Link);
-                open.extend(searched.map(|(entry, _)| text::joined(&name, &entry)));
+                let paths = searched.map(|(entry, kind)| (text::joined(&name, &entry), kind));
+                let admitted = paths.filter(|(path, kind)| match kind {
+                    PathKind::Folder => filter.enters(path),
+                    _ => filter.takes(path),
+                });
+                open.extend(admitted.map(|(path, _)| path));
             }
             _ => found.extend(may_match(&call.read(&[&name])).then_some(name)),
         }
@@ -218,22 +232,31 @@ fn matching_files(
 
 /// The lines that `grep` may let through: those that it cannot be shown to drop.
 fn matching_lines(lines: &[&str], patterns: &[&str], options: &Options) -> Option<Vec<String>> {
-    if options.has(["o", "c", "n", "b", "A", "B", "C", "H", "only-matching", "count"])
+    let changes_lines = options.has(["o", "c", "n", "b", "A", "B", "C", "H", "only-matching", "count"]);
+    if (changes_lines && !options.has(["l", "files-with-matches"]))
         || patterns.is_empty()
         || patterns.len() > 16
     {
         return None;
     }
+    let is_inverted = options.has(["v", "invert-match"]);
+    let folded = |text: &str| match options.has(["i", "ignore-case", "S", "smart-case"]) {
+        true => text.to_lowercase(),
+        false => text.to_owned(),
+    };
     let glob = |regex: &str| {
-        let regex = regex.trim_end_matches('\\');
-        pattern::from_regex(&if options.has(["x"]) { format!("^{regex}$") } else { regex.to_owned() })
+        let regex = folded(regex.trim_end_matches('\\'));
+        pattern::from_regex(&if options.has(["x"]) { format!("^{regex}$") } else { regex })
     };
     let globs: Option<Vec<_>> = patterns.iter().flat_map(|regex| regex.splitn(16, '|')).map(glob).collect();
-    let globs =
-        globs.filter(|globs| !options.has(["i", "w", "F"]) && globs.iter().all(|glob| text::is_known(glob)));
+    // With these options the globs match more lines than grep does, so they cannot show that `-v` drops one.
+    let is_loose = options.has(["w", "S", "smart-case"]);
+    let is_usable = !(options.has(["F"]) || (is_loose && is_inverted));
+    let globs = globs.filter(|globs| is_usable && globs.iter().all(|glob| text::is_known(glob)));
     let passes = |line: &&str| match &globs {
         Some(globs) if text::is_known(line) => {
-            globs.iter().any(|glob| pattern::matches(glob, line)) != options.has(["v", "invert-match"])
+            let line = folded(line);
+            globs.iter().any(|glob| pattern::matches(glob, &line)) != is_inverted
         }
         _ => true,
     };

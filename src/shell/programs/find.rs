@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::call::ProgramCall;
+use super::reads;
 use crate::shell::disk::PathKind;
 use crate::shell::options::{Options, borrowed};
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
@@ -75,6 +76,9 @@ pub fn find(call: &mut ProgramCall) {
             let matches = std::mem::take(&mut action.matches);
             let matches = if is_exact { matches } else { vec![text::joined(start, SOME_NAME)] };
             act(call, action.words, &matches);
+        }
+        if !needs_matches {
+            reads::follow(call, |call| search.note_reads(call, &expression, start));
         }
     }
 }
@@ -160,6 +164,20 @@ impl<'a> Search<'a> {
                     _ => return Expression::Test(word, value),
                 }
                 Expression::All(Vec::new())
+            }
+        }
+    }
+
+    /// Walks for the sake of reads alone, where the commands of `-exec` change nothing. Of a tree that is too
+    /// large, the matches found so far count.
+    fn note_reads(&mut self, call: &mut ProgramCall, expression: &Expression, start: &str) {
+        self.walk_from(call, expression, start);
+        for action in &mut self.actions {
+            let matches = std::mem::take(&mut action.matches);
+            let ["-exec" | "-execdir", program, args @ .., _] = action.words else { continue };
+            for name in &matches {
+                let args: Vec<_> = args.iter().map(|arg| arg.replace("{}", name)).collect();
+                reads::of_program(call, program, &borrowed(&args));
             }
         }
     }

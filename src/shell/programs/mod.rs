@@ -16,6 +16,7 @@ mod node;
 mod packages;
 mod patch;
 mod printers;
+mod reads;
 mod scripts;
 mod sed;
 mod services;
@@ -127,7 +128,7 @@ fn lookup(name: &str) -> Option<Program> {
         "terraform" | "tofu" => Changing(services::terraform),
         "hookgate" => Printer(hookgate),
         "sleep" | "wait" | "kill" | "pkill" | "killall" | "disown" | "sync" | "pbcopy" => ProcessControl,
-        "alias" | "unalias" | "shopt" | "ulimit" | "umask" => ProcessControl,
+        "alias" | "unalias" | "ulimit" | "umask" => ProcessControl,
         _ if is_reporter(name) => Reporter,
         _ if name.starts_with("python3.") => Changing(packages::python),
         _ if name.starts_with("pip3.") => Changing(packages::pip),
@@ -202,6 +203,7 @@ pub fn run(machine: &mut Machine, scope: &ShellScope, words: &[&str]) -> (ShellS
     let is_local = file.contains('/') && !file.contains("bin/") && call.name != "hookgate";
     let model = if is_local { None } else { known(call.name) };
     let is_modelled = model.is_some();
+    reads::follow(&mut call, |call| reads::of_program(call, file, args));
     match model {
         Some((name, _)) if matches!(args, ["--version" | "--help"]) && name != "echo" => call.only_reports(),
         Some((name, program)) => {

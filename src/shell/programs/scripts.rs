@@ -12,7 +12,8 @@ pub fn shell(call: &mut ProgramCall) {
         return;
     }
     let run = |call: &mut ProgramCall, code: &str, arguments: &[&str]| {
-        let mut scope = call.scope.child(arguments);
+        let mut scope = call.scope.child(arguments).run_by(call.name);
+        options.values(["o", "O"]).iter().for_each(|name| scope.set_option(name, true));
         scope.exits_on_error = options.has(["e"]);
         call.shell_in(scope, code);
     };
@@ -34,17 +35,23 @@ pub fn shell(call: &mut ProgramCall) {
 /// A file that is started by its path, and followed if it is a shell script.
 pub fn executable(call: &mut ProgramCall, file: &str) {
     let code = call.read(&[file]);
-    let is_shell = |word: &str| matches!(text::base_name(word), "sh" | "bash" | "dash" | "zsh" | "ksh");
-    let is_shell_script = match code.lines().next().and_then(|line| line.strip_prefix("#!")) {
-        Some(interpreter) => interpreter.split(' ').any(is_shell),
-        None => !code.contains('\0'),
-    };
-    if is_shell_script {
+    if is_shell_script(&code) {
         call.only_reads = true;
-        call.shell(&code, &[&[file], call.args].concat());
+        let scope = call.scope.child(&[&[file], call.args].concat());
+        call.shell_in(scope.run_by(shell_of(&code).unwrap_or("sh")), &code);
     } else {
         call.may_do_anything();
     }
+}
+
+pub fn is_shell_script(code: &str) -> bool {
+    if code.starts_with("#!") { shell_of(code).is_some() } else { !code.contains('\0') }
+}
+
+/// The shell that a script's first line names.
+fn shell_of(code: &str) -> Option<&str> {
+    let is_shell = |word: &&str| matches!(text::base_name(word), "sh" | "bash" | "dash" | "zsh" | "ksh");
+    code.lines().next()?.strip_prefix("#!")?.split(' ').find(is_shell)
 }
 
 /// `node`, `php` and their kin.

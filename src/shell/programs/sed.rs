@@ -24,7 +24,15 @@ pub fn sed(call: &mut ProgramCall) {
     scripts.iter().for_each(|script| follow(call, script));
     if options.has(["i", "in-place"]) {
         call.only_reads = false;
-        files.iter().for_each(|name| edit_in_place(call, &options, name));
+        let added: String = scripts.iter().map(|script| added_text(script)).collect();
+        for name in files {
+            edit_in_place(call, &options, name);
+            if let Some(path) = call.path(name)
+                && call.machine.budget.affords_bytes(added.len())
+            {
+                call.machine.recorder.note_text(&path, &added, true);
+            }
+        }
     } else {
         filters::rewrite(call, files, |lines| lines.iter().map(|line| substituted(&scripts, line)).collect());
     }
@@ -73,19 +81,66 @@ fn substituted(scripts: &[&str], line: &str) -> Option<String> {
     }
 }
 
-/// Finds the commands in a script that write a file or run a program.
-fn follow(call: &mut ProgramCall, mut script: &str) {
-    while let Some(command) = script.chars().next() {
+/// Each command of a script, with the text that belongs to it.
+fn commands(mut script: &str) -> impl Iterator<Item = (char, &str)> {
+    std::iter::from_fn(move || {
+        let command = script.chars().next()?;
         let rest = &script[command.len_utf8()..];
-        script = match command {
-            'w' | 'W' => {
-                let (file, later) = rest.split_once('\n').unwrap_or((rest, ""));
-                call.write(file.trim(), WriteKind::File);
-                later
-            }
+        script = after_operands(command, rest);
+        Some((command, &rest[..rest.len() - script.len()]))
+    })
+}
+
+/// The files that a script copies into its output.
+pub fn included_files(script: &str) -> impl Iterator<Item = &str> {
+    commands(script).filter(|(command, _)| matches!(command, 'r' | 'R')).map(|(_, file)| file.trim())
+}
+
+/// The replacements and the new lines in a script, one to a line.
+fn added_text(script: &str) -> String {
+    let text_of = |(command, operands)| match command {
+        's' => replacement(operands),
+        'a' | 'i' | 'c' => Some(operands.trim_start_matches(['\\', '\n', ' ']).trim_end()),
+        _ => None,
+    };
+    commands(script).filter_map(text_of).map(|text| without_escapes(text) + "\n").collect()
+}
+
+/// The `new` of `/old/new/g`.
+fn replacement(operands: &str) -> Option<&str> {
+    let mut letters = operands.chars();
+    let delimiter = letters.next()?;
+    let rest = after_delimiter(letters.as_str(), delimiter);
+    let flags = after_delimiter(rest, delimiter);
+    rest[..rest.len() - flags.len()].strip_suffix(delimiter)
+}
+
+fn without_escapes(text: &str) -> String {
+    let mut plain = String::new();
+    let mut letters = text.chars();
+    while let Some(letter) = letters.next() {
+        if letter != '\\' {
+            plain.push(letter);
+            continue;
+        }
+        match letters.next() {
+            Some('n') => plain.push('\n'),
+            Some('t') => plain.push('\t'),
+            Some('0'..='9') => plain.push_str(ANYTHING),
+            other => plain.extend(other),
+        }
+    }
+    plain
+}
+
+/// Finds the commands in a script that write a file or run a program.
+fn follow(call: &mut ProgramCall, script: &str) {
+    for (command, operands) in commands(script) {
+        match command {
+            'w' | 'W' => call.write(operands.trim(), WriteKind::File),
             'e' => return call.may_do_anything(),
-            _ => after_operands(command, rest),
-        };
+            _ => {}
+        }
     }
 }
 
@@ -99,7 +154,7 @@ fn after_operands(command: char, rest: &str) -> &str {
             let flags = after_delimiter(after_delimiter(letters.as_str(), delimiter), delimiter);
             flags.trim_start_matches(|flag| "gpiImM0123456789".contains(flag))
         }
-        ('a' | 'i' | 'c' | 'r' | 'R' | '#', _) => after_delimiter(rest, '\n'),
+        ('a' | 'i' | 'c' | 'r' | 'R' | 'w' | 'W' | '#', _) => after_delimiter(rest, '\n'),
         (':' | 'b' | 't' | 'T', _) => rest.trim_start_matches(|letter| !";\n".contains(letter)),
         _ => rest,
     }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use shuck_ast as ast;
+use shuck_parser::ShellDialect;
 use shuck_parser::parser::Parser;
 
 use super::lexer::Lexer;
@@ -11,7 +12,16 @@ use crate::shell::text::{ANYTHING, SOME_NAME};
 
 /// The statements of `text`; `None` if it does not parse.
 pub fn parse(text: &str) -> Option<Vec<Statement>> {
-    let result = Parser::new(text).parse();
+    lowered(text, Parser::new(text))
+}
+
+/// Like [`parse`], by zsh's grammar.
+pub fn parse_zsh(text: &str) -> Option<Vec<Statement>> {
+    lowered(text, Parser::with_dialect(text, ShellDialect::Zsh))
+}
+
+fn lowered(text: &str, parser: Parser) -> Option<Vec<Statement>> {
+    let result = parser.parse();
     result.is_ok().then(|| ParsedText(text).statements(&result.file.body))
 }
 

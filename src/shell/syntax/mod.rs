@@ -120,7 +120,7 @@ pub enum Part {
 /// `$name`, or `${name…}` with its operator.
 #[derive(Default)]
 pub struct Parameter {
-    /// `#` or `!` before the name.
+    /// `#`, `!` or zsh's `=` before the name.
     pub prefix: Option<char>,
     pub name: String,
     pub index: Option<Word>,
@@ -146,10 +146,17 @@ pub enum Flaw {
 
 /// The scripts that do what `text` does when they run in turn. Only a long text has several.
 pub fn parse(text: &str) -> impl Iterator<Item = Script> {
-    pieces::Pieces::of(text).map(|piece| {
+    parse_as(text, false)
+}
+
+/// Like [`parse`]. For zsh, its own grammar is tried on what bash's refuses.
+pub fn parse_as(text: &str, is_zsh: bool) -> impl Iterator<Item = Script> {
+    pieces::Pieces::of(text).map(move |piece| {
+        let as_zsh =
+            || (is_zsh && has_few_short_forms(&piece.text)).then(|| lower::parse_zsh(&piece.text))?;
         let parsed = match piece.splits_statement || !is_within_limits(&piece.text) {
             true => Err(Flaw::PastLimits),
-            false => lower::parse(&piece.text).ok_or(Flaw::Invalid),
+            false => lower::parse(&piece.text).or_else(as_zsh).ok_or(Flaw::Invalid),
         };
         match parsed {
             Ok(statements) => Script { statements, flaw: None },
@@ -191,6 +198,14 @@ fn has_few_prefixes(text: &str) -> bool {
         in_a_row = if matches!(word, "time" | "-p" | "!" | "coproc" | "\\") { in_a_row + 1 } else { 0 };
         in_a_row <= MAX_NESTING
     })
+}
+
+/// Whether few keywords occur that zsh can nest without brackets. The parser recurses for each.
+fn has_few_short_forms(text: &str) -> bool {
+    let words = text.split(|letter: char| !letter.is_ascii_alphabetic());
+    let nests =
+        |word: &&str| matches!(*word, "repeat" | "for" | "foreach" | "if" | "while" | "until" | "function");
+    words.filter(nests).count() + text.matches("()").count() <= MAX_NESTING
 }
 
 /// Whether brackets and expansions stay within the parser's limits.

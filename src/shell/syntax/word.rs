@@ -196,7 +196,7 @@ impl Lexer<'_> {
     }
 
     fn braced_parameter(&mut self) -> Parameter {
-        let has_prefix = self.rest.starts_with(['#', '!']) && !self.rest[1..].starts_with('}');
+        let has_prefix = self.rest.starts_with(['#', '!', '=']) && !self.rest[1..].starts_with('}');
         let prefix = if has_prefix { self.take(1).chars().next() } else { None };
         let mut parameter = Parameter { prefix, name: self.name(), ..Parameter::default() };
         if self.eat("[") {

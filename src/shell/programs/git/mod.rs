@@ -116,6 +116,7 @@ pub fn git(call: &mut ProgramCall) {
             return;
         }
         if let Some(model) = subcommand(verb) {
+            super::reads::follow(call, |call| super::reads::of_git(call, verb, args));
             let git_dir = global.value(["git-dir"]).or(scope.exported("GIT_DIR"));
             let work_tree = global.value(["work-tree"]).or(scope.exported("GIT_WORK_TREE"));
             return model(&mut Git { call, verb, args, git_dir, work_tree, settings: global.values(["c"]) });
