@@ -199,6 +199,28 @@ impl Recorder {
         self.analysis.causes.insert((command.or(self.running), effect));
     }
 
+    /// A place in the list of effects, for asking what is noted after it.
+    pub fn mark(&self) -> usize {
+        self.analysis.effects.len()
+    }
+
+    /// The effects that were first noted after `mark`.
+    pub fn effects_since(&self, mark: usize) -> impl Iterator<Item = &Effect> {
+        self.analysis.effects.iter().skip(mark)
+    }
+
+    /// Takes back those of the effects after `mark` that are not to be kept.
+    pub fn retain_since(&mut self, mark: usize, keeps: impl Fn(&Effect) -> bool) {
+        let later = self.analysis.effects.split_off(mark);
+        let new_ids: Vec<_> =
+            later.into_iter().map(|effect| keeps(&effect).then(|| self.add_effect(effect))).collect();
+        let renumbered = |(command, id): (Option<CommandId>, EffectId)| match id.0.checked_sub(mark) {
+            Some(at) => Some((command, new_ids[at]?)),
+            None => Some((command, id)),
+        };
+        self.analysis.causes = self.analysis.causes.drain(..).filter_map(renumbered).collect();
+    }
+
     /// The finished analysis, with the text that is left in each written file.
     pub fn finish(self, contents: BTreeMap<OsString, String>) -> Analysis {
         Analysis { contents, ..self.analysis }

@@ -25,7 +25,7 @@ pub struct Command {
     pub cwd: Option<PathBuf>,
     /// Whether it changes nothing, apart from its redirections and the commands that it starts.
     pub only_reads: bool,
-    /// Whether hookgate has a model of the program. It has none of a script file.
+    /// Whether hookgate has a model of the program. It has none of a script file, or of `npm test` and its kin.
     pub is_modelled: bool,
     /// Whether it acts on the shell itself, as `cd` and `set` do.
     pub is_builtin: bool,

@@ -177,6 +177,11 @@ impl<'a> Disk<'a> {
         }
     }
 
+    /// Whether `path` was there before the command.
+    pub fn was_there(&self, path: &Path) -> bool {
+        self.real_kind(path).is_some()
+    }
+
     fn real_kind(&self, real: &Path) -> Option<PathKind> {
         let look = || real.symlink_metadata().ok().map(|metadata| kind_of(metadata.file_type()));
         *self.seen.borrow_mut().entry(real.into()).or_insert_with(look)

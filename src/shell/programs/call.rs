@@ -20,6 +20,8 @@ pub struct ProgramCall<'c, 'm> {
     pub only_reads: bool,
     /// Whether the model has said what the arguments are.
     pub has_arguments: bool,
+    /// Whether it runs a script of `package.json`, which makes it a script like any other.
+    pub runs_package_script: bool,
 }
 
 impl<'c> ProgramCall<'c, '_> {

@@ -26,7 +26,7 @@ fn removes(call: &ProgramCall, options: &Options, name: &str) -> bool {
     let may_be_empty = || call.list(name).is_none_or(|entries| entries.is_empty());
     match call.entry_kind(name) {
         // Without `-f`, the command counts on the file being there.
-        PathKind::Missing => !options.has(["f", "force"]),
+        PathKind::Missing => !options.has(["f", "force"]) && call.name != "rimraf",
         PathKind::File | PathKind::Link => call.name != "rmdir",
         PathKind::Folder => takes_folders || (takes_empty_folders && may_be_empty()),
         PathKind::Unsure => true,

@@ -11,6 +11,7 @@ mod find;
 mod gh;
 mod git;
 mod installers;
+mod launchers;
 mod network;
 mod node;
 mod packages;
@@ -22,6 +23,7 @@ mod sed;
 mod services;
 mod tools;
 mod transfers;
+mod typescript;
 mod wrappers;
 
 use self::call::ProgramCall;
@@ -116,7 +118,16 @@ fn lookup(name: &str) -> Option<Program> {
         "python" | "python2" | "python3" => Changing(packages::python),
         "cargo" => Changing(packages::cargo),
         "go" => Changing(packages::go),
-        "npm" | "pnpm" | "yarn" | "bun" => Changing(packages::node),
+        "npm" | "pnpm" | "yarn" | "bun" => Changing(node::package_manager),
+        "npm-run-all" | "run-s" | "run-p" => Reading(node::run_all),
+        "concurrently" => Reading(node::concurrently),
+        "tsc" | "vue-tsc" => Changing(typescript::tsc),
+        "rtk" => Launcher(launchers::rtk),
+        "mise" | "rtx" => Launcher(launchers::mise),
+        "direnv" | "asdf" | "rbenv" | "pyenv" | "nodenv" | "fnm" | "volta" | "rustup" | "conda" | "mamba"
+        | "micromamba" | "op" | "doppler" | "dotenvx" => Launcher(launchers::environment),
+        "corepack" => Launcher(launchers::corepack),
+        "dotenv" => Launcher(launchers::dotenv),
         "uv" | "poetry" | "pdm" | "pipenv" | "pipx" | "bundle" => Changing(packages::project),
         "node" | "nodejs" | "php" | "tsx" | "ts-node" => Changing(scripts::interpreter),
         "pip" | "pip3" => Changing(packages::pip),
@@ -199,6 +210,7 @@ pub fn run(machine: &mut Machine, scope: &ShellScope, words: &[&str]) -> (ShellS
         status: ShellStatus::Likely,
         only_reads: false,
         has_arguments: false,
+        runs_package_script: false,
     };
     let is_local = file.contains('/') && !file.contains("bin/") && call.name != "hookgate";
     let model = if is_local { None } else { known(call.name) };
@@ -219,6 +231,7 @@ pub fn run(machine: &mut Machine, scope: &ShellScope, words: &[&str]) -> (ShellS
     if !call.has_arguments {
         call.set_arguments(None, &Options::guess(args));
     }
+    let is_modelled = is_modelled && !call.runs_package_script;
     let ProgramCall { status, only_reads, .. } = call;
     machine.recorder.end_command(CommandTraits { only_reads, is_modelled, is_builtin: false });
     machine.ascend();

@@ -16,11 +16,11 @@ fn project_folder(call: &ProgramCall, manifest: &str) -> String {
         .unwrap_or_else(|| ".".to_owned())
 }
 
-fn edit_manifest(call: &mut ProgramCall, manifest: &str) {
+pub fn edit_manifest(call: &mut ProgramCall, manifest: &str) {
     call.write(&text::joined(&project_folder(call, manifest), manifest), WriteKind::File);
 }
 
-fn edit_project(call: &mut ProgramCall, manifest: &str) {
+pub fn edit_project(call: &mut ProgramCall, manifest: &str) {
     call.write(&project_folder(call, manifest), WriteKind::Within);
 }
 
@@ -43,6 +43,7 @@ pub fn cargo(call: &mut ProgramCall) {
         call.args.contains(&"--emit=stdout") || call.args.windows(2).any(|pair| pair == ["--emit", "stdout"]);
     match (operands.next().unwrap_or("help"), operands.next()) {
         ("help" | "version" | "locate-project" | "search", _) => return call.only_reports(),
+        ("tree" | "metadata" | "pkgid", _) if keeps_lock_file(call, &options) => return call.only_reports(),
         ("fmt", _) if only_checks || prints => return call.only_reports(),
         _ if only_checks => {}
         ("fmt" | "fix", _) | ("insta", Some("accept")) => edit_project(call, "Cargo.toml"),
@@ -59,6 +60,20 @@ pub fn cargo(call: &mut ProgramCall) {
         _ => {}
     }
     call.may_do_anything();
+}
+
+/// Whether cargo can resolve the dependencies without writing `Cargo.lock`.
+fn keeps_lock_file(call: &ProgramCall, options: &Options) -> bool {
+    let modified = |name| {
+        let path = call.path(&text::joined(&project_folder(call, name), name))?;
+        call.machine.disk.modified(&path)
+    };
+    // A checkout writes the two files within a moment of each other, in either order.
+    let is_current = match (modified("Cargo.toml"), modified("Cargo.lock")) {
+        (Some(manifest), Some(lock)) => manifest.seconds_since(lock) == 0,
+        _ => false,
+    };
+    is_current || options.has(["locked", "frozen", "no-deps"])
 }
 
 pub fn go(call: &mut ProgramCall) {
@@ -85,6 +100,11 @@ pub fn go(call: &mut ProgramCall) {
     }
     match options.operands[..] {
         ["version" | "env" | "doc" | "help", ..] => return call.only_reports(),
+        ["vet" | "list", ..] | ["mod", "graph" | "why" | "verify", ..]
+            if !options.has(["vettool", "toolexec", "fix"]) && options.value(["mod"]) != Some("mod") =>
+        {
+            return call.only_reports();
+        }
         ["run", package, ..] if package.contains('@') => {
             let own = call.args.iter().skip_while(|arg| **arg != package).skip(1);
             return wrappers::start_package(call, package, &own.copied().collect::<Vec<_>>());
@@ -102,87 +122,6 @@ pub fn go(call: &mut ProgramCall) {
         _ => {}
     }
     call.may_do_anything();
-}
-
-/// npm, pnpm, yarn and bun.
-pub fn node(call: &mut ProgramCall) {
-    let mut valued = vec![
-        "prefix",
-        "C",
-        "dir",
-        "cwd",
-        "filter",
-        "F",
-        "workspace",
-        "registry",
-        "package",
-        "loglevel",
-        "omit",
-        "include",
-        "cache",
-        "reporter",
-        "tag",
-        "pack-destination",
-        "network-timeout",
-    ];
-    if call.name == "npm" {
-        valued.push("w");
-    }
-    let leading = Options::leading(call.args, &valued);
-    let options = call.options(&valued);
-    if let Some(folder) = options.value(["prefix", "C", "dir", "cwd"]) {
-        call.enter(folder);
-    }
-    match &leading.operands[..] {
-        ["exec" | "dlx" | "x", rest @ ..] => {
-            if let [package, args @ ..] = &Options::leading(rest, &valued).operands[..] {
-                return wrappers::start_package(call, package, args);
-            }
-        }
-        ["workspace", _, rest @ ..] => return call.start(&[&[call.name], rest].concat()),
-        ["run", command @ ..] | command if call.name != "npm" && is_tool(command) => {
-            return call.start(command);
-        }
-        ["ls" | "list" | "view" | "info" | "outdated" | "why" | "root" | "help", ..] => {
-            return call.only_reports();
-        }
-        _ if options.has(["g", "global", "dry-run", "no-save", "help", "check"]) => {}
-        _ => change_packages(call, &options),
-    }
-    call.may_do_anything();
-}
-
-fn is_tool(command: &[&str]) -> bool {
-    command.first().is_some_and(|name| super::tools::lookup(name).is_some())
-}
-
-fn change_packages(call: &mut ProgramCall, options: &Options) {
-    let lock = match call.name {
-        "npm" => "package-lock.json",
-        "pnpm" => "pnpm-lock.yaml",
-        name => &format!("{name}.lock"),
-    };
-    match options.operands[..] {
-        ["init"] | ["pkg", "set" | "delete", ..] | ["audit", "fix"] => edit_manifest(call, "package.json"),
-        ["add" | "install" | "i" | "remove" | "rm" | "uninstall" | "un", _, ..] => {
-            edit_manifest(call, "package.json")
-        }
-        ["version", _, ..] => {
-            edit_manifest(call, "package.json");
-            if call.name != "yarn" && !options.has(["no-git-tag-version", "git-tag-version"]) {
-                call.start(&["git", "commit"]);
-            }
-        }
-        ["update" | "up" | "upgrade" | "dedupe", ..] => edit_manifest(call, lock),
-        _ if options.has(["package-lock-only", "lockfile-only"]) => edit_manifest(call, lock),
-        ["pack", ..] => call.write(options.value(["pack-destination"]).unwrap_or("."), WriteKind::Within),
-        ["create" | "init", _, ..] => call.write(options.paths_after(2)[0], WriteKind::Within),
-        // The script is not read, but these flags mean the same to every linter.
-        _ if call.args.iter().any(|arg| matches!(*arg, "--fix" | "--write")) => {
-            edit_project(call, "package.json")
-        }
-        _ => {}
-    }
 }
 
 /// uv, poetry, bundler and their kin.
@@ -217,6 +156,13 @@ pub fn project(call: &mut ProgramCall) {
     match &options.operands[..] {
         ["run" | "exec", rest @ ..] | ["tool", "run", rest @ ..] => {
             call.start(&Options::leading(rest, valued).operands)
+        }
+        ["pip", "list" | "show" | "freeze" | "check" | "tree", ..]
+        | ["python" | "tool", "list" | "dir", ..] => {
+            return call.only_reports();
+        }
+        ["show" | "list" | "check", ..] | ["env", "info" | "list", ..] if call.name == "poetry" => {
+            return call.only_reports();
         }
         _ if all.has(["dry-run", "check", "locked", "help", "global"]) => {}
         ["add" | "remove", ..] => edit_manifest(call, manifest),

@@ -1,7 +1,7 @@
 //! Formatters, linters and other programs whose writes follow from their options alone.
 
 use super::call::ProgramCall;
-use crate::shell::options::{Names, Options};
+use crate::shell::options::{Names, Options, names};
 use crate::shell::text::ANYTHING;
 
 /// The model of a tool, as a row of the table. The lists hold names of options.
@@ -24,6 +24,8 @@ pub struct ToolModel {
     defaults_to_folder: bool,
     /// It loads the project's own code, which may do anything.
     runs_code: bool,
+    /// A run that only checks is known all the same, unless it has one of these options or subcommands.
+    known_without: Option<Vec<&'static str>>,
 }
 
 /// When the operands are rewritten.
@@ -112,7 +114,12 @@ pub fn lookup(name: &str) -> Option<ToolModel> {
         "ncu" | "npm-check-updates" => {
             ToolModel { edits: With(vec!["u", "upgrade"]), ..ToolModel::whole_project() }
         }
-        "tsc" => ToolModel { edits: With(vec!["init"]), ..ToolModel::whole_project() },
+        "mypy" | "pyright" | "flake8" | "pylint" | "pyflakes" | "pycodestyle" | "yamllint" | "hadolint"
+        | "actionlint" | "staticcheck" => ToolModel {
+            valued: vec!["junit-xml", "output-file", "output"],
+            output: vec!["junit-xml", "output-file", "output"],
+            ..ToolModel::checker("install-types createstub html-report txt-report xml-report cache-dir")
+        },
         "pre-commit" => {
             ToolModel { edits: UnderOrWith(vec!["autoupdate"], vec![]), ..ToolModel::whole_project() }
         }
@@ -157,19 +164,21 @@ pub fn lookup(name: &str) -> Option<ToolModel> {
             ],
             output: vec!["o", "output-file"],
             edits: With(vec!["fix"]),
-            ..ToolModel::linter()
+            ..ToolModel::checker("cache init suppress-all suppress-rule prune-suppressions fix-suggestions")
         },
         "rubocop" => ToolModel {
             valued: vec!["c", "config", "only", "except", "f"],
             edits: With(vec!["a", "A", "x", "autocorrect", "autocorrect-all"]),
-            ..ToolModel::linter()
+            ..ToolModel::checker(
+                "auto-gen-config regenerate-todo init o out r require auto-correct fix-layout",
+            )
         },
         "biome" | "golangci-lint" => ToolModel {
             valued: vec!["config-path", "c", "config"],
             edits: UnderOrWith(vec!["fmt"], vec!["write", "fix", "apply", "apply-unsafe"]),
             check: vec!["d", "diff"],
             skipped: 1,
-            ..ToolModel::linter()
+            ..ToolModel::checker("init migrate custom")
         },
         "ruff" => ToolModel {
             valued: vec![
@@ -224,6 +233,11 @@ impl ToolModel {
         Self { defaults_to_folder: true, runs_code: true, ..Self::reader() }
     }
 
+    /// A linter that changes nothing when it only checks, unless it is given one of the names in `exceptions`.
+    fn checker(exceptions: &'static str) -> Self {
+        Self { known_without: Some(names(exceptions)), ..Self::linter() }
+    }
+
     /// A linter whose operands do not tell which files it edits.
     fn whole_project() -> Self {
         Self { skipped: usize::MAX, ..Self::linter() }
@@ -243,9 +257,15 @@ impl ToolModel {
             };
             files.iter().filter(|&&name| name != "-").for_each(|name| call.change_matching(name));
         }
-        if self.runs_code {
+        if self.runs_code && !(call.only_reads && self.is_known_check(&options)) {
             call.may_do_anything();
         }
+    }
+
+    fn is_known_check(&self, options: &Options) -> bool {
+        self.known_without.as_ref().is_some_and(|exceptions| {
+            !options.has(exceptions) && !options.first().is_some_and(|first| exceptions.includes(first))
+        })
     }
 
     fn is_asked_to_edit(&self, options: &Options) -> bool {

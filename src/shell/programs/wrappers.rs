@@ -36,6 +36,8 @@ pub fn lookup(name: &str) -> Option<Wrapper> {
         "nohup" | "setsid" | "builtin" | "busybox" | "unbuffer" | "chronic" | "caffeinate" | "cross-env" => {
             plain
         }
+        "shx" => plain,
+        "cross-env-shell" => Wrapper { joins: true, ..plain },
         "exec" => Wrapper { valued: vec!["a"], ..plain },
         "command" => Wrapper { starts_nothing: vec!["v", "V"], ..plain },
         "env" => Wrapper {
@@ -119,7 +121,9 @@ impl Wrapper {
             (Some(code), _) | (None, &["-c", code]) => call.shell(code, &["sh"]),
             (None, _) if self.joins => call.shell(&command.join(" "), &["sh"]),
             (None, []) => call.print(ANYTHING),
-            (None, [package, args @ ..]) if call.name.ends_with('x') => start_package(call, package, args),
+            (None, [package, args @ ..]) if matches!(call.name, "npx" | "bunx" | "pnpx" | "uvx") => {
+                start_package(call, package, args)
+            }
             (None, _) if call.machine.budget.affords(command.len() / 8) => call.start(command),
             (None, _) => call.only_reads = false,
         }
