@@ -149,3 +149,13 @@ pub fn from_regex(regex: &str) -> Option<String> {
     }
     Some(pattern + end).filter(|pattern| pattern.len() <= MAX_BYTES)
 }
+
+/// The pattern for lines that hold the plain text which a regular expression without choices starts with.
+pub fn from_regex_start(regex: &str) -> String {
+    let regex = regex.trim_start_matches('^');
+    let end =
+        regex.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(regex.len());
+    // What follows may make the last letter optional.
+    let sure = if end < regex.len() { end.saturating_sub(1) } else { end };
+    format!("*{}*", &regex[..sure.min(MAX_BYTES)])
+}

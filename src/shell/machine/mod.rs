@@ -4,6 +4,7 @@ mod braces;
 mod builtins;
 mod command;
 mod condition;
+mod downstream;
 mod expand;
 mod flow;
 mod parameter;

@@ -4,6 +4,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use super::Machine;
+use super::downstream::Downstream;
 use super::shell::{Shell, ShellStatus};
 use crate::shell::analysis::EffectId;
 use crate::shell::disk::{PathChange, PathKind};
@@ -32,6 +33,7 @@ pub struct Streams {
     output: String,
     /// Whether the output can decide an effect, so that it is worth a look at the disk.
     pub wanted: bool,
+    pub downstream: Downstream,
 }
 
 /// What a command's redirections set up.
@@ -49,7 +51,9 @@ struct Redirections {
 /// Where standard output goes.
 enum OutputTarget {
     Inherited,
-    /// A device, another descriptor, or a file whose name is not known.
+    /// `/dev/null`.
+    Nowhere,
+    /// Another device, another descriptor, or a file whose name is not known.
     Elsewhere,
     /// With what the file still holds once it is opened.
     File {
@@ -108,7 +112,9 @@ impl Machine<'_> {
     pub(super) fn capture<T>(&mut self, wanted: bool, work: impl FnOnce(&mut Self) -> T) -> (T, String) {
         let outer_output = mem::take(&mut self.streams.output);
         let outer_wanted = mem::replace(&mut self.streams.wanted, wanted);
+        let outer_downstream = mem::take(&mut self.streams.downstream);
         let result = work(self);
+        self.streams.downstream = outer_downstream;
         self.streams.wanted = outer_wanted;
         let printed = mem::replace(&mut self.streams.output, outer_output);
         (result, printed)
@@ -136,9 +142,13 @@ impl Machine<'_> {
         }
         let mut status = ShellStatus::Likely;
         let mut piped = None;
-        for (stage, wanted) in stages.iter().zip(wanted) {
+        for (index, (stage, wanted)) in stages.iter().zip(wanted).enumerate() {
             let input = piped.take().map(|text| InputSource::Text(text, 0));
             let run = |machine: &mut Self| {
+                if machine.follows_reads {
+                    machine.streams.downstream = Downstream::through(&stages[index + 1..]);
+                    machine.streams.wanted |= machine.streams.downstream.packs_names();
+                }
                 machine.with_input(input, |machine| machine.subshell(stage, shell.clone()))
             };
             let (last, output) = self.capture(wanted, run);
@@ -163,6 +173,13 @@ impl Machine<'_> {
         let mut ends = match output {
             OutputTarget::Inherited => run(self),
             OutputTarget::Elsewhere => self.capture(false, run).0,
+            OutputTarget::Nowhere => {
+                let run_silently = |machine: &mut Self| {
+                    machine.streams.downstream.is_discarded = true;
+                    run(machine)
+                };
+                self.capture(false, run_silently).0
+            }
             OutputTarget::File { path, kept, appends } => {
                 let (ends, printed) = self.capture(false, run);
                 self.recorder.note_text(&path, &printed, appends);
@@ -229,6 +246,7 @@ impl Machine<'_> {
                 kept: self.content_kept(path, append),
                 appends: append,
             },
+            None if path == Some(Path::new("/dev/null")) => OutputTarget::Nowhere,
             None => OutputTarget::Elsewhere,
         }
     }

@@ -244,14 +244,25 @@ fn matching_lines(lines: &[&str], patterns: &[&str], options: &Options) -> Optio
         true => text.to_lowercase(),
         false => text.to_owned(),
     };
+    let hides_choice = |regex: &&str| {
+        let bars = regex.matches('|').count();
+        regex.contains('\n') || bars >= 16 || (bars > 0 && regex.contains(['(', '[']))
+    };
+    let has_hidden_choice = patterns.iter().any(hides_choice);
     let glob = |regex: &str| {
         let regex = folded(regex.trim_end_matches('\\'));
-        pattern::from_regex(&if options.has(["x"]) { format!("^{regex}$") } else { regex })
+        // Whatever else a pattern asks for, a line must hold the plain text that it starts with.
+        let loose = || (!is_inverted && !has_hidden_choice).then(|| pattern::from_regex_start(&regex));
+        if options.has(["F"]) {
+            return loose();
+        }
+        pattern::from_regex(&if options.has(["x"]) { format!("^{regex}$") } else { regex.clone() })
+            .or_else(loose)
     };
     let globs: Option<Vec<_>> = patterns.iter().flat_map(|regex| regex.splitn(16, '|')).map(glob).collect();
     // With these options the globs match more lines than grep does, so they cannot show that `-v` drops one.
     let is_loose = options.has(["w", "S", "smart-case"]);
-    let is_usable = !(options.has(["F"]) || (is_loose && is_inverted));
+    let is_usable = !(is_loose && is_inverted);
     let globs = globs.filter(|globs| is_usable && globs.iter().all(|glob| text::is_known(glob)));
     let passes = |line: &&str| match &globs {
         Some(globs) if text::is_known(line) => {

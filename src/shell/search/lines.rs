@@ -32,33 +32,51 @@ pub struct LinePattern {
     pub is_inverted: bool,
     pub spans_lines: bool,
     pub prints_binary: bool,
+    /// Whether a line is printed after its file's name, and after its number.
+    pub prints_names: bool,
+    pub prints_numbers: bool,
+    /// The searches that its output is piped through.
+    pub sieves: Vec<LinePattern>,
 }
 
 impl LinePattern {
     /// Keeps the files with a line that is printed. A pattern that cannot be translated keeps none.
-    pub fn keep_matching(&self, files: &mut Vec<PathBuf>) {
+    pub fn keep_matching(&self, files: &mut Vec<PathBuf>, name_of: impl Fn(&Path) -> String) {
         if files.is_empty() {
             return;
         }
         let Some(regex) = self.compiled() else { return files.clear() };
+        let sieves: Vec<_> =
+            self.sieves.iter().filter_map(|sieve| Some((sieve.compiled()?, sieve.is_inverted))).collect();
         let mut bytes_read = 0;
         files.retain(|file| {
             let content = if bytes_read < MAX_TOTAL_BYTES { start_of(file) } else { None };
             let content = content.unwrap_or_default();
             bytes_read += content.len();
-            self.prints_from(&regex, &content)
+            let name = name_of(file);
+            self.prints_from(&regex, &content, |number, line| {
+                let printed = self.as_printed(&name, number, line);
+                sieves.iter().all(|(sieve, is_inverted)| sieve.is_match(&printed) != *is_inverted)
+            })
         });
     }
 
-    fn prints_from(&self, regex: &Regex, content: &[u8]) -> bool {
+    fn as_printed(&self, name: &str, number: usize, line: &[u8]) -> Vec<u8> {
+        let name = if self.prints_names { format!("{name}:") } else { String::new() };
+        let number = if self.prints_numbers { format!("{number}:") } else { String::new() };
+        [name.as_bytes(), number.as_bytes(), line].concat()
+    }
+
+    /// Whether `content` has a line that is found, and that `passes` with its number.
+    fn prints_from(&self, regex: &Regex, content: &[u8], passes: impl Fn(usize, &[u8]) -> bool) -> bool {
         if content.is_empty() || (!self.prints_binary && content.contains(&0)) {
             return false;
         }
         if self.spans_lines && !self.is_inverted {
             return regex.is_match(content);
         }
-        let mut lines = content.strip_suffix(b"\n").unwrap_or(content).split(|&byte| byte == b'\n');
-        lines.any(|line| regex.is_match(line) != self.is_inverted)
+        let lines = content.strip_suffix(b"\n").unwrap_or(content).split(|&byte| byte == b'\n');
+        lines.zip(1..).any(|(line, number)| regex.is_match(line) != self.is_inverted && passes(number, line))
     }
 
     fn compiled(&self) -> Option<Regex> {

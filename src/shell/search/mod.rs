@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 pub(super) use self::lines::{LinePattern, RegexSyntax};
 pub(super) use self::names::{FilterStyle, NameFilter, NameRule};
 pub(super) use self::repository::GitSelection;
+use super::text;
 
 /// A search through a folder, or a copy of it that leaves some files out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -63,9 +64,10 @@ impl Search {
     pub fn picks(&self, folder: &Path, mut files: Vec<PathBuf>) -> Vec<PathBuf> {
         let start = self.spelling.clone().unwrap_or_else(|| folder.display().to_string());
         let below = |file: &Path| file.strip_prefix(folder).unwrap_or(file).display().to_string();
-        files.retain(|file| self.names.admits(&start, &below(file)));
+        let is_named = |file: &Path| self.spelling.is_none() && file == folder;
+        files.retain(|file| is_named(file) || self.names.admits(&start, &below(file)));
         if let Some(lines) = &self.lines {
-            lines.keep_matching(&mut files);
+            lines.keep_matching(&mut files, |file| text::joined(&start, &below(file)));
         }
         if self.skips_ignored {
             let is_asked_for = |file: &Path| self.names.asks_for(&start, &below(file));

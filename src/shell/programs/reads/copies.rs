@@ -125,19 +125,22 @@ pub fn tar(call: &mut ProgramCall, args: &[&str]) {
     if !options.has(names("c create r append u update")) {
         return call.read_files(options.value(["f", "file"]));
     }
-    let mut rules = excluding(&options.values(["exclude"]));
-    rules.extend(excluding(&call.lines_of(&options.values(["X", "exclude-from"]))));
-    let walk = Walk {
+    let mut walk = Walk {
         recurses: !options.has(["no-recursion"]),
         follows_links: options.has(["h", "dereference"]),
-        ..Walk::filtered(FilterStyle::Tar, rules)
+        ..Walk::filtered(FilterStyle::Tar, Vec::new())
     };
+    walk.search.skips_ignored = options.has(["exclude-vcs-ignores"]);
     let listed = call.lines_of(&options.values(["T", "files-from"]));
-    // Each `-C` holds for the names after it, so the arguments are taken in stretches.
-    let starts_stretch = |arg: &str| arg.starts_with("-C") || arg.starts_with("--directory");
+    // A folder or an exclusion holds for the names after it, so the arguments are taken in stretches.
+    let starts_stretch =
+        |arg: &str| ["-C", "--directory", "-X", "--exclude"].iter().any(|name| arg.starts_with(name));
     let mut folder = String::new();
     for stretch in args.chunk_by(|_, next| !starts_stretch(next)) {
         let options = Options::parse(stretch, archives::TAR_VALUED);
+        let rules = &mut walk.search.names.rules;
+        rules.extend(excluding(&options.values(["exclude"])));
+        rules.extend(excluding(&call.lines_of(&options.values(["X", "exclude-from"]))));
         if let Some(next) = options.value(["C", "directory"]) {
             folder = text::joined(&folder, next);
         }

@@ -1,5 +1,7 @@
 //! The content that git shows. What it only hashes, stores or compares in silence is not read.
 
+use std::path::PathBuf;
+
 use super::{ProgramCall, names, searches};
 use crate::shell::disk::PathKind;
 use crate::shell::options::{GivenOption, Options};
@@ -16,7 +18,9 @@ pub fn of_git(call: &mut ProgramCall, verb: &str, args: &[&str]) {
         "grep" => grep(call, args),
         "cat-file" => {
             let options = Options::parse(args, []);
-            if !options.has(["e", "t", "s"]) {
+            if options.has(["batch"]) {
+                call.lines_of(&["-"]).iter().for_each(|name| object(call, name));
+            } else if !options.has(["e", "t", "s"]) {
                 options.operands.iter().for_each(|name| object(call, name));
             }
         }
@@ -54,7 +58,8 @@ fn changes(call: &mut ProgramCall, verb: &str, args: &[&str]) {
     if !shows_patch(verb, &options) {
         return;
     }
-    if options.has(["no-index"]) {
+    let compares_outside = verb == "diff" && options.operands.iter().any(|name| is_outside(call, name));
+    if options.has(["no-index"]) || compares_outside {
         options.operands.iter().for_each(|name| call.read_tree(name, name, &Search::default()));
     } else if !objects.is_empty() {
         objects.iter().for_each(|name| object(call, name));
@@ -75,6 +80,12 @@ fn changes(call: &mut ProgramCall, verb: &str, args: &[&str]) {
         listing.extend(options.after(before_paths.len()).iter().map(|&name| name.to_owned()));
         selected(call, listing, Search::default());
     }
+}
+
+/// Whether `name` is a file that the work tree does not hold, which makes `diff` compare files as they are.
+fn is_outside(call: &ProgramCall, name: &str) -> bool {
+    let is_inside = |path: PathBuf| root(call).is_some_and(|root| path.starts_with(root));
+    call.entry_kind(name) == PathKind::File && !call.entry(name).is_some_and(is_inside)
 }
 
 fn shows_patch(verb: &str, options: &Options) -> bool {
@@ -100,8 +111,9 @@ fn selecting(option: &GivenOption) -> Option<String> {
 /// A search of an older revision is judged by what the files hold now.
 fn grep(call: &mut ProgramCall, args: &[&str]) {
     let options = Options::parse(args, names("e f A B C m max-count max-depth threads"));
-    let (lines, operands) = searches::pattern_and_paths(call, &options, searches::grep_syntax(&options));
-    if !searches::prints_lines(&options, &lines) || options.has(["L", "name-only"]) {
+    let (lines, operands) =
+        searches::pattern_and_paths(call, &options, searches::grep_syntax("grep", &options));
+    if !searches::prints_lines(call, &options, &lines) || options.has(["L", "name-only", "and", "not"]) {
         return;
     }
     let is_path = |name: &&str| name.contains(['*', ':']) || call.kind(name).exists();
@@ -131,7 +143,7 @@ fn selected(call: &mut ProgramCall, args: Vec<String>, search: Search) {
         && args.iter().all(|arg| text::is_known(arg))
     {
         let git = Some(GitSelection { cwd: cwd.to_owned(), args });
-        call.note_read(&root, Extent::Searched(Search { git, ..search }));
+        call.note_read(&root, Extent::Searched(Search { git, spelling: Some(String::new()), ..search }));
     }
 }
 

@@ -87,7 +87,7 @@ impl ProgramCall<'_, '_> {
         if self.kind(name) != PathKind::Folder {
             return self.read_files(search.names.admits(spelling, "").then_some(name));
         }
-        let is_plain = search.names.rules.is_empty() && search.lines.is_none();
+        let is_plain = search.names.rules.is_empty() && search.lines.is_none() && !search.skips_ignored;
         let search = Search { spelling: Some(spelling.to_owned()), ..search.clone() };
         self.note_read(name, if is_plain { Extent::Whole } else { Extent::Searched(search) });
     }

@@ -2,23 +2,14 @@
 
 use super::{ProgramCall, names};
 use crate::shell::disk::PathKind;
-use crate::shell::options::Options;
+use crate::shell::options::{Options, borrowed};
 use crate::shell::search::{FilterStyle, LinePattern, NameFilter, NameRule, RegexSyntax};
 use crate::shell::{Search, text};
 
 pub fn grep(call: &mut ProgramCall, name: &str, args: &[&str]) {
-    let valued = names(
-        "e regexp f file m max-count A B C after-context before-context context d directories D devices \
-         include exclude exclude-dir exclude-from label binary-files",
-    );
-    let options = Options::parse(args, valued);
-    let syntax = match name {
-        "egrep" => RegexSyntax::Extended,
-        "fgrep" => RegexSyntax::Fixed,
-        _ => grep_syntax(&options),
-    };
-    let (lines, starts) = pattern_and_paths(call, &options, syntax);
-    let prints_lines = prints_lines(&options, &lines) && !options.has(["L"]);
+    let options = grep_options(args);
+    let (lines, starts) = pattern_and_paths(call, &options, grep_syntax(name, &options));
+    let prints_lines = prints_lines(call, &options, &lines) && !options.has(["L"]);
     let search = Search { names: grep_filter(&options), lines: Some(Box::new(lines)), ..Search::default() };
     let follows_links = options.has(["R", "dereference-recursive"]);
     let recurses = follows_links
@@ -28,7 +19,7 @@ pub fn grep(call: &mut ProgramCall, name: &str, args: &[&str]) {
         let is_folder = call.kind(start) == PathKind::Folder;
         let is_entered = starts.is_empty() || search.names.enters(start);
         if !is_folder || (recurses && prints_lines && is_entered) {
-            call.read_tree(start, start, &search);
+            call.read_tree(start, if starts.is_empty() { "" } else { start }, &search);
             if is_folder && follows_links {
                 call.read_through_links(start, &search);
             }
@@ -36,11 +27,21 @@ pub fn grep(call: &mut ProgramCall, name: &str, args: &[&str]) {
     }
 }
 
-pub fn grep_syntax(options: &Options) -> RegexSyntax {
+fn grep_options<'a>(args: &[&'a str]) -> Options<'a> {
+    let valued = names(
+        "e regexp f file m max-count A B C after-context before-context context d directories D devices \
+         include exclude exclude-dir exclude-from label binary-files",
+    );
+    Options::parse(args, valued)
+}
+
+pub fn grep_syntax(name: &str, options: &Options) -> RegexSyntax {
     match options.last_of(names("E extended-regexp F fixed-strings P perl-regexp G basic-regexp")) {
         Some("E" | "extended-regexp") => RegexSyntax::Extended,
         Some("F" | "fixed-strings") => RegexSyntax::Fixed,
         Some("P" | "perl-regexp") => RegexSyntax::Perl,
+        None if name == "egrep" => RegexSyntax::Extended,
+        None if name == "fgrep" => RegexSyntax::Fixed,
         _ => RegexSyntax::Basic,
     }
 }
@@ -60,30 +61,69 @@ pub fn pattern_and_paths<'o, 'a>(
     options: &'o Options<'a>,
     syntax: RegexSyntax,
 ) -> (LinePattern, &'o [&'a str]) {
+    let (mut lines, paths) = spelt_pattern(options, syntax);
+    lines.patterns.extend(call.lines_of(&options.values(["f", "file"])));
+    if !options.has(names("A B C after-context before-context context")) {
+        lines.sieves = later_stages(call).map_while(|(name, args)| sieve(name, &args)).collect();
+    }
+    (lines, paths)
+}
+
+fn spelt_pattern<'o, 'a>(options: &'o Options<'a>, syntax: RegexSyntax) -> (LinePattern, &'o [&'a str]) {
     let has_pattern_operand = !options.has(["e", "regexp", "f", "file"]);
-    let mut patterns = call.lines_of(&options.values(["f", "file"]));
-    patterns.extend(options.values(["e", "regexp"]).into_iter().map(str::to_owned));
-    patterns.extend(options.first().filter(|_| has_pattern_operand).map(str::to_owned));
+    let mut patterns = options.values(["e", "regexp"]);
+    patterns.extend(options.first().filter(|_| has_pattern_operand));
     let lines = LinePattern {
-        patterns,
+        patterns: patterns.into_iter().map(str::to_owned).collect(),
         syntax,
         ignores_case: options.has(["i", "ignore-case"]),
         whole_words: options.has(["w", "word-regexp"]),
         whole_lines: options.has(["x", "line-regexp"]),
         is_inverted: options.has(["v", "invert-match"]),
-        spans_lines: false,
         prints_binary: options.has(["a", "text"]),
+        prints_names: !options.has(["h", "no-filename"]),
+        prints_numbers: options.has(["n", "line-number"]),
+        ..LinePattern::default()
     };
     (lines, options.after(usize::from(has_pattern_operand)))
 }
 
+/// The programs that the output is piped through, with their arguments, apart from those that leave lines as they are.
+fn later_stages<'c>(call: &'c ProgramCall) -> impl Iterator<Item = (&'c str, Vec<&'c str>)> {
+    let stages = call.machine.streams.downstream.stages.iter().filter_map(|words| words.split_first());
+    let stages = stages.map(|(name, args)| (name.as_str(), borrowed(args)));
+    stages.filter(|(name, _)| !matches!(*name, "head" | "tail" | "sort" | "uniq" | "cat"))
+}
+
+/// The lines that a later stage lets through, if it is a plain grep.
+fn sieve(name: &str, args: &[&str]) -> Option<LinePattern> {
+    let options = grep_options(args);
+    let is_grep = matches!(name, "grep" | "egrep" | "fgrep");
+    let is_plain = !options.has(names("f file A B C")) && args.iter().all(|arg| text::is_known(arg));
+    (is_grep && is_plain).then(|| spelt_pattern(&options, grep_syntax(name, &options)).0)
+}
+
+/// Whether the output is thrown away, or only counted or tested.
+fn is_unseen(call: &ProgramCall) -> bool {
+    for (name, args) in later_stages(call) {
+        match name {
+            "wc" => return true,
+            "grep" if grep_options(&args).has(["c", "q"]) => return true,
+            "grep" | "cut" => {}
+            _ => break,
+        }
+    }
+    call.machine.streams.downstream.is_discarded
+}
+
 /// Whether a search with a known pattern shows content, and not just names, counts or its own pattern.
-pub fn prints_lines(options: &Options, lines: &LinePattern) -> bool {
+pub fn prints_lines(call: &ProgramCall, options: &Options, lines: &LinePattern) -> bool {
     let silencing = names("l files-with-matches files-without-match c count count-matches q quiet silent");
     let is_literal =
         |pattern: &String| lines.syntax == RegexSyntax::Fixed || !pattern.contains(['.', '[', '\\']);
     let echoes_pattern = options.has(["o", "only-matching"]) && lines.patterns.iter().all(is_literal);
-    !options.has(silencing) && !echoes_pattern && lines.patterns.iter().all(|pattern| text::is_known(pattern))
+    let is_known = lines.patterns.iter().all(|pattern| text::is_known(pattern));
+    is_known && !options.has(silencing) && !echoes_pattern && !is_unseen(call)
 }
 
 pub fn ripgrep(call: &mut ProgramCall, args: &[&str]) {
@@ -162,7 +202,7 @@ fn is_lowercase(lines: &LinePattern) -> bool {
 /// The reads of a program that filters only what it finds, and with no path searches its input or its folder.
 fn walk(call: &mut ProgramCall, options: &Options, starts: &[&str], search: &Search, follows_links: bool) {
     call.read_files(starts.iter().copied());
-    let prints = search.lines.as_ref().is_some_and(|lines| prints_lines(options, lines));
+    let prints = search.lines.as_ref().is_some_and(|lines| prints_lines(call, options, lines));
     if !prints || (starts.is_empty() && call.machine.streams.has_input()) {
         return;
     }
@@ -172,7 +212,7 @@ fn walk(call: &mut ProgramCall, options: &Options, starts: &[&str], search: &Sea
         }
         let cwd = call.scope.cwd.as_deref().and_then(|cwd| cwd.to_str());
         let relative = cwd.and_then(|cwd| start.strip_prefix(cwd)).unwrap_or(start);
-        call.read_tree(start, relative, search);
+        call.read_tree(start, if starts.is_empty() { "" } else { relative }, search);
         if follows_links {
             call.read_through_links(start, search);
         }
