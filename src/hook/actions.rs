@@ -7,7 +7,7 @@ use crate::gate::frozen::FrozenTests;
 use crate::pipeline::halt::{Halt, HaltReason};
 use crate::pipeline::run::Run;
 use crate::rules::event::Event;
-use crate::rules::{Action, Audience, Decision, DutyAction, Probe, RuleId, Severity};
+use crate::rules::{Action, Audience, Decision, DutyAction, RuleId, Severity};
 
 pub fn perform(call: &HookCall, decision: &mut Decision) {
     let facts = &call.facts;
@@ -21,7 +21,7 @@ pub fn perform(call: &HookCall, decision: &mut Decision) {
             Action::Thaw(run, names) => thaw(&run, &names),
             // The state folder's faults are reported with the ledger's.
             Action::Watch(watched) => drop(watch::begin(watched, facts)),
-            Action::WatchForRules(rules) => drop(rule_watch::begin(rules, facts, call.probe().ground())),
+            Action::WatchForRules(rules) => drop(rule_watch::begin(&rules, &call.probe())),
             Action::Duty(action) => follow_duty(rule, action, call, decision),
         }
     }

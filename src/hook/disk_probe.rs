@@ -36,7 +36,7 @@ pub struct Memo<'a> {
     /// Set once the gates have been asked to run.
     pub gate_results: OnceCell<Vec<Judged>>,
     pub arguments: Option<Box<dyn Arguments + 'a>>,
-    pub seen_for_rules: Option<Seen>,
+    pub seen_for_rules: Vec<Seen>,
     observations: Vec<Observation>,
     ground: OnceCell<Ground>,
     analysis: OnceCell<Analysis>,
@@ -61,7 +61,7 @@ impl<'a> Memo<'a> {
             gate_results: OnceCell::new(),
             arguments,
             observations,
-            seen_for_rules: None,
+            seen_for_rules: Vec::new(),
             ground: OnceCell::new(),
             analysis: OnceCell::new(),
             call_digest: OnceCell::new(),
@@ -194,8 +194,8 @@ impl Probe for DiskProbe<'_> {
         &self.memo.observations
     }
 
-    fn seen_for_rules(&self) -> Option<&Seen> {
-        self.memo.seen_for_rules.as_ref()
+    fn seen_for_rules(&self) -> &[Seen] {
+        &self.memo.seen_for_rules
     }
 
     fn argument_texts(&self) -> Vec<String> {
@@ -208,6 +208,10 @@ impl Probe for DiskProbe<'_> {
 
     fn ground(&self) -> &Ground {
         self.memo.ground.get_or_init(|| Ground::of(&self.facts.project, self.memo.env))
+    }
+
+    fn path_set(&self, patterns: &[String]) -> PathSet<'_> {
+        PathSet::new(patterns, self.ground(), &paths::resolve_in)
     }
 
     fn files_below(&self, folder: &Path, wanted: &PathSet) -> Vec<PathBuf> {

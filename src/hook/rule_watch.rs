@@ -8,14 +8,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::disk_probe::DiskProbe;
 use super::listing::{self, Depth};
 use super::watch;
 use crate::base::digest::Digest;
 use crate::config::Trigger;
 use crate::git::{HeadMoves, Repository};
+use crate::project::Root;
 use crate::project::ground::Ground;
 use crate::project::path_set::PathSet;
-use crate::rules::{Facts, Seen};
+use crate::rules::{Facts, Probe, Seen};
 use crate::shell::Repo;
 use crate::sys::env::Env;
 use crate::sys::file_info::FileInfo;
@@ -27,7 +29,8 @@ const MOST_BYTES: u64 = 1 << 28;
 struct Snapshot {
     /// Their places in the config.
     rules: Vec<usize>,
-    /// The work tree in which the call is made.
+    /// The project's folder, and the work tree that it lies in.
+    root: PathBuf,
     tree: PathBuf,
     branch: Option<String>,
     head: Option<String>,
@@ -35,55 +38,77 @@ struct Snapshot {
     files: BTreeMap<String, Digest>,
 }
 
-pub fn begin(rules: Vec<usize>, facts: &Facts, ground: &Ground) -> Result<()> {
+/// It takes one in each work tree in which the call runs a command.
+pub fn begin(rules: &[usize], probe: &DiskProbe) -> Result<()> {
+    let (facts, ground) = (probe.facts, probe.ground());
     let Some(path) = file_of(facts) else { return Ok(()) };
-    let root = facts.project.gate_root();
-    let repo = root.repo.as_ref();
-    let snapshot = Snapshot {
-        files: protected_files(&rules, facts, ground),
-        rules,
-        tree: root.tree().to_owned(),
-        branch: repo.and_then(Repository::branch),
-        head: repo.and_then(Repository::head_commit),
-        reflog: repo.and_then(Repository::reflog_mark),
-    };
+    let mut roots = vec![facts.project.gate_root()];
+    for root in probe.analysis().commands().filter_map(|command| ground.root_of(command.cwd.as_deref()?)) {
+        if roots.iter().all(|known| known.path != root.path) {
+            roots.push(root.clone());
+        }
+    }
+    let snapshots = Vec::from_iter(roots.into_iter().map(|root| Snapshot::take(root, rules, facts, ground)));
     // Truncating an earlier snapshot instead would make the file system flush it.
     fs::remove_file(&path).ok();
-    Ok(files::open_record(&path)?.0.write_all(&serde_json::to_vec(&snapshot)?)?)
+    Ok(files::open_record(&path)?.0.write_all(&serde_json::to_vec(&snapshots)?)?)
 }
 
-/// What has changed since the "before" snapshot, if this event ends a call that has one.
-pub fn finish(facts: &Facts, env: &Env) -> Option<Seen> {
-    let path = file_of(facts)?;
-    let before: Snapshot = serde_json::from_slice(&files::read_up_to(&path, MOST_BYTES).ok()?).ok()?;
+/// What has changed since the "before" snapshots, if this event ends a call that has any.
+pub fn finish(facts: &Facts, env: &Env) -> Vec<Seen> {
+    let read = |path: PathBuf| Some((files::read_up_to(&path, MOST_BYTES).ok()?, path));
+    let Some((bytes, path)) = file_of(facts).and_then(read) else { return Vec::new() };
     if !facts.manual {
         fs::remove_file(path).ok();
     }
-    let repo = Repository::at(&before.tree);
-    let moves = repo
-        .as_ref()
-        .and_then(|repo| repo.head_moves(before.branch.as_deref(), before.reflog))
-        .unwrap_or_default();
-    let checked_out = repo.map(|repo| before.checked_out(&repo, &moves)).unwrap_or_default();
-    let now = protected_files(&before.rules, facts, &Ground::of(&facts.project, env));
-    let paths = |names: &mut dyn Iterator<Item = &String>| {
-        names.map(PathBuf::from).filter(|path| !checked_out.contains(path)).collect()
-    };
-    let is_changed = |name: &&String| before.files.get(*name).is_some_and(|old| now.get(*name) != Some(old));
-    // A listing that was cut short may lack a file that is still there.
-    let is_gone = |name: &&String| !now.contains_key(*name) && Path::new(name).symlink_metadata().is_err();
-    Some(Seen {
-        made: paths(&mut now.keys().filter(|name| !before.files.contains_key(*name))),
-        changed: paths(&mut now.keys().filter(is_changed)),
-        deleted: paths(&mut before.files.keys().filter(is_gone)),
-        committed_on: moves.committed_on,
-        visited: moves.visited,
-        source: Repo::WorkTree(before.tree),
-        rules: before.rules,
-    })
+    let ground = Ground::of(&facts.project, env);
+    let snapshots: Vec<Snapshot> = serde_json::from_slice(&bytes).unwrap_or_default();
+    // A work tree that is gone has taken nothing from the project.
+    let left =
+        snapshots.into_iter().filter(|snapshot| ground.roots.iter().any(|root| root.path == snapshot.root));
+    left.map(|snapshot| snapshot.compare(facts, &ground)).collect()
 }
 
 impl Snapshot {
+    fn take(root: Root, rules: &[usize], facts: &Facts, ground: &Ground) -> Self {
+        let repo = root.repo.as_ref();
+        Self {
+            files: protected_files(rules, &root.path, facts, ground),
+            rules: rules.to_vec(),
+            tree: root.tree().to_owned(),
+            branch: repo.and_then(Repository::branch),
+            head: repo.and_then(Repository::head_commit),
+            reflog: repo.and_then(Repository::reflog_mark),
+            root: root.path,
+        }
+    }
+
+    fn compare(self, facts: &Facts, ground: &Ground) -> Seen {
+        let repo = Repository::at(&self.tree);
+        let moves = repo
+            .as_ref()
+            .and_then(|repo| repo.head_moves(self.branch.as_deref(), self.reflog))
+            .unwrap_or_default();
+        let checked_out = repo.map(|repo| self.checked_out(&repo, &moves)).unwrap_or_default();
+        let (before, now) = (&self.files, protected_files(&self.rules, &self.root, facts, ground));
+        let paths = |names: &mut dyn Iterator<Item = &String>| {
+            names.map(PathBuf::from).filter(|path| !checked_out.contains(path)).collect()
+        };
+        let is_changed = |name: &&String| before.get(*name).is_some_and(|old| now.get(*name) != Some(old));
+        // A listing that was cut short may lack a file that is still there.
+        let is_gone =
+            |name: &&String| !now.contains_key(*name) && Path::new(name).symlink_metadata().is_err();
+        Seen {
+            made: paths(&mut now.keys().filter(|name| !before.contains_key(*name))),
+            changed: paths(&mut now.keys().filter(is_changed)),
+            deleted: paths(&mut before.keys().filter(is_gone)),
+            committed_on: moves.committed_on,
+            visited: moves.visited,
+            source: Repo::WorkTree(self.tree),
+            rules: self.rules,
+        }
+    }
+
     /// The files that came with a pull or a switch, which nobody wrote here.
     fn checked_out(&self, repo: &Repository, moves: &HeadMoves) -> BTreeSet<PathBuf> {
         let heads = self
@@ -96,14 +121,13 @@ impl Snapshot {
     }
 }
 
-/// Each with its stamp. Of the project's work trees, only that of the call is looked at.
-fn protected_files(rules: &[usize], facts: &Facts, ground: &Ground) -> BTreeMap<String, Digest> {
-    let resolve = |path: &Path| paths::resolve(Path::new("/"), path);
+/// Each with its stamp. Of the project's work trees, only the one with the folder `here` is looked at.
+fn protected_files(rules: &[usize], here: &Path, facts: &Facts, ground: &Ground) -> BTreeMap<String, Digest> {
     let triggers =
         rules.iter().filter_map(|index| facts.config().rules.get(*index)).flat_map(|rule| &rule.triggers);
     let watched = triggers.filter(|(trigger, _)| matches!(trigger, Trigger::Write | Trigger::Delete));
-    let sets = Vec::from_iter(watched.map(|(_, patterns)| PathSet::new(patterns, ground, &resolve)));
-    let here = facts.project.gate_root().path;
+    let sets =
+        Vec::from_iter(watched.map(|(_, patterns)| PathSet::new(patterns, ground, &paths::resolve_in)));
     let mut points = Vec::from_iter(sets.iter().flat_map(PathSet::starting_points));
     // `/lib` may have been meant from the project's root, and the system's is no place to watch then.
     let is_also_inside = |point: &Path| point.iter().nth(1).is_some_and(|first| here.join(first).exists());

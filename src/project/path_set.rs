@@ -7,6 +7,9 @@ use super::ground::Ground;
 use crate::base::patterns::Patterns;
 use crate::config::PathClass;
 
+/// Follows the links in a path from a resolved folder.
+pub type Resolver<'a> = &'a dyn Fn(&Path, &Path) -> PathBuf;
+
 pub struct PathSet<'a> {
     ground: &'a Ground,
     /// For names in the project, and for the whole paths of all else.
@@ -20,20 +23,20 @@ pub struct PathSet<'a> {
 
 impl<'a> PathSet<'a> {
     /// A pattern that begins with a slash counts from the project's root for a file in the project, and from
-    /// the disk's for any other. `resolve` follows the links in a path.
-    pub fn new(patterns: &[String], ground: &'a Ground, resolve: &dyn Fn(&Path) -> PathBuf) -> Self {
+    /// the disk's for any other.
+    pub fn new(patterns: &[String], ground: &'a Ground, resolve: Resolver) -> Self {
         let classes = Vec::from_iter(patterns.iter().filter_map(|pattern| PathClass::named(pattern)));
         let (mut inside, mut outside) = (Vec::new(), Vec::new());
         for pattern in patterns.iter().filter(|pattern| !pattern.starts_with(':')) {
             let (negation, body) = pattern.split_at(usize::from(pattern.starts_with('!')));
-            let absolute = absolute(body, ground, resolve);
-            let in_project = absolute.as_deref().and_then(|path| ground.name_of(Path::new(path)));
-            match in_project {
-                Some(name) => inside.push(format!("{negation}/{}", name.display())),
-                None if !body.starts_with("~/") && !body.starts_with("../") => inside.push(pattern.clone()),
-                None => {}
+            let is_own = !body.starts_with("~/") && !body.starts_with("../");
+            inside.extend(is_own.then(|| pattern.clone()));
+            for whole in whole_spellings(body, ground, resolve) {
+                inside.extend(
+                    ground.name_of(Path::new(&whole)).map(|name| format!("{negation}/{}", name.display())),
+                );
+                outside.push(format!("{negation}{whole}"));
             }
-            outside.extend(absolute.map(|path| format!("{negation}{path}")));
         }
         let compiled = |patterns: Vec<String>| {
             Patterns::new(
@@ -97,16 +100,23 @@ impl<'a> PathSet<'a> {
     }
 }
 
-/// The pattern from the top of the disk, if it can be meant that way. Links before its first wildcard are followed.
-fn absolute(pattern: &str, ground: &Ground, resolve: &dyn Fn(&Path) -> PathBuf) -> Option<String> {
-    let (base, rest) = match pattern.strip_prefix("~/") {
-        Some(rest) => (ground.home.as_deref()?, rest),
-        None if pattern.starts_with("../") => (ground.roots.last()?.path.as_path(), pattern),
-        None => (Path::new("/"), pattern.strip_prefix('/')?),
+/// What else the pattern can mean, from the top of the disk: a path outside, or where a link at its start leads.
+fn whole_spellings(pattern: &str, ground: &Ground, resolve: Resolver) -> Vec<String> {
+    let spelt = |base: &Path, rest: &str, only_if_moved: bool| {
+        let fixed = Patterns::fixed_start(rest);
+        let start = Some(resolve(base, Path::new(fixed)))
+            .filter(|start| !only_if_moved || *start != base.join(fixed))?;
+        let (start, wild) = (start.to_string_lossy(), rest[fixed.len()..].trim_start_matches('/'));
+        Some(if wild.is_empty() {
+            start.into_owned()
+        } else {
+            format!("{}/{wild}", start.trim_end_matches('/'))
+        })
     };
-    let fixed = Patterns::fixed_start(rest);
-    let start = resolve(&base.join(fixed));
-    let wild = rest[fixed.len()..].trim_start_matches('/');
-    let start = start.to_string_lossy();
-    Some(if wild.is_empty() { start.into_owned() } else { format!("{}/{wild}", start.trim_end_matches('/')) })
+    if let Some(rest) = pattern.strip_prefix("~/") {
+        return ground.home.iter().filter_map(|home| spelt(home, rest, false)).collect();
+    }
+    let from_roots =
+        ground.roots.iter().filter_map(|root| spelt(&root.path, pattern.trim_start_matches('/'), true));
+    from_roots.chain(pattern.strip_prefix('/').and_then(|rest| spelt(Path::new("/"), rest, false))).collect()
 }

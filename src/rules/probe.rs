@@ -35,6 +35,7 @@ pub trait Probe {
 
     /// The project's work trees, and what lies around them.
     fn ground(&self) -> &Ground;
+    fn path_set(&self, patterns: &[String]) -> PathSet<'_>;
     /// The files below `folder` that `wanted` may have.
     fn files_below(&self, folder: &Path, wanted: &PathSet) -> Vec<PathBuf>;
     /// Those of `files` that are in one of git's classes.
@@ -54,7 +55,7 @@ pub trait Probe {
     /// What was seen to change during the call that has just ended.
     fn observations(&self) -> &[Observation];
     /// The same, for the user's rules.
-    fn seen_for_rules(&self) -> Option<&Seen>;
+    fn seen_for_rules(&self) -> &[Seen];
 
     /// `path` with its links resolved.
     fn real_path(&self, path: &Path) -> PathBuf;

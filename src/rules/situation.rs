@@ -8,7 +8,6 @@ use crate::config::{Config, Limits, Mode};
 use crate::ledger::agents::{Agent, Agents, Link};
 use crate::ledger::{Ledger, Session};
 use crate::pipeline::run::Run;
-use crate::project::path_set::PathSet;
 use crate::project::places::Place;
 use crate::shell::{Analysis, Command, Effect, Write, WriteKind};
 
@@ -83,10 +82,6 @@ impl<'a> Situation<'a> {
             .filter(|(_, place)| *place != Place::Ignored)
             .map(|(write, _)| *write)
             .collect()
-    }
-
-    pub fn path_set(&self, patterns: &[String]) -> PathSet<'a> {
-        PathSet::new(patterns, self.probe.ground(), &|path| self.probe.real_path(path))
     }
 
     /// The commands that make this write. `None` stands for an editing tool, or a redirection on its own.

@@ -12,6 +12,11 @@ pub fn resolve(base: &Path, path: &Path) -> PathBuf {
     resolve_with(base, path, &|link| std::fs::read_link(link).ok())
 }
 
+/// [`resolve`] for a `base` that is resolved already.
+pub fn resolve_in(base: &Path, path: &Path) -> PathBuf {
+    resolve_from(base, path, &|link| link.read_link().ok())
+}
+
 /// [`resolve`] over any source of link targets.
 pub fn resolve_with(base: &Path, path: &Path, read_link: &dyn Fn(&Path) -> Option<PathBuf>) -> PathBuf {
     resolve_from(Path::new("/"), &base.join(path), read_link)

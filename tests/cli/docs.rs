@@ -73,8 +73,26 @@ fn the_readme_shows_what_its_commands_print() {
 
 #[test]
 fn the_guides_show_what_their_commands_print() {
-    for guide in ["setup", "delivery", "gates", "claude-forge", "pipelines", "blind-spots"] {
+    for guide in ["setup", "delivery", "gates", "rules", "claude-forge", "pipelines", "blind-spots"] {
         assert_true_to_life(&format!("docs/{guide}.md"));
+    }
+}
+
+/// Lint tries each rule's own examples.
+#[test]
+fn the_recipes_do_what_their_examples_say() {
+    let page = fs::read_to_string(source_path("docs/rules.md")).unwrap();
+    let recipes =
+        Vec::from_iter(page.split("```toml\n").skip(1).map(|rest| rest.split_once("```").unwrap().0));
+    assert_eq!(recipes.len(), 10);
+    let project = Project::new();
+    project.add_remote();
+    ["src/app.ts", "db/migrations/001.sql"].iter().for_each(|file| project.write(file, "a\n"));
+    project.git(&["add", "."]);
+    for recipe in recipes {
+        assert_eq!(recipe.contains("[[rule]]"), recipe.contains("blocks = "), "{recipe}");
+        project.write(".claude/hookgate.toml", recipe);
+        project.hookgate(&["lint", "--strict"]).assert_status(0).assert_stderr("No findings");
     }
 }
 

@@ -39,5 +39,6 @@ mod states;
 mod stop;
 mod subfolders;
 mod timeouts;
+mod user_rules;
 mod verdicts;
 mod work_tree;

@@ -11,6 +11,7 @@ mod limits;
 mod orchestrator;
 mod pipelines;
 mod plugin;
+mod rules;
 mod runners;
 mod stop;
 mod wiring;

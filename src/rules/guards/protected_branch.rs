@@ -33,8 +33,8 @@ fn check(situation: &Situation, out: &mut Decision) {
     for run in situation.runs_under(&RULE) {
         let is_protected = |branch: &str| run.protects(branch, situation.config());
         let is_concerned = |repo: &Repo| may_be_tree_of(run, repo);
-        let matcher = Matcher::of_branches(Trigger::Switch, &patterns, &is_protected, &is_concerned);
-        let mut subjects = matching::branch_acts(situation).flat_map(|act| matcher.subjects(&act, situation));
+        let matcher = Matcher::new(Trigger::Switch, &patterns, &is_protected, &is_concerned, situation);
+        let mut subjects = matching::branch_acts(situation).flat_map(|act| matcher.subjects(&act));
         if let Some(Subject::Branch(branch)) = subjects.next() {
             return refuse(branch, run, situation, out);
         }

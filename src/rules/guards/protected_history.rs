@@ -45,8 +45,8 @@ fn forbidden(run: &Run, situation: &Situation) -> Option<(&'static str, String)>
         } else {
             (Trigger::Push, "push to")
         };
-        let matcher = Matcher::of_branches(trigger, &patterns, &is_protected, &is_concerned);
-        let Subject::Branch(branch) = matcher.subjects(&act, situation).pop()? else { return None };
+        let matcher = Matcher::new(trigger, &patterns, &is_protected, &is_concerned, situation);
+        let Subject::Branch(branch) = matcher.subjects(&act).pop()? else { return None };
         Some((deed, branch.to_owned()))
     })
 }

@@ -9,18 +9,22 @@ use crate::project::path_set::PathSet;
 use crate::rules::Situation;
 use crate::shell::UNKNOWN_PART;
 
-pub fn hit(deed: &FileDeed, matcher: &Matcher, situation: &Situation) -> Vec<PathBuf> {
-    let wanted = situation.path_set(matcher.patterns);
-    let mut files = candidates(deed, &wanted, matcher.assumes_files, situation);
+pub fn hit(deed: &FileDeed, matcher: &Matcher) -> Vec<PathBuf> {
+    let situation = matcher.situation;
+    let wanted = matcher.paths.get_or_init(|| situation.probe.path_set(matcher.patterns));
+    let mut files = candidates(deed, wanted, matcher.assumes_files, situation);
     let is_new = matches!(deed.files, Files::New);
     let is_by_link = deed.link.is_some_and(|link| wanted.has_by_name(link));
     if !is_by_link {
-        files = split(files, &wanted, is_new, situation).0;
+        files = split(files, wanted, is_new, situation).0;
     }
     if !files.is_empty() && !matcher.except.is_empty() {
-        files = split(files, &situation.path_set(matcher.except), is_new, situation).1;
+        let excepted = matcher.excepted_paths.get_or_init(|| situation.probe.path_set(matcher.except));
+        files = split(files, excepted, is_new, situation).1;
     }
     match deed.files {
+        // All in such a folder is in the class, and no search through it is worth following.
+        Files::Searched(_) if wanted.has_by_place(deed.path) => files,
         Files::Searched(search) if !files.is_empty() => situation.probe.picks(search, deed.path, files),
         _ => files,
     }

@@ -5,24 +5,30 @@ mod files;
 pub mod names;
 pub mod text;
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 pub use self::acts::{Act, Deed, branch_acts, observed, predicted};
 use super::Situation;
 use crate::config::Trigger;
+use crate::project::path_set::PathSet;
 use crate::shell::{Repo, RunPattern};
 
 /// One trigger of a rule.
-pub struct Matcher<'a> {
-    pub trigger: Trigger,
-    pub patterns: &'a [String],
+pub struct Matcher<'a, 's> {
+    trigger: Trigger,
+    patterns: &'a [String],
     pub except: &'a [String],
     /// Which branches `:protected` stands for.
-    pub is_protected: &'a dyn Fn(&str) -> bool,
+    is_protected: &'s dyn Fn(&str) -> bool,
     /// The repositories and work trees whose branches are meant.
-    pub is_concerned: &'a dyn Fn(&Repo) -> bool,
+    is_concerned: &'s dyn Fn(&Repo) -> bool,
     /// Whether a file that is named need not be there, as in a rule's examples.
     pub assumes_files: bool,
+    situation: &'s Situation<'s>,
+    /// The patterns and the exceptions as paths, once an act on a file needs them.
+    paths: OnceCell<PathSet<'s>>,
+    excepted_paths: OnceCell<PathSet<'s>>,
 }
 
 /// What an act touches that a rule is about.
@@ -35,24 +41,35 @@ pub enum Subject<'a> {
     Tool(&'a str),
 }
 
-impl<'a> Matcher<'a> {
-    /// For a built-in rule, which has no exceptions.
-    pub fn of_branches(
+impl<'a, 's> Matcher<'a, 's> {
+    pub fn new(
         trigger: Trigger,
         patterns: &'a [String],
-        is_protected: &'a dyn Fn(&str) -> bool,
-        is_concerned: &'a dyn Fn(&Repo) -> bool,
+        is_protected: &'s dyn Fn(&str) -> bool,
+        is_concerned: &'s dyn Fn(&Repo) -> bool,
+        situation: &'s Situation<'s>,
     ) -> Self {
-        Self { trigger, patterns, except: &[], is_protected, is_concerned, assumes_files: false }
+        let (paths, excepted_paths) = Default::default();
+        Self {
+            trigger,
+            patterns,
+            except: &[],
+            is_protected,
+            is_concerned,
+            assumes_files: false,
+            situation,
+            paths,
+            excepted_paths,
+        }
     }
 
-    pub fn subjects(&self, act: &Act<'a>, situation: &Situation) -> Vec<Subject<'a>> {
+    pub fn subjects(&self, act: &Act<'a>) -> Vec<Subject<'a>> {
         if !act.sets_off(self.trigger) {
             return Vec::new();
         }
         let subject = match &act.deed {
             Deed::File(file) => {
-                return files::hit(file, self, situation).into_iter().map(Subject::File).collect();
+                return files::hit(file, self).into_iter().map(Subject::File).collect();
             }
             Deed::Branch(repo, branch) => {
                 let is_in = |patterns, branch: &&str| names::has_branch(patterns, branch, self.is_protected);

@@ -148,8 +148,8 @@ impl Probe for FakeProbe {
         &self.observations
     }
 
-    fn seen_for_rules(&self) -> Option<&Seen> {
-        None
+    fn seen_for_rules(&self) -> &[Seen] {
+        &[]
     }
 
     fn argument_texts(&self) -> Vec<String> {
@@ -165,6 +165,10 @@ impl Probe for FakeProbe {
             roots: vec![Root { path: ROOT.into(), repo: None }],
             ..Ground::default()
         })
+    }
+
+    fn path_set(&self, patterns: &[String]) -> PathSet<'_> {
+        PathSet::new(patterns, self.ground(), &|folder, path| folder.join(path))
     }
 
     fn files_below(&self, _: &Path, _: &PathSet) -> Vec<PathBuf> {

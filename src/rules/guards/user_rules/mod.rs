@@ -6,7 +6,7 @@ use super::afterwards;
 use crate::config::{Mode, Problem, RuleAction, Trigger, UserRule};
 use crate::rules::event::Event;
 use crate::rules::matching::{self, Act, Matcher, text};
-use crate::rules::{self, Action, Decision, Rule, RuleId, Severity, Situation};
+use crate::rules::{self, Action, Decision, Rule, RuleId, Seen, Severity, Situation};
 use crate::shell::{Repo, RunPattern, WriteKind};
 
 pub const RULE: Rule = Rule {
@@ -46,7 +46,9 @@ fn check(situation: &Situation, out: &mut Decision) {
     }
     match situation.facts.event {
         Event::BeforeTool(_) => judge_before(situation, out),
-        Event::AfterTool(..) | Event::ToolFailed(..) => judge_afterwards(situation, out),
+        Event::AfterTool(..) | Event::ToolFailed(..) => {
+            situation.probe.seen_for_rules().iter().for_each(|seen| judge_afterwards(seen, situation, out));
+        }
         // Finding these costs too much for every call.
         Event::SessionStart(_) | Event::Typed => {
             situation.config().rules.iter().for_each(|rule| _ = report_fault(rule, out));
@@ -82,8 +84,7 @@ fn can_be_watched(rule: &UserRule, situation: &Situation) -> bool {
     is_seen && is_on && rule.text.is_empty() && filters::fit_call(rule, situation)
 }
 
-fn judge_afterwards(situation: &Situation, out: &mut Decision) {
-    let Some(seen) = situation.probe.seen_for_rules() else { return };
+fn judge_afterwards(seen: &Seen, situation: &Situation, out: &mut Decision) {
     let acts = matching::observed(seen);
     for rule in seen.rules.iter().filter_map(|index| situation.config().rules.get(*index)) {
         if let Some((action, firing)) =
@@ -110,19 +111,13 @@ fn firing<'a>(
         |repo: &Repo| matches!(repo, Repo::WorkTree(tree) if situation.probe.root_in(tree).is_some());
     let mut found: Option<Firing> = None;
     for (trigger, patterns) in &rule.triggers {
-        let matcher = Matcher {
-            trigger: *trigger,
-            patterns,
-            except: &rule.except,
-            is_protected: &is_protected,
-            is_concerned: &is_concerned,
-            assumes_files: is_example,
-        };
+        let mut matcher = Matcher::new(*trigger, patterns, &is_protected, &is_concerned, situation);
+        (matcher.except, matcher.assumes_files) = (&rule.except, is_example);
         for act in acts {
             if found.as_ref().is_some_and(|found| !found.is_like(act)) {
                 continue;
             }
-            let mut subjects = matcher.subjects(act, situation);
+            let mut subjects = matcher.subjects(act);
             subjects.retain(|subject| {
                 (is_example
                     || (filters::fit_call(rule, situation)
