@@ -192,6 +192,7 @@ impl UserRule {
                 let spans = setting.values().iter().map(Spanned::span);
                 let example = |(command, span)| Example { command, fires: key == "blocks", span };
                 self.examples.extend(setting.texts()?.into_iter().zip(spans).map(example));
+                self.examples.sort_by_key(|example| example.span.start);
             }
             key => {
                 let unknown =

@@ -13,7 +13,7 @@ pub fn arrange(situation: &Situation, out: &mut Decision) {
         let is_heard = situation.facts.caller.is_listening || verdict.blocks() || notice.is_some();
         if !(is_heard || situation.facts.manual)
             || was_told(&verdict, situation)
-            || is_said(&verdict.text(), out)
+            || (verdict.severity != Severity::Ask && is_said(&verdict.text(), out))
         {
             continue;
         }

@@ -156,7 +156,7 @@ fn a_grant_lifts_one_block_and_the_check_after_that_call() {
         Action::Watch(watched) => Some(Vec::from_iter(watched[0].rules.iter().map(|(rule, _)| rule.name()))),
         _ => None,
     });
-    assert_eq!(watching, Some(vec!["R5"]));
+    assert_eq!(watching, Some(vec!["R5", "protected-history"]));
     assert_eq!(blockers(&session.send(None, shell("./tool >src/a.rs"))), ["R1"]);
 }
 
