@@ -54,6 +54,7 @@ pub fn of_program(call: &mut ProgramCall, file: &str, args: &[&str]) {
         "dd" => call.read_files(args.iter().filter_map(|arg| arg.strip_prefix("if="))),
         "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" => special::shell(call, args),
         "perl" | "ruby" | "node" | "nodejs" | "php" | "tsx" | "ts-node" => special::guess(call, args),
+        "kubectl" | "oc" | "helm" | "aws" | "gcloud" | "terraform" | "tofu" => special::guess(call, args),
         _ if name.starts_with("python") => special::python(call, args),
         _ => match (operands::lookup(name), model.as_ref().map(|(_, program)| program)) {
             (Some(reader), _) => reader.apply(call, args),
