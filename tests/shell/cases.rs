@@ -60,11 +60,11 @@ fn workspace() -> Project {
         "build:docs": "rm -r lib; echo > README.md; echo > .env",
     });
     let project = Project::new();
-    project.write("package.json", &json!({"workspaces": ["apps/*"], "scripts": scripts}).to_string());
+    project.write("package.json", json!({"workspaces": ["apps/*"], "scripts": scripts}).to_string());
     project.write("pnpm-workspace.yaml", "packages:\n  - apps/**\n");
     for (folder, name) in [("api", "@shop/api"), ("web", "web")] {
         let manifest = json!({"name": name, "scripts": {"mark": "touch marked"}});
-        project.write(&format!("apps/{folder}/package.json"), &manifest.to_string());
+        project.write(format!("apps/{folder}/package.json"), manifest.to_string());
     }
     project.write("tsconfig.json", "{ /* Defaults */ }");
     project.write("apps/base.json", r#"{"compilerOptions": {"incremental": true,}}"#);
@@ -73,6 +73,7 @@ fn workspace() -> Project {
     for name in ["README.md", "db/a.sql", "lib/a.js", "crate/Cargo.toml", "crate/Cargo.lock"] {
         project.write(name, "");
     }
+    project.sh("tar --format=ustar -cf db.tar db");
     project
 }
 

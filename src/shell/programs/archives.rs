@@ -1,11 +1,13 @@
 //! Archivers and compressors.
 
+use std::path::Path;
+
 use super::call::ProgramCall;
-use super::files;
-use crate::shell::WriteKind;
+use super::{files, tar_members};
 use crate::shell::disk::PathKind;
 use crate::shell::options::{Names, Options, borrowed};
 use crate::shell::text::{self, ANYTHING};
+use crate::shell::{WriteKind, budget};
 
 pub const TAR_VALUED: [&str; 13] = [
     "f",
@@ -34,14 +36,41 @@ pub fn tar(call: &mut ProgramCall) {
     if options.has(["c", "create", "r", "append", "u", "update", "A", "delete"]) {
         call.output(options.value(["f", "file"]).unwrap_or("-"));
     }
+    let archive = options.value(["f", "file"]).and_then(|name| call.path(name));
     options.values(["C", "directory"]).iter().for_each(|folder| call.enter(folder));
     if options.has(["x", "extract", "get"]) && !options.has(["O", "to-stdout"]) {
+        if let Some(names) = archive.and_then(|archive| extracted_files(call, &options, &archive)) {
+            for name in names {
+                call.make_folders(text::dir_name(&name));
+                call.write(&name, WriteKind::File);
+            }
+            return;
+        }
         let members =
             if options.has(["strip-components", "transform"]) { &["."] } else { options.paths_after(0) };
         members.iter().for_each(|member| call.change_matching(member));
     } else if options.has(["remove-files"]) {
         options.operands.iter().for_each(|name| call.write(name, WriteKind::Remove));
     }
+}
+
+/// The files that are extracted from `archive`, if they can all be named.
+fn extracted_files(call: &ProgramCall, options: &Options, archive: &Path) -> Option<Vec<String>> {
+    let is_plain = |name: &str| {
+        matches!(name, "x" | "extract" | "f" | "file" | "v" | "p" | "C" | "directory" | "strip-components")
+    };
+    let is_followed = options.given().iter().all(|option| is_plain(option.name))
+        && call.machine.disk.is_untouched(archive)
+        && call.machine.budget.affords(budget::PROCESS);
+    let mut names = is_followed.then(|| tar_members::files_in(archive))??;
+    let is_wanted = |name: &String| options.operands.iter().any(|member| Path::new(name).starts_with(member));
+    names.retain(|name| options.operands.is_empty() || is_wanted(name));
+    let stripped: usize = options.value(["strip-components"]).unwrap_or("0").parse().ok()?;
+    let shortened = |name: &String| {
+        let rest = name.trim_start_matches('/').splitn(stripped.saturating_add(1), '/').nth(stripped)?;
+        Some(rest.to_owned())
+    };
+    Some(names.iter().filter_map(shortened).collect()).filter(|names: &Vec<_>| !names.is_empty())
 }
 
 /// Rewrites the old style, `tar cfz a.tgz`, in which the values follow all the letters.

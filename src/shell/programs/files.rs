@@ -6,13 +6,35 @@ use super::call::ProgramCall;
 use crate::shell::WriteKind;
 use crate::shell::disk::PathKind;
 use crate::shell::options::Options;
+use crate::shell::pattern::GlobOptions;
 use crate::shell::text::{self, ANYTHING, SOME_NAME};
 
 /// `rm`, `rmdir` and their kin.
 pub fn remove(call: &mut ProgramCall) {
     let options = call.options([]);
     for name in &options.operands {
-        if !call.is_unmatched(name) && removes(call, &options, name) {
+        if call.name == "rimraf" && call.is_unmatched(name) {
+            remove_matches(call, name);
+        } else if !call.is_unmatched(name) && removes(call, &options, name) {
+            call.write(name, WriteKind::Remove);
+        }
+    }
+}
+
+/// Removes the matches of a glob that the program expands itself.
+fn remove_matches(call: &mut ProgramCall, glob: &str) {
+    let matches = call.machine.disk.glob(call.scope.cwd.as_deref(), glob, GlobOptions::default());
+    matches.iter().flatten().for_each(|name| call.write(name, WriteKind::Remove));
+    if matches.is_none() || glob.contains("**") || glob.contains('{') {
+        call.may_do_anything();
+    }
+}
+
+pub fn shred(call: &mut ProgramCall) {
+    let options = call.options(["n", "iterations", "s", "size", "random-source"]);
+    for name in &options.operands {
+        call.change(name);
+        if options.has(["u", "remove"]) && !call.is_unmatched(name) {
             call.write(name, WriteKind::Remove);
         }
     }

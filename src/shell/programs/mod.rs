@@ -12,6 +12,7 @@ mod gh;
 mod git;
 mod installers;
 mod launchers;
+mod merges;
 mod network;
 mod node;
 mod packages;
@@ -21,6 +22,7 @@ mod reads;
 mod scripts;
 mod sed;
 mod services;
+mod tar_members;
 mod tools;
 mod transfers;
 mod typescript;
@@ -95,6 +97,7 @@ fn lookup(name: &str) -> Option<Program> {
         "ed" | "ex" | "vi" | "vim" | "nvim" => Editor(editors::ed),
         "patch" => Editor(patch::patch),
         "rm" | "unlink" | "rmdir" | "trash" | "rimraf" => Changing(files::remove),
+        "shred" => Changing(files::shred),
         "mkdir" => Changing(files::mkdir),
         "cp" | "mv" | "ln" | "link" | "install" => Changing(transfers::transfer),
         "chmod" | "chown" | "chgrp" => Changing(files::chmod),

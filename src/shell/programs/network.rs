@@ -1,8 +1,10 @@
 //! Programs that fetch or send files.
 
 use super::call::ProgramCall;
+use super::merges;
 use crate::shell::WriteKind;
 use crate::shell::disk::PathKind;
+use crate::shell::options::names;
 use crate::shell::text::{self, ANYTHING};
 
 pub fn curl(call: &mut ProgramCall) {
@@ -111,7 +113,12 @@ pub fn rsync(call: &mut ProgramCall) {
             && (is_folder || target.ends_with('/') || call.kind(target) == PathKind::Folder);
         let name =
             if is_inside { text::joined(target, text::base_name(source)) } else { (*target).to_owned() };
-        if !is_remote(target) {
+        let picks_files =
+            options.has(names("f filter exclude include exclude-from files-from ignore-existing R"));
+        let is_whole_folder = is_folder && options.has(["a", "archive", "r", "recursive"]) && !picks_files;
+        let deletes = sources.len() == 1 && call.args.iter().any(|arg| arg.starts_with("--del"));
+        let is_merged = is_whole_folder && merges::merge(call, source, &name, deletes);
+        if !is_remote(target) && !is_merged {
             call.write(&name, if is_folder { WriteKind::Within } else { WriteKind::File });
         }
         if options.has(["remove-source-files"]) && !is_remote(source) {

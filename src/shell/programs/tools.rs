@@ -55,7 +55,7 @@ pub fn lookup(name: &str) -> Option<ToolModel> {
             skipped: 1,
             ..ToolModel::reader()
         },
-        "sponge" | "mkfifo" | "shred" | "fallocate" => {
+        "sponge" | "mkfifo" | "fallocate" => {
             ToolModel { valued: vec!["m", "n", "s", "l"], edits: Always, ..ToolModel::reader() }
         }
         "dos2unix" | "unix2dos" => ToolModel { check: vec!["i", "info"], ..ToolModel::formatter() },

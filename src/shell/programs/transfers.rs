@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::call::ProgramCall;
+use super::merges;
 use crate::shell::WriteKind;
 use crate::shell::disk::{PathChange, PathKind};
 use crate::shell::options::Options;
@@ -102,6 +103,11 @@ impl Transfer<'_> {
         let kind = match (brings_folder, existing) {
             (false, _) => WriteKind::File,
             (true, PathKind::File) => return,
+            (true, PathKind::Folder)
+                if self.merges(call.name) && merges::merge(call, source, target, false) =>
+            {
+                return;
+            }
             (true, PathKind::Folder) => WriteKind::Within,
             (true, _) => WriteKind::Folder,
         };
@@ -133,6 +139,11 @@ impl Transfer<'_> {
             (_, Some(from)) if kind != WriteKind::Within => disk.copy(&from, to),
             _ => {}
         }
+    }
+
+    /// Whether each file of a folder is copied over the one of its name.
+    fn merges(&self, program: &str) -> bool {
+        self.method == Method::Copy && self.keeps_links() && !self.spares_existing(program)
     }
 
     fn keeps_links(&self) -> bool {

@@ -13,7 +13,7 @@ pub use self::searches::{grep_filter, ripgrep_filter};
 use super::Program;
 use super::call::ProgramCall;
 use crate::shell::disk::PathKind;
-use crate::shell::options::Options;
+use crate::shell::options::{Options, names};
 use crate::shell::{Extent, Search, text};
 
 /// The most entries of a folder that are looked at for links.
@@ -51,6 +51,10 @@ pub fn of_program(call: &mut ProgramCall, file: &str, args: &[&str]) {
         "awk" | "gawk" | "mawk" | "nawk" => special::awk(call, args),
         "jq" => special::jq(call, args),
         "curl" => special::curl(call, args),
+        "dotenv" => {
+            let files = Options::leading(args, ["e", "f", "file", "v", "p"]).values(["e", "f", "file"]);
+            call.read_files(if files.is_empty() { vec![".env"] } else { files })
+        }
         "dd" => call.read_files(args.iter().filter_map(|arg| arg.strip_prefix("if="))),
         "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" => special::shell(call, args),
         "perl" | "ruby" | "node" | "nodejs" | "php" | "tsx" | "ts-node" => special::guess(call, args),
@@ -65,11 +69,6 @@ pub fn of_program(call: &mut ProgramCall, file: &str, args: &[&str]) {
             (None, Some(_)) => {}
         },
     }
-}
-
-/// Options' names from a list with spaces between them.
-fn names(list: &'static str) -> Vec<&'static str> {
-    list.split_whitespace().collect()
 }
 
 impl ProgramCall<'_, '_> {
