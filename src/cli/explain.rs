@@ -184,8 +184,21 @@ fn describe(effect: &Effect, project: &Project) -> String {
             };
             format!("{verb} {}", project.shown(&write.path))
         }
-        Effect::Commit { repo, verb, .. } => format!("commit (git {verb}) in {}", place(repo)),
-        Effect::Push { repo, .. } => format!("push from {}", place(repo)),
+        Effect::Commit { repo, verb, branch, pulls_upstream } => {
+            let branch = branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
+            let note = if *pulls_upstream { ", only from its upstream" } else { "" };
+            format!("commit (git {verb}){branch} in {}{note}", place(repo))
+        }
+        Effect::Push { repo, branch, source, is_forced } => {
+            let target = branch.as_deref().unwrap_or("a tag or an unknown ref");
+            match source {
+                Some(source) if *is_forced => {
+                    format!("push {source} to {target} by force from {}", place(repo))
+                }
+                Some(source) => format!("push {source} to {target} from {}", place(repo)),
+                None => format!("push the deletion of {target} from {}", place(repo)),
+            }
+        }
         Effect::Discard { repo } => format!("discard uncommitted work in {}", place(repo)),
         Effect::Switch { repo, branch, .. } => format!("switch to {branch} in {}", place(repo)),
         Effect::History { repo, change } => format!("{change} in {}", place(repo)),

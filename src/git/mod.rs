@@ -11,6 +11,7 @@ mod push;
 pub mod refs;
 mod remote;
 mod set_aside;
+mod settings;
 mod status;
 
 use std::ffi::OsStr;
@@ -21,8 +22,8 @@ use anyhow::{Context, Result, bail};
 pub use self::draft::{Changes, Draft};
 pub use self::head_moves::HeadMoves;
 pub use self::ignored::Uncommitted;
-pub use self::names::alias;
 pub use self::push::{ForceRefused, PushTarget, Sent};
+pub use self::settings::{Settings, is_same_key, settings};
 pub use self::status::ChangeKind;
 use crate::sys::process::{Ending, Process};
 use crate::sys::{files, paths};

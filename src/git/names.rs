@@ -1,17 +1,11 @@
-//! What the names in a git command stand for: aliases, refs, earlier branches and pathspecs.
+//! What the names in a git command stand for: refs, earlier branches and pathspecs.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::refs::BRANCHES;
 use super::{Repository, split_paths, stdout_of};
-use crate::sys::process::Process;
 use crate::sys::{files, paths};
-
-/// The definition of an alias, as git would find it in `folder`.
-pub fn alias(folder: &Path, name: &str) -> Option<String> {
-    let answer = stdout_of(Process::new("git", folder).args(["config", "--get", &format!("alias.{name}")]));
-    Some(String::from_utf8_lossy(&answer.ok()?).trim_end().to_owned())
-}
 
 impl Repository {
     /// Whether a ref with this full name exists.
@@ -80,6 +74,33 @@ impl Repository {
             tree != self.work_tree && tree.starts_with(&self.work_tree) && Self::at(&tree).is_some()
         };
         paths.filter(is_checked_out).collect()
+    }
+
+    /// The tracked files that `pathspecs` reach from `folder` and that differ from `revision`, or else from the
+    /// index. Those that `revision` lacks are among them only `with_added`.
+    pub fn differing(
+        &self,
+        folder: &Path,
+        revision: Option<&str>,
+        pathspecs: &[&str],
+        with_added: bool,
+    ) -> Option<Vec<PathBuf>> {
+        // `git diff` would write to the index, and `--name-only` would list files that were only touched.
+        let verb = if revision.is_some() { "diff-index" } else { "diff-files" };
+        let git = self.git(["-C"]).args([folder]).args([verb, "--numstat", "-z", "--no-renames"]);
+        let git = git.args((!with_added).then_some("--diff-filter=a"));
+        let revision = revision.map(|revision| if revision.starts_with('-') { "@{-1}" } else { revision });
+        let answer = stdout_of(git.args(revision).args(["--"]).args(pathspecs)).ok()?;
+        let names =
+            answer.split(|&byte| byte == 0).filter_map(|line| line.splitn(3, |&byte| byte == b'\t').nth(2));
+        Some(names.map(|name| self.work_tree.join(paths::from_bytes(name))).collect())
+    }
+
+    /// The branch that an unfinished rebase will move.
+    pub fn branch_being_rebased(&self) -> Option<String> {
+        let read = |folder: &str| files::read_text(&self.git_dir.join(folder).join("head-name")).ok();
+        let name = read("rebase-merge").or_else(|| read("rebase-apply"))?;
+        Some(name.trim().strip_prefix(BRANCHES)?.to_owned())
     }
 
     /// What `git ls-files` prints in `folder`. The flags are those that select files, such as `--others`.

@@ -10,6 +10,7 @@ use crate::sys::files;
 pub type Refs = BTreeMap<String, String>;
 
 pub const BRANCHES: &str = "refs/heads/";
+pub const REMOTE_BRANCHES: &str = "refs/remotes/";
 pub const TAGS: &str = "refs/tags/";
 pub const STASH: &str = "refs/stash";
 const STASH_LOG: &str = "logs/refs/stash";

@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::budget::{self, Budget};
+use super::git_state::GitState;
 use super::pattern::GlobOptions;
 use super::text::{self, ANYTHING};
 use super::{Repo, pattern};
@@ -60,10 +61,7 @@ pub struct Disk<'a> {
     uncertain_folders: BTreeSet<OsString>,
     /// What was found on the real disk, since a long script asks about the same paths again and again.
     seen: RefCell<BTreeMap<OsString, Option<PathKind>>>,
-    /// For each work tree, the branches that the command has moved it onto, in order.
-    pub switches: BTreeMap<PathBuf, Vec<String>>,
-    /// The git aliases that the command has defined.
-    pub aliases: BTreeMap<String, String>,
+    pub git: GitState,
 }
 
 impl<'a> Disk<'a> {
@@ -73,8 +71,7 @@ impl<'a> Disk<'a> {
             changes: BTreeMap::new(),
             uncertain_folders: BTreeSet::new(),
             seen: RefCell::default(),
-            switches: BTreeMap::new(),
-            aliases: BTreeMap::new(),
+            git: GitState::default(),
         }
     }
 
@@ -348,10 +345,12 @@ impl<'a> Disk<'a> {
     /// What the git alias `name` stands for in `folder`.
     pub fn git_alias(&self, folder: &Path, name: &str) -> Option<String> {
         let configured = || {
-            let existing = folder.ancestors().find(|folder| folder.is_dir())?;
-            self.budget.affords(budget::PROCESS).then(|| crate::git::alias(existing, name))?
+            let (Repo::WorkTree(root) | Repo::NoneAt(root)) = self.repo_holding(folder) else { return None };
+            let key = format!("alias.{name}");
+            let settings = self.git.configured(&root, self.budget);
+            settings.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(&key)).map(|(_, value)| value.clone())
         };
-        self.aliases.get(name).cloned().or_else(configured)
+        self.git.aliases.get(name).cloned().or_else(configured)
     }
 }
 

@@ -8,6 +8,7 @@ mod budget;
 mod command;
 mod disk;
 mod effect;
+mod git_state;
 mod machine;
 mod options;
 mod pattern;

@@ -173,6 +173,11 @@ impl<'a> Options<'a> {
         self.given.push(GivenOption { dashes: "-", name, value });
     }
 
+    /// The same operands, with other options.
+    pub fn with_given(&self, given: Vec<GivenOption<'a>>) -> Self {
+        Self { given, operands: self.operands.clone(), ..*self }
+    }
+
     /// All the options, in order.
     pub fn given(&self) -> &[GivenOption<'a>] {
         &self.given
@@ -181,12 +186,6 @@ impl<'a> Options<'a> {
     /// Whether any of `names` is given.
     pub fn has(&self, names: impl Names) -> bool {
         self.named(names.as_ref()).next().is_some()
-    }
-
-    /// Whether any of the long options `names` is given, perhaps cut short as git allows.
-    pub fn has_abbreviated(&self, names: impl Names) -> bool {
-        let mut long = self.given.iter().filter(|option| option.dashes == "--");
-        long.any(|option| names.as_ref().iter().any(|name| name.starts_with(option.name)))
     }
 
     /// How often one of `names` is given.

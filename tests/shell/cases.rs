@@ -82,7 +82,9 @@ fn check_cases(cases: &str, project: Project) {
     for line in cases.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (command, expected) = line.rsplit_once(" => ").unwrap();
         let effects = effects(&fixture::fill_in(command, &project).replace('⏎', "\n"), &project);
-        let mut found: Vec<_> = effects.iter().map(|effect| described(effect, &project)).collect();
+        // What is discarded is listed in `git.txt`.
+        let effects = effects.iter().filter(|effect| !matches!(effect, Effect::Discard { .. }));
+        let mut found: Vec<_> = effects.map(|effect| described(effect, &project)).collect();
         found.dedup();
         let found = if found.is_empty() { "nothing".to_owned() } else { found.join(", ") };
         if found != expected {

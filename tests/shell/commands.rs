@@ -34,9 +34,9 @@ fn writers(analysis: &Analysis) -> Vec<String> {
 fn arguments_are_canonical() {
     let project = fixture::project();
     for (text, expected) in [
-        ("git -C . --no-pager co -q develop", "git checkout develop | -q"),
+        ("git -C . --no-pager co -q develop", "git checkout develop | -q --quiet"),
         ("git st", "git status | --short"),
-        ("git commit -anm 'A b' -- f", "git commit f | -a -n -m=A b"),
+        ("git commit -anm 'A b' -- f", "git commit f | -a --all -n --no-verify -m=A b --message=A b"),
         ("v=allow; timeout 5 ./bin/hookgate --reason x $v a-$(date)", "hookgate allow a-… | --reason=x"),
         ("hookgate init --green=true", "hookgate init | --green=true"),
         ("mystery -ab --c d -- -e", "mystery d -e | -ab -a -b --c"),

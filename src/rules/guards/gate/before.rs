@@ -17,12 +17,11 @@ struct Step<'a> {
     verb: &'static str,
     effect: &'a Effect,
     source: &'a Repo,
-    command: Option<&'a Command>,
 }
 
 pub fn check(situation: &Situation, out: &mut Decision) {
     let steps =
-        Vec::from_iter(situation.analysis().caused().filter_map(|caused| Step::of(caused, situation)));
+        Vec::from_iter(situation.analysis().effects().filter_map(|effect| Step::of(effect, situation)));
     let Some(Step { verb, .. }) = steps.last() else { return };
     let is_refused_anyway = out
         .verdicts
@@ -60,16 +59,16 @@ pub fn check(situation: &Situation, out: &mut Decision) {
 }
 
 impl<'a> Step<'a> {
-    fn of((command, effect): (Option<&'a Command>, &'a Effect), situation: &Situation) -> Option<Self> {
+    fn of(effect: &'a Effect, situation: &Situation) -> Option<Self> {
         let wants_red = || situation.own_runs().any(|run| run.pipeline.leaves_red(&run.state.current_phase));
         let (step, verb, source) = match effect {
-            Effect::Push { repo, .. } => (GitStep::Push, "push", repo),
+            Effect::Push { repo, source: Some(_), .. } => (GitStep::Push, "push", repo),
             Effect::Commit { repo, verb, .. } if verb == "commit" && !wants_red() => {
                 (GitStep::Commit, "commit", repo)
             }
             _ => return None,
         };
-        situation.config().gate.before.contains(&step).then_some(Self { verb, effect, source, command })
+        situation.config().gate.before.contains(&step).then_some(Self { verb, effect, source })
     }
 
     /// The project's folder in the work tree that this step acts on.
@@ -79,12 +78,16 @@ impl<'a> Step<'a> {
 
     fn concerns(&self, debt: &Debt, situation: &Situation) -> bool {
         // A call in one work tree can push or merge the branch of another.
-        let takes_its_branch = |command: &Command| {
-            command.has_option("--all") && command.subcommand() == Some("push")
-                || sources(&command.operands).any(|source| Some(source) == debt.branch.as_deref())
+        let takes_its_branch = |branch: &String| {
+            let is_named =
+                |command: &Command| command.subcommand() != Some("push") && command.operands.contains(branch);
+            situation.analysis().effects().any(|effect| revision_sent(effect) == Some(branch))
+                || git_commands(situation).any(is_named)
         };
         match (self.source, self.root(situation)) {
-            (_, Some(root)) => root.path == debt.root.path || git_commands(situation).any(takes_its_branch),
+            (_, Some(root)) => {
+                root.path == debt.root.path || debt.branch.as_ref().is_some_and(takes_its_branch)
+            }
             // A nested repository is part of the tree around it.
             (Repo::WorkTree(tree), None) => {
                 debt.changes.0.keys().any(|name| debt.root.path.join(name).starts_with(tree))
@@ -118,12 +121,8 @@ impl<'a> Step<'a> {
 
     /// The gate tests the work tree, but a push sends commits. Names the session's files in which they differ.
     fn untested_files(&self, situation: &Situation<'a>) -> Option<String> {
-        let (root, push) = self.root(situation).zip(self.command.filter(|_| self.verb == "push"))?;
-        let named = Vec::from_iter(sources(push.operands.get(2..).unwrap_or_default()));
-        let revisions = if named.is_empty() { vec!["HEAD"] } else { named };
-        let mut names = Vec::from_iter(
-            revisions.iter().flat_map(|revision| owed::unproved_in(&root, revision, situation)),
-        );
+        let (root, revision) = self.root(situation).zip(revision_sent(self.effect))?;
+        let mut names = owed::unproved_in(&root, revision, situation);
         if !names.is_empty() && self.effects_before_commit(situation).is_some() {
             let unstaged = situation.probe.unstaged(&root);
             let is_staged_by_call =
@@ -146,10 +145,10 @@ fn git_commands<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a Comma
     situation.commands().filter(|command| command.program == "git" && !command.only_reads)
 }
 
-/// What each of these refspecs sends.
-fn sources(refspecs: &[String]) -> impl Iterator<Item = &str> {
-    let sources = refspecs.iter().filter_map(|refspec| refspec.trim_start_matches('+').split(':').next());
-    sources.filter(|source| !source.is_empty())
+/// What a push sends. For all tags at once, HEAD is the best guess.
+fn revision_sent(effect: &Effect) -> Option<&str> {
+    let Effect::Push { source: Some(source), .. } = effect else { return None };
+    Some(if source.contains('*') { "HEAD" } else { source })
 }
 
 /// Whether this git command takes the changes to a tracked `file` into the next commit.

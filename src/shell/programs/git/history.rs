@@ -1,7 +1,10 @@
 //! The subcommands that make commits.
 
-use super::{Git, refs};
+use super::refspec::Refspec;
+use super::{Git, push, refs};
+use crate::git::refs::BRANCHES;
 use crate::shell::disk::PathKind;
+use crate::shell::options::Options;
 
 /// Stands for the id of a commit that the command makes, and that is on no branch yet.
 pub const UNATTACHED_COMMIT: &str = "…commit";
@@ -20,29 +23,8 @@ pub fn update_ref(git: &mut Git) {
 }
 
 pub fn commit(git: &mut Git) {
-    let options = git.options_with_attached(
-        [
-            "m",
-            "message",
-            "F",
-            "file",
-            "C",
-            "reuse-message",
-            "c",
-            "reedit-message",
-            "t",
-            "template",
-            "author",
-            "date",
-            "fixup",
-            "squash",
-            "cleanup",
-            "trailer",
-        ],
-        ["S", "u"],
-    );
-    let is_dry_run = options.last_of(["dry-run", "no-dry-run"]) == Some("dry-run");
-    if !is_dry_run && !options.has(["short", "porcelain", "long", "z", "h", "help"]) {
+    let options = git.known_options();
+    if !options.has(["dry-run", "short", "porcelain", "long", "z", "null", "h", "help"]) {
         git.commit();
     }
 }
@@ -50,14 +32,7 @@ pub fn commit(git: &mut Git) {
 /// `merge`, `pull`, `cherry-pick`, `revert` and `am`.
 pub fn integrate(git: &mut Git) {
     let picks = matches!(git.verb, "cherry-pick" | "revert");
-    let options = if picks {
-        git.options_with_attached(["m", "mainline", "strategy", "X"], ["S"])
-    } else {
-        git.options_with_attached(
-            ["m", "message", "F", "file", "s", "strategy", "X", "strategy-option"],
-            ["S"],
-        )
-    };
+    let options = git.known_options();
     if options.has(["dry-run", "quit", "show-current-patch"])
         || (options.has(["abort"]) && has_nothing_to_abort(git))
     {
@@ -68,39 +43,95 @@ pub fn integrate(git: &mut Git) {
     if !keeps_tree {
         git.change_tree();
     }
+    if options.has(["abort", "skip", "autostash"]) {
+        git.discard();
+    }
+    if git.verb == "pull" {
+        git.change_records(|records| records.has_fetched = true);
+    }
     let stops_short = options.has(["abort", "squash"])
         || (picks && options.has(["n"]))
         || options.last_of(["commit", "no-commit"]) == Some("no-commit")
         || options.last_of(["ff", "no-ff", "ff-only"]) == Some("ff-only");
     if !stops_short {
-        git.commit();
+        let branch = git.current_branch();
+        let pulls_upstream = branch.as_ref().is_some_and(|branch| takes_only_upstream(git, &options, branch));
+        git.commit_on(branch, pulls_upstream);
+    }
+}
+
+/// Whether a pull, a merge or a rebase brings in nothing but the upstream of `branch`. A remote's branch of the
+/// same name counts as that, as it does in a fork.
+fn takes_only_upstream(git: &Git, options: &Options, branch: &str) -> bool {
+    let is_upstream = |remote: &str, name: &str| {
+        let is_followed = || {
+            git.upstream_of(branch)
+                .is_some_and(|upstream| upstream.remote == remote && upstream.branch == name)
+        };
+        (remote != "." && name == branch) || is_followed()
+    };
+    let names_upstream = |revision: &&str| {
+        let named = git.upstream_named(revision);
+        matches!(revision.strip_prefix(branch).unwrap_or(revision), "@{u}" | "@{upstream}" | "HEAD@{u}")
+            || is_upstream(&named.remote, &named.branch)
+    };
+    match (git.verb, &options.operands[..]) {
+        _ if options.has([
+            "continue",
+            "skip",
+            "onto",
+            "root",
+            "i",
+            "interactive",
+            "x",
+            "exec",
+            "autosquash",
+        ]) =>
+        {
+            false
+        }
+        ("pull" | "merge" | "rebase", []) => true,
+        ("pull", [remote, refspecs @ ..]) => refspecs.iter().all(|refspec| {
+            let source = Refspec::parse(refspec).source;
+            is_upstream(remote, source.trim_start_matches(BRANCHES))
+                || (*remote == "." && names_upstream(&source))
+        }),
+        ("merge", revisions) => revisions.iter().all(names_upstream),
+        ("rebase", [base, ..]) => names_upstream(base),
+        _ => false,
     }
 }
 
 pub fn rebase(git: &mut Git) {
-    let options = git.options_with_attached(
-        ["onto", "s", "strategy", "X", "strategy-option", "x", "exec", "C"],
-        ["S", "r"],
-    );
+    let options = git.known_options();
     if options.has(["quit", "show-current-patch", "edit-todo"])
         || (options.has(["abort"]) && has_nothing_to_abort(git))
     {
         return;
     }
     if let [branch, ..] = options.after(usize::from(!options.has(["root"]))) {
-        git.switch_to(&git.branch_named(branch));
+        git.check_out(branch);
     }
     git.change_tree();
+    if options.has(["abort", "skip", "autostash"]) {
+        git.discard();
+    }
     if !options.has(["abort"]) {
-        git.commit();
+        let branch = git.current_branch().or_else(|| git.repository()?.branch_being_rebased());
+        let pulls_upstream = branch.as_ref().is_some_and(|branch| takes_only_upstream(git, &options, branch));
+        git.commit_on(branch, pulls_upstream);
     }
     options.values(["x", "exec"]).iter().for_each(|code| git.call.shell(code, &["sh"]));
 }
 
 pub fn subtree(git: &mut Git) {
-    if let Some("add" | "merge" | "pull") = git.options(["P", "prefix", "m", "message"]).first() {
-        git.change_tree();
-        git.commit();
+    match git.options(["P", "prefix", "m", "message", "b", "branch", "onto", "annotate"]).operands[..] {
+        ["add" | "merge" | "pull", ..] => {
+            git.change_tree();
+            git.commit();
+        }
+        ["push", _, refspec] => push::subtree(git, refspec),
+        _ => {}
     }
     git.call.may_do_anything();
 }

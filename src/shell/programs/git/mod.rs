@@ -1,15 +1,21 @@
 //! Git: its global options, its aliases and a table of its subcommands.
 
+mod flags;
 mod head;
 mod history;
+mod pathspecs;
+mod push;
 mod queries;
+mod records;
 mod refs;
+mod refspec;
 mod repositories;
 mod submodules;
 mod tree;
 
 use std::path::{Path, PathBuf};
 
+use self::flags::Flags;
 use super::call::ProgramCall;
 use crate::git::Repository;
 use crate::shell::disk::PathKind;
@@ -43,7 +49,9 @@ fn subcommand(verb: &str) -> Option<fn(&mut Git)> {
         "rebase" => history::rebase,
         "commit-tree" => history::commit_tree,
         "update-ref" => history::update_ref,
-        "fetch" | "push" => refs::fetch_or_push,
+        "fetch" => refs::fetch,
+        "push" => push::push,
+        "add" | "stage" => tree::add,
         "tag" => refs::tag,
         "pack-refs" => refs::pack,
         "reflog" => refs::reflog,
@@ -93,7 +101,7 @@ fn is_report(verb: &str) -> bool {
 #[rustfmt::skip]
 fn changes_only_records(verb: &str) -> bool {
     matches!(verb,
-        "add" | "stage" | "update-index" | "write-tree" | "merge-tree" | "mktree" | "mktag" | "replace"
+        "update-index" | "write-tree" | "merge-tree" | "mktree" | "mktag" | "replace"
         | "rerere" | "fsck" | "interpret-trailers" | "fast-export" | "commit-graph"
     )
 }
@@ -159,9 +167,12 @@ impl<'g> Git<'g, '_, '_> {
         self.adopt(Options::parse(self.args, valued))
     }
 
-    /// Like [`Self::options`], where those in `attached` take a value only when it is attached.
-    fn options_with_attached(&mut self, valued: impl Names, attached: impl Names) -> Options<'g> {
-        self.adopt(Options::with_attached(self.args, valued, attached))
+    /// Like [`Self::options`], for a subcommand whose options are all in the table of flags.
+    fn known_options(&mut self) -> Options<'g> {
+        let flags = Flags::of(self.verb);
+        let parsed = flags.parse(self.args);
+        self.adopt(flags.in_all_spellings(&parsed));
+        parsed
     }
 
     /// Makes the subcommand and `parsed` the command's arguments, and hands `parsed` back.
@@ -224,17 +235,22 @@ impl<'g> Git<'g, '_, '_> {
         }
     }
 
+    /// Whether an earlier part of the command may have done anything at all.
+    fn follows_unknown_program(&self) -> bool {
+        !self.call.machine.disk.is_untouched(Path::new("/"))
+    }
+
     /// Notes that a new commit becomes HEAD.
     fn commit(&mut self) {
+        self.commit_on(self.current_branch(), false);
+    }
+
+    fn commit_on(&mut self, branch: Option<String>, pulls_upstream: bool) {
         let repo = self.repo();
         if repo == Repo::Unknown {
             self.call.machine.unknown("a commit in a repository that is not known");
         }
-        self.call.machine.note(Effect::Commit {
-            repo,
-            verb: self.verb.to_owned(),
-            branch: None,
-            pulls_upstream: false,
-        });
+        let branch = branch.map(text::into_reported).filter(|branch| branch != ANYTHING);
+        self.call.machine.note(Effect::Commit { repo, verb: self.verb.to_owned(), branch, pulls_upstream });
     }
 }

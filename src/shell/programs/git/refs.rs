@@ -8,7 +8,7 @@ use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{Effect, HistoryChange, Repo};
 
-const UNKNOWN_REFS: &str = "a change to refs that are not known";
+pub const UNKNOWN_REFS: &str = "a change to refs that are not known";
 /// The options with which `git branch` lists or configures, and so takes its operands for no new branch.
 pub const NOT_CREATING: [&str; 18] = [
     "l",
@@ -43,14 +43,22 @@ pub fn branch(git: &mut Git, options: &Options) {
         // Without force, git itself refuses a branch that is not merged.
         if is_forced && !options.has(["r", "remotes"]) {
             options.operands.iter().for_each(|name| git.set_branch(name, None));
+        } else if !options.has(["r", "remotes"]) {
+            options.operands.iter().for_each(|name| git.remember_ref(format!("{BRANCHES}{name}"), false));
         }
     } else if options.has(["m", "M", "move", "c", "C", "copy"]) {
         rename_or_copy(git, options);
+    } else if options.has(["u", "set-upstream-to", "unset-upstream"]) {
+        let upstream = options.value(["u", "set-upstream-to"]).map(|name| git.upstream_named(name));
+        if let Some(branch) = options.first().map(str::to_owned).or_else(|| git.current_branch()) {
+            git.set_upstream(&branch, upstream);
+        }
     } else if let Some(name) = options.first()
         && !options.has(NOT_CREATING)
-        && (is_forced || !git.has_branch(name))
+        && (is_forced || !git.has_older_branch(name))
     {
         git.set_branch(name, Some(options.after(1).first().unwrap_or(&"HEAD")));
+        git.remember_branch(name, options.after(1).first().copied(), options);
     }
 }
 
@@ -61,8 +69,9 @@ fn rename_or_copy(git: &mut Git, options: &Options) {
         _ => return,
     };
     let Some(old) = old.filter(|old| old != new) else { return };
-    if options.has(["M", "C", "f", "force"]) || !git.has_branch(new) {
+    if options.has(["M", "C", "f", "force"]) || !git.has_older_branch(new) {
         git.set_branch(new, Some(&old));
+        git.set_upstream(new, git.upstream_of(&old));
         if options.has(["m", "M", "move"]) {
             git.set_branch(&old, None);
         }
@@ -70,10 +79,7 @@ fn rename_or_copy(git: &mut Git, options: &Options) {
 }
 
 pub fn tag(git: &mut Git) {
-    let options = git.options_with_attached(
-        ["m", "message", "F", "file", "u", "local-user", "format", "sort", "cleanup", "trailer"],
-        ["n"],
-    );
+    let options = git.known_options();
     let full = |name: &str| format!("{TAGS}{name}");
     match options.operands[..] {
         _ if options.has(["d", "delete"]) => {
@@ -126,34 +132,18 @@ pub fn update_ref(git: &mut Git) {
     }
 }
 
-/// `fetch` and `push`. A forced refspec can overwrite a local branch, with a commit that only the
-/// remote knows.
-pub fn fetch_or_push(git: &mut Git) {
-    let options = git.options(["depth", "j", "jobs", "o", "push-option", "upload-pack", "receive-pack"]);
+/// A forced refspec can overwrite a local branch, with a commit that only the remote knows.
+pub fn fetch(git: &mut Git) {
+    let options = git.options(["depth", "j", "jobs", "o", "upload-pack"]);
     let overwrites_branch = |refspec: &&str| {
         let is_forced = refspec.starts_with('+') || options.has(["f", "force"]);
         let target = refspec.split_once(':').map(|(_, target)| target);
         is_forced && target.is_some_and(|name| name.starts_with(BRANCHES) || !name.starts_with("refs/"))
     };
-    let may_lose_commits = match git.verb {
-        "fetch" => options.after(1).iter().any(overwrites_branch),
-        _ => options.first() == Some("."),
-    };
-    if may_lose_commits {
+    if options.after(1).iter().any(overwrites_branch) {
         git.call.machine.unknown(UNKNOWN_REFS);
     }
-    let only_deletes = options.has(["d", "delete"])
-        || (options.operands.len() > 1
-            && options.after(1).iter().all(|refspec| refspec.starts_with(':') && *refspec != ":"));
-    if git.verb == "push" && !only_deletes && !options.has(["n", "dry-run"]) {
-        let repo = git.repo();
-        git.call.machine.note(Effect::Push {
-            repo,
-            branch: None,
-            source: Some("HEAD".to_owned()),
-            is_forced: false,
-        });
-    }
+    git.change_records(|records| records.has_fetched = true);
     git.call.print(ANYTHING);
 }
 
@@ -247,6 +237,7 @@ impl<'g> Git<'g, '_, '_> {
     fn set_ref(&mut self, name: &str, target: Option<&str>) {
         let name = self.with_head_resolved(name);
         let target = target.map(|target| self.with_head_resolved(target));
+        self.remember_ref(name.clone(), target.is_some());
         if text::is_known(&name) && target.as_deref().is_none_or(text::is_known) {
             self.change_history(HistoryChange::SetRef { name, target });
         } else {
@@ -259,11 +250,20 @@ impl<'g> Git<'g, '_, '_> {
     fn with_head_resolved(&self, revision: &str) -> String {
         let steps =
             revision.strip_prefix("HEAD").filter(|rest| rest.is_empty() || rest.starts_with(['~', '^']));
-        let resolved = steps.and_then(|steps| Some(format!("{BRANCHES}{}{steps}", self.current_branch()?)));
+        let resolved =
+            steps.and_then(|steps| Some(format!("{BRANCHES}{}{steps}", self.checked_out(0)?.name)));
         resolved.unwrap_or_else(|| revision.to_owned())
     }
 
-    fn has_branch(&self, name: &str) -> bool {
+    /// Whether the branch was there before the command.
+    pub(super) fn has_older_branch(&self, name: &str) -> bool {
         self.repository().is_some_and(|repository| repository.has_ref(&format!("{BRANCHES}{name}")))
+    }
+
+    /// Whether `name` is a tag, or was one before the command.
+    pub(super) fn names_tag(&self, name: &str) -> bool {
+        let was_tag =
+            || self.records().is_some_and(|records| records.refs.contains_key(&format!("{TAGS}{name}")));
+        self.has_ref(TAGS, name) || was_tag()
     }
 }

@@ -1,8 +1,10 @@
 //! The subcommands that make or configure repositories.
 
-use super::Git;
+use super::{Git, head};
 use crate::shell::WriteKind;
 use crate::shell::disk::PathChange;
+use crate::shell::git_state::{Checkout, SettingChange};
+use crate::shell::options::Options;
 use crate::shell::text::{self, ANYTHING};
 
 /// `init` and `clone`.
@@ -43,6 +45,7 @@ pub fn worktree(git: &mut Git) {
     match options.operands[..] {
         ["add", folder, ..] => {
             populate(git, folder);
+            remember_tree(git, folder, &options);
             if let Some(branch) = options.value(["B"]) {
                 git.set_branch(branch, Some(options.after(2).first().unwrap_or(&"HEAD")));
             }
@@ -59,6 +62,23 @@ pub fn worktree(git: &mut Git) {
         ["list", ..] => git.call.only_reports(),
         _ => git.call.print(ANYTHING),
     }
+}
+
+/// Lets the rest of the command know the repository and the branch of a new work tree.
+fn remember_tree(git: &mut Git, folder: &str, options: &Options) {
+    let Some((tree, root)) = git.call.path(folder).zip(git.root()) else { return };
+    let start = options.after(2).first().copied();
+    let checkout = if start.is_some() || options.has(["b", "B", "d", "detach"]) {
+        head::landing(git, options, start)
+    } else {
+        // The branch is named after the folder.
+        let name = text::base_name(folder);
+        git.remember_branch(name, None, options);
+        Some(Checkout { name: name.to_owned(), is_detached: false })
+    };
+    let state = &mut git.call.machine.disk.git;
+    state.added_trees.insert(tree.clone(), state.older_tree(&root).to_owned());
+    state.checkouts.insert(tree, Vec::from_iter(checkout));
 }
 
 /// Notes that `folder` is filled with a checkout.
@@ -87,6 +107,10 @@ pub fn config(git: &mut Git) {
         {
             git.call.only_reads = true;
         }
+        (["unset", key], None) => remember_setting(git, key, SettingChange::Unset),
+        ([key], None) if options.has(["unset", "unset-all"]) => {
+            remember_setting(git, key, SettingChange::Unset)
+        }
         ([key], _) if key.contains('.') => {
             git.call.only_reads = !options.has(["unset", "unset-all", "remove-section"]);
         }
@@ -94,11 +118,17 @@ pub fn config(git: &mut Git) {
         ([_, _], Some(file)) => git.call.write(file, WriteKind::File),
         ([key, value], None) => {
             let alias = key.strip_prefix("alias.").map(|name| (name.to_owned(), (*value).to_owned()));
-            git.call.machine.disk.aliases.extend(alias);
+            git.call.machine.disk.git.aliases.extend(alias);
+            let change = if options.has(["add", "append"]) { SettingChange::Add } else { SettingChange::Set };
+            remember_setting(git, key, change((*value).to_owned()));
         }
         _ => {}
     }
     git.call.print(ANYTHING);
+}
+
+fn remember_setting(git: &mut Git, key: &str, change: SettingChange) {
+    git.change_records(|records| records.settings.push((key.to_owned(), change)));
 }
 
 /// Whether `file` is the one that `git config` changes by default.

@@ -7,16 +7,27 @@ use crate::shell::programs::patch;
 use crate::shell::text::{self, ANYTHING};
 use crate::shell::{HistoryChange, WriteKind};
 
+pub fn add(git: &mut Git) {
+    git.known_options();
+    git.call.print(ANYTHING);
+}
+
 pub fn restore(git: &mut Git) {
-    let options = git.options(["s", "source", "conflict", "pathspec-from-file"]);
-    if options.has(["W", "worktree"]) || !options.has(["S", "staged"]) {
-        git.change_paths(options.paths_after(0));
+    let options = git.known_options();
+    let is_staged = options.has(["S", "staged"]);
+    if is_staged && !options.has(["W", "worktree"]) {
+        return;
     }
+    if options.has(["pathspec-from-file"]) {
+        return git.change_paths(&["."]);
+    }
+    let source = options.value(["s", "source"]).or(is_staged.then_some("HEAD"));
+    git.restore_paths(options.paths_after(0), source, !options.has(["overlay"]));
 }
 
 /// `reset`, `read-tree` and `checkout-index`.
 pub fn reset(git: &mut Git) {
-    let options = git.options(["prefix"]);
+    let options = if git.verb == "reset" { git.known_options() } else { git.options(["prefix"]) };
     if git.verb == "reset" && options.operands == [history::UNATTACHED_COMMIT] {
         git.commit();
     }
@@ -26,33 +37,48 @@ pub fn reset(git: &mut Git) {
     match (git.verb, options.value(["prefix"])) {
         ("checkout-index", Some(prefix)) => git.call.write(prefix, WriteKind::Within),
         (verb, _) if verb == "checkout-index" || options.has(["hard", "merge", "keep", "u"]) => {
-            git.change_tree()
+            git.change_tree();
+            if verb != "checkout-index" || (options.has(["a", "all"]) && options.has(["f", "force"])) {
+                git.discard();
+            }
         }
         _ => {}
     }
 }
 
 pub fn stash(git: &mut Git) {
-    let options = git.options(["m", "message"]);
+    let options = git.known_options();
     match (options.dashes, &options.operands[..]) {
         (Some(0), paths @ [_, ..]) | (_, ["push", paths @ ..]) if !paths.is_empty() => {
-            git.change_paths(paths)
+            git.restore_paths(paths, Some("HEAD"), true)
         }
         (_, ["drop" | "clear", ..]) => git.change_history(HistoryChange::DropStashes),
         (_, ["list" | "show", ..]) => git.call.only_reports(),
         (_, ["create" | "store", ..]) => git.call.print(ANYTHING),
         (_, ["branch", name, ..]) => {
             git.change_tree();
+            git.discard();
+            git.remember_branch(name, None, &options);
             git.switch_to(name);
         }
-        _ => git.change_tree(),
+        (_, ["pop" | "apply", ..]) => git.change_tree(),
+        _ => {
+            git.change_tree();
+            if !options.has(["pathspec-from-file"]) {
+                git.discard();
+            }
+        }
     }
 }
 
 pub fn clean(git: &mut Git) {
-    let options = git.options(["e", "exclude"]);
-    if matches!(options.last_of(["n", "dry-run", "no-dry-run"]), Some("n" | "dry-run")) {
+    let options = git.known_options();
+    if options.has(["n", "dry-run"]) {
         return git.call.only_reports();
+    }
+    // With `-X` it takes only ignored files, which are nobody's work.
+    if git.is_sweeping(options.paths_after(0)) && !options.has(["X"]) {
+        git.discard();
     }
     let mut flags = short_flags(&options, ["d", "x", "X"]);
     // Forced twice, it takes nested repositories too.
@@ -94,18 +120,22 @@ pub fn apply(git: &mut Git) {
 }
 
 pub fn remove_or_move(git: &mut Git) {
-    let options = git.options([]);
+    let options = git.known_options();
     if options.has(["n", "dry-run", "cached"]) {
         return;
     }
     if git.verb == "mv" {
         return git.call.start(&[&["mv", "--"], &options.operands[..]].concat());
     }
+    // Without force, git refuses a file that has been edited.
+    if options.has(["f", "force"]) && git.is_sweeping(&options.operands) {
+        git.discard();
+    }
     for name in &options.operands {
         if git.call.entry_kind(name).exists() {
             git.call.write(name, WriteKind::Remove)
         } else {
-            git.change_paths(&[name])
+            git.remove_matching(name)
         }
     }
 }
@@ -134,6 +164,9 @@ pub fn rearrange(git: &mut Git) {
         ["start"] | ["start", _] => {}
         _ => {
             git.change_tree();
+            if git.verb == "bisect" {
+                git.discard();
+            }
             git.call.may_do_anything();
         }
     }
