@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::hash::BuildHasher;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use fnv::FnvBuildHasher;
 use indexmap::IndexSet;
@@ -31,6 +31,8 @@ pub struct Analysis {
     reads: IndexSet<(Option<CommandId>, Read), FnvBuildHasher>,
     /// Whether it starts a command with `&`, which may outlast it.
     pub detaches: bool,
+    /// Each work tree that it adds, with an older one of the same repository.
+    pub(super) added_trees: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Analysis {
@@ -95,6 +97,11 @@ impl Analysis {
     /// the call has none, since that file is not read.
     pub fn content_of(&self, path: &Path) -> Option<&str> {
         self.contents.get(path.as_os_str()).map(String::as_str)
+    }
+
+    /// `tree`, or for a work tree that the call adds, one of the same repository that is there already.
+    pub fn older_tree<'a>(&'a self, tree: &'a Path) -> &'a Path {
+        self.added_trees.get(tree).map_or(tree, PathBuf::as_path)
     }
 
     fn command(&self, id: Option<CommandId>) -> Option<&Command> {

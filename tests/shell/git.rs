@@ -59,3 +59,11 @@ fn an_option_is_seen_in_all_its_spellings() {
         assert!(!absent.split(' ').any(|name| git.has_option(name)), "{git:?}");
     }
 }
+
+#[test]
+fn an_added_work_tree_leads_back_to_its_repository() {
+    let project = Project::new();
+    let analysis = analyse("git worktree add ../a && git -C ../a worktree add ../b", &project);
+    assert_eq!(analysis.older_tree(&project.root.join("b")), project.dir);
+    assert_eq!(analysis.older_tree(&project.root.join("c")), project.root.join("c"));
+}

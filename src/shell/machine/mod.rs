@@ -76,7 +76,10 @@ impl<'a> Machine<'a> {
         if self.budget.refused() {
             self.unknown(super::TOO_LARGE);
         }
-        self.recorder.finish(self.disk.into_contents())
+        let added_trees = std::mem::take(&mut self.disk.git.added_trees);
+        let mut analysis = self.recorder.finish(self.disk.into_contents());
+        analysis.added_trees = added_trees;
+        analysis
     }
 
     /// Notes an effect of the running command.

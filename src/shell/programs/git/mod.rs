@@ -225,6 +225,8 @@ impl<'g> Git<'g, '_, '_> {
             self.call.enter(folder);
         }
         for pathspec in pathspecs {
+            let from_top = self.named_from_top(pathspec);
+            let pathspec = from_top.as_deref().unwrap_or(pathspec);
             match self.call.entry(pathspec) {
                 _ if pathspec.starts_with(':') => self.change_tree(),
                 Some(link) if self.call.entry_kind(pathspec) == PathKind::Link => {

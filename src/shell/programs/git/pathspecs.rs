@@ -15,18 +15,21 @@ impl Git<'_, '_, '_> {
         self.call.machine.note(Effect::Discard { repo });
     }
 
+    /// The full path for a pathspec that starts at the top of the work tree, as `:/src` does.
+    pub(super) fn named_from_top(&self, pathspec: &str) -> Option<String> {
+        let name = pathspec.strip_prefix(":/").or(pathspec.strip_prefix(":(top)"))?;
+        Some(text::joined(self.tree()?.to_str()?, name))
+    }
+
     /// Whether `pathspecs` reach files that they do not name one by one.
     pub(super) fn is_sweeping(&self, pathspecs: &[&str]) -> bool {
         pathspecs.iter().any(|pathspec| {
-            let from_top = pathspec.strip_prefix(":/").or(pathspec.strip_prefix(":(top)"));
-            let kind = match from_top.zip(self.tree()) {
-                Some((name, tree)) => self.call.machine.disk.kind(&tree.join(name)),
-                None => self.call.entry_kind(pathspec),
-            };
-            let is_pattern =
-                from_top.unwrap_or(pathspec).starts_with(':') || pathspec.contains(['*', '?', '[']);
+            let from_top = self.named_from_top(pathspec);
+            let pathspec = from_top.as_deref().unwrap_or(pathspec);
+            let kind = self.call.entry_kind(pathspec);
+            let is_pattern = pathspec.starts_with(':') || pathspec.contains(['*', '?', '[']);
             let is_folder =
-                kind == PathKind::Folder || matches!(*pathspec, "." | "..") || pathspec.ends_with('/');
+                kind == PathKind::Folder || matches!(pathspec, "." | "..") || pathspec.ends_with('/');
             is_folder || (is_pattern && !kind.exists())
         })
     }

@@ -76,8 +76,7 @@ pub fn clean(git: &mut Git) {
     if options.has(["n", "dry-run"]) {
         return git.call.only_reports();
     }
-    // With `-X` it takes only ignored files, which are nobody's work.
-    if git.is_sweeping(options.paths_after(0)) && !options.has(["X"]) {
+    if git.is_sweeping(options.paths_after(0)) {
         git.discard();
     }
     let mut flags = short_flags(&options, ["d", "x", "X"]);
