@@ -96,6 +96,8 @@ pub fn cases() -> impl Iterator<Item = Case> {
 pub fn project() -> Project {
     let project = Project::without_git();
     project.sh(SCRIPT);
+    // The labels do not record whether work was discarded.
+    project.write(project.home.join(".config/hookgate/config.toml"), "[rules]\nshared-tree = 'off'\n");
     project
 }
 
