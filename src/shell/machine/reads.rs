@@ -18,12 +18,12 @@ impl Machine<'_> {
         })
     }
 
-    /// The read of `name`, if it may be there. What the command has moved there is also read under its old name.
+    /// The read of `name`, whether or not it is there. What the command has moved there is also read under its old name.
     pub fn reads_of(&self, scope: &ShellScope, name: &str, extent: Extent) -> Vec<Read> {
         let cwd = scope.cwd.as_deref();
         let Some(path) = self.disk.resolve(cwd, name) else { return Vec::new() };
         let is_known = text::is_known(&path.to_string_lossy());
-        if name == "-" || !is_known || paths::is_device(&path) || self.disk.kind(&path) == PathKind::Missing {
+        if name == "-" || !is_known || paths::is_device(&path) {
             return Vec::new();
         }
         let link = self.disk.resolve_entry(cwd, name).filter(|entry| *entry != path);
