@@ -9,7 +9,7 @@ use crate::ledger::agents::{Agent, Agents, Link};
 use crate::ledger::{Ledger, Session};
 use crate::pipeline::run::Run;
 use crate::project::places::Place;
-use crate::shell::{Analysis, Command, Effect, Write, WriteKind};
+use crate::shell::{Analysis, Command, Effect, Repo, Write, WriteKind};
 
 pub struct Situation<'a> {
     pub facts: &'a Facts,
@@ -92,6 +92,11 @@ impl<'a> Situation<'a> {
 
     pub fn has_unknown_effects(&self) -> bool {
         self.analysis().effects().any(|effect| matches!(effect, Effect::Unknown(_)))
+    }
+
+    /// Whether `repo` is a work tree of the project's repository, be it one that the call itself adds.
+    pub fn is_of_project(&self, repo: &Repo) -> bool {
+        matches!(repo, Repo::WorkTree(tree) if self.probe.root_in(self.analysis().older_tree(tree)).is_some())
     }
 
     /// The call's steps, if it has yet to run.

@@ -171,6 +171,13 @@ impl ToolCall {
         assert!(blocked, "expected {} to be blocked with {needle:?}, but got: {result}", self.input);
     }
 
+    /// With nobody to ask, the client refuses the call that it would have asked about.
+    #[track_caller]
+    pub fn assert_asked(&self, needle: &str) {
+        let result = self.result.as_deref().unwrap_or_default();
+        assert!(result.contains(needle) && !result.contains("🛑"), "{self:#?}");
+    }
+
     #[track_caller]
     pub fn assert_ran(&self) {
         assert_eq!(self.is_error, Some(false), "{self:#?}");

@@ -32,11 +32,10 @@ fn a_rule_blocks_asks_or_warns() {
         json!([read, bash("cat .env"), bash("touch release.txt"), bash("mkdir docs; touch docs/a"), "Done."]);
     let report = drive(&project, json!({"main": turns}));
 
-    // With nobody to ask, the client refuses the call that it would have asked about.
     let [by_tool, by_command, asked] = report.failed_calls();
     by_tool.assert_blocked("secrets: Read would read .env");
     by_command.assert_blocked("secrets: `cat` would read .env");
-    assert!(asked.result.contains("This ships it.") && !asked.result.contains("🛑"), "{asked:#?}");
+    asked.assert_asked("This ships it.");
     report.assert_model_told("Rebuild the site.", 1).assert_model_told("made-up", 0);
     assert!(project.path("docs/a").exists() && !project.path("release.txt").exists());
 }

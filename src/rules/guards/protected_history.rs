@@ -38,7 +38,9 @@ fn check(situation: &Situation, out: &mut Decision) {
 fn forbidden(run: &Run, situation: &Situation) -> Option<(&'static str, String)> {
     let patterns = [PROTECTED.to_owned()];
     let is_protected = |branch: &str| run.protects(branch, situation.config());
-    let is_concerned = |repo: &Repo| matches!(repo, Repo::WorkTree(tree) if tree == run.root.tree() || situation.probe.root_in(tree).is_some());
+    let is_concerned = |repo: &Repo| {
+        matches!(repo, Repo::WorkTree(tree) if tree == run.root.tree()) || situation.is_of_project(repo)
+    };
     matching::branch_acts(situation).find_map(|act| {
         let (trigger, deed) = if act.kind == Trigger::Commit {
             (Trigger::Commit, "commit on")

@@ -26,8 +26,13 @@ impl Machine<'_> {
         if name == "-" || !is_known || paths::is_device(&path) {
             return Vec::new();
         }
+        let real_path = self.disk.real_path(&path);
+        let was_removed = real_path.is_none() && self.disk.kind(&path) == PathKind::Missing;
+        if was_removed {
+            return Vec::new();
+        }
         let link = self.disk.resolve_entry(cwd, name).filter(|entry| *entry != path);
-        let origin = self.disk.real_path(&path).filter(|origin| *origin != path);
+        let origin = real_path.filter(|origin| *origin != path);
         let mut reads = Vec::from_iter(origin.map(|path| Read { path, link: None, extent: extent.clone() }));
         reads.push(Read { path, link, extent });
         reads

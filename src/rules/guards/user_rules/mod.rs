@@ -107,8 +107,7 @@ fn firing<'a>(
     situation: &Situation,
 ) -> Option<Firing<'a>> {
     let is_protected = |branch: &str| filters::is_protected(branch, rule, situation);
-    let is_concerned =
-        |repo: &Repo| matches!(repo, Repo::WorkTree(tree) if situation.probe.root_in(tree).is_some());
+    let is_concerned = |repo: &Repo| situation.is_of_project(repo);
     let mut found: Option<Firing> = None;
     for (trigger, patterns) in &rule.triggers {
         let mut matcher = Matcher::new(*trigger, patterns, &is_protected, &is_concerned, situation);
