@@ -24,6 +24,7 @@ use crate::sys::files;
 pub const PROJECT_FILE: &str = ".claude/hookgate.toml";
 /// The tests that are known to fail, relative to the project's root.
 pub const BASELINE_FILE: &str = ".claude/hookgate-baseline.json";
+const USUAL_BRANCHES: [&str; 2] = ["main", "master"];
 /// Finding a line takes a pass over the file, and no sound file has more switches.
 const MOST_LOCATED_SWITCHES: usize = 100;
 
@@ -32,8 +33,10 @@ pub struct Config {
     pub specs_dir: PathBuf,
     /// Names, or patterns such as `release/*`.
     pub protected_branches: Vec<String>,
-    /// That list before the project's config was read.
-    users_protected_branches: Vec<String>,
+    /// Whether a config gives that list.
+    lists_protected_branches: bool,
+    /// The list that the user's own config gives.
+    users_protected_branches: Option<Vec<String>>,
     /// A template for the message of hookgate's commits, with `{title}` and `{request}`.
     pub commit_message: Option<String>,
     /// Whether the limits block outside runs too.
@@ -109,12 +112,12 @@ impl QualityGate {
 
 impl Default for Config {
     fn default() -> Self {
-        let usual_branches = vec!["main".into(), "master".into()];
         Self {
-            users_protected_branches: usual_branches.clone(),
             rules: Vec::new(),
             specs_dir: ".specs".into(),
-            protected_branches: usual_branches,
+            protected_branches: USUAL_BRANCHES.map(str::to_owned).into(),
+            lists_protected_branches: false,
+            users_protected_branches: None,
             commit_message: None,
             enforce_always: false,
             switches: Vec::new(),
@@ -190,8 +193,15 @@ impl Config {
         self.rules.iter().any(|rule| self.action_of(rule).is_some())
     }
 
-    pub fn user_protects(&self, branch: &str) -> bool {
-        self.users_protected_branches.iter().any(|pattern| fast_glob::glob_match(pattern, branch))
+    /// What `:protected` means in `rule`: the listed branches, or without a list the usual ones and a remote's
+    /// default. A project's list adds to what it means in a user's rule, and takes nothing away.
+    pub fn protects_for(&self, rule: &UserRule, branch: &str, is_default: impl Fn() -> bool) -> bool {
+        let is_usual = || USUAL_BRANCHES.contains(&branch) || is_default();
+        self.protects(branch)
+            || match &self.users_protected_branches {
+                Some(list) => rule.is_users && matches_any(list, branch),
+                None => (rule.is_users || !self.lists_protected_branches) && is_usual(),
+            }
     }
 
     fn switch_for(&self, rule: &UserRule, name: &str) -> Option<Mode> {
@@ -200,6 +210,10 @@ impl Config {
     }
 
     pub fn protects(&self, branch: &str) -> bool {
-        self.protected_branches.iter().any(|pattern| fast_glob::glob_match(pattern, branch))
+        matches_any(&self.protected_branches, branch)
     }
+}
+
+fn matches_any(patterns: &[String], branch: &str) -> bool {
+    patterns.iter().any(|pattern| fast_glob::glob_match(pattern, branch))
 }

@@ -110,8 +110,9 @@ impl ConfigReader<'_> {
             "specs_dir" => self.config.specs_dir = setting.folder()?.into(),
             "protected_branches" => {
                 self.config.protected_branches = setting.texts()?;
+                self.config.lists_protected_branches = true;
                 if self.source == Source::User {
-                    self.config.users_protected_branches = setting.texts()?;
+                    self.config.users_protected_branches = Some(setting.texts()?);
                 }
             }
             "commit_message" => self.config.commit_message = Some(setting.text()?.to_owned()),

@@ -198,6 +198,19 @@ fn a_project_cannot_soften_the_users_rule_but_the_user_can() {
 }
 
 #[test]
+fn the_remotes_default_is_protected_unless_the_branches_are_listed() {
+    let pushes = rule("push = ':protected'");
+    let project = project(&pushes);
+    project.write(".git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/trunk\n");
+    ask(&project, "git push origin HEAD:trunk").assert_blocked("mine");
+    project.write(CONFIG, format!("protected_branches = ['stable']\n{pushes}"));
+    ask(&project, "git push origin HEAD:stable").assert_blocked("mine");
+    ask(&project, "git push origin HEAD:trunk").assert_silent();
+    project.write(USERS_CONFIG, pushes);
+    ask(&project, "git push origin HEAD:trunk").assert_blocked("mine");
+}
+
+#[test]
 fn people_work_with_a_rule_by_its_name_and_agents_cannot() {
     let project = project(&rule(MIGRATIONS));
     for command in ["hookgate allow mine", "rm .claude/hookgate.toml"] {

@@ -64,7 +64,7 @@ fn each_command_is_blocked_by_the_rules_that_forbid_it() {
         ("forge", "phase-1", "rm target/dev.db", &["R1"]),
         ("forge", "phase-3", "echo x >src/a.rs; git commit -m x", &[]),
         ("forge", "phase-5", "env A=1 git --no-pager commit -am x", &["R2"]),
-        ("forge", "phase-5", "git switch main", &["R5"]),
+        ("forge", "phase-5", "git switch main", &["R5", "shared-tree"]),
         ("forge", "phase-5", "echo {} >.specs/demo/state.json", &["self-protection"]),
         ("forge", "phase-5", "timeout 5 hookgate approve", &["self-protection"]),
         ("forge", "phase-5", "hookgate approve --help; echo hookgate approve", &[]),
@@ -120,6 +120,7 @@ fn only_a_rule_that_says_it_is_in_force_blocks() {
         "gate-command",
         "kill-switch",
         "self-protection",
+        "shared-tree",
         "stop",
         "worktree",
     ];

@@ -46,12 +46,9 @@ pub fn fit_branch(rule: &UserRule, act: &Act, subject: &Subject, situation: &Sit
     }
 }
 
-/// By the config, or as a remote's default. A project cannot take a branch off the list of a user's rule.
 pub fn is_protected(branch: &str, rule: &UserRule, situation: &Situation) -> bool {
-    let config = situation.config();
-    config.protects(branch)
-        || (rule.is_users && config.user_protects(branch))
-        || situation.probe.default_branches().iter().any(|default| default == branch)
+    let is_default = || situation.probe.default_branches().iter().any(|default| default == branch);
+    situation.config().protects_for(rule, branch, is_default)
 }
 
 fn agent_type<'a>(situation: &Situation<'a>) -> &'a str {
