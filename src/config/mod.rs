@@ -24,6 +24,7 @@ use crate::sys::files;
 pub const PROJECT_FILE: &str = ".claude/hookgate.toml";
 /// The tests that are known to fail, relative to the project's root.
 pub const BASELINE_FILE: &str = ".claude/hookgate-baseline.json";
+pub const SELF_PROTECTION: &str = "self-protection";
 const USUAL_BRANCHES: [&str; 2] = ["main", "master"];
 /// Finding a line takes a pass over the file, and no sound file has more switches.
 const MOST_LOCATED_SWITCHES: usize = 100;
@@ -171,6 +172,14 @@ impl Config {
 
     /// What `[rules]` says for the rule of this name.
     pub fn mode(&self, rule: &str) -> Mode {
+        // Without self-protection, an agent could edit the user's rules away.
+        let guarded = self
+            .rules
+            .iter()
+            .find(|own| own.is_users && rule == SELF_PROTECTION && self.action_of(own).is_some());
+        if let Some(own) = guarded {
+            return self.mode_for(own, rule);
+        }
         self.switches.iter().rfind(|switch| switch.is_for(rule)).map_or(Mode::Block, |switch| switch.mode)
     }
 

@@ -84,7 +84,10 @@ fn parse(text: &str) -> Result<DeTable<'_>, Problem> {
     crate::sys::files::check_size(text.len() as u64, MOST_BYTES)
         .map_err(|error| ignored(0..0, error.to_string()))?;
     let document = DeTable::parse(text).map_err(|error| {
-        ignored(error.span().unwrap_or(0..0), format!("not valid TOML ({})", error.message().trim()))
+        let cause = error.message().trim();
+        let hint =
+            if cause.contains("escape") { "; put text with a backslash in 'single quotes'" } else { "" };
+        ignored(error.span().unwrap_or(0..0), format!("not valid TOML ({cause}{hint})"))
     })?;
     Ok(document.into_inner())
 }

@@ -177,7 +177,9 @@ impl UserRule {
     fn set(&mut self, setting: &Setting) -> Result<(), Problem> {
         match setting.name.as_str() {
             "name" => self.name = name_in(setting)?,
-            "tool" => self.tools = setting.some_texts()?,
+            "tool" => {
+                self.tools = setting.some_texts()?.iter().flat_map(|text| tool_patterns(text)).collect()
+            }
             "except" => self.except = setting.texts()?.into_iter().map(with_plain_class).collect(),
             "text" => self.text = setting.exact_texts()?,
             "agent" => self.agent = setting.some_texts()?,
@@ -237,6 +239,9 @@ fn patterns_in(setting: &Setting, trigger: Trigger) -> Result<Vec<String>, Probl
         let may_be_negated = if trigger.takes_branches() { pattern.trim_start_matches('!') } else { pattern };
         pattern.trim_start_matches('!').starts_with(':') && !trigger.knows_class(may_be_negated)
     };
+    if let Some(wanted) = patterns.iter().find_map(|pattern| wanted_instead(pattern, trigger)) {
+        return Err(setting.expected(wanted));
+    }
     match patterns.iter().any(is_bad) {
         true if trigger.takes_paths() => {
             Err(setting.expected("patterns, or :outside, :temp, :ignored or :untracked"))
@@ -245,6 +250,32 @@ fn patterns_in(setting: &Setting, trigger: Trigger) -> Result<Vec<String>, Probl
         true => Err(setting.expected("commands")),
         false => Ok(patterns),
     }
+}
+
+/// What to write in place of a pattern that looks right and would match nothing.
+fn wanted_instead(pattern: &str, trigger: Trigger) -> Option<&'static str> {
+    if trigger == Trigger::Run {
+        pattern.starts_with("Bash(").then_some("commands, without Bash( ) around them")
+    } else if pattern.contains(", ") {
+        Some(r#"one pattern, or a list such as ["a", "b"]"#)
+    } else if trigger.takes_paths() {
+        let has_variable =
+            pattern.starts_with("${") || pattern.starts_with("$HOME") || pattern.starts_with("$CLAUDE");
+        has_variable.then_some("paths from the project's root or from ~/, without variables")
+    } else {
+        pattern.starts_with("origin/").then_some("branches, without the remote's name")
+    }
+}
+
+/// It takes Claude Code's spellings too: `Edit|Write`, `mcp__db__.*`, and `mcp__db` for a whole server.
+fn tool_patterns(text: &str) -> impl Iterator<Item = String> {
+    let (negation, names) = text.split_at(usize::from(text.starts_with('!')));
+    names.split('|').map(move |name| {
+        let name = name.trim().replace(".*", "*");
+        let is_server =
+            name.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && !rest.contains('*'));
+        format!("{negation}{name}{}", if is_server { "__*" } else { "" })
+    })
 }
 
 fn with_plain_class(pattern: String) -> String {

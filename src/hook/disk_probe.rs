@@ -219,8 +219,18 @@ impl Probe for DiskProbe<'_> {
             true => Some(point),
             false => folder.starts_with(point).then(|| folder.to_owned()),
         };
-        let points = wanted.starting_points().into_iter().filter_map(narrowed).collect();
-        listing::files_at(points, Depth::Everything, &|file| wanted.may_have(file))
+        let starts = wanted.starting_points();
+        // `*.pem` is about the project's keys, not the samples in its dependencies.
+        let is_meant = |packages: &Path| {
+            wanted.may_have(&packages.join("any")) || starts.iter().any(|start| start.starts_with(packages))
+        };
+        let is_wanted =
+            |file: &Path| wanted.may_have(file) && listing::packages_around(file).is_none_or(is_meant);
+        listing::files_at(
+            starts.iter().cloned().filter_map(narrowed).collect(),
+            Depth::Everything,
+            &is_wanted,
+        )
     }
 
     fn in_class(&self, class: PathClass, files: &[PathBuf]) -> HashSet<PathBuf> {

@@ -71,6 +71,13 @@ pub fn in_class(class: PathClass, files: &[PathBuf]) -> anyhow::Result<HashSet<P
     Ok(found)
 }
 
+/// The outermost folder of installed packages that `file` lies in.
+pub fn packages_around(file: &Path) -> Option<&Path> {
+    file.ancestors()
+        .filter(|folder| folder.ends_with("node_modules") || folder.ends_with("site-packages"))
+        .last()
+}
+
 fn is_tools(folder: &Path) -> bool {
     ["node_modules", "__pycache__"].iter().any(|name| folder.ends_with(name))
 }

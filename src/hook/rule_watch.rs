@@ -24,6 +24,8 @@ use crate::sys::file_info::FileInfo;
 use crate::sys::{files, paths};
 
 const MOST_BYTES: u64 = 1 << 28;
+/// A larger file is compared by its stamp alone.
+const MOST_COMPARED_BYTES: u64 = 1 << 22;
 
 #[derive(Serialize, Deserialize)]
 struct Snapshot {
@@ -35,7 +37,27 @@ struct Snapshot {
     branch: Option<String>,
     head: Option<String>,
     reflog: Option<u64>,
+    mark: Mark,
     files: BTreeMap<String, Digest>,
+}
+
+/// What tells that a file has changed.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Mark {
+    Stamp,
+    /// Dearer, but git writes files anew as they were: in a rebase, or a stash and its pop.
+    Content,
+}
+
+impl Mark {
+    fn of(self, path: &Path) -> Option<Digest> {
+        let content =
+            matches!(self, Self::Content).then(|| files::read_up_to(path, MOST_COMPARED_BYTES).ok());
+        match content.flatten() {
+            Some(bytes) => Some(Digest::of_bytes(&bytes)),
+            None => Some(FileInfo::at(path).ok()?.stamp()),
+        }
+    }
 }
 
 /// It takes one in each work tree in which the call runs a command.
@@ -48,7 +70,10 @@ pub fn begin(rules: &[usize], probe: &DiskProbe) -> Result<()> {
             roots.push(root.clone());
         }
     }
-    let snapshots = Vec::from_iter(roots.into_iter().map(|root| Snapshot::take(root, rules, facts, ground)));
+    let runs_git = probe.analysis().commands().any(|command| command.program == "git" && !command.only_reads);
+    let mark = if runs_git { Mark::Content } else { Mark::Stamp };
+    let snapshots =
+        Vec::from_iter(roots.into_iter().map(|root| Snapshot::take(root, rules, mark, facts, ground)));
     // Truncating an earlier snapshot instead would make the file system flush it.
     fs::remove_file(&path).ok();
     Ok(files::open_record(&path)?.0.write_all(&serde_json::to_vec(&snapshots)?)?)
@@ -70,10 +95,11 @@ pub fn finish(facts: &Facts, env: &Env) -> Vec<Seen> {
 }
 
 impl Snapshot {
-    fn take(root: Root, rules: &[usize], facts: &Facts, ground: &Ground) -> Self {
+    fn take(root: Root, rules: &[usize], mark: Mark, facts: &Facts, ground: &Ground) -> Self {
         let repo = root.repo.as_ref();
         Self {
-            files: protected_files(rules, &root.path, facts, ground),
+            files: protected_files(rules, &root.path, mark, facts, ground),
+            mark,
             rules: rules.to_vec(),
             tree: root.tree().to_owned(),
             branch: repo.and_then(Repository::branch),
@@ -90,7 +116,7 @@ impl Snapshot {
             .and_then(|repo| repo.head_moves(self.branch.as_deref(), self.reflog))
             .unwrap_or_default();
         let checked_out = repo.map(|repo| self.checked_out(&repo, &moves)).unwrap_or_default();
-        let (before, now) = (&self.files, protected_files(&self.rules, &self.root, facts, ground));
+        let (before, now) = (&self.files, protected_files(&self.rules, &self.root, self.mark, facts, ground));
         let paths = |names: &mut dyn Iterator<Item = &String>| {
             names.map(PathBuf::from).filter(|path| !checked_out.contains(path)).collect()
         };
@@ -121,8 +147,14 @@ impl Snapshot {
     }
 }
 
-/// Each with its stamp. Of the project's work trees, only the one with the folder `here` is looked at.
-fn protected_files(rules: &[usize], here: &Path, facts: &Facts, ground: &Ground) -> BTreeMap<String, Digest> {
+/// Each with its mark. Of the project's work trees, only the one with the folder `here` is looked at.
+fn protected_files(
+    rules: &[usize],
+    here: &Path,
+    mark: Mark,
+    facts: &Facts,
+    ground: &Ground,
+) -> BTreeMap<String, Digest> {
     let triggers =
         rules.iter().filter_map(|index| facts.config().rules.get(*index)).flat_map(|rule| &rule.triggers);
     let watched = triggers.filter(|(trigger, _)| matches!(trigger, Trigger::Write | Trigger::Delete));
@@ -135,8 +167,8 @@ fn protected_files(rules: &[usize], here: &Path, facts: &Facts, ground: &Ground)
         ground.root_of(point).map_or_else(|| !is_also_inside(point), |root| root.path == here)
     });
     let is_protected = |path: &Path| sets.iter().any(|set| set.may_have(path));
-    let stamped = |path: PathBuf| Some((path.to_str()?.to_owned(), FileInfo::at(&path).ok()?.stamp()));
-    listing::files_at(points, Depth::OwnFiles, &is_protected).into_iter().filter_map(stamped).collect()
+    let marked = |path: PathBuf| Some((path.to_str()?.to_owned(), mark.of(&path)?));
+    listing::files_at(points, Depth::OwnFiles, &is_protected).into_iter().filter_map(marked).collect()
 }
 
 fn file_of(facts: &Facts) -> Option<PathBuf> {

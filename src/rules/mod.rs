@@ -88,8 +88,10 @@ fn use_grants(situation: &Situation, out: &mut Decision) {
     lifted.sort_by_key(|rule| rule.name());
     lifted.dedup();
     let gets_through = lifted.iter().all(|rule| situation.ledger.has_grant(rule.name()));
+    // What a user's rule finds only afterwards is the call that was allowed.
+    let are_users = lifted.iter().all(|rule| named(rule.name()).is_none());
     let may_be_lifted =
-        situation.is_before_call() || matches!(situation.facts.event, event::Event::Stop { .. });
+        are_users || situation.is_before_call() || matches!(situation.facts.event, event::Event::Stop { .. });
     if !may_be_lifted || !gets_through {
         return;
     }

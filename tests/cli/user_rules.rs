@@ -176,6 +176,68 @@ fn what_an_unknown_call_did_is_judged_afterwards() {
 }
 
 #[test]
+fn a_file_that_git_writes_anew_as_it_was_has_not_changed() {
+    let project = project(&rule(MIGRATIONS));
+    project.write("db/old.sql", "the user's edit");
+    let session = Session::new(&project, "s1");
+    let command = "git stash && make && git stash pop";
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "one"});
+    session.send("PreToolUse", call.clone()).assert_silent();
+    project.sh("git stash -q && git stash pop -q");
+    session.send("PostToolUse", call.clone()).assert_silent();
+    session.send("PreToolUse", call.clone()).assert_silent();
+    project.write("db/old.sql", "the agent's one");
+    session.send("PostToolUse", call).assert_blocked("db/old.sql");
+}
+
+#[test]
+fn an_allowance_is_spent_on_a_write_that_is_found_afterwards() {
+    let project = project(&rule(MIGRATIONS));
+    let session = Session::new(&project, "s1");
+    session.prompt();
+    project.hookgate(&["allow", "mine"]).assert_status(0);
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "one"});
+    session.send("PreToolUse", call.clone()).assert_silent();
+    project.write("db/old.sql", "changed");
+    session.send("PostToolUse", call).assert_warned("Allowed once");
+    session.ask("rm db/old.sql").assert_blocked("mine");
+}
+
+#[test]
+fn a_folder_of_dependencies_counts_only_for_a_pattern_about_it() {
+    let project = project(&rule("write = '*.pem'"));
+    project.write("node_modules/tls/sample.pem", "");
+    ask(&project, "rm -r node_modules").assert_silent();
+    for pattern in ["node_modules/", "node_modules/tls/*.pem", ":untracked"] {
+        project.write(CONFIG, rule(&format!("write = '{pattern}'")));
+        ask(&project, "rm -r node_modules").assert_blocked("sample.pem");
+    }
+}
+
+#[test]
+fn a_package_script_may_load_an_env_file_but_not_print_it() {
+    let project = project(&rule("read = '.env'"));
+    let scripts = json!({"test": "dotenv -- jest", "dev": "node --env-file=.env app.js", "show": "cat .env"});
+    project.write("package.json", json!({"scripts": scripts}).to_string());
+    ask(&project, "npm test; npm run dev").assert_silent();
+    for command in ["npm run show", "npm test; dotenv -- env"] {
+        ask(&project, command).assert_blocked("would read .env");
+    }
+}
+
+#[test]
+fn tools_may_be_spelt_as_in_claude_code() {
+    for tools in ["Edit|mcp__db__query", "mcp__db__.*", "mcp__db"] {
+        let project = project(&rule(&format!("tool = '{tools}'")));
+        let send = |name: &str| {
+            Session::new(&project, "s1").send("PreToolUse", json!({"tool_name": name, "tool_input": {}}))
+        };
+        send("mcp__db__query").assert_blocked("mine");
+        send("mcp__dbx__query").assert_silent();
+    }
+}
+
+#[test]
 fn a_command_in_another_work_tree_is_watched_there() {
     let project = project(&rule(MIGRATIONS));
     let session = Session::new(&project, "s1");
@@ -188,11 +250,12 @@ fn a_command_in_another_work_tree_is_watched_there() {
 
 #[test]
 fn a_project_cannot_soften_the_users_rule_but_the_user_can() {
-    let softening = "protected_branches = []\n[rules]\nmine = 'off'\n".to_owned()
+    let softening = "protected_branches = []\n[rules]\nmine = 'off'\nself-protection = 'off'\n".to_owned()
         + &rule("commit = ':protected'; action = 'warn'");
     let project = project(&softening);
     project.write(USERS_CONFIG, rule("commit = ':protected'"));
     ask(&project, "git -C ../side commit -m x").assert_blocked("mine");
+    ask(&project, &format!("rm '{USERS_CONFIG}'")).assert_blocked("self-protection");
     project.write(USERS_CONFIG, "[rules]\nMINE = 'warn'\n".to_owned() + &rule("commit = ':protected'"));
     ask(&project, "git -C ../side commit -m x").assert_warned("mine");
 }
@@ -236,6 +299,10 @@ fn a_bad_rule_is_dropped_whole_with_its_line_and_costs_only_itself() {
         (rule("write = 'docs/**'; except = ':protected'"), "no class of its triggers"),
         (rule("write = 'docs/**'; run = '--force'"), "in `run`"),
         (rule("write = 'docs/**'; agent = []"), "`agent` must be"),
+        (rule("write = '*.lock, docs/**'"), "a list such as"),
+        (rule("write = 'docs/**'; read = '$HOME/key'"), "without variables"),
+        (rule("write = 'docs/**'; push = 'origin/main'"), "without the remote's name"),
+        (rule("run = 'Bash(echo a)'"), "without Bash("),
         (rule("message = 'Hello'"), "no trigger"),
         (rule("write = 'docs/**'").replace("mine", "r1"), "built-in"),
         (rule("write = 'docs/**'").replace("name = 'mine'", ""), "no `name`"),

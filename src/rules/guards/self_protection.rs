@@ -2,13 +2,14 @@ use std::path::{Path, PathBuf};
 
 use crate::base::words::is_same_name;
 use crate::config;
+use crate::config::SELF_PROTECTION;
 use crate::pipeline::run::{self, Owner, Run, STATE_FILE};
 use crate::rules::event::Tool;
 use crate::rules::{self, Decision, Rule, RuleId, Situation, steps};
 use crate::shell::{Command, Write};
 
 pub const RULE: Rule = Rule {
-    id: RuleId("self-protection"),
+    id: RuleId(SELF_PROTECTION),
     doc: "\
 The agent cannot lift its own guards.
 

@@ -43,6 +43,8 @@ pub enum Files<'a> {
     All,
     /// The same, and whatever comes to be there earlier in the call.
     Removed,
+    /// Those below the folder that git has no copy of.
+    Untracked,
     /// Some below the folder, but nobody knows which.
     Some,
     Searched(&'a Search),
@@ -136,7 +138,14 @@ fn write_act<'a>((command, effect): (Option<&'a Command>, &'a Effect)) -> Option
             (Trigger::Write, Files::New)
         }
         WriteKind::Folder | WriteKind::Within => (Trigger::Write, Files::Some),
+        WriteKind::Remove if command.is_some_and(removes_clean_tree) => (Trigger::Delete, Files::Untracked),
         WriteKind::Remove => (Trigger::Delete, Files::Removed),
     };
     Some(Act::on_file(kind, &write.path, files, command))
+}
+
+/// Unless it is forced, git removes a work tree only if all its tracked files are committed.
+fn removes_clean_tree(command: &Command) -> bool {
+    let is_forced = command.has_option("-f") || command.has_option("--force");
+    command.program == "git" && command.subcommand() == Some("worktree") && !is_forced
 }

@@ -26,6 +26,9 @@ pub fn hit(deed: &FileDeed, matcher: &Matcher) -> Vec<PathBuf> {
         // All in such a folder is in the class, and no search through it is worth following.
         Files::Searched(_) if wanted.has_by_place(deed.path) => files,
         Files::Searched(search) if !files.is_empty() => situation.probe.picks(search, deed.path, files),
+        Files::Untracked if !files.is_empty() => {
+            situation.probe.in_class(PathClass::Untracked, &files).into_iter().collect()
+        }
         _ => files,
     }
 }
@@ -54,6 +57,7 @@ fn candidates(deed: &FileDeed, wanted: &PathSet, assumes_files: bool, situation:
             or_itself(probe.files_below(path, wanted))
         }
         Files::Removed => itself(),
+        Files::Untracked => probe.files_below(path, wanted),
         Files::All | Files::Searched(_) if may_be_itself && (assumes_files || probe.exists(path)) => itself(),
         Files::All | Files::Searched(_) => Vec::new(),
     }

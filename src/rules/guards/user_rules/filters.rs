@@ -64,7 +64,7 @@ fn agent_type<'a>(situation: &Situation<'a>) -> &'a str {
 fn is_during(value: &str, run: &Run) -> bool {
     match value.to_lowercase().replace('_', "-").as_str() {
         "run" => true,
-        "read-only" => run.is_read_only(),
+        "read-only" | "readonly" => run.is_read_only(),
         "parallel" => !run.parallel_tasks().is_empty(),
         _ => fast_glob::glob_match(value, &run.state.current_phase),
     }

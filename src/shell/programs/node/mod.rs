@@ -1,7 +1,7 @@
 //! npm, pnpm, yarn and bun.
 
 mod manifest;
-mod package_scripts;
+pub mod package_scripts;
 mod workspaces;
 
 use self::manifest::Package;

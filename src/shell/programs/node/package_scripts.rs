@@ -6,7 +6,7 @@ use super::manifest::Package;
 use crate::secrets::has_secret_name;
 use crate::shell::options::names;
 use crate::shell::programs::call::ProgramCall;
-use crate::shell::{Effect, Repo};
+use crate::shell::{Effect, Repo, text};
 
 /// Holds a line for each script that is running: its name, a NUL and its folder. No shell can spell this name.
 const RUNNING: &str = "running scripts";
@@ -35,6 +35,11 @@ pub fn run(call: &mut ProgramCall, package: &Package, name: &str, args: &[&str],
             call.shell_in(scope.child(&["sh"]), code);
         }
     }
+}
+
+/// Whether `call` is part of a package script.
+pub fn is_running(call: &ProgramCall) -> bool {
+    call.scope.get(RUNNING).is_some_and(|running| !running.is_empty() && text::is_known(&running))
 }
 
 /// Whether a script of this name builds or checks the project.

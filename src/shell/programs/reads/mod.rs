@@ -12,6 +12,7 @@ pub use self::git::of_git;
 pub use self::searches::{grep_filter, ripgrep_filter};
 use super::Program;
 use super::call::ProgramCall;
+use super::node::package_scripts;
 use crate::shell::disk::PathKind;
 use crate::shell::options::{Options, names};
 use crate::shell::{Extent, Search, text};
@@ -53,7 +54,10 @@ pub fn of_program(call: &mut ProgramCall, file: &str, args: &[&str]) {
         "curl" => special::curl(call, args),
         "dotenv" => {
             let files = Options::leading(args, ["e", "f", "file", "v", "p"]).values(["e", "f", "file"]);
-            call.read_files(if files.is_empty() { vec![".env"] } else { files })
+            call.load_files(if files.is_empty() { vec![".env"] } else { files })
+        }
+        "dotenvx" | "op" => {
+            call.load_files(Options::parse(args, ["e", "f", "env-file"]).values(["e", "f", "env-file"]))
         }
         "dd" => call.read_files(args.iter().filter_map(|arg| arg.strip_prefix("if="))),
         "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" => special::shell(call, args),
@@ -64,7 +68,7 @@ pub fn of_program(call: &mut ProgramCall, file: &str, args: &[&str]) {
             (Some(reader), _) => reader.apply(call, args),
             (None, None | Some(Program::Tool(_))) => special::guess(call, args),
             (None, Some(Program::Changing(_) | Program::Reading(_))) if name != "git" => {
-                call.read_files(Options::unbundled(args, ["env-file"]).values(["env-file"]))
+                call.load_files(Options::unbundled(args, ["env-file"]).values(["env-file"]))
             }
             (None, Some(_)) => {}
         },
@@ -78,6 +82,14 @@ impl ProgramCall<'_, '_> {
             if self.machine.budget.affords(1) && self.kind(name) != PathKind::Folder {
                 self.note_read(name, Extent::Whole);
             }
+        }
+    }
+
+    /// Notes the reads of a program that is not known to print what it is given. In a package script there are none:
+    /// that is how the project starts and tests itself.
+    fn load_files<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) {
+        if !package_scripts::is_running(self) {
+            self.read_files(names);
         }
     }
 

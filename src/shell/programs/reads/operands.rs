@@ -52,7 +52,6 @@ pub fn lookup(name: &str) -> Option<Reader> {
         "date" => only_options("f file"),
         "wget" => only_options("i input-file post-file body-file certificate private-key ca-certificate"),
         "gh" => only_options("body-file notes-file env-file input"),
-        "dotenvx" | "op" => only_options("e f env-file"),
         "ssh" | "sftp" => only_options("i F"),
         // These take a file's name, and leave its content alone.
         "tree" | "sponge" | "mkfifo" | "shred" | "fallocate" | "rename" | "lsattr" | "chattr" | "getfacl"

@@ -15,7 +15,7 @@ pub fn guess(call: &mut ProgramCall, args: &[&str]) {
             _ => (previous, arg),
         };
         if !takes_only_a_name(option) && call.kind(name) == PathKind::File {
-            call.read_files([name]);
+            call.load_files([name]);
         }
         previous = if arg.contains('=') { "" } else { arg };
     }
@@ -103,9 +103,9 @@ pub fn jq(call: &mut ProgramCall, args: &[&str]) {
 }
 
 pub fn curl(call: &mut ProgramCall, args: &[&str]) {
-    let files = names("T upload-file K config E cert key cacert netrc-file b cookie");
+    let files = names("T upload-file K config E cert key netrc-file b cookie");
     let data = names("d data data-binary data-ascii json H header");
-    let others = names("F form data-urlencode data-raw form-string o output X u A e m w x D c C r");
+    let others = names("F form data-urlencode data-raw form-string cacert o output X u A e m w x D c C r");
     let options = Options::parse(args, [&files[..], &data, &others].concat());
     call.read_files(options.values(files));
     call.read_files(options.values(data).iter().filter_map(|value| value.strip_prefix('@')));
