@@ -183,6 +183,13 @@ fn in_a_run_only_a_phase_with_a_gate_is_gated_and_the_last_failure_halts_it() {
 }
 
 #[test]
+fn a_passing_gate_does_not_let_the_agent_stop_half_way_through_a_run() {
+    let project = project_with(phase("final-verification"));
+    project.hookgate(&["init", "--green", "true"]).assert_status(0);
+    project.hook("stop", stop()).assert_blocked("still active");
+}
+
+#[test]
 fn the_message_shows_the_failure_within_its_size_and_without_colour() {
     let noisy =
         "seq 200000; printf '\\033[31mpanicked at src/a.rs:7\\033[0m\\n'; seq 200000; echo THE END; exit 101";

@@ -6,7 +6,7 @@ use crate::pipeline::state::Status;
 use crate::rules::event::Event;
 use crate::rules::guards::gate;
 use crate::rules::tracking::turn;
-use crate::rules::{Audience, Decision, Rule, RuleId, Situation};
+use crate::rules::{Audience, Decision, Rule, RuleId, Severity, Situation};
 
 pub const RULE: Rule = Rule {
     id: RuleId("stop"),
@@ -34,7 +34,8 @@ const FORGE_ADVICE: &str = "Go on with the pipeline: mcp__forge-state__pipeline_
 fn check(situation: &Situation, out: &mut Decision) {
     // A failing gate keeps its own count, and its last failure halts the run.
     let is_gates_turn = out.verdicts.iter().any(|verdict| {
-        verdict.rule == gate::RULE.id && (verdict.blocks() || verdict.audience == Audience::User)
+        let has_let_go = verdict.audience == Audience::User && verdict.severity == Severity::Warning;
+        verdict.rule == gate::RULE.id && (verdict.blocks() || has_let_go)
     });
     let is_giving_up = matches!(situation.facts.event, Event::Stop { .. })
         && !situation.waits_for_agents()
