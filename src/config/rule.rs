@@ -267,13 +267,12 @@ fn wanted_instead(pattern: &str, trigger: Trigger) -> Option<&'static str> {
     }
 }
 
-/// It takes Claude Code's spellings too: `Edit|Write`, `mcp__db__.*`, and `mcp__db` for a whole server.
+/// The spellings of hook matchers count too: `a|b`, `.*`, and a server's prefix for all its tools.
 fn tool_patterns(text: &str) -> impl Iterator<Item = String> {
     let (negation, names) = text.split_at(usize::from(text.starts_with('!')));
     names.split('|').map(move |name| {
         let name = name.trim().replace(".*", "*");
-        let is_server =
-            name.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && !rest.contains('*'));
+        let is_server = name.matches("__").count() == 1 && !name.contains('*');
         format!("{negation}{name}{}", if is_server { "__*" } else { "" })
     })
 }
