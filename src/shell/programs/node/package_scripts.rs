@@ -39,7 +39,7 @@ pub fn run(call: &mut ProgramCall, package: &Package, name: &str, args: &[&str],
 
 /// Whether `call` is part of a package script.
 pub fn is_running(call: &ProgramCall) -> bool {
-    call.scope.get(RUNNING).is_some_and(|running| !running.is_empty() && text::is_known(&running))
+    call.scope.get(RUNNING).is_some_and(|running| !running.is_empty() && text::is_known(running))
 }
 
 /// Whether a script of this name builds or checks the project.
