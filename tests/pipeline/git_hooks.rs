@@ -33,8 +33,9 @@ fn edits_that_a_hook_set_aside_come_back_when_hookgate_is_told_to_stop() {
 
 #[test]
 fn they_come_back_at_the_next_step_if_hookgate_is_killed_while_it_stops() {
+    // The trap waits for the running command, and a `sleep` that is just starting can miss the signal.
     let hook = "[ -e ../once ] && exit; touch ../once; git checkout -q README.md
-        trap 'kill -9 $(cat ../pid); exit 1' TERM; kill $(cat ../pid); sleep 60";
+        trap 'kill -9 $(cat ../pid); exit 1' TERM; kill $(cat ../pid); while :; do sleep 0.05; done";
     let run = with_hook("echo mine >README.md", "pre-commit", hook);
     next_with_pid(&run).assert_status(-1);
     assert_ne!(run.project.read("README.md"), "mine\n");
