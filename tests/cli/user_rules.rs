@@ -226,6 +226,26 @@ fn a_package_script_may_load_an_env_file_but_not_print_it() {
 }
 
 #[test]
+fn letter_case_counts_unless_git_says_that_the_disk_ignores_it() {
+    let project = project(&rule("write = 'docs/*.md'"));
+    project.sh("git config core.ignoreCase false");
+    ask(&project, "touch DOCS/new.MD").assert_silent();
+    project.sh("git config core.ignoreCase true");
+    ask(&project, "touch DOCS/new.MD").assert_blocked("mine");
+}
+
+#[test]
+fn a_powershell_call_is_checked_afterwards() {
+    let project = project(&rule(MIGRATIONS));
+    let session = Session::new(&project, "s1");
+    let input = json!({"command": "Set-Content db/old.sql changed"});
+    let call = json!({"tool_name": "PowerShell", "tool_input": input, "tool_use_id": "one"});
+    session.send("PreToolUse", call.clone()).assert_silent();
+    project.write("db/old.sql", "changed");
+    session.send("PostToolUse", call).assert_blocked("db/old.sql");
+}
+
+#[test]
 fn tools_may_be_spelt_as_in_claude_code() {
     for tools in ["Edit|mcp__db__query", "mcp__db__.*", "mcp__db"] {
         let project = project(&rule(&format!("tool = '{tools}'")));
